@@ -1,0 +1,35 @@
+"""A deterministic 2D game framework: plain esper on top, compiled kernels underneath."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ecs_dino.events import CharacterEvent, ContactEvent
+    from ecs_dino.queries import Hit, RayHits
+    from ecs_dino.snapshot import Snapshot
+    from ecs_dino.system import System
+    from ecs_dino.world import World
+
+__all__ = ["CharacterEvent", "ContactEvent", "Hit", "RayHits", "Snapshot", "System", "World"]
+
+# Loaded on first use: pytest imports this package for its plugin, and numba is slow to import.
+_HOMES = {
+    "CharacterEvent": "events",
+    "ContactEvent": "events",
+    "Hit": "queries",
+    "RayHits": "queries",
+    "Snapshot": "snapshot",
+    "System": "system",
+    "World": "world",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'ecs_dino' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"ecs_dino.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,141 @@
+"""The two decorators that compile kernels, and the cache that keeps the result.
+
+Kernels never allocate and never raise: the caller passes every buffer and reads a count back.
+That lets numba drop reference counting, which shortens both the compile and the step.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
+_NOTICE = "ecs_dino: compiling the physics for this machine; later starts skip this."
+
+
+def kernel(function: _F) -> _F:
+    """Compile a function that Python calls, and keep the result on disk."""
+    folder = _cache_folder(function.__module__)
+    if folder is None:
+        return cast(_F, numba.njit(**_OPTIONS)(function))
+    # numba reads this setting once, while it decorates.
+    previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def helper(function: _F) -> _F:
+    """Compile a function that only kernels call. It has no entry point for Python."""
+    return _compile_once(function, forceinline=False)
+
+
+def inlined(function: _F) -> _F:
+    """A `helper` for an inner loop, copied into each caller."""
+    return _compile_once(function, forceinline=True)
+
+
+def _compile_once(function: _F, *, forceinline: bool) -> _F:
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    if numba.config.DISABLE_JIT:
+        return function
+    # Left alone, numba compiles another copy for each constant and integer width passed in.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
+    return cast(_F, compiled)
+
+
+def _widen(argument: Any) -> Any:
+    argument = numba.types.unliteral(argument)
+    return numba.int64 if isinstance(argument, numba.types.Integer) else argument
+
+
+@functools.cache
+def _source(module: str) -> bytes:
+    return Path(cast(str, sys.modules[module].__file__)).read_bytes()
+
+
+def _fingerprint(module: str) -> str:
+    """Hash a module and all that it imports from its package; numba looks at one file only."""
+    package = module.partition(".")[0]
+    found, waiting = {module}, [module]
+    while waiting:
+        for name in map(bytes.decode, _IMPORT.findall(_source(waiting.pop()))):
+            if name.partition(".")[0] == package and name in sys.modules and name not in found:
+                found.add(name)
+                waiting.append(name)
+    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:16]
+
+
+@functools.cache
+def cache_root() -> Path | None:
+    """The first writable place for this installation's compiled code, if there is one."""
+    package = Path(__file__).parent
+    installation = hashlib.sha256(os.fsencode(package)).hexdigest()[:12]
+    places = [
+        package / "__pycache__" / "kernels",
+        platformdirs.user_cache_path("ecs_dino") / installation,
+    ]
+    if numba.config.CACHE_DIR:
+        places.insert(0, Path(numba.config.CACHE_DIR, "ecs_dino", installation))
+    for place in places:
+        with contextlib.suppress(OSError):
+            place.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=place).close()
+            return place
+    return None
+
+
+@functools.cache
+def _cache_folder(module: str) -> Path | None:
+    root = cache_root()
+    if root is None:
+        return None
+    try:
+        folder = root / f"{module}-{_fingerprint(module)}"
+    except OSError:  # A frozen application has no sources to hash.
+        return None
+    for outdated in root.glob(f"{module}-*"):
+        if outdated != folder:
+            shutil.rmtree(outdated, ignore_errors=True)
+            (root / "announced").unlink(missing_ok=True)
+    return folder
+
+
+@functools.cache
+def announce_compiling() -> None:
+    """Explain the wait on stderr, once for each installation."""
+    root = cache_root()
+    if root is not None:
+        try:
+            (root / "announced").touch(exist_ok=False)
+        except OSError:
+            return
+    print(_NOTICE, file=sys.stderr, flush=True)
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"].py_func.__module__.startswith("ecs_dino."):
+            announce_compiling()
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileListener())

@@ -1,0 +1,51 @@
+"""Typed rows: one class names the fields both for numpy and for the type checker."""
+
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Int32 = Annotated[int, np.int32]
+UInt32 = Annotated[int, np.uint32]
+UInt8 = Annotated[int, np.uint8]
+
+_Row_co = TypeVar("_Row_co", covariant=True)
+
+
+class Rows(Protocol[_Row_co]):
+    """A structured array as a kernel sees it."""
+
+    def __getitem__(self, row: int, /) -> _Row_co: ...
+    def __len__(self) -> int: ...
+
+
+def scalar_type(annotation: Any) -> Any:
+    """The numpy type that stores a field with this annotation."""
+    if hasattr(annotation, "__metadata__"):
+        return annotation.__metadata__[0]
+    return {float: np.float64, int: np.int64, bool: np.bool_}[annotation]
+
+
+class Record:
+    """Base of a row layout. Subclasses are never instantiated; they describe `dtype`."""
+
+    dtype: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        hints = get_type_hints(cls, include_extras=True)
+        del hints["dtype"]
+        cls.dtype = np.dtype([(name, scalar_type(h)) for name, h in hints.items()], align=True)
+
+    @classmethod
+    def zeros(cls, count: int) -> Array:
+        return np.zeros(count, cls.dtype)
+
+
+def with_room(array: Array, count: int) -> Array:
+    """Return `array`, or a longer copy if it has fewer than `count` rows."""
+    if count <= len(array):
+        return array
+    longer = np.zeros((count + count // 2, *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer

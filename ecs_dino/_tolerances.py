@@ -1,0 +1,43 @@
+"""Every tolerance and limit of geometry and physics, with its unit and its reason."""
+
+# px. Shapes this near to touching count as touching, so that rounding cannot decide an overlap.
+ROUNDING = 1e-9
+# px. A moving shape that would sink no deeper than this has only grazed a corner, and passes.
+GRAZE = 0.01
+# px. Pairs this close become contacts before they meet, so one push can pass through a pile.
+CONTACT_MARGIN = 1.0
+# px. Solids enter when this close and exit when that far: the gap keeps a resting body quiet.
+ENTER_DISTANCE = 0.05
+EXIT_DISTANCE = 0.5
+# px. A body that starts a step deeper than this in a one-way platform is passing through it.
+ONE_WAY_DEPTH = 0.5
+# The least upward part of a normal that makes it the top of a one-way platform.
+ONE_WAY_NORMAL = 0.2
+
+# With warm starting, four hold a pile 20 deep.
+SUBSTEPS = 4
+# The share of an overlap that one substep removes. More makes tall stacks ring.
+PUSH_OUT_SHARE = 0.2
+# px/s. Overlapping bodies part no faster, and lose that speed once apart.
+PUSH_OUT_SPEED = 120.0
+# px/s. A wall cannot give way, and one that the game moves must outrun what it pushes.
+WALL_PUSH_OUT_SPEED = 1200.0
+# Steps. A hit no faster than this many steps of falling does not bounce, so a ball comes to rest.
+BOUNCE_STEPS = 2.0
+# A share of a body's smaller side. Whatever shoves it, it sinks no further into a wall in a step.
+WALL_SINK = 0.2
+# px. A moving body's box in the query trees is this much larger, so most steps leave it in place.
+TREE_MARGIN = 8.0
+
+# px. A character stops this short of a surface, so that rounding never leaves it inside.
+SKIN = 1e-6
+# px. A character pressed this far into a moving solid is crushed.
+CRUSH_DEPTH = 0.5
+
+MAX_VERTICES = 2048
+MAX_MASK_SIDE = 4096
+# Convex pieces in one shape; a mask has one for each rectangle that it splits into.
+MAX_PIECES = 250_000
+MAX_NESTING = 32
+# Pairs from one index, and contacts in one step. A dense pile has three for each body.
+MAX_PAIRS = 4_000_000

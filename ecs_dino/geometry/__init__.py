@@ -1,0 +1,22 @@
+"""Shapes, and exact tests between them. Nothing here needs a World."""
+
+from ecs_dino.geometry.fit import fit_boxes, fit_hull
+from ecs_dino.geometry.mask import Mask
+from ecs_dino.geometry.pairs import Contact, contact, contact_many, overlaps, overlaps_many
+from ecs_dino.geometry.shapes import Box, Circle, Compound, Polygon, Shape
+
+__all__ = [
+    "Box",
+    "Circle",
+    "Compound",
+    "Contact",
+    "Mask",
+    "Polygon",
+    "Shape",
+    "contact",
+    "contact_many",
+    "fit_boxes",
+    "fit_hull",
+    "overlaps",
+    "overlaps_many",
+]

@@ -1,0 +1,101 @@
+"""Kernels that test listed pairs of shapes, outside any world."""
+
+import math
+
+import numpy as np
+
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Array, Record, Rows
+from ecs_dino._tolerances import ROUNDING
+from ecs_dino.geometry.convex import contact_point
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.unions import closest, overlap, way_out
+
+# Ways out of a concave overlap that are tried besides the deepest piece's own normal.
+_DIRECTIONS = 16
+
+
+class Entry(Record):
+    """Where one shape lies in the shared arrays."""
+
+    root: int
+    first_word: int
+    words: int  # In each row of a mask; 0 for other shapes.
+    rows: int
+    x: float  # A mask's offset.
+    y: float
+
+
+@inlined
+def _bits_meet(bits: Array, a: Entry, b: Entry, dx: int, dy: int) -> bool:
+    """Whether two masks share a pixel, with `a` at (dx, dy) whole pixels from `b`."""
+    shift, skip = np.uint64(dx & 63), dx >> 6
+    low, high = max(0, -dy), min(a.rows, b.rows - dy)
+    for word in range(max(0, -skip - 1), min(a.words, b.words - skip)):
+        # A word of `a` straddles two of `b`. Two shifts, because one of 64 is undefined.
+        for side in range(2):
+            if not 0 <= word + skip + side < b.words:
+                continue
+            mine, theirs = a.first_word + word, b.first_word + dy * b.words + word + skip + side
+            for row in range(low, high):
+                value = bits[mine + row * a.words]
+                value = value >> np.uint64(1) >> (np.uint64(63) - shift) if side else value << shift
+                if value & bits[theirs + row * b.words]:
+                    return True
+    return False
+
+
+@helper
+def _masks_overlap(bits: Array, a: Entry, b: Entry, x: float, y: float) -> bool:
+    """The fast twin of `overlap`. Off the pixel grid, a pixel covers two places on that axis."""
+    x, y = x + a.x - b.x, y + a.y - b.y
+    if not (-64 * a.words < x < 64 * b.words and -a.rows < y < b.rows):
+        return False
+    for dy in range(math.floor(y + ROUNDING), math.ceil(y - ROUNDING) + 1):
+        for dx in range(math.floor(x + ROUNDING), math.ceil(x - ROUNDING) + 1):
+            if _bits_meet(bits, a, b, dx, dy):
+                return True
+    return False
+
+
+@kernel
+def find_overlaps(
+    pieces: Rows[Piece], vertices: Rows[Vertex], bits: Array, entries: Rows[Entry],
+    entry_of: Array, positions: Array, pairs: Array, results: Array,
+) -> None:  # fmt: skip
+    for n in range(len(pairs)):
+        i, j = pairs[n, 0], pairs[n, 1]
+        a, b = entries[entry_of[i]], entries[entry_of[j]]
+        x, y = positions[i, 0] - positions[j, 0], positions[i, 1] - positions[j, 1]
+        if a.words and b.words:
+            results[n] = _masks_overlap(bits, a, b, x, y)
+        else:
+            results[n] = overlap(pieces, vertices, a.root, pieces, vertices, b.root, x, y)
+
+
+@kernel
+def find_contacts(
+    pieces: Rows[Piece], vertices: Rows[Vertex], entries: Rows[Entry], entry_of: Array,
+    positions: Array, pairs: Array, normals: Array, depths: Array, points: Array,
+) -> None:  # fmt: skip
+    """Fill in the rows of the pairs that overlap."""
+    for n in range(len(pairs)):
+        first, second = pairs[n, 0], pairs[n, 1]
+        a, b = entries[entry_of[first]].root, entries[entry_of[second]].root
+        bx, by = positions[second, 0], positions[second, 1]
+        x, y = positions[first, 0] - bx, positions[first, 1] - by
+        if not overlap(pieces, vertices, a, pieces, vertices, b, x, y):
+            continue
+        gap, nx, ny, i, j = closest(pieces, vertices, a, pieces, vertices, b, x, y, ROUNDING)
+        px, py = contact_point(pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
+        depth = max(-gap, 0.0)
+        if pieces[a].size > 1 or pieces[b].size > 1:
+            depth, ux, uy = math.inf, nx, ny
+            for turn in range(_DIRECTIONS + 1):
+                way = way_out(pieces, vertices, a, pieces, vertices, b, x, y, ux, uy, depth)
+                if way < depth - ROUNDING:
+                    depth, nx, ny = way, ux, uy
+                angle = 2 * math.pi * turn / _DIRECTIONS
+                ux, uy = round(math.sin(angle), 15), round(math.cos(angle), 15)
+        normals[n, 0], normals[n, 1], depths[n] = nx, ny, depth
+        points[n, 0], points[n, 1] = bx + px, by + py

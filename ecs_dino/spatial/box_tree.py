@@ -1,0 +1,174 @@
+"""Balanced trees of boxes that take one insertion or removal in logarithmic time.
+
+Several trees share one array. Row `t` is the anchor of tree `t` and holds its root as `left`.
+The row after the anchors heads the free list, and counts the rows ever used in `item`.
+"""
+
+from ecs_dino._jit import helper, inlined
+from ecs_dino._records import Array, Int32, Record, Rows
+
+TREES = 4
+NO_NODE = -1
+MAX_HEIGHT = 256  # Far above what balancing allows for 2**31 leaves.
+_SLACK = 3  # Siblings may differ this much in height; strict balance would loosen the boxes.
+_FREE = TREES
+
+
+class Node(Record):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    left: Int32  # NO_NODE in a leaf.
+    right: Int32
+    parent: Int32
+    height: Int32
+    item: Int32
+    tree: Int32
+
+
+def empty_trees() -> Array:
+    nodes = Node.zeros(_FREE + 1)
+    nodes["left"], nodes["item"][_FREE] = NO_NODE, len(nodes)
+    return nodes
+
+
+def rows_needed(leaves: int) -> int:
+    return _FREE + 1 + 2 * leaves
+
+
+@inlined
+def _allocate(nodes: Rows[Node]) -> int:
+    free = nodes[_FREE]
+    if free.left == NO_NODE:
+        free.item += 1
+        return free.item - 1
+    taken, free.left = free.left, nodes[free.left].left
+    return taken
+
+
+@inlined
+def _release(nodes: Rows[Node], n: int) -> None:
+    nodes[n].left, nodes[_FREE].left = nodes[_FREE].left, n
+
+
+@inlined
+def _joint_size(a: Node, b: Node) -> float:
+    return max(a.x1, b.x1) - min(a.x0, b.x0) + max(a.y1, b.y1) - min(a.y0, b.y0)
+
+
+@inlined
+def _replace(nodes: Rows[Node], parent: int, old: int, new: int) -> None:
+    if nodes[parent].left == old:
+        nodes[parent].left = new
+    else:
+        nodes[parent].right = new
+    nodes[new].parent = parent
+
+
+@helper
+def _fit(nodes: Rows[Node], n: int) -> None:
+    node = nodes[n]
+    a, b = nodes[node.left], nodes[node.right]
+    node.x0, node.y0 = min(a.x0, b.x0), min(a.y0, b.y0)
+    node.x1, node.y1 = max(a.x1, b.x1), max(a.y1, b.y1)
+    node.height = max(a.height, b.height) + 1
+
+
+@helper
+def _repair(nodes: Rows[Node], n: int) -> None:
+    """Refit from `n` up, swapping a child with a grandchild where that is tighter or flatter."""
+    while n > _FREE:
+        tall, short = nodes[n].left, nodes[n].right
+        if nodes[tall].height < nodes[short].height:
+            tall, short = short, tall
+        if nodes[tall].left != NO_NODE:
+            lifted, kept = nodes[tall].left, nodes[tall].right
+            lopsided = nodes[tall].height > nodes[short].height + _SLACK
+            if lopsided and nodes[lifted].height != nodes[kept].height:
+                other = nodes[lifted].height < nodes[kept].height
+            else:
+                other = _joint_size(nodes[lifted], nodes[short]) < _joint_size(
+                    nodes[kept], nodes[short]
+                )
+            if other:
+                lifted, kept = kept, lifted
+            tighter = _joint_size(nodes[kept], nodes[short]) < _joint_size(nodes[tall], nodes[tall])
+            if lopsided or (tighter and nodes[lifted].height + _SLACK > nodes[tall].height - 1):
+                _replace(nodes, n, short, lifted)
+                _replace(nodes, tall, lifted, short)
+                _fit(nodes, tall)
+        _fit(nodes, n)
+        n = nodes[n].parent
+
+
+@helper
+def insert(
+    nodes: Rows[Node], tree: int, item: int, x0: float, y0: float, x1: float, y1: float
+) -> int:
+    """Add a box and return its leaf."""
+    new = _allocate(nodes)
+    leaf = nodes[new]
+    leaf.x0, leaf.y0, leaf.x1, leaf.y1 = x0, y0, x1, y1
+    leaf.left, leaf.height, leaf.item, leaf.tree = NO_NODE, 0, item, tree
+    sibling = nodes[tree].left
+    if sibling == NO_NODE:
+        _replace(nodes, tree, NO_NODE, new)
+        return new
+    while nodes[sibling].left != NO_NODE:
+        a, b = nodes[nodes[sibling].left], nodes[nodes[sibling].right]
+        # The growth of a side, with the distance to its middle to decide between equals.
+        to_a = _joint_size(a, leaf) - _joint_size(a, a) + _distance(a, leaf) / 1024
+        to_b = _joint_size(b, leaf) - _joint_size(b, b) + _distance(b, leaf) / 1024
+        sibling = nodes[sibling].left if to_a <= to_b else nodes[sibling].right
+    joint = _allocate(nodes)
+    _replace(nodes, nodes[sibling].parent, sibling, joint)
+    nodes[joint].left, nodes[joint].right = sibling, new
+    nodes[sibling].parent = leaf.parent = joint
+    _repair(nodes, joint)
+    return new
+
+
+@inlined
+def _distance(a: Node, b: Node) -> float:
+    return abs(a.x0 + a.x1 - b.x0 - b.x1) + abs(a.y0 + a.y1 - b.y0 - b.y1)
+
+
+@helper
+def remove(nodes: Rows[Node], leaf: int) -> None:
+    joint = nodes[leaf].parent
+    if joint < _FREE:
+        nodes[joint].left = NO_NODE
+    else:
+        above = nodes[joint].parent
+        _replace(nodes, above, joint, nodes[joint].left + nodes[joint].right - leaf)
+        _release(nodes, joint)
+        _repair(nodes, above)
+    _release(nodes, leaf)
+
+
+@inlined
+def begin_walk(nodes: Rows[Node], stack: Array, trees: int) -> int:
+    """Stack the roots of the trees whose bits are set, and return the depth."""
+    depth = 0
+    for tree in range(TREES):
+        if trees >> tree & 1 and nodes[tree].left != NO_NODE:
+            stack[depth] = nodes[tree].left
+            depth += 1
+    return depth
+
+
+@inlined
+def next_in_box(
+    nodes: Rows[Node], stack: Array, depth: int, x0: float, y0: float, x1: float, y1: float
+) -> tuple[int, int]:
+    """The next item whose box meets this one, or NO_NODE, and the depth to resume from."""
+    while depth:
+        depth -= 1
+        node = nodes[stack[depth]]
+        if (node.x0 <= x1) & (x0 <= node.x1) & (node.y0 <= y1) & (y0 <= node.y1):
+            if node.left == NO_NODE:
+                return node.item, depth
+            stack[depth], stack[depth + 1] = node.left, node.right
+            depth += 2
+    return NO_NODE, 0

@@ -1,0 +1,264 @@
+"""A hashed grid with one level for each class of sizes.
+
+A box is filed once, under the cell of its minimum corner, on a level whose cells are at least
+as large as it is. It then searches its own level and the coarser ones, so no pair is seen twice.
+The cells of a row hash to consecutive buckets: a search reads one run of items for each row.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_dino._checks import positive
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Array, Int32, Record, Rows, with_room
+from ecs_dino._tolerances import MAX_PAIRS
+from ecs_dino.spatial.index import BuiltInIndex, offer_pair
+
+_LEVELS = 32
+_LEVEL_RATIO = 4.0
+_SMALLEST_CELL = 1e-6
+_FURTHEST_CELL = 2.0**52
+_MIN_BUCKETS = 8
+_SCATTER = 0.6180339887  # The golden ratio spaces rows evenly around a table, however many.
+
+
+class Item(Record):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    row: int
+    index: Int32
+
+
+class Level(Record):
+    count: int
+    first_item: int
+    first_bucket: int
+    buckets: int
+    stride: int  # Buckets from one row to the next.
+    w: float  # Of a cell.
+    h: float
+    per_w: float
+    per_h: float
+    x0: float  # Bounds of the minimum corners.
+    y0: float
+    x1: float
+    y1: float
+
+
+@inlined
+def _cell(coordinate: float, per_size: float) -> int:
+    scaled = coordinate * per_size
+    scaled = scaled if scaled > -_FURTHEST_CELL else -_FURTHEST_CELL
+    return math.floor(scaled if scaled < _FURTHEST_CELL else _FURTHEST_CELL)
+
+
+@inlined
+def _bucket(level: Level, column: int, row: int) -> int:
+    return (row * level.stride + column) & (level.buckets - 1)
+
+
+@helper
+def _assign_levels(boxes: Array, cell_size: float, levels: Rows[Level], level_of: Array) -> int:
+    finest = cell_size
+    if finest == 0:
+        finest = math.inf
+        for i in range(len(boxes)):
+            size = max(boxes[i, 1, 0] - boxes[i, 0, 0], boxes[i, 1, 1] - boxes[i, 0, 1])
+            finest = size if size < finest else finest
+        finest = max(finest, _SMALLEST_CELL) * _LEVEL_RATIO
+    used = 0
+    for i in range(len(boxes)):
+        x, y = boxes[i, 0, 0], boxes[i, 0, 1]
+        w, h = boxes[i, 1, 0] - x, boxes[i, 1, 1] - y
+        n, holds = 0, finest
+        while (w > holds or h > holds) and n < _LEVELS - 1:
+            n, holds = n + 1, holds * _LEVEL_RATIO
+        while used <= n:
+            level = levels[used]
+            level.count = 0
+            level.w = level.h = max(cell_size, _SMALLEST_CELL)
+            level.x0 = level.y0 = math.inf
+            level.x1 = level.y1 = -math.inf
+            used += 1
+        level_of[i], level = n, levels[n]
+        level.count += 1
+        if w > level.w or h > level.h:
+            level.w, level.h = max(level.w, w), max(level.h, h)
+        if x < level.x0 or x > level.x1 or y < level.y0 or y > level.y1:
+            level.x0, level.x1 = min(level.x0, x), max(level.x1, x)
+            level.y0, level.y1 = min(level.y0, y), max(level.y1, y)
+    return used
+
+
+@kernel
+def _build(
+    boxes: Array, cell_size: float, levels: Rows[Level], items: Rows[Item], starts: Array,
+    level_of: Array, bucket_of: Array,
+) -> int:  # fmt: skip
+    """Counting-sort the boxes by level and bucket. Returns the number of levels."""
+    used = _assign_levels(boxes, cell_size, levels, level_of)
+    total_items = total_buckets = 0
+    for n in range(used):
+        level = levels[n]
+        level.per_w, level.per_h = 1 / level.w, 1 / level.h
+        level.buckets = _MIN_BUCKETS
+        while level.buckets < 2 * level.count:
+            level.buckets *= 2
+        columns = (level.x1 - level.x0) * level.per_w + 2
+        dense = (
+            level.count > 0 and columns * (level.y1 - level.y0) * level.per_h < 4 * level.buckets
+        )
+        level.stride = int(min(columns, level.buckets) if dense else level.buckets * _SCATTER) | 1
+        level.first_item, level.first_bucket = total_items, total_buckets
+        total_items, total_buckets = total_items + level.count, total_buckets + level.buckets
+    for bucket in range(total_buckets + 1):
+        starts[bucket] = 0
+    for i in range(len(boxes)):
+        level = levels[level_of[i]]
+        column, row = _cell(boxes[i, 0, 0], level.per_w), _cell(boxes[i, 0, 1], level.per_h)
+        bucket_of[i] = level.first_bucket + _bucket(level, column, row)
+        starts[bucket_of[i]] += 1
+    filed = 0
+    for bucket in range(total_buckets + 1):
+        filed += starts[bucket]
+        starts[bucket] = filed
+    for i in range(len(boxes)):
+        starts[bucket_of[i]] -= 1
+        item = items[starts[bucket_of[i]]]
+        item.x0, item.y0 = boxes[i, 0, 0], boxes[i, 0, 1]
+        item.x1, item.y1 = boxes[i, 1, 0], boxes[i, 1, 1]
+        item.row, item.index = _cell(item.y0, levels[level_of[i]].per_h), i
+    return used
+
+
+@inlined
+def _scan(
+    box: Item, items: Rows[Item], start: int, end: int, low: int, high: int, pairs: Array, n: int
+) -> int:
+    """Pair `box` with the items in a run that are on rows `low` to `high` and overlap it."""
+    x0, y0, x1, y1, index = box.x0, box.y0, box.x1, box.y1, box.index
+    for at in range(max(start, 0), end):
+        item = items[at]
+        meets = (item.x0 <= x1) & (x0 <= item.x1) & (item.y0 <= y1) & (y0 <= item.y1)
+        n = offer_pair(pairs, n, index, item.index, meets & (low <= item.row) & (item.row <= high))
+    return n
+
+
+@inlined
+def _scan_row(
+    box: Item, level: Level, items: Rows[Item], starts: Array,
+    row: int, left: int, right: int, skip_to: int, pairs: Array, n: int,
+) -> int:  # fmt: skip
+    first = _bucket(level, left, row)
+    end = first + right - left + 1
+    start = max(starts[level.first_bucket + first], skip_to)
+    if end > level.buckets:
+        n = _scan(box, items, start, level.first_item + level.count, row, row, pairs, n)
+        start, end = level.first_item, end - level.buckets
+    return _scan(box, items, start, starts[level.first_bucket + end], row, row, pairs, n)
+
+
+@inlined
+def _lowest_cell(coordinate: float, size: float, per_size: float) -> int:
+    """The first cell whose items can reach `coordinate`, allowing for rounding."""
+    return _cell(coordinate - size - (abs(coordinate) + size) * 1e-15, per_size)
+
+
+@inlined
+def _search(
+    box: Item, level: Level, items: Rows[Item], starts: Array, low: int, pairs: Array, n: int
+) -> int:
+    """Pair `box` with a level's items on row `low` and above."""
+    high = _cell(box.y1, level.per_h)
+    left, right = _lowest_cell(box.x0, level.w, level.per_w), _cell(box.x1, level.per_w)
+    if high - low >= level.count or right - left >= level.buckets:
+        end = level.first_item + level.count
+        return _scan(box, items, level.first_item, end, low, high, pairs, n)
+    for row in range(low, high + 1):
+        n = _scan_row(box, level, items, starts, row, left, right, 0, pairs, n)
+    return n
+
+
+@helper
+def _search_all(
+    box: Item, levels: Rows[Level], first: int, items: Rows[Item], starts: Array,
+    pairs: Array, n: int,
+) -> int:  # fmt: skip
+    for at in range(first, len(levels)):
+        level = levels[at]
+        if level.count:
+            low = _lowest_cell(box.y0, level.h, level.per_h)
+            n = _search(box, level, items, starts, low, pairs, n)
+    return n
+
+
+@kernel
+def _find_pairs(levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Array) -> int:
+    n = 0
+    for own in range(len(levels)):
+        level = levels[own]
+        for at in range(level.first_item, level.first_item + level.count):
+            box = items[at]
+            left, right = _cell(box.x0, level.per_w), _cell(box.x1, level.per_w)
+            n = _scan_row(box, level, items, starts, box.row, left, right, at + 1, pairs, n)
+            n = _search(box, level, items, starts, box.row + 1, pairs, n)
+            if own + 1 < len(levels):
+                n = _search_all(box, levels, own + 1, items, starts, pairs, n)
+            if n > MAX_PAIRS:
+                return n
+    return n
+
+
+@kernel
+def _query(
+    box: Rows[Item], levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Array
+) -> int:
+    return _search_all(box[0], levels, 0, items, starts, pairs, 0)
+
+
+class Grid(BuiltInIndex):
+    """A spatial hash: the fastest index when many boxes are of a similar size.
+
+    Args:
+        boxes: An (n, 2, 2) array, each box as its minimum then its maximum corner.
+        cell_size: The side of the finest cells. By default it fits the smallest boxes.
+    """
+
+    def __init__(self, boxes: ArrayLike, cell_size: float | None = None) -> None:
+        self._cell_size = 0.0 if cell_size is None else positive("cell_size", cell_size)
+        self._all_levels = Level.zeros(_LEVELS)
+        self._reserve(0)
+        super().__init__(boxes)
+
+    def cells(self) -> Array:
+        cells = [np.empty((0, 2, 2))]
+        for level in self._levels:
+            items = self._items[level["first_item"] :][: level["count"]]
+            size = np.array([level["w"], level["h"]])
+            corners = np.unique(np.stack([items["x0"], items["y0"]], 1) // size, axis=0) * size
+            cells.append(np.stack([corners, corners + size], axis=1))
+        return np.concatenate(cells)
+
+    def _reserve(self, count: int) -> None:
+        self._items = with_room(Item.zeros(0), count)
+        self._level_of, self._bucket_of = np.empty((2, len(self._items)), np.uint32)
+        self._starts = np.empty(4 * len(self._items) + _LEVELS * _MIN_BUCKETS + 1, np.uint32)
+
+    def _build(self, boxes: Array) -> None:
+        if len(boxes) > len(self._items):
+            self._reserve(len(boxes))
+        levels, scratch = self._all_levels, (self._level_of, self._bucket_of)
+        used = _build(boxes, self._cell_size, levels, self._items, self._starts, *scratch)
+        self._levels = levels[:used]
+
+    def _write_pairs(self, pairs: Array) -> int:
+        return _find_pairs(self._levels, self._items, self._starts, pairs)
+
+    def _query(self, box: Array) -> Array:
+        wanted = np.array([(*box.flat, 0, 0)], Item.dtype)
+        found = np.empty((len(self._items) + 1, 2), np.int32)
+        return found[: _query(wanted, self._levels, self._items, self._starts, found), 1]
