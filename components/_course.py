@@ -1,0 +1,3 @@
+"""Public names for course."""
+
+__all__: list[str] = []

@@ -1,0 +1,129 @@
+"""Characters that run, jump and climb, and the buttons that drive them."""
+
+import math
+from dataclasses import KW_ONLY
+from typing import Any
+
+from ecs_dino._checks import finite, fraction, non_negative, positive, truth, whole
+from ecs_dino.components.motion import Acceleration, Position, PrevPosition
+from ecs_dino.geometry import Box, Shape
+from ecs_dino.storage.body import IS_CHARACTER, IS_LADDER
+from ecs_dino.storage.store import body_of, refresh_shapes
+from ecs_dino.storage.stored import Stored, column, stored
+
+
+def _slope(name: str, value: Any) -> float:
+    if not 0 <= finite(name, value) <= 85:
+        raise ValueError(f"{name} must be from 0 to 85 degrees, got {value!r}.")
+    return float(value)
+
+
+def _share(name: str, value: Any) -> float:
+    return fraction(name, positive(name, value))
+
+
+@stored()
+class Intent(Stored):
+    """The present state of a character's buttons. A keyboard, an AI or a test writes it.
+
+    Args:
+        move: From -1 (left) to 1 (right), as a share of the run speed.
+        jump: A jump starts when this turns true, and is cut short if it turns false early.
+        down: Duck, fall fast, drop through a one-way platform or climb down.
+        up: Climb a ladder.
+    """
+
+    move: float = column(0.0)
+    jump: bool = column(False, truth)
+    down: bool = column(False, truth)
+    up: bool = column(False, truth)
+
+
+@stored(flag=IS_CHARACTER)
+class Character(Stored):
+    """A body that `CharacterSystem` moves as its `Intent` says. It needs a Collider.
+
+    Spawning one adds the PrevPosition, Acceleration and Intent that its entity lacks.
+
+    Args:
+        run_speed: Horizontal speed in px/s, on slopes too.
+        jump_height: How high a held jump goes, in px, at any gravity and time step.
+        air_jumps: Jumps that it can make before landing again; 1 is a double jump.
+        acceleration_time: Seconds from standing to full speed, and back. 0 is instant.
+        air_control: The share of that acceleration that it has in the air.
+        jump_cut: The share of upward speed kept when the button is let go; 1 makes all jumps full.
+        coyote_time: Seconds after leaving a ledge in which it can still jump.
+        jump_buffer: Seconds before landing in which a press still counts.
+        fast_fall: Multiplies gravity while `down` is held in the air.
+        max_fall_speed: In px/s.
+        max_slope: The steepest slope that it walks, in degrees. It slides down steeper ones.
+        step_height: The highest ledge that it walks over, in px.
+        duck_height: Its height when ducking, as a share of the collider's; 1 never ducks.
+        duck_speed: Its speed when ducking, as a share of `run_speed`.
+        climb_speed: On ladders, in px/s; 0 never climbs.
+        push_speed: Its speed when it pushes a dynamic body, in px/s; 0 never pushes.
+        drop_through: Whether `down` drops it through one-way platforms.
+
+    Attributes:
+        grounded: It stands on something.
+        ducking: Its collider is low.
+        climbing: It is on a ladder.
+        blocked: 1 or -1 if a wall on its right or left stopped it in the last step, else 0.
+        facing: 1 or -1, the way that it last tried to move.
+        crushed: A moving solid is pressing it into another.
+        stunned: Seconds for which it ignores `Intent`, as after a knock-back.
+    """
+
+    run_speed: float = column(240.0, non_negative)
+    jump_height: float = column(96.0, non_negative)
+    air_jumps: int = column(0, whole)
+    _: KW_ONLY
+    acceleration_time: float = column(0.08, non_negative)
+    air_control: float = column(0.7, fraction)
+    jump_cut: float = column(0.5, fraction)
+    coyote_time: float = column(0.1, non_negative)
+    jump_buffer: float = column(0.1, non_negative)
+    fast_fall: float = column(2.0, positive)
+    max_fall_speed: float = column(1800.0, positive)
+    max_slope: float = column(50.0, _slope)
+    step_height: float = column(6.0, non_negative)
+    duck_height: float = column(0.5, _share, notify=True)
+    duck_speed: float = column(0.5, non_negative)
+    climb_speed: float = column(140.0, non_negative)
+    push_speed: float = column(90.0, non_negative)
+    drop_through: bool = column(True, truth)
+
+    grounded: bool = column(False, truth, init=False)
+    ducking: bool = column(False, truth, init=False)
+    climbing: bool = column(False, truth, init=False)
+    crushed: bool = column(False, truth, init=False)
+    blocked: float = column(0.0, init=False)
+    facing: float = column(1.0, init=False)
+    stunned: float = column(0.0, non_negative, init=False)
+    _jump_held: bool = column(False, init=False)
+    _rising: bool = column(False, init=False)  # In a jump that letting go would cut short.
+    _air_jumps_used: int = column(0, init=False)
+    _since_ground: float = column(math.inf, init=False)
+    _since_press: float = column(math.inf, init=False)
+    _drift: float = column(0.0, init=False)  # The speed of the platform that it last stood on.
+
+    def _companions(self, present: dict[type, Any]) -> list[Any]:
+        wanted = [Acceleration(), Intent()]
+        if Position in present:
+            wanted.append(PrevPosition(*present[Position]))
+        return [component for component in wanted if type(component) not in present]
+
+    def _ducked(self, shape: Shape) -> Shape:
+        if self.duck_height == 1:
+            return shape
+        left, bottom, right, top = shape.bounds
+        return Box(right - left, (top - bottom) * self.duck_height, offset=(left, bottom))
+
+    def _changed(self, name: str) -> None:
+        if (slot := body_of(self)) is not None:
+            refresh_shapes(slot)
+
+
+@stored(in_body={}, flag=IS_LADDER)
+class Ladder(Stored):
+    """Makes a sensor Collider climbable. Characters can stand on its top."""

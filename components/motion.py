@@ -1,0 +1,77 @@
+"""Where things are and how they move. Units are pixels and seconds, with y up."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ecs_dino.components.collider import Collider
+from ecs_dino.geometry import Shape
+from ecs_dino.storage.body import ACCELERATION, IS_KINEMATIC, IS_STATIC, POSITION, PREV_POSITION
+from ecs_dino.storage.stored import Stored, column, stored
+
+
+class _Vector(Stored):
+    x: float
+    y: float
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y))
+
+
+@stored(in_body={}, flag=POSITION)
+class Position(_Vector):
+    """Where an entity is.
+
+    A dynamic body's velocity is Position minus PrevPosition, so writing this alone changes its
+    speed. `World.teleport` does not.
+    """
+
+    x: float = column(notify=True)
+    y: float = column(notify=True)
+
+    def _changed(self, name: str) -> None:
+        if self._slot is not None:
+            self._slot.table.touch(self._slot)
+
+
+@stored(in_body={"x": "prev_x", "y": "prev_y"}, flag=PREV_POSITION)
+class PrevPosition(_Vector):
+    """Where an entity was one step ago. Having it makes a body dynamic."""
+
+    x: float = column()
+    y: float = column()
+
+
+@stored(in_body={"x": "ax", "y": "ay"}, flag=ACCELERATION)
+class Acceleration(_Vector):
+    """The acceleration for the next step, in px/s². Add to it each step; Verlet clears it."""
+
+    x: float = column(0.0)
+    y: float = column(0.0)
+
+
+@stored(in_body={"value": "gravity_scale"})
+class GravityScale(Stored):
+    """Multiplies gravity for one body: 0 floats, and a negative value rises."""
+
+    value: float = column(1.0)
+
+
+@stored(in_body={}, flag=IS_STATIC)
+class Static(Stored):
+    """Marks a body that stays put. It is indexed once, and again if its Position is written."""
+
+
+@stored(in_body={}, flag=IS_KINEMATIC)
+class Kinematic(Stored):
+    """Moves a body at a set velocity, in px/s. It pushes and carries, and nothing stops it."""
+
+    vx: float = column(0.0)
+    vy: float = column(0.0)
+
+
+def body(x: float, y: float, shape: Shape, **collider: Any) -> tuple[Any, ...]:
+    """The components of a dynamic body at rest: `world.spawn(*body(50, 100, Circle(8)))`.
+
+    Keyword arguments go to its `Collider`.
+    """
+    return Position(x, y), PrevPosition(x, y), Acceleration(), Collider(shape, **collider)

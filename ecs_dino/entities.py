@@ -1,0 +1,228 @@
+"""The part of a World that owns entities, and keeps esper and the columns in step."""
+
+import contextlib
+import itertools
+import weakref
+from collections.abc import Sequence
+from typing import Any, Self, TypeVar, overload
+
+import esper
+
+from ecs_dino import _esper_state
+from ecs_dino.components import Collider, Decoration
+from ecs_dino.storage.store import Store
+from ecs_dino.storage.stored import Stored
+
+_A, _B, _C = TypeVar("_A"), TypeVar("_B"), TypeVar("_C")
+FIRST_DECORATION = 1 << 48
+_names = (f"ecs_dino-{number}" for number in itertools.count(1))
+
+
+class _Sentinel:
+    """Never on an entity. Its cached query is a new list exactly when esper has changed."""
+
+
+def _forget(name: str) -> None:
+    if esper.current_world == name:
+        esper.switch_world("default")
+    with contextlib.suppress(KeyError):
+        esper.delete_world(name)
+
+
+class Entities:
+    def __init__(self) -> None:
+        self._store = Store()
+        self._name = next(_names)
+        self._outer: list[str] = []
+        self._decoration_ids = itertools.count(FIRST_DECORATION)
+        self._finalizer = weakref.finalize(self, _forget, self._name)
+        self._finalizer.atexit = False
+        self._closed = False
+        with self:
+            _esper_state.sort_queries()
+            self._seen = esper.get_component(_Sentinel)
+
+    def __enter__(self) -> Self:
+        """Make plain `esper.*` calls address this world."""
+        if self._closed:
+            raise RuntimeError("This world is closed.")
+        outer = esper.current_world
+        self._outer.append(outer)
+        if outer != self._name:
+            esper.switch_world(self._name)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        outer = self._outer.pop()
+        if outer != esper.current_world:
+            esper.switch_world(outer)
+        if self._closed and not self._outer:
+            self._finalizer()
+
+    def close(self) -> None:
+        """Free the world now, not when it is garbage. Components that you hold keep their values."""
+        self._closed = True
+        if not self._outer:
+            self._finalizer()
+
+    def spawn(self, *components: Any) -> int:
+        """Create an entity with these components, and return its id."""
+        with self:
+            self._sync()
+            held = {type(component): component for component in components}
+            if len(held) != len(components):
+                _refuse_repeats(components)
+            stored = _adoptable(held, components)
+            if Decoration in held:
+                entity = next(self._decoration_ids)
+                _esper_state.create_with_id(entity, *held.values())
+            else:
+                entity = esper.create_entity(*held.values())
+            if stored:
+                self._store.attach(entity, stored)
+            self._seen = esper.get_component(_Sentinel)
+        return entity
+
+    def despawn(self, entity: int) -> None:
+        """Remove an entity at once. Removing one that is already gone does nothing."""
+        with self:
+            self._sync()
+            if esper.entity_exists(entity):
+                esper.delete_entity(entity, immediate=True)
+                self._store.remove(entity)
+                self._seen = esper.get_component(_Sentinel)
+
+    def exists(self, entity: int) -> bool:
+        with self:
+            return esper.entity_exists(entity)
+
+    def has(self, entity: int, *component_types: type) -> bool:
+        """Whether the entity exists and has all these components."""
+        with self:
+            return esper.entity_exists(entity) and esper.has_components(entity, *component_types)
+
+    def get(self, entity: int, component_type: type[_A]) -> _A:
+        """An entity's component. Raises KeyError if it has none."""
+        with self:
+            component = esper.try_component(entity, component_type)
+            if component is None:
+                self._require(entity)
+                raise KeyError(f"Entity {entity} has no {component_type.__name__}.")
+        return component
+
+    @overload
+    def query(self, a: type[_A], /) -> list[tuple[int, _A]]: ...
+    @overload
+    def query(self, a: type[_A], b: type[_B], /) -> list[tuple[int, _A, _B]]: ...
+    @overload
+    def query(self, a: type[_A], b: type[_B], c: type[_C], /) -> list[tuple[int, _A, _B, _C]]: ...
+    @overload
+    def query(self, *component_types: type) -> list[tuple[Any, ...]]: ...
+    def query(self, *component_types: Any) -> Any:
+        """The entities with all these components, in id order: `for entity, a, b in query(A, B)`."""
+        with self:
+            return [(entity, *held) for entity, held in esper.get_components(*component_types)]
+
+    def add(self, entity: int, *components: Any) -> None:
+        """Give an entity more components, replacing any of the same types."""
+        with self:
+            self._sync()
+            self._require(entity)
+            _refuse_repeats(components)
+            before = _esper_state.components_by_type(entity)
+            new = [part for part in components if before.get(type(part)) is not part]
+            if any(isinstance(part, Decoration) for part in new) and entity < FIRST_DECORATION:
+                raise ValueError("Decoration must be given to spawn, not added later.")
+            held = before | {type(component): component for component in new}
+            stored = _adoptable(held, new)
+            for component_type, component in held.items():
+                if before.get(component_type) is not component:
+                    esper.add_component(entity, component)
+            if stored:
+                self._store.attach(entity, stored)
+            self._seen = esper.get_component(_Sentinel)
+
+    def remove(self, entity: int, component_type: type[_A]) -> _A:
+        """Take a component off an entity, which lives on, and return it."""
+        with self:
+            self._sync()
+            component = self.get(entity, component_type)
+            esper.remove_component(entity, component_type)
+            if isinstance(component, Stored) and component._slot is not None:
+                self._store.detach(entity, component)
+            self._seen = esper.get_component(_Sentinel)
+        return component
+
+    def _require(self, entity: int) -> None:
+        if not esper.entity_exists(entity):
+            raise KeyError(f"Entity {entity!r} does not exist.")
+
+    def _synced(self) -> Store:
+        with self:
+            self._sync()
+        return self._store
+
+    def _sync(self) -> None:
+        """Catch up with whatever plain esper calls have changed. The world must be current."""
+        if esper.get_component(_Sentinel) is not self._seen:
+            self._rescan()
+            self._seen = esper.get_component(_Sentinel)
+
+    def _rescan(self) -> None:
+        store = self._store
+        present = {entity: esper.components_for_entity(entity) for entity in esper.get_entities()}
+        # Release everything first: a component may have moved from one entity to another.
+        for entity, slot in list(store.slots.items()):
+            if entity not in present:
+                store.remove(entity)
+                continue
+            still_held = set(map(id, present[entity]))
+            for component in [c for c in slot.components.values() if id(c) not in still_held]:
+                store.detach(entity, component)
+        for entity, components in present.items():
+            adopted = store.slots[entity].components if entity in store.slots else {}
+            new = [
+                c for c in components if isinstance(c, Stored) and adopted.get(c._layout) is not c
+            ]
+            if new:
+                held = {type(component): component for component in components}
+                store.attach(entity, _adoptable(held, new))
+                for companion in list(held.values())[len(components) :]:
+                    esper.add_component(entity, companion)
+
+
+def _refuse_repeats(components: Sequence[Any]) -> None:
+    types = [type(component) for component in components]
+    for component in components:
+        _refuse_non_component(component)
+        if types.count(type(component)) > 1:
+            raise ValueError(f"An entity can have only one {type(component).__name__}.")
+
+
+def _refuse_non_component(component: Any) -> None:
+    if isinstance(component, type):
+        raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
+    if type(component) is tuple:
+        raise TypeError("Got a tuple of components; unpack it, as in spawn(*body(...)).")
+
+
+def _adoptable(held: dict[type, Any], new: Sequence[Any]) -> list[Stored]:
+    """Check new components and return the stored ones. Adds to `held` whatever they need."""
+    stored = []
+    for component in new:
+        if not isinstance(component, Stored):
+            _refuse_non_component(component)
+        elif component._slot is None:
+            stored.append(component)
+        else:
+            raise ValueError(
+                f"This {type(component).__name__} is already on entity {component._slot.entity}; "
+                "give each entity an instance of its own."
+            )
+    if Decoration in held and Collider in held:
+        raise ValueError("A Decoration cannot have a Collider: it would change the simulation.")
+    for component in [c for c in held.values() if isinstance(c, Stored) and c._has_companions]:
+        for companion in component._companions(held):
+            held[type(companion)] = companion
+            stored.append(companion)
+    return stored

@@ -1,0 +1,169 @@
+"""Kernels that ask what is at a place, or along a path."""
+
+import math
+
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Array, Record, Rows
+from ecs_dino._tolerances import GRAZE, ROUNDING
+from ecs_dino.geometry.convex import MISS, contact_point, gap_along, is_overlap
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.unions import NONE, closest, first_hit, path_meets_box
+from ecs_dino.physics.space import NOBODY, Space, lands_on_top
+from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, next_in_box
+from ecs_dino.storage.body import Body
+
+NO_ENTITY = -1
+
+
+class Found(Record):
+    entity: int
+    distance: float  # In a cast, the share of the path.
+    x: float
+    y: float
+    nx: float
+    ny: float
+
+
+@inlined
+def _passes(body: Body, layers: int, sensors: bool, ignore: int) -> bool:
+    return body.layer & layers != 0 and (sensors or not body.sensor) and body.entity != ignore
+
+
+@helper
+def _describe(
+    found: Found, body: Body, piece: Piece, corners: Rows[Vertex], other: Piece, vertices: Rows[Vertex],
+    x: float, y: float, nx: float, ny: float,
+) -> None:  # fmt: skip
+    px, py = contact_point(piece, corners, other, vertices, x, y, nx, ny)
+    found.entity, found.x, found.y, found.nx, found.ny = (
+        body.entity,
+        body.x + px,
+        body.y + py,
+        nx,
+        ny,
+    )
+
+
+@kernel
+def find_near(
+    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex], x: float, y: float,
+    within: float, layers: int, sensors: bool, ignore: int, results: Rows[Found],
+) -> int:  # fmt: skip
+    """List the bodies that a shape overlaps, or that are at most `within` px from it."""
+    shape, reach = pieces[0], within + ROUNDING
+    x0, y0, x1, y1 = (
+        x + shape.x0 - reach,
+        y + shape.y0 - reach,
+        x + shape.x1 + reach,
+        y + shape.y1 + reach,
+    )
+    count, depth = 0, begin_walk(space.nodes, space.stack, trees)
+    while True:
+        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        if row == NOBODY:
+            return count
+        body = space.bodies[row]
+        if not _passes(body, layers, sensors, ignore):
+            continue
+        dx, dy = x - body.x, y - body.y
+        gap, nx, ny, i, j = closest(
+            pieces, vertices, 0, space.pieces, space.vertices, body.shape, dx, dy, reach
+        )
+        if i != NONE and (within > 0 or is_overlap(pieces[i], space.pieces[j], gap)):
+            found = results[count]
+            _describe(
+                found, body, pieces[i], vertices, space.pieces[j], space.vertices, dx, dy, nx, ny
+            )
+            found.distance = gap
+            count += 1
+
+
+@inlined
+def _next_on_path(
+    nodes: Rows[Node], stack: Array, depth: int, shape: Piece,
+    x: float, y: float, mx: float, my: float,
+) -> tuple[int, int]:  # fmt: skip
+    """As `next_in_box` along a path, nearer boxes first, so that a hit can shorten the path."""
+    left, bottom, right, top = x + shape.x0, y + shape.y0, x + shape.x1, y + shape.y1
+    while depth:
+        depth -= 1
+        node = nodes[stack[depth]]
+        if path_meets_box(
+            node.x0 - right, node.y0 - top, node.x1 - left, node.y1 - bottom, mx, my, GRAZE
+        ):
+            if node.left == NO_NODE:
+                return node.item, depth
+            a, b = nodes[node.left], nodes[node.right]
+            ahead = (a.x0 + a.x1 - b.x0 - b.x1) * mx + (a.y0 + a.y1 - b.y0 - b.y1) * my > 0
+            stack[depth + (not ahead)], stack[depth + ahead] = node.left, node.right
+            depth += 2
+    return NOBODY, 0
+
+
+@helper
+def cast(
+    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
+    x: float, y: float, mx: float, my: float,
+    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[Found], at: int,
+) -> int:  # fmt: skip
+    """Write the first hit of a moving shape, or `every` hit, from `at` on. Returns how many."""
+    shape = pieces[0]
+    # A ray must not slip along the seam between two tiles; a shape must slide over it.
+    slack = -ROUNDING if shape.x0 == shape.x1 else ROUNDING
+    count, limit, depth = 0, 1.0, begin_walk(space.nodes, space.stack, trees)
+    while True:
+        row, depth = _next_on_path(
+            space.nodes, space.stack, depth, shape, x, y, mx * limit, my * limit
+        )
+        if row == NOBODY:
+            return count
+        body = space.bodies[row]
+        if not _passes(body, layers, sensors, ignore):
+            continue
+        dx, dy, pool, corners = x - body.x, y - body.y, space.pieces, space.vertices
+        gap, nx, ny, i, j = closest(pieces, vertices, 0, pool, corners, body.shape, dx, dy, 0.0)
+        time = 0.0
+        if gap >= -ROUNDING:
+            time, nx, ny, i, j = first_hit(
+                pieces, vertices, 0, pool, corners, body.shape, dx, dy, mx, my, slack
+            )
+        if time == MISS:
+            continue
+        if body.one_way and not body.sensor:
+            gap = gap_along(pieces[i], vertices, pool[j], corners, dx, dy, nx, ny)
+            if not lands_on_top(gap, ny) or mx * nx + my * ny >= 0:
+                continue
+        found = results[at + count if every else at]
+        if every or count == 0 or (time, body.entity) < (found.distance, found.entity):
+            _describe(
+                found,
+                body,
+                pieces[i],
+                vertices,
+                pool[j],
+                corners,
+                dx + mx * time,
+                dy + my * time,
+                nx,
+                ny,
+            )
+            found.distance = time
+            count, limit = (count + 1, 1.0) if every else (1, time)
+
+
+@kernel
+def cast_many(
+    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex], starts: Array, ends: Array,
+    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[Found],
+) -> int:  # fmt: skip
+    """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
+    hits = 0
+    for n in range(len(starts)):
+        x, y, found = starts[n, 0], starts[n, 1], results[n]
+        found.entity, found.distance = NO_ENTITY, math.inf
+        found.x = found.y = found.nx = found.ny = math.nan
+        mx, my = ends[n, 0] - x, ends[n, 1] - y
+        hits += cast(
+            space, trees, pieces, vertices, x, y, mx, my, layers, sensors, ignore, every, results, n
+        )
+    return hits

@@ -1,0 +1,56 @@
+"""Writes the solver's results to the bodies, keeping each on its own side of every wall.
+
+Contacts foresee the path that a body was on. One that is knocked onto another path, or squeezed
+by something far heavier, is swept along its new path here.
+"""
+
+from ecs_dino._jit import helper, kernel
+from ecs_dino._records import Array, Rows
+from ecs_dino._tolerances import CONTACT_MARGIN, WALL_SINK
+from ecs_dino.geometry.convex import MISS
+from ecs_dino.physics.solver import Mover
+from ecs_dino.physics.space import PLATFORMS, STATICS, Space, gather, hit_between, swept_box
+from ecs_dino.storage.body import DYNAMIC, Body
+
+_ATTEMPTS = 4
+
+
+@helper
+def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tuple[float, float]:
+    """As much of the move (dx, dy) as the walls allow."""
+    shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
+    slack = WALL_SINK * min(shape.x1 - shape.x0, shape.y1 - shape.y0)
+    for attempt in range(_ATTEMPTS):
+        x0, y0, x1, y1 = swept_box(shape, x, y, x + dx, y + dy, 0.0)
+        first, back_x, back_y = MISS, 0.0, 0.0
+        for n in range(gather(space, body, STATICS | PLATFORMS, x0, y0, x1, y1, near)):
+            wall = space.bodies[near[n]]
+            if wall.sensor:
+                continue
+            mx, my = dx - (wall.x - wall.prev_x), dy - (wall.y - wall.prev_y)
+            time, nx, ny = hit_between(
+                space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, slack
+            )
+            if time < first:
+                excess = (mx * nx + my * ny) * (1 - time)
+                first, back_x, back_y = time, excess * nx, excess * ny
+        if first == MISS:
+            break
+        if attempt == _ATTEMPTS - 1:
+            return dx * first, dy * first
+        dx, dy = dx - back_x, dy - back_y
+    return dx, dy
+
+
+@kernel
+def move_bodies(space: Space, movers: Rows[Mover], dt: float, near: Array) -> None:
+    for m in range(1, len(movers)):
+        mover = movers[m]
+        body, dx, dy = space.bodies[mover.row], mover.dx, mover.dy
+        if not mover.pushed or body.kind != DYNAMIC:
+            continue
+        detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
+        if mover.at_wall or detour > CONTACT_MARGIN / 2:
+            dx, dy = _confined(space, body, dx, dy, near)
+        body.x, body.y = body.prev_x + dx, body.prev_y + dy
+        body.prev_x, body.prev_y = body.x - mover.vx * dt, body.y - mover.vy * dt

@@ -1,0 +1,179 @@
+"""From pairs of bodies to contacts between their pieces.
+
+A contact is a plane, measured at the start of the step, that `a` may reach and must not cross.
+Because it is made before the bodies meet, nothing tunnels however fast it moves.
+"""
+
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Int32, Record, Rows
+from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_PAIRS, ROUNDING
+from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
+from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
+from ecs_dino.geometry.unions import NONE, next_pair
+from ecs_dino.physics.broad import Pair
+from ecs_dino.physics.space import Space, lands_on_top, start_of
+from ecs_dino.storage.body import DYNAMIC, Body
+
+# Values of `Contact.role`.
+DISCARDED, WATCHED, GLANCING, BLOCKING = range(4)
+
+
+class Contact(Record):
+    key: int
+    a: Int32
+    b: Int32
+    piece_a: Int32  # Counted from each shape's root.
+    piece_b: Int32
+    role: Int32  # WATCHED stands for a whole pair that only makes events. GLANCING cannot push.
+    pushed: bool
+    x: float  # Of `a` from `b`, at the start of the step.
+    y: float
+    nx: float
+    ny: float
+    gap: float
+    impulse: float  # For one substep. The next step starts from these.
+    friction_impulse: float
+
+
+@helper
+def _aim(
+    contact: Contact, a: Piece, b: Piece, vertices: Rows[Vertex], mx: float, my: float
+) -> None:
+    """The nearest plane cuts across the path: use the plane where the path really hits, if any."""
+    time, nx, ny = sweep(a, vertices, b, vertices, contact.x, contact.y, mx, my, GRAZE)
+    if time == MISS:
+        contact.role = GLANCING
+    else:
+        contact.nx, contact.ny = nx, ny
+        contact.gap = gap_along(a, vertices, b, vertices, contact.x, contact.y, nx, ny)
+
+
+@inlined
+def _measure(
+    contact: Contact, first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
+    mx: float, my: float,
+) -> None:  # fmt: skip
+    reach = CONTACT_MARGIN + abs(mx) + abs(my)
+    gap, nx, ny = separation(a, vertices, b, vertices, contact.x, contact.y, reach)
+    end_gap = gap + nx * mx + ny * my
+    contact.gap, contact.nx, contact.ny = gap, nx, ny
+    contact.role = BLOCKING if min(gap, end_gap) <= CONTACT_MARGIN else DISCARDED
+    if (gap > -GRAZE) & (end_gap < -GRAZE):
+        _aim(contact, a, b, vertices, mx, my)
+        if gap > CONTACT_MARGIN and second.kind == DYNAMIC:
+            _drop_if_skipped(contact, first, second, a, b, vertices, mx, my)
+    if first.one_way | second.one_way:
+        up = contact.ny if second.one_way else -contact.ny
+        if not lands_on_top(contact.gap, up):
+            contact.role = DISCARDED
+
+
+@helper
+def _drop_if_skipped(
+    contact: Contact, first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
+    mx: float, my: float,
+) -> None:  # fmt: skip
+    """Dynamic bodies that are apart at both ends of a step meet only if one asks to."""
+    if not (first.continuous or second.continuous):
+        beyond = gap_along(
+            a, vertices, b, vertices, contact.x + mx, contact.y + my, -contact.nx, -contact.ny
+        )
+        if beyond > 0:
+            contact.role = DISCARDED
+
+
+@helper
+def _hide_seams(space: Space, contacts: Rows[Contact], first: int, end: int) -> None:
+    """Disarm each contact of one body whose piece lies wholly behind the plane of another.
+
+    That is the side of the next floor tile: the tile underfoot already keeps the body above it.
+    """
+    bodies, pieces, vertices = space.bodies, space.pieces, space.vertices
+    for n in range(first, end):
+        seam = contacts[n]
+        owner = bodies[seam.b]
+        for m in range(first, end if seam.role == BLOCKING else first):
+            wall = contacts[m]
+            if wall.role != BLOCKING or wall.nx * seam.nx + wall.ny * seam.ny > 1 - ROUNDING:
+                continue
+            if wall.b != seam.b and not _move_as_one(owner, bodies[wall.b]):
+                continue
+            a, b = pieces[bodies[seam.a].shape + seam.piece_a], pieces[owner.shape + seam.piece_b]
+            gap = gap_along(a, vertices, b, vertices, seam.x, seam.y, wall.nx, wall.ny)
+            if gap >= wall.gap - GRAZE:
+                seam.role = GLANCING
+                break
+
+
+@inlined
+def _move_as_one(a: Body, b: Body) -> bool:
+    drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+    return a.kind != DYNAMIC and b.kind != DYNAMIC and drift < GRAZE
+
+
+@inlined
+def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> None:
+    """Start from the last step's impulses. Both lists are sorted by key and then by pieces."""
+    m = 0
+    for n in range(count):
+        new = contacts[n]
+        pieces = new.piece_a, new.piece_b
+        while m < len(previous) and (
+            previous[m].key < new.key
+            or (previous[m].key == new.key and (previous[m].piece_a, previous[m].piece_b) < pieces)
+        ):
+            m += 1
+        if m < len(previous) and new.role == BLOCKING:
+            old = previous[m]
+            if old.key == new.key and old.piece_a == new.piece_a and old.piece_b == new.piece_b:
+                new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
+
+
+@kernel
+def find_contacts(
+    space: Space, pairs: Rows[Pair], previous: Rows[Contact], contacts: Rows[Contact]
+) -> int:
+    """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
+    bodies, pieces = space.bodies, space.pieces
+    count = run = seams = 0
+    for n in range(len(pairs)):
+        pair = pairs[n]
+        a, b = bodies[pair.a], bodies[pair.b]
+        (ax, ay), (bx, by) = start_of(a), start_of(b)
+        x, y = ax - bx, ay - by
+        mx, my = (a.x - ax) - (b.x - bx), (a.y - ay) - (b.y - by)
+        watched = a.sensor | b.sensor | (a.kind != DYNAMIC)
+        single = watched | (pieces[a.shape].kind != GROUP) & (pieces[b.shape].kind != GROUP)
+        before, i, j = count, a.shape, b.shape
+        while True:
+            if not single:
+                i, j = next_pair(
+                    pieces, a.shape, pieces, b.shape, i, j, x, y, mx, my, CONTACT_MARGIN
+                )
+                if i == NONE or count > MAX_PAIRS:
+                    break
+            contact = contacts[min(count, len(contacts) - 1)]
+            contact.key, contact.a, contact.b = pair.key, pair.a, pair.b
+            contact.piece_a, contact.piece_b, contact.x, contact.y = i - a.shape, j - b.shape, x, y
+            contact.impulse, contact.friction_impulse, contact.pushed = 0.0, 0.0, False
+            if watched:
+                contact.role = WATCHED
+            else:
+                _measure(contact, a, b, pieces[i], pieces[j], space.vertices, mx, my)
+            count += contact.role != DISCARDED
+            if single:
+                break
+            j += 1
+        if not watched and (b.kind != DYNAMIC or not single):
+            seams += count - before
+        if (
+            seams > 1
+            and count < len(contacts)
+            and (n + 1 == len(pairs) or pairs[n + 1].a != pair.a)
+        ):
+            _hide_seams(space, contacts, run, count)
+        if n + 1 < len(pairs) and pairs[n + 1].a != pair.a:
+            run, seams = count, 0
+    if count < len(contacts):
+        _inherit(contacts, count, previous)
+    return count

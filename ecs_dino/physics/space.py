@@ -1,0 +1,166 @@
+"""The colliders of a world as kernels see them, filed in box trees."""
+
+import math
+from typing import NamedTuple
+
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Array, Rows
+from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, TREE_MARGIN
+from ecs_dino.geometry.convex import MISS, gap_along
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.unions import Found, closest, first_hit
+from ecs_dino.physics.integrate import ALL_FINITE
+from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, next_in_box, remove
+from ecs_dino.storage.body import CHARACTER, COLLIDES, DYNAMIC, IS_CHARACTER, STATIC, Body
+
+# One tree each, so that a search refreshes and walks only what it needs. Platforms are the
+# solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
+_STATICS, _PLATFORMS, _CHARACTERS, _OTHERS = range(4)
+STATICS, PLATFORMS, CHARACTERS, OTHERS = (1 << tree for tree in range(4))
+EVERYTHING = STATICS | PLATFORMS | CHARACTERS | OTHERS
+NOBODY = NO_NODE
+
+
+class Space(NamedTuple):
+    bodies: Rows[Body]
+    nodes: Rows[Node]
+    pieces: Rows[Piece]
+    vertices: Rows[Vertex]
+    stack: Array
+
+
+@inlined
+def start_of(body: Body) -> tuple[float, float]:
+    """Where a body's motion in this step began. A character's path is not its velocity."""
+    return (body.last_x, body.last_y) if body.kind == CHARACTER else (body.prev_x, body.prev_y)
+
+
+@inlined
+def motion_of(body: Body) -> tuple[float, float]:
+    x, y = start_of(body)
+    return body.x - x, body.y - y
+
+
+@inlined
+def swept_box(
+    shape: Piece, x0: float, y0: float, x1: float, y1: float, margin: float
+) -> tuple[float, float, float, float]:
+    return (
+        min(x0, x1) + shape.x0 - margin,
+        min(y0, y1) + shape.y0 - margin,
+        max(x0, x1) + shape.x1 + margin,
+        max(y0, y1) + shape.y1 + margin,
+    )
+
+
+@inlined
+def layers_agree(a: Body, b: Body) -> bool:
+    return (a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0)
+
+
+@inlined
+def lands_on_top(gap: float, ny: float) -> bool:
+    """The one-way rule, for a body that starts `gap` px from a platform along this normal."""
+    return ny > ONE_WAY_NORMAL and gap > -ONE_WAY_DEPTH
+
+
+@inlined
+def is_platform(body: Body) -> bool:
+    return STATIC < body.kind < CHARACTER and not body.sensor
+
+
+@inlined
+def _tree_of(body: Body) -> int:
+    if body.kind == STATIC:
+        return _STATICS
+    if is_platform(body):
+        return _PLATFORMS
+    return _CHARACTERS if body.has & IS_CHARACTER else _OTHERS
+
+
+@kernel
+def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> int:
+    """Bring the listed bodies that belong to `trees` up to date in them.
+
+    Returns the row of a body that is not finite, or ALL_FINITE.
+    """
+    nodes, broken = space.nodes, ALL_FINITE
+    for n in range(len(dead_leaves)):
+        remove(nodes, dead_leaves[n])
+    for n in range(len(rows)):
+        body = space.bodies[rows[n]]
+        tree = _tree_of(body)
+        if not trees >> tree & 1:
+            continue
+        if not math.isfinite(body.x + body.y):
+            broken = rows[n]
+            continue
+        if body.kind == STATIC:
+            body.prev_x, body.prev_y = body.x, body.y
+        if body.has & COLLIDES != COLLIDES:
+            continue
+        x, y = start_of(body)
+        if not math.isfinite(x + y):
+            x, y = body.x, body.y
+        x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
+        margin = 0.0 if tree == _STATICS else TREE_MARGIN
+        if body.leaf != NO_NODE:
+            leaf = nodes[body.leaf]
+            left, below, right, above = x0 - leaf.x0, y0 - leaf.y0, leaf.x1 - x1, leaf.y1 - y1
+            snug = (
+                min(left, below, right, above) >= 0 and left + below + right + above <= 16 * margin
+            )
+            if snug and leaf.tree == tree:
+                continue
+            remove(nodes, body.leaf)
+        body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
+    return broken
+
+
+@helper
+def gather(
+    space: Space, body: Body, trees: int, x0: float, y0: float, x1: float, y1: float, near: Array
+) -> int:
+    """List, in entity order, the rows in a box whose layers agree with `body`'s."""
+    count, depth = 0, begin_walk(space.nodes, space.stack, trees)
+    while True:
+        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        if row == NOBODY:
+            return count
+        other = space.bodies[row]
+        if other.entity != body.entity and layers_agree(body, other):
+            at = count
+            while at and space.bodies[near[at - 1]].entity > other.entity:
+                near[at] = near[at - 1]
+                at -= 1
+            near[at] = row
+            count += 1
+
+
+@inlined
+def settled_place(body: Body) -> tuple[float, float]:
+    """Where a body is known to be before resolution: a dynamic one's Position is only a guess."""
+    return (body.prev_x, body.prev_y) if body.kind == DYNAMIC else (body.x, body.y)
+
+
+@helper
+def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> Found:
+    """`closest` for two bodies, with `a` at (x, y) from `b`."""
+    pieces, vertices = space.pieces, space.vertices
+    return closest(pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, within)
+
+
+@helper
+def hit_between(
+    space: Space, a: Body, b: Body, one_way: bool,
+    x: float, y: float, mx: float, my: float, slack: float,
+) -> tuple[float, float, float]:  # fmt: skip
+    """`first_hit` for two bodies. With `one_way`, only a landing on top of `b` counts."""
+    pieces, vertices = space.pieces, space.vertices
+    time, nx, ny, i, j = first_hit(
+        pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, mx, my, slack
+    )
+    if time != MISS and one_way:
+        gap = gap_along(pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
+        return time if lands_on_top(gap, ny) else MISS, nx, ny
+    return time, nx, ny

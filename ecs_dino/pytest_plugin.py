@@ -1,0 +1,31 @@
+"""Fixtures for testing games. pytest loads this in every run, so it imports nothing heavy."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from ecs_dino.world import World
+
+
+@pytest.fixture
+def make_world() -> Iterator[Callable[..., "World"]]:
+    """Takes `World`'s arguments. The newest world is the one that plain esper calls address."""
+    from ecs_dino.world import World
+
+    with ExitStack() as stack:
+
+        def make(*args: Any, **kwargs: Any) -> World:
+            world = World(*args, **kwargs)
+            stack.callback(world.close)
+            return stack.enter_context(world)
+
+        yield make
+
+
+@pytest.fixture
+def world(make_world: Callable[..., "World"]) -> "World":
+    """A fresh world with no systems, which plain esper calls address."""
+    return make_world()

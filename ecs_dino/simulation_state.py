@@ -1,0 +1,49 @@
+"""What counts as the simulation: the one rule behind both hashes and snapshots."""
+
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from ecs_dino import _esper_state
+from ecs_dino.entities import FIRST_DECORATION
+
+if TYPE_CHECKING:
+    from ecs_dino.world import World
+
+# Set on a system by esper and by World, not by its author.
+_WIRING = ("priority", "_home")
+
+
+def is_presentation(part: Any) -> bool:
+    return getattr(type(part), "presentation", False) is True
+
+
+def simulated_entities(world: "World") -> dict[int, dict[type, Any]]:
+    """The components of each living entity that is not a Decoration, in id order."""
+    with world:
+        world._sync()
+        return {
+            entity: _esper_state.components_by_type(entity)
+            for entity in sorted(esper.get_entities())
+            if entity < FIRST_DECORATION and esper.entity_exists(entity)
+        }
+
+
+def simulated_systems(world: "World") -> list[Any]:
+    with world:
+        every = [*world.systems, *_esper_state.processors()]
+    return [system for system in every if not is_presentation(system)]
+
+
+def system_state(system: Any) -> Any:
+    state = system.__getstate__()
+    if isinstance(state, dict):
+        return {name: value for name, value in state.items() if name not in _WIRING} or None
+    return state
+
+
+def uncopyable(owner: str, error: Exception) -> TypeError:
+    return TypeError(
+        f"{owner} holds something that is not plain data ({error}). Give its class __getstate__ "
+        "and __setstate__, or set `presentation = True` on it to leave it out of the simulation."
+    )

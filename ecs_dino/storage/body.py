@@ -1,0 +1,43 @@
+"""The row that holds an entity's position, motion and collider."""
+
+from ecs_dino._records import Int32, Record, UInt8, UInt32
+
+# Bits of `Body.has`: the components that are present.
+POSITION, PREV_POSITION, ACCELERATION, COLLIDER = 1, 2, 4, 8
+IS_STATIC, IS_KINEMATIC, IS_CHARACTER, IS_LADDER = 16, 32, 64, 128
+COLLIDES = POSITION | COLLIDER
+
+# Values of `Body.kind`. The higher kind of a pair comes first in its contact. A character is
+# DYNAMIC until CharacterSystem moves it, so without that system it is an ordinary body.
+STATIC, LOOSE, KINEMATIC, CHARACTER, DYNAMIC = range(5)
+
+
+class Body(Record):
+    x: float
+    y: float
+    prev_x: float
+    prev_y: float
+    ax: float
+    ay: float
+    last_x: float  # Where this step began. Drawing interpolates from here, except for statics.
+    last_y: float
+    applied_ax: float  # What Verlet used, for resolution to integrate again.
+    applied_ay: float
+    gravity_scale: float
+    has: UInt8
+    kind: UInt8
+    shape: Int32  # A root in the shape pool.
+    leaf: Int32  # In the box trees, or -1.
+    standing_shape: Int32
+    entity: int
+    layer: UInt32
+    collides_with: UInt32
+    sensor: bool
+    one_way: bool
+    continuous: bool
+    friction: float
+    restitution: float
+    mass: float
+    vx: float  # Of a kinematic body.
+    vy: float
+    ducking_shape: Int32

@@ -1,0 +1,127 @@
+"""All of one world's tables, and the moving of components into and out of them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ecs_dino._records import Array
+from ecs_dino.storage.body import COLLIDER, IS_CHARACTER
+from ecs_dino.storage.body_table import LINK, LINK_AT, BodySlot, BodyTable, LinkedSlot
+from ecs_dino.storage.stored import Layout, Stored
+from ecs_dino.storage.table import Table
+
+
+class Store:
+    def __init__(self) -> None:
+        self.bodies = BodyTable()
+        self.slots: dict[int, BodySlot] = {}
+        self._tables: dict[Layout, Table] = {}
+        self._joins: dict[tuple[type, ...], tuple[list[int], Array]] = {}
+
+    def table(self, component_type: type[Stored]) -> Table:
+        layout = component_type._layout
+        if layout not in self._tables:
+            self._tables[layout] = Table(layout.dtype)
+        return self._tables[layout]
+
+    def rows(self, component_type: type[Stored]) -> Array:
+        return self.table(component_type).rows
+
+    def join(self, *types: type[Stored]) -> Array:
+        """For each entity with all `types`, in entity order, its row in each of their tables."""
+        tables = [self.table(component_type) for component_type in types]
+        versions = [table.version for table in tables]
+        cached = self._joins.get(types)
+        if cached is None or cached[0] != versions:
+            owners = [table.rows["entity"] for table in tables]
+            shared = np.sort(owners[0])
+            for entities in owners[1:]:
+                shared = np.intersect1d(shared, entities, assume_unique=True)
+            rows = np.empty((len(shared), len(types)), np.int64)
+            for n, entities in enumerate(owners):
+                order = np.argsort(entities)
+                rows[:, n] = order[np.searchsorted(entities, shared, sorter=order)]
+            cached = self._joins[types] = versions, rows
+        return cached[1]
+
+    def attach(self, entity: int, components: Sequence[Stored]) -> None:
+        """Adopt free components, replacing any of the same types."""
+        slot = self.slots.get(entity)
+        is_new = slot is None
+        if slot is None:
+            slot = self.slots[entity] = BodySlot()
+            self.bodies.append(slot, entity)
+        added = 0
+        for component in components:
+            layout = component._layout
+            if layout in slot.components:
+                self._release(slot, slot.components[layout])
+            slot.components[layout] = component
+            added |= layout.flag
+            component._bind(slot if layout.in_body else self._link(slot, type(component)))
+        if added & (COLLIDER | IS_CHARACTER):
+            refresh_shapes(slot)
+        self.bodies.classify(slot, slot.has | added, is_new=is_new)
+
+    def detach(self, entity: int, component: Stored) -> None:
+        slot, layout = self.slots[entity], component._layout
+        if len(slot.components) == 1:
+            self.remove(entity)
+            return
+        self._release(slot, component)
+        del slot.components[layout]
+        if layout.in_body:
+            span, start = layout.struct.size, layout.offset
+            blank = self.bodies.blank[start : start + span]
+            self.bodies.buffer[slot.start + start : slot.start + start + span] = blank
+        refresh_shapes(slot)
+        self.bodies.classify(slot, slot.has & ~layout.flag)
+
+    def remove(self, entity: int) -> None:
+        slot = self.slots.pop(entity, None)
+        if slot is not None:
+            for component in slot.components.values():
+                component._unbind()
+            for link in slot.links:
+                link.table.delete(link)
+            slot.links.clear()
+            self.bodies.delete(slot)
+
+    def _link(self, slot: BodySlot, component_type: type[Stored]) -> LinkedSlot:
+        link, table = LinkedSlot(), self.table(component_type)
+        table.append(link, slot.entity)
+        LINK.pack_into(table.buffer, link.start + LINK_AT, slot.row)
+        link.body = slot
+        slot.links.append(link)
+        return link
+
+    def _release(self, slot: BodySlot, component: Stored) -> None:
+        link = component._slot
+        component._unbind()
+        if link is not None and link is not slot:
+            slot.links.remove(link)
+            link.table.delete(link)
+
+
+def body_of(component: Stored) -> BodySlot | None:
+    """The body of the entity that a component is on, from which to reach its siblings."""
+    slot = component._slot
+    return slot if slot is None or isinstance(slot, BodySlot) else slot.body  # type: ignore[attr-defined,return-value]
+
+
+def refresh_shapes(slot: BodySlot) -> None:
+    """Put the shapes that a body's Collider and Character call for into the pool."""
+    collider: Any = None
+    character: Any = None
+    for layout, component in slot.components.items():
+        if layout.flag == COLLIDER:
+            collider = component
+        elif layout.flag == IS_CHARACTER:
+            character = component
+    if collider is not None:
+        shape = collider._placed
+        if character is None:
+            slot.table.set_shapes(slot, shape, shape, False)
+        else:
+            slot.table.set_shapes(slot, shape, character._ducked(shape), character.ducking)

@@ -1,0 +1,22 @@
+"""The built-in systems, and the usual lists of them."""
+
+if __name__ != "ecs_dino.systems":
+    raise ImportError("Import this folder as ecs_dino.systems, or each class would exist twice.")
+
+from ecs_dino.systems._course import *  # noqa: F403
+from ecs_dino.systems._drawing import *  # noqa: F403
+from ecs_dino.systems.broad_phase import BroadPhaseSystem
+from ecs_dino.systems.gravity import GravitySystem
+from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
+from ecs_dino.systems.presets import physics_systems
+from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.verlet import VerletSystem
+
+__all__ = [
+    "BroadPhaseSystem",
+    "GravitySystem",
+    "NarrowPhaseSystem",
+    "ResolutionSystem",
+    "VerletSystem",
+    "physics_systems",
+]

@@ -1,0 +1,3 @@
+"""Public names for drawing."""
+
+__all__: list[str] = []

@@ -1,0 +1,52 @@
+"""The broad phase."""
+
+from ecs_dino._checks import unknown
+from ecs_dino._records import Array
+from ecs_dino.physics.pipeline import IndexFactory
+from ecs_dino.spatial import BSPTree, Grid, Index, Quadtree
+from ecs_dino.system import System
+
+_INDEXES: dict[str, IndexFactory] = {"grid": Grid, "quadtree": Quadtree, "bsp": BSPTree}
+
+
+class BroadPhaseSystem(System):
+    """Finds the pairs of colliders whose paths come close in this step.
+
+    Moving bodies go through the chosen index. Static ones enter a tree of their own, once.
+    The choice changes the speed and never the result.
+
+    Args:
+        broad_phase: "grid", "quadtree", "bsp", or any callable that builds an `Index` from boxes.
+    """
+
+    def __init__(self, broad_phase: str | IndexFactory = "grid") -> None:
+        self.broad_phase = broad_phase
+
+    @property
+    def broad_phase(self) -> str | IndexFactory:
+        return self._choice
+
+    @broad_phase.setter
+    def broad_phase(self, choice: str | IndexFactory) -> None:
+        if not callable(choice) and not (isinstance(choice, str) and choice in _INDEXES):
+            raise unknown("broad phase", choice, _INDEXES)
+        self._choice = choice
+
+    @property
+    def index(self) -> Index | None:
+        """The index of the moving bodies, as of the last step."""
+        return self.world._physics.index
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The pairs of entities that the last step found, each with the lower first, sorted."""
+        keys: Array = self.world._physics.pairs["key"]
+        pairs = (divmod(key, 1 << 32) for key in keys.tolist())
+        return sorted((min(pair), max(pair)) for pair in pairs)
+
+    def process(self, dt: float) -> None:
+        choice = self._choice
+        self.world._physics.find_pairs(_INDEXES[choice] if isinstance(choice, str) else choice)
+
+    def __getstate__(self) -> None:
+        """The choice of index is no part of the simulation's state."""

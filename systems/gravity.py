@@ -1,0 +1,26 @@
+"""Gravity."""
+
+from ecs_dino._checks import Point, point
+from ecs_dino.physics.integrate import add_gravity
+from ecs_dino.system import System
+
+DEFAULT_GRAVITY = (0.0, -1800.0)
+
+
+class GravitySystem(System):
+    """Accelerates every dynamic body by a constant vector, in px/s²."""
+
+    def __init__(self, gravity: Point = DEFAULT_GRAVITY) -> None:
+        self.gravity = gravity
+
+    @property
+    def gravity(self) -> Point:
+        return self._gravity
+
+    @gravity.setter
+    def gravity(self, gravity: Point) -> None:
+        self._gravity = point("gravity", gravity)
+
+    def process(self, dt: float) -> None:
+        if any(self._gravity):
+            add_gravity(self.world._store.bodies.movers, *self._gravity)

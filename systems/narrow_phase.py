@@ -1,0 +1,13 @@
+"""The narrow phase."""
+
+from ecs_dino.system import System
+from ecs_dino.systems.broad_phase import BroadPhaseSystem
+
+
+class NarrowPhaseSystem(System):
+    """Tests the exact shapes of each close pair, and makes the contacts that give events."""
+
+    needs = (BroadPhaseSystem,)
+
+    def process(self, dt: float) -> None:
+        self.world._physics.find_contacts()

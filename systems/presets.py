@@ -1,0 +1,24 @@
+"""The usual lists of systems."""
+
+import esper
+
+from ecs_dino._checks import Point
+from ecs_dino.physics.pipeline import IndexFactory
+from ecs_dino.systems.broad_phase import BroadPhaseSystem
+from ecs_dino.systems.gravity import DEFAULT_GRAVITY, GravitySystem
+from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
+from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.verlet import VerletSystem
+
+
+def physics_systems(
+    gravity: Point = DEFAULT_GRAVITY, broad_phase: str | IndexFactory = "grid"
+) -> list[esper.Processor]:
+    """Gravity, Verlet, broad phase, narrow phase and resolution, as an ordinary list."""
+    return [
+        GravitySystem(gravity),
+        VerletSystem(),
+        BroadPhaseSystem(broad_phase),
+        NarrowPhaseSystem(),
+        ResolutionSystem(),
+    ]

@@ -1,0 +1,60 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def skip_unless_ci(reason):
+    """A bare machine may lack a display; CI installs one, so there a skip would hide a fault."""
+    if os.environ.get("ECS_DINO_REQUIRE_DISPLAY"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(params=["grid", "quadtree", "bsp"])
+def broad_phase(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside test files beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("there is no ../shared folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def gl():
+    """For tests that draw without a window."""
+    from ctypes.util import find_library
+
+    if not (find_library("EGL") and find_library("GL") and find_library("fontconfig")):
+        skip_unless_ci("drawing needs libgl1, libegl1 and libfontconfig1")
+
+
+@pytest.fixture
+def display(gl):
+    """The environment for a subprocess with an X server of its own."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        skip_unless_ci("real windows need xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
+        finally:
+            server.terminate()
