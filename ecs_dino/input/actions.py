@@ -1,0 +1,164 @@
+"""Turns what happens between steps into what each step sees."""
+
+from typing import Any, Self
+
+from ecs_dino._checks import Point, finite, fraction, unknown, whole
+from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, DIRECTIONS, PAD_CONTROLS
+
+_HELD = 0.5  # How far a stick or a trigger must move to count as pressed.
+_KNOWN = frozenset(CONTROLS)
+_ON_PAD = frozenset(PAD_CONTROLS)
+_SHARED = frozenset(_KNOWN - _ON_PAD)
+Source = tuple[str, int]  # A control or a scripted action, and whose it is.
+
+
+def _unknown(what: str, name: Any, known: tuple[str, ...]) -> ValueError:
+    if str(name).lower() in known:
+        return ValueError(f"Unknown {what} {name!r}. Did you mean {str(name).lower()!r}?")
+    return unknown(what, name, known)
+
+
+class Input:
+    """The state of the controls, as of the start of this step: `world.input`.
+
+    Wherever a name is wanted, give an action or a control from `CONTROLS`. Player 0 starts with
+    the actions left, right, up, down, jump, fire, confirm and pause, on the keyboard, the mouse
+    and the first gamepad. Player 1 has them on the second gamepad, and so on.
+
+    A tap shorter than a step is held for one step. Each press is seen by exactly one step.
+
+    Attributes:
+        mouse: The pointer, in world coordinates.
+        mouse_screen: The pointer, in screen pixels from the bottom left.
+        scroll: The wheel's clicks in this step; positive is away from the player.
+    """
+
+    presentation = True
+
+    def __init__(self) -> None:
+        self.mouse: Point = (0.0, 0.0)
+        self.mouse_screen: Point = (0.0, 0.0)
+        self.scroll = 0.0
+        self._bound: dict[Source, tuple[str, ...]] = {}
+        self._actions = set(DEFAULT_BINDINGS)
+        self._sources: dict[Source, tuple[Source, ...]] = {}
+        self._queue: list[tuple[Source, float]] = []
+        self._scrolled = 0.0
+        self._now: dict[Source, float] = {}
+        self._before = self._now
+
+    def bind(self, action: str, *controls: str, player: int = 0) -> None:
+        """Make these controls, and no others, trigger an action. The action may be a new one."""
+        if not isinstance(action, str) or action in _KNOWN:
+            raise ValueError(
+                f"An action needs a name that is not a control's, got {action!r}: "
+                "write, for example, bind('dash', 'shift')."
+            )
+        for control in controls:
+            if control in DIRECTIONS:
+                raise unknown("control", control, [f"{control}_arrow", f"pad_{control}"])
+            if not isinstance(control, str) or control not in _KNOWN:
+                raise _unknown("control", control, CONTROLS)
+        self._bound[action, whole("player", player)] = controls
+        self._actions.add(action)
+        self._sources.clear()
+
+    def bindings(self, player: int = 0) -> dict[str, tuple[str, ...]]:
+        """A player's controls for each action, as a new dict."""
+        return {action: self._controls(action, player) for action in sorted(self._actions)}
+
+    def value(self, name: str, player: int = 0) -> float:
+        """From 0 to 1: how far a stick or a trigger is pushed. A button gives 0 or 1."""
+        return self._level(self._now, name, player)
+
+    def axis(self, negative: str, positive: str, player: int = 0) -> float:
+        """From -1 to 1, as in `axis("left", "right")`."""
+        return self.value(positive, player) - self.value(negative, player)
+
+    def held(self, name: str, player: int = 0) -> bool:
+        """Whether it is down."""
+        return self._level(self._now, name, player) >= _HELD
+
+    def pressed(self, name: str, player: int = 0) -> bool:
+        """Whether it went down since the step before."""
+        return self._level(self._before, name, player) < _HELD <= self.value(name, player)
+
+    def released(self, name: str, player: int = 0) -> bool:
+        """Whether it came up since the step before."""
+        return self.value(name, player) < _HELD <= self._level(self._before, name, player)
+
+    def pressed_controls(self) -> list[str]:
+        """The controls that went down since the step before, for a screen that rebinds them."""
+        down = {name for name, player in self._now if name in _KNOWN and self.pressed(name, player)}
+        return sorted(down)
+
+    def press(self, name: str, player: int = 0, *, value: float = 1.0) -> None:
+        """Hold an action or a control from the next step on, as a test or a window does."""
+        self._queue.append((self._resolve(name, player)[0], fraction("value", value)))
+
+    def release(self, name: str, player: int = 0) -> None:
+        """Let go of what `press` held under this name."""
+        self.press(name, player, value=0.0)
+
+    def tap(self, name: str, player: int = 0) -> None:
+        """Hold something for one step."""
+        self.press(name, player)
+        self.release(name, player)
+
+    def release_all(self) -> None:
+        """Let go of everything."""
+        sources = dict.fromkeys([*self._now, *(source for source, _ in self._queue)])
+        self._queue += [(source, 0.0) for source in sources]
+
+    def move_mouse(self, x: float, y: float, *, scroll: float = 0.0) -> None:
+        """Put the pointer at a point of the world, and turn the wheel by `scroll` clicks."""
+        self.mouse = finite("x", x), finite("y", y)
+        self._scrolled += finite("scroll", scroll)
+
+    def _controls(self, action: str, player: int) -> tuple[str, ...]:
+        usual = DEFAULT_BINDINGS.get(action, ())
+        if player:
+            usual = tuple(control for control in usual if control in _ON_PAD)
+        return self._bound.get((action, player), usual)
+
+    def _resolve(self, name: str, player: int) -> tuple[Source, ...]:
+        sources = self._sources.get((name, player))
+        if sources is None:
+            if name not in _KNOWN and name not in self._actions:
+                raise _unknown("action or control", name, (*sorted(self._actions), *CONTROLS))
+            names = (name, *self._controls(name, whole("player", player)))
+            sources = tuple((each, 0 if each in _SHARED else player) for each in names)
+            self._sources[name, player] = sources
+        return sources
+
+    def _level(self, state: dict[Source, float], name: str, player: int) -> float:
+        sources = self._resolve(name, player)
+        return max([state.get(source, 0.0) for source in sources]) if state else 0.0
+
+    def _begin_step(self) -> None:
+        """Apply what is queued. A control that has already gone up or down waits for a step."""
+        self._before = self._now
+        self.scroll, self._scrolled = self._scrolled, 0.0
+        if not self._queue:
+            return
+        now, flipped = dict(self._now), set()
+        waiting: dict[Source, None] = {}
+        queue, self._queue = self._queue, []
+        for source, level in queue:
+            flips = (level >= _HELD) != (now.get(source, 0.0) >= _HELD)
+            if source in waiting or (flips and source in flipped):
+                waiting[source] = None
+                self._queue.append((source, level))
+                continue
+            now[source] = level
+            if flips:
+                flipped.add(source)
+        self._now = {source: level for source, level in now.items() if level}
+
+    def _reset(self, down: dict[Source, float]) -> None:
+        """Start afresh with these controls already held, so that none of them counts as a press."""
+        self._before = self._now = dict(down)
+        self._queue.clear()
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self

@@ -1,0 +1,55 @@
+"""The names of controls. pyglet's own cannot be imported without a GL library."""
+
+import string
+
+DIRECTIONS = ("left", "right", "up", "down")
+
+# Each key, with the names of its symbols in `pyglet.window.key`.
+KEYS: dict[str, tuple[str, ...]] = {
+    **{letter: (letter.upper(),) for letter in string.ascii_lowercase},
+    **{digit: (f"_{digit}", f"NUM_{digit}") for digit in string.digits},
+    **{f"f{number}": (f"F{number}",) for number in range(1, 13)},
+    **{f"{way}_arrow": (way.upper(),) for way in DIRECTIONS},
+    **{
+        name: (name.replace("_", "").upper(),)
+        for name in (
+            *("space", "escape", "tab", "backspace", "delete", "insert", "home", "end"),
+            *("page_up", "page_down", "comma", "period", "slash", "backslash", "semicolon"),
+            *("apostrophe", "grave", "equal", "bracket_left", "bracket_right"),
+        )
+    },
+    **{name: (f"L{name.upper()}", f"R{name.upper()}") for name in ("shift", "ctrl", "alt")},
+    "enter": ("ENTER", "NUM_ENTER"),
+    "minus": ("MINUS", "NUM_SUBTRACT"),
+    "plus": ("PLUS", "NUM_ADD"),
+}
+MOUSE_BUTTONS = ("mouse_left", "mouse_middle", "mouse_right")
+
+# By pyglet's name for each.
+PAD_BUTTONS = {
+    **{name: f"pad_{name}" for name in ("a", "b", "x", "y", "start", "back")},
+    "leftshoulder": "pad_left_shoulder",
+    "rightshoulder": "pad_right_shoulder",
+    "leftstick": "pad_left_stick",
+    "rightstick": "pad_right_stick",
+    "lefttrigger": "pad_left_trigger",
+    "righttrigger": "pad_right_trigger",
+}
+PAD_CONTROLS = (
+    *PAD_BUTTONS.values(),
+    *(f"{part}_{way}" for part in ("pad", "stick", "right_stick") for way in DIRECTIONS),
+)
+
+CONTROLS: tuple[str, ...] = (*KEYS, *MOUSE_BUTTONS, *PAD_CONTROLS)
+"""The name of every key, mouse button and gamepad control."""
+
+DEFAULT_BINDINGS = {
+    **{
+        way: (f"{way}_arrow", letter, f"pad_{way}", f"stick_{way}")
+        for way, letter in zip(DIRECTIONS, "adws", strict=True)
+    },
+    "jump": ("space", "pad_a"),
+    "fire": ("x", "mouse_left", "pad_x"),
+    "confirm": ("enter", "space", "pad_a"),
+    "pause": ("p", "pad_start"),
+}
