@@ -7,6 +7,7 @@ from ecs_dino.components._course import *  # noqa: F403
 from ecs_dino.components._drawing import *  # noqa: F403
 from ecs_dino.components.character import Character, Intent, Ladder
 from ecs_dino.components.collider import Collider
+from ecs_dino.components.combat import Damage, Health, Stompable
 from ecs_dino.components.decoration import Decoration
 from ecs_dino.components.motion import (
     Acceleration,
@@ -17,18 +18,25 @@ from ecs_dino.components.motion import (
     Static,
     body,
 )
+from ecs_dino.components.steering import Chase, Path, Patrol
 
 __all__ = [
     "Acceleration",
     "Character",
+    "Chase",
     "Collider",
+    "Damage",
     "Decoration",
     "GravityScale",
+    "Health",
     "Intent",
     "Kinematic",
     "Ladder",
+    "Path",
+    "Patrol",
     "Position",
     "PrevPosition",
     "Static",
+    "Stompable",
     "body",
 ]

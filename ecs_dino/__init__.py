@@ -5,12 +5,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ecs_dino.events import CharacterEvent, ContactEvent
-    from ecs_dino.queries import Hit, RayHits
+    from ecs_dino.queries import Hit, RayHits, Touching
     from ecs_dino.snapshot import Snapshot
     from ecs_dino.system import System
+    from ecs_dino.warm_up import precompile
     from ecs_dino.world import World
 
-__all__ = ["CharacterEvent", "ContactEvent", "Hit", "RayHits", "Snapshot", "System", "World"]
+__all__ = [
+    "CharacterEvent",
+    "ContactEvent",
+    "Hit",
+    "RayHits",
+    "Snapshot",
+    "System",
+    "Touching",
+    "World",
+    "precompile",
+]
 
 # Loaded on first use: pytest imports this package for its plugin, and numba is slow to import.
 _HOMES = {
@@ -20,7 +31,9 @@ _HOMES = {
     "RayHits": "queries",
     "Snapshot": "snapshot",
     "System": "system",
+    "Touching": "queries",
     "World": "world",
+    "precompile": "warm_up",
 }
 
 if not TYPE_CHECKING:

@@ -31,6 +31,12 @@ TREE_MARGIN = 8.0
 
 # px. A character stops this short of a surface, so that rounding never leaves it inside.
 SKIN = 1e-6
+# px. GRAZE for a character. Nothing presses it into the floor, so it can be held more exactly.
+CHARACTER_GRAZE = 1e-4
+# px. A character this close above a surface stands on it.
+FOOTING = 0.05
+# The least upward part of a normal at which a character rides a dynamic body, not blocks it.
+RIDING_NORMAL = 0.5
 # px. A character pressed this far into a moving solid is crushed.
 CRUSH_DEPTH = 0.5
 

@@ -8,7 +8,7 @@ import esper
 
 from ecs_dino._checks import Point, unknown
 from ecs_dino._records import Array
-from ecs_dino.physics.broad import ENTITY_BITS
+from ecs_dino.physics.broad import entities_of
 
 CONTACT_KINDS = ("enter", "exit")
 CHARACTER_KINDS = ("jumped", "landed", "crushed", "hurt", "stomped", "died")
@@ -50,8 +50,9 @@ class CharacterEvent:
 
 
 def contact_events(kind: str, touches: Array) -> Iterator[ContactEvent]:
-    for key, nx, ny in touches.tolist():
-        event = ContactEvent(kind, *divmod(key, 1 << ENTITY_BITS), (nx, ny))
+    columns = *entities_of(touches["key"]), touches["nx"], touches["ny"]
+    for a, b, nx, ny in zip(*(column.tolist() for column in columns), strict=True):
+        event = ContactEvent(kind, a, b, (nx, ny))
         yield event if event.a < event.b else event._swapped()
 
 

@@ -12,12 +12,12 @@ from ecs_dino.entities import Entities
 from ecs_dino.geometry import Shape
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece
 from ecs_dino.geometry.shapes import checked_shape
-from ecs_dino.physics.casts import NO_ENTITY, Found, cast_many, find_near
+from ecs_dino.physics.casts import NO_ENTITY, RAY, Found, cast_many, find_near, measure_pairs
 from ecs_dino.physics.pipeline import Pipeline
 from ecs_dino.physics.space import EVERYTHING
+from ecs_dino.storage.body import COLLIDES
 
-# A circle measures true distances, and a box is the quicker to sweep.
-_POINT, RAY = circle_piece((0, 0), 0), box_piece(0, 0, 0, 0)
+_POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
 _FIRST_SEARCH = 32.0  # px
 
 
@@ -44,6 +44,24 @@ class RayHits(NamedTuple):
     distance: Array
     point: Array
     normal: Array
+
+
+class Touching(NamedTuple):
+    """Two colliders in contact.
+
+    Attributes:
+        a: The lower entity.
+        b: The other.
+        normal: A unit vector from `b` towards `a`.
+        depth: Their overlap in px; slightly negative if they rest just apart.
+        point: Where they meet.
+    """
+
+    a: int
+    b: int
+    normal: Point
+    depth: float
+    point: Point
 
 
 class Queries(Entities):
@@ -149,6 +167,19 @@ class Queries(Entities):
         baked = checked_shape("shape", shape)._baked
         hits = self._cast(baked, start, end, _filter(layers, sensors, ignore), every=False)
         return hits[0] if hits else None
+
+    def _measure(self, pairs: list[tuple[int, int]]) -> list[Touching]:
+        slots = self._synced().slots
+        solid = {e for e, slot in slots.items() if slot.has & COLLIDES == COLLIDES}
+        pairs = [pair for pair in pairs if solid.issuperset(pair)]
+        rows = np.array([(slots[a].row, slots[b].row) for a, b in pairs], np.int64).reshape(-1, 2)
+        found = np.empty(len(rows), Found.dtype)
+        measure_pairs(self._physics.space(), rows, found)
+        return [
+            Touching(*pair, (nx, ny), 0 - gap, (x, y))
+            for pair, (_, gap, x, y, nx, ny) in zip(pairs, found.tolist(), strict=True)
+            if gap != math.inf
+        ]
 
     def _near(self, shape: Baked, xy: Point, within: float, wanted: tuple[int, bool, int]) -> Array:
         self._found = with_room(self._found, len(self._synced().slots))

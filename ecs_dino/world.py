@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import esper
+import numpy as np
 
 from ecs_dino import _esper_state
 from ecs_dino._checks import Point, finite, integer, point, positive, whole
@@ -16,11 +17,11 @@ from ecs_dino.events import (
     ContactEvent,
     Step,
     Subscription,
-    contact_events,
     dispatch,
 )
 from ecs_dino.hashing import digest_parts, state_hash
-from ecs_dino.queries import Queries
+from ecs_dino.physics.broad import entities_of
+from ecs_dino.queries import Queries, Touching
 from ecs_dino.snapshot import Snapshot, restore, take_snapshot
 from ecs_dino.storage.body import DYNAMIC, KINEMATIC, POSITION
 from ecs_dino.storage.body_table import KINDS, BodySlot
@@ -201,6 +202,11 @@ class World(Queries):
             if len(touches):
                 self._current.contact_arrays.append((kind, touches.copy()))
 
+    def _report(self, character_events: Array) -> None:
+        """Log rows of an index into CHARACTER_KINDS, an entity, and another or 0."""
+        if len(character_events):
+            self._current.character_arrays.append(character_events.copy())
+
     def _readable_steps(self) -> list[Step]:
         if not self._stepping:
             return self._log
@@ -217,14 +223,19 @@ class World(Queries):
 
     @property
     def character_events(self) -> list[CharacterEvent]:
-        """As `events`, for jumps, landings, crushes and damage. Read them in the last system."""
+        """As `events`, for jumps, landings, crushes and damage. A system that reads them goes last."""
         return [event for step in self._readable_steps() for event in step.characters()]
 
     def touching(self, entity: int) -> list[int]:
         """The entities that this one has entered and not yet exited, in id order."""
-        keys = self._physics.touches["key"]
-        pairs = contact_events("enter", self._physics.touches[_involves(keys, entity)])
-        return sorted(pair.a + pair.b - entity for pair in pairs)
+        a, b = entities_of(self._physics.touches["key"])
+        return sorted([*b[a == entity].tolist(), *a[b == entity].tolist()])
+
+    def contacts(self) -> list[Touching]:
+        """Every pair that has entered and not yet exited, measured where it is now."""
+        a, b = entities_of(self._physics.touches["key"])
+        pairs = sorted(zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True))
+        return self._measure(pairs)
 
     def on(
         self, kind: str, handler: _Handler, *, between: tuple[Any, Any] | None = None
@@ -257,12 +268,6 @@ class World(Queries):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""
         restore(self, snapshot)
-
-
-def _involves(keys: Array, entity: int) -> Array:
-    first, second = divmod(keys, 1 << 32)
-    involved: Array = (first == entity) | (second == entity)
-    return involved
 
 
 def _processor_name(error: Exception) -> str:

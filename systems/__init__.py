@@ -6,17 +6,28 @@ if __name__ != "ecs_dino.systems":
 from ecs_dino.systems._course import *  # noqa: F403
 from ecs_dino.systems._drawing import *  # noqa: F403
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
+from ecs_dino.systems.character import CharacterSystem
+from ecs_dino.systems.chase import ChaseSystem
+from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.gravity import GravitySystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
-from ecs_dino.systems.presets import physics_systems
+from ecs_dino.systems.path import PathSystem
+from ecs_dino.systems.patrol import PatrolSystem
+from ecs_dino.systems.presets import physics_systems, platformer_systems
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.verlet import VerletSystem
 
 __all__ = [
     "BroadPhaseSystem",
+    "CharacterSystem",
+    "ChaseSystem",
+    "CombatSystem",
     "GravitySystem",
     "NarrowPhaseSystem",
+    "PathSystem",
+    "PatrolSystem",
     "ResolutionSystem",
     "VerletSystem",
     "physics_systems",
+    "platformer_systems",
 ]

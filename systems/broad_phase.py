@@ -1,7 +1,9 @@
 """The broad phase."""
 
+import numpy as np
+
 from ecs_dino._checks import unknown
-from ecs_dino._records import Array
+from ecs_dino.physics.broad import entities_of
 from ecs_dino.physics.pipeline import IndexFactory
 from ecs_dino.spatial import BSPTree, Grid, Index, Quadtree
 from ecs_dino.system import System
@@ -40,9 +42,8 @@ class BroadPhaseSystem(System):
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """The pairs of entities that the last step found, each with the lower first, sorted."""
-        keys: Array = self.world._physics.pairs["key"]
-        pairs = (divmod(key, 1 << 32) for key in keys.tolist())
-        return sorted((min(pair), max(pair)) for pair in pairs)
+        a, b = entities_of(self.world._physics.pairs["key"])
+        return sorted(zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True))
 
     def process(self, dt: float) -> None:
         choice = self._choice

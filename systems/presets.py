@@ -5,8 +5,13 @@ import esper
 from ecs_dino._checks import Point
 from ecs_dino.physics.pipeline import IndexFactory
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
+from ecs_dino.systems.character import CharacterSystem
+from ecs_dino.systems.chase import ChaseSystem
+from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.gravity import DEFAULT_GRAVITY, GravitySystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
+from ecs_dino.systems.path import PathSystem
+from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.verlet import VerletSystem
 
@@ -21,4 +26,22 @@ def physics_systems(
         BroadPhaseSystem(broad_phase),
         NarrowPhaseSystem(),
         ResolutionSystem(),
+    ]
+
+
+def platformer_systems(
+    gravity: Point = DEFAULT_GRAVITY, broad_phase: str | IndexFactory = "grid"
+) -> list[esper.Processor]:
+    """The physics systems, with paths, enemies, characters and combat in their places."""
+    return [
+        GravitySystem(gravity),
+        PathSystem(),
+        PatrolSystem(),
+        ChaseSystem(),
+        VerletSystem(),
+        CharacterSystem(),
+        BroadPhaseSystem(broad_phase),
+        NarrowPhaseSystem(),
+        ResolutionSystem(),
+        CombatSystem(),
     ]

@@ -17,13 +17,17 @@ from ecs_dino.physics.space import (
 from ecs_dino.spatial.box_tree import begin_walk, next_in_box
 from ecs_dino.storage.body import COLLIDES, LOOSE, Body
 
-ENTITY_BITS = 32
+_ENTITY_BITS = 32
 
 
 class Pair(Record):
     key: int  # The two entities. Sorting by it makes results independent of index and rows.
     a: Int32  # Rows. `a` has the higher kind, or else the lower entity.
     b: Int32
+
+
+def entities_of(keys: Array) -> tuple[Array, Array]:
+    return keys >> _ENTITY_BITS, keys & (1 << _ENTITY_BITS) - 1
 
 
 @kernel
@@ -56,7 +60,7 @@ def _add(bodies: Rows[Body], a: int, b: int, found: Rows[Pair], count: int) -> i
     swap = (second.kind > first.kind) | (second.kind == first.kind) & (second.entity < first.entity)
     a, b = (b, a) if swap else (a, b)
     pair = found[min(count, len(found) - 1)]
-    pair.key, pair.a, pair.b = bodies[a].entity << ENTITY_BITS | bodies[b].entity, a, b
+    pair.key, pair.a, pair.b = bodies[a].entity << _ENTITY_BITS | bodies[b].entity, a, b
     return count + layers_agree(first, second)
 
 

@@ -4,15 +4,16 @@ import math
 
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows
-from ecs_dino._tolerances import GRAZE, ROUNDING
+from ecs_dino._tolerances import EXIT_DISTANCE, GRAZE, ROUNDING
 from ecs_dino.geometry.convex import MISS, contact_point, gap_along, is_overlap
-from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.pieces import Piece, Vertex, box_piece
 from ecs_dino.geometry.unions import NONE, closest, first_hit, path_meets_box
-from ecs_dino.physics.space import NOBODY, Space, lands_on_top
+from ecs_dino.physics.space import NOBODY, Space, gap_between, lands_on_top
 from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, next_in_box
 from ecs_dino.storage.body import Body
 
 NO_ENTITY = -1
+RAY = box_piece(0, 0, 0, 0)
 
 
 class Found(Record):
@@ -76,6 +77,18 @@ def find_near(
             )
             found.distance = gap
             count += 1
+
+
+@kernel
+def measure_pairs(space: Space, rows: Array, results: Rows[Found]) -> None:
+    """The gap of each pair of bodies, infinite if they are apart, and where they meet."""
+    pieces, vertices = space.pieces, space.vertices
+    for n in range(len(rows)):
+        a, b = space.bodies[rows[n, 0]], space.bodies[rows[n, 1]]
+        x, y = a.x - b.x, a.y - b.y
+        results[n].distance, nx, ny, i, j = gap_between(space, a, b, x, y, EXIT_DISTANCE)
+        if i != NONE:
+            _describe(results[n], b, pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
 
 
 @inlined

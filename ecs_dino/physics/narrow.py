@@ -6,13 +6,13 @@ Because it is made before the bodies meet, nothing tunnels however fast it moves
 
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Int32, Record, Rows
-from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_PAIRS, ROUNDING
+from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_PAIRS, RIDING_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 from ecs_dino.geometry.unions import NONE, next_pair
 from ecs_dino.physics.broad import Pair
 from ecs_dino.physics.space import Space, lands_on_top, start_of
-from ecs_dino.storage.body import DYNAMIC, Body
+from ecs_dino.storage.body import CHARACTER, DYNAMIC, Body
 
 # Values of `Contact.role`.
 DISCARDED, WATCHED, GLANCING, BLOCKING = range(4)
@@ -62,6 +62,8 @@ def _measure(
         _aim(contact, a, b, vertices, mx, my)
         if gap > CONTACT_MARGIN and second.kind == DYNAMIC:
             _drop_if_skipped(contact, first, second, a, b, vertices, mx, my)
+    if second.kind == CHARACTER and contact.role == BLOCKING and -contact.ny > RIDING_NORMAL:
+        contact.role = GLANCING  # It could never lift its rider, so the rider gives way.
     if first.one_way | second.one_way:
         up = contact.ny if second.one_way else -contact.ny
         if not lands_on_top(contact.gap, up):
@@ -140,9 +142,11 @@ def find_contacts(
         pair = pairs[n]
         a, b = bodies[pair.a], bodies[pair.b]
         (ax, ay), (bx, by) = start_of(a), start_of(b)
+        watched = a.sensor | b.sensor | (a.kind != DYNAMIC)
+        if b.kind == CHARACTER and not watched:
+            bx, by = b.x - b.carried_x, b.y - b.carried_y
         x, y = ax - bx, ay - by
         mx, my = (a.x - ax) - (b.x - bx), (a.y - ay) - (b.y - by)
-        watched = a.sensor | b.sensor | (a.kind != DYNAMIC)
         single = watched | (pieces[a.shape].kind != GROUP) & (pieces[b.shape].kind != GROUP)
         before, i, j = count, a.shape, b.shape
         while True:

@@ -11,7 +11,7 @@ from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import Found, closest, first_hit
 from ecs_dino.physics.integrate import ALL_FINITE
 from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, next_in_box, remove
-from ecs_dino.storage.body import CHARACTER, COLLIDES, DYNAMIC, IS_CHARACTER, STATIC, Body
+from ecs_dino.storage.body import CHARACTER, COLLIDES, IS_CHARACTER, STATIC, Body
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
 # solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
@@ -37,8 +37,10 @@ def start_of(body: Body) -> tuple[float, float]:
 
 @inlined
 def motion_of(body: Body) -> tuple[float, float]:
-    x, y = start_of(body)
-    return body.x - x, body.y - y
+    """How a body moves for the solver. A character has walked already, and clear of all else."""
+    if body.kind == CHARACTER:
+        return body.carried_x, body.carried_y
+    return body.x - body.prev_x, body.y - body.prev_y
 
 
 @inlined
@@ -135,12 +137,6 @@ def gather(
                 at -= 1
             near[at] = row
             count += 1
-
-
-@inlined
-def settled_place(body: Body) -> tuple[float, float]:
-    """Where a body is known to be before resolution: a dynamic one's Position is only a guess."""
-    return (body.prev_x, body.prev_y) if body.kind == DYNAMIC else (body.x, body.y)
 
 
 @helper

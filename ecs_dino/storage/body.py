@@ -41,3 +41,5 @@ class Body(Record):
     vx: float  # Of a kinematic body.
     vy: float
     ducking_shape: Int32
+    carried_x: float  # How far a platform took a character in this step.
+    carried_y: float

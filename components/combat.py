@@ -1,0 +1,58 @@
+"""Health, and what takes it away."""
+
+from typing import Any
+
+from ecs_dino._checks import non_negative
+from ecs_dino.storage.stored import Stored, column, stored
+
+
+@stored()
+class Health(Stored):
+    """Lets an entity be hurt. At 0 it gets a "died" event, and what follows is up to the game.
+
+    Args:
+        points: What is left.
+        recovery: Seconds after a hit in which it neither takes nor deals damage.
+
+    Attributes:
+        invulnerable: The seconds of that time that remain.
+    """
+
+    points: float = column(3.0, non_negative)
+    recovery: float = column(1.0, non_negative, kw_only=True)
+    invulnerable: float = column(0.0, non_negative, init=False)
+
+
+@stored()
+class Damage(Stored):
+    """Hurts whatever touches it and has Health.
+
+    Two entities that each have both Damage and Health are on one side, and spare each other.
+
+    Args:
+        amount: The points that a hit takes.
+        knock_back: The speed at which it throws a dynamic body, away and up, in px/s.
+        stun: Seconds for which a Character that it hits ignores its Intent.
+    """
+
+    amount: float = column(1.0, non_negative)
+    knock_back: float = column(300.0, non_negative, kw_only=True)
+    stun: float = column(0.25, non_negative, kw_only=True)
+
+
+@stored()
+class Stompable(Stored):
+    """A Character that falls on it hurts it, and bounces off unharmed.
+
+    Spawning one adds `Health(1)` if it has none.
+
+    Args:
+        bounce: The upward speed that the stomper gets, in px/s.
+        amount: The points that a stomp takes.
+    """
+
+    bounce: float = column(420.0, non_negative)
+    amount: float = column(1.0, non_negative, kw_only=True)
+
+    def _companions(self, present: dict[type, Any]) -> list[Any]:
+        return [] if Health in present else [Health(1)]
