@@ -1,0 +1,197 @@
+"""A map as plain data, in world coordinates, whichever format it came from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ecs_dino._checks import Point
+from ecs_dino._records import Array
+from ecs_dino.geometry import Shape
+from ecs_dino.levels.fields import Properties, Rgba
+from ecs_dino.levels.figures import Bounds, Figure
+from ecs_dino.levels.marks import Marks
+from ecs_dino.levels.problems import inside
+
+
+@dataclass(eq=False)
+class Tile:
+    """A picture, and what the tileset says about it. Hitboxes start from its bottom left."""
+
+    size: Point
+    picture: Callable[[], Image.Image]
+    class_name: str = ""
+    properties: Properties = field(default_factory=dict)
+    marks: Marks = field(default_factory=Marks)
+    hitboxes: list[tuple[Figure, Marks]] = field(default_factory=list)
+    frames: list[tuple[Callable[[], Image.Image], float]] = field(default_factory=list)
+    offset: Point = (0.0, 0.0)
+    anchor: Point = (0.0, 0.0)  # Of a tile object, as shares of its size from the bottom left.
+    fits_grid: bool = False
+    keeps_aspect: bool = False
+    is_marker: bool = False  # It is an object wherever it is painted, and has no look of its own.
+
+
+class Stamp(NamedTuple):
+    """A tile as it is put down: transposed first, then flipped, then stretched to `size`."""
+
+    tile: Tile
+    size: Point
+    flip_x: bool = False
+    flip_y: bool = False
+    transposed: bool = False
+
+    @property
+    def scale(self) -> Point:
+        """Along the tile's own axes, before it is transposed."""
+        x, y = (self.size[axis] / self.tile.size[axis] for axis in (0, 1))
+        return (min(x, y), min(x, y)) if self.tile.keeps_aspect else (x, y)
+
+    def place(self, figure: Figure) -> Figure:
+        """From the tile's coordinates to ones that start at the bottom left of its cell."""
+        (width, height), (scale_x, scale_y) = self.tile.size, self.scale
+        figure = figure.moved(-width / 2, -height / 2).scaled(scale_x, scale_y)
+        width, height = self.size
+        if self.transposed:
+            figure, width, height = figure.transposed().scaled(-1, -1), height, width
+        figure = figure.scaled(-1 if self.flip_x else 1, -1 if self.flip_y else 1)
+        dx, dy = self.tile.offset
+        return figure.moved(width / 2 + dx * scale_x, height / 2 + dy * scale_y)
+
+    @property
+    def frame(self) -> Figure:
+        """Where the picture goes."""
+        return self.place(Figure.rectangle(0, 0, *self.tile.size))
+
+    @property
+    def hitboxes(self) -> list[tuple[Figure, Marks]]:
+        placed = [(self.place(figure), marks) for figure, marks in self.tile.hitboxes]
+        return placed or [(self.frame, Marks())]
+
+
+@dataclass(eq=False)
+class Grid:
+    """Cells that hold 0, or 1 more than an index into `stamps`. Row 0 is on top."""
+
+    cells: Array
+    stamps: list[Stamp]
+    left: float
+    bottom: float
+
+    def holding(self, numbers: list[int]) -> Array:
+        """Which cells hold any of these stamps."""
+        wanted = np.zeros(len(self.stamps) + 1, bool)
+        wanted[1:][numbers] = True
+        return np.asarray(wanted[self.cells])
+
+    def placements(self, chosen: Array, cell_size: Point) -> list[tuple[Stamp, Point]]:
+        """The stamp and the bottom left of each chosen cell, in reading order."""
+        rows, columns = np.nonzero(chosen)
+        xs = self.left + columns * cell_size[0]
+        ys = self.bottom + (len(self.cells) - 1 - rows) * cell_size[1]
+        held = zip(self.cells[chosen].tolist(), xs.tolist(), ys.tolist(), strict=True)
+        return [(self.stamps[number - 1], (x, y)) for number, x, y in held]
+
+
+class Caption(NamedTuple):
+    text: str
+    font: str
+    size: float
+    color: Rgba
+    bold: bool
+    italic: bool
+    wraps: bool
+    align_x: str
+    align_y: str
+
+
+@dataclass(eq=False)
+class Thing:
+    """An object. Its figures are relative to `pivot`, and not yet turned by `rotation`."""
+
+    pivot: Point
+    figure: Figure
+    id: int = 0
+    name: str = ""
+    class_name: str = ""
+    properties: Properties = field(default_factory=dict)
+    marks: Marks = field(default_factory=Marks)
+    rotation: float = 0.0  # Degrees anticlockwise.
+    opacity: float = 1.0
+    visible: bool = True
+    stamp: Stamp | None = None
+    hitboxes: list[tuple[Figure, Marks]] = field(default_factory=list)
+    caption: Caption | None = None
+
+    @classmethod
+    def of_tile(cls, stamp: Stamp, pivot: Point, anchor: Point = (0.0, 0.0)) -> "Thing":
+        tile, corner = stamp.tile, (-anchor[0] * stamp.size[0], -anchor[1] * stamp.size[1])
+        return cls(
+            pivot,
+            stamp.frame.moved(*corner),
+            class_name=tile.class_name,
+            properties=dict(tile.properties),
+            marks=tile.marks,
+            stamp=stamp,
+            hitboxes=[(figure.moved(*corner), marks) for figure, marks in stamp.hitboxes],
+        )
+
+    def in_world(self, figure: Figure) -> Figure:
+        return figure.turned(self.rotation).moved(*self.pivot)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return self.in_world(self.figure).bounds
+
+    @property
+    def corner(self) -> Point:
+        """The bottom left of its bounds, which is the Position of whatever is made from it."""
+        return self.bounds[:2]
+
+    def shape_of(self, figure: Figure) -> Shape | None:
+        """One of its figures as a shape about `corner`."""
+        left, bottom, _, _ = self.figure.turned(self.rotation).bounds
+        with inside(f"object {self.id or repr(self.name)}"):
+            return figure.turned(self.rotation).moved(-left, -bottom).shape()
+
+
+@dataclass(eq=False)
+class Layer:
+    """A layer, with the offsets, looks and marks of the groups around it folded in."""
+
+    name: str = ""
+    kind: str = "group"
+    groups: tuple[str, ...] = ()  # Innermost first.
+    properties: Properties = field(default_factory=dict)
+    marks: Marks = field(default_factory=Marks)
+    only_hitboxes: bool = False  # Its marks apply only to tiles that have collision shapes.
+    offset: Point = (0.0, 0.0)
+    parallax: Point = (1.0, 1.0)
+    tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # Opacity is part of its alpha.
+    visible: bool = True
+    z: float | None = None
+    grid: Grid | None = None
+    things: list[Thing] = field(default_factory=list)
+    sorts_by_y: bool = False
+    repeat: tuple[bool, bool] = (False, False)
+    image: Thing | None = None
+
+    def marks_for(self, own: Marks, stamp: Stamp | None) -> Marks:
+        """A layer marked "none" is scenery, even if it is painted with solid tiles."""
+        if self.marks.collision == "none":
+            return self.marks
+        is_exempt = self.only_hitboxes and not (stamp and stamp.tile.hitboxes)
+        return own if is_exempt else own.over(self.marks)
+
+
+@dataclass(eq=False)
+class Map:
+    tile_size: Point
+    bounds: Bounds
+    layers: list[Layer]
+    properties: Properties = field(default_factory=dict)
+    background: Rgba | None = None
+    parallax_origin: Point = (0.0, 0.0)
