@@ -20,9 +20,11 @@ import numba
 import platformdirs
 from numba.core import event
 
+from ecs_dino._jit_helpers import compile_helper
+
 _F = TypeVar("_F", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
 _IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
 _NOTICE = "ecs_dino: compiling the physics for this machine; later starts skip this."
 
@@ -42,27 +44,12 @@ def kernel(function: _F) -> _F:
 
 def helper(function: _F) -> _F:
     """Compile a function that only kernels call. It has no entry point for Python."""
-    return _compile_once(function, forceinline=False)
+    return cast(_F, compile_helper(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 def inlined(function: _F) -> _F:
     """A `helper` for an inner loop, copied into each caller."""
-    return _compile_once(function, forceinline=True)
-
-
-def _compile_once(function: _F, *, forceinline: bool) -> _F:
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
-    if numba.config.DISABLE_JIT:
-        return function
-    # Left alone, numba compiles another copy for each constant and integer width passed in.
-    resolve = compiled.get_call_template
-    compiled.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)
-    return cast(_F, compiled)
-
-
-def _widen(argument: Any) -> Any:
-    argument = numba.types.unliteral(argument)
-    return numba.int64 if isinstance(argument, numba.types.Integer) else argument
+    return cast(_F, compile_helper(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))
 
 
 @functools.cache
@@ -115,6 +102,13 @@ def _cache_folder(module: str) -> Path | None:
             shutil.rmtree(outdated, ignore_errors=True)
             (root / "announced").unlink(missing_ok=True)
     return folder
+
+
+def is_cached(compiled: Any) -> bool:
+    """Whether a kernel has been compiled on this machine, for this Python."""
+    folder = _cache_folder(compiled.__module__)
+    version = f"py{sys.version_info.major}{sys.version_info.minor}"
+    return folder is not None and any(folder.glob(f"*/*.{compiled.__name__}-*.{version}*.nbi"))
 
 
 @functools.cache

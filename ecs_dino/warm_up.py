@@ -1,17 +1,172 @@
-"""Compiling the kernels before a game starts, so that none compiles in mid-game."""
+"""Compiling the kernels before a game starts, so that none compiles in mid-game.
 
-from ecs_dino.components import Character, Collider, Path, Position, Static, body
-from ecs_dino.geometry import Box
-from ecs_dino.systems import platformer_systems
+numba compiles on one core. On a first start, a second process therefore takes half of the
+kernels, and hands them over through the cache on disk.
+"""
+
+import contextlib
+import gc
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path as FilePath
+
+import numpy as np
+
+from ecs_dino._jit import announce_compiling, cache_root, is_cached
+from ecs_dino.components import Character, Collider, Path, Position
+from ecs_dino.geometry import Box, contact, overlaps
+from ecs_dino.physics.narrow import Contact, find_contacts
+from ecs_dino.physics.solver import resolve
+from ecs_dino.spatial import BSPTree, Grid
+from ecs_dino.systems import (
+    BroadPhaseSystem,
+    CharacterSystem,
+    ChaseSystem,
+    GravitySystem,
+    PathSystem,
+    PatrolSystem,
+    VerletSystem,
+)
 from ecs_dino.world import World
+
+_SHAPE, _HERE = Box(1, 1), (0, 0)
+_Job = Callable[[], object]
 
 
 def precompile(world: World | None = None) -> None:
-    """Compile or load the kernels that `world` needs, or with None, all that a world can."""
-    scratch = World(platformer_systems())
-    scratch.spawn(Position(0, 0), Collider(Box(99, 1)), Static())
-    scratch.spawn(*body(0, 1, Box(1, 1)))
-    scratch.spawn(Position(9, 1), Collider(Box(1, 1)), Character())
-    scratch.spawn(Path([(0, 0)]))
-    scratch.step()
-    scratch.close()
+    """Compile kernels now, or load them if that has been done on this machine.
+
+    Args:
+        world: Take only what its systems need. Without it, queries, `geometry` and all the
+            indexes are compiled too; otherwise each is on its first use.
+    """
+
+    def uses(*kinds: type) -> bool:
+        return world is None or any(isinstance(system, kinds) for system in world.systems)
+
+    systems = [] if world is None else world.systems
+    choices = {s.broad_phase for s in systems if isinstance(s, BroadPhaseSystem)}
+    collides, everything = uses(BroadPhaseSystem), world is None
+    ours: dict[_Job, bool] = {
+        _characters: uses(CharacterSystem),
+        _motion: True,
+        _trees: everything or bool(choices & {"quadtree", "bsp"}),
+        _grid: everything or "grid" in choices,
+    }
+    theirs: dict[_Job, bool] = {
+        _contacts: collides,
+        _pairs: collides,
+        _paths: uses(PathSystem),
+        _casts: uses(PatrolSystem, ChaseSystem),
+        _searches: everything,
+    }
+    shared = [job for job, wanted in theirs.items() if wanted]
+    is_first_start = collides and not (is_cached(find_contacts) and is_cached(resolve))
+    with _without_collection():
+        with _in_another_process(shared if is_first_start else []):
+            for job in filter(ours.__getitem__, ours):
+                job()
+        for job in shared:
+            job()
+
+
+@contextlib.contextmanager
+def _without_collection() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextlib.contextmanager
+def _in_another_process(jobs: list[_Job]) -> Iterator[None]:
+    """Best effort: whatever the other process fails to leave in the cache is compiled here."""
+    worker = None
+    if jobs and cache_root() and (os.cpu_count() or 1) > 1 and not getattr(sys, "frozen", False):
+        announce_compiling()
+        command = [sys.executable, "-m", __name__, *(job.__name__ for job in jobs)]
+        quiet, home = subprocess.DEVNULL, FilePath(__file__).parents[1]
+        with contextlib.suppress(OSError):
+            worker = subprocess.Popen(command, cwd=home, stdin=quiet, stdout=quiet, stderr=quiet)
+    try:
+        yield
+    except BaseException:
+        if worker is not None:
+            worker.kill()
+        raise
+    finally:
+        if worker is not None:
+            worker.wait()
+
+
+def _step(world: World, *components: object) -> None:
+    with contextlib.closing(world):
+        world.spawn(*components)
+        world.step()
+
+
+def _motion() -> None:
+    _step(World([GravitySystem(), VerletSystem()]))
+
+
+def _characters() -> None:
+    _step(World([VerletSystem(), CharacterSystem()]), Position(0, 0), Collider(_SHAPE), Character())
+
+
+def _grid() -> None:
+    Grid([]).pairs()
+
+
+def _trees() -> None:
+    BSPTree([]).pairs()
+
+
+def _pairs() -> None:
+    with contextlib.closing(World()) as world:
+        world.spawn(Position(0, 0), Collider(_SHAPE))
+        world._physics.find_pairs(lambda boxes: _NoIndex())
+        world._physics.space(-1)
+
+
+class _NoIndex:
+    def pairs(self) -> list[int]:
+        return []
+
+
+def _contacts() -> None:
+    with contextlib.closing(World()) as world:
+        physics = world._physics
+        physics.find_contacts()
+        physics.compare_touches()
+        physics.contacts = Contact.zeros(1)  # A discarded one: with none, the solver is skipped.
+        physics.resolve(world.dt)
+
+
+def _paths() -> None:
+    with contextlib.closing(World([PathSystem()])) as world:
+        world.spawn(Path([_HERE]))
+        world.systems[0].process(world.dt)
+
+
+def _casts() -> None:
+    with contextlib.closing(World()) as world:
+        world.raycast_many(np.zeros((0, 2)), np.zeros((0, 2)))
+
+
+def _searches() -> None:
+    with contextlib.closing(World()) as world:
+        world.query_point(_HERE)
+        world.contacts()
+    overlaps(_SHAPE, _HERE, _SHAPE, _HERE)
+    contact(_SHAPE, _HERE, _SHAPE, _HERE)
+
+
+if __name__ == "__main__":
+    gc.disable()
+    for name in sys.argv[1:]:
+        globals()[name]()
