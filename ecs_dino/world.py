@@ -21,6 +21,7 @@ from ecs_dino.events import (
 )
 from ecs_dino.hashing import digest_parts, state_hash
 from ecs_dino.physics.broad import entities_of
+from ecs_dino.input import Input
 from ecs_dino.queries import Queries, Touching
 from ecs_dino.snapshot import Snapshot, restore, take_snapshot
 from ecs_dino.storage.body import DYNAMIC, KINEMATIC, POSITION
@@ -43,6 +44,7 @@ class World(Queries):
     Attributes:
         systems: An ordinary list; change it at any time.
         random: A `random.Random` that snapshots cover. Draw from it to stay deterministic.
+        input: Keys, mouse and gamepads, as named actions.
         steps: How many steps have run.
         timings: None, or a dict in which each step stores each system's seconds, by class name.
     """
@@ -55,6 +57,7 @@ class World(Queries):
         self.systems = list(systems)
         check_systems(self.systems)
         super().__init__()
+        self.input = Input()
         self.steps = 0
         self.timings: dict[str, float] | None = None
         self._subscriptions: list[Subscription] = []
@@ -161,6 +164,7 @@ class World(Queries):
         _esper_state.clear_dead_entities()
         self._sync()
         self._physics.begin_step()
+        self.input._begin_step()
         self._previous, self._current, self._compared = self._current, Step(), False
         self._run(self._checked or [])
         _esper_state.clear_dead_entities()

@@ -1,0 +1,14 @@
+"""Helpers for testing a game with no window. The `world` and `make_world` fixtures need no import."""
+
+from ecs_dino.testing.determinism import assert_deterministic
+from ecs_dino.testing.driving import record_events, run_system, script, step_until
+from ecs_dino.testing.images import assert_same_image
+
+__all__ = [
+    "assert_deterministic",
+    "assert_same_image",
+    "record_events",
+    "run_system",
+    "script",
+    "step_until",
+]
