@@ -1,0 +1,105 @@
+"""What the drawn components have in common."""
+
+import numbers
+from collections.abc import Iterator
+from typing import Any, ClassVar, TypeVar
+
+from ecs_dino._checks import Point, finite, fraction, point, truth
+from ecs_dino._colors import WHITE, packed
+from ecs_dino._records import Int32, UInt32
+from ecs_dino.images import NO_IMAGE
+from ecs_dino.storage.store import Store
+from ecs_dino.storage.stored import Stored, attribute, column, stored
+
+_S = TypeVar("_S", bound=Stored)
+
+
+def number_or_pair(name: str, value: Any) -> float | Point:
+    return finite(name, value) if isinstance(value, numbers.Number) else point(name, value)
+
+
+def as_pair(value: Any) -> Point:
+    return value if isinstance(value, tuple) else (value, value)
+
+
+def component_at(store: Store, component_type: type[_S], row: int) -> _S:
+    found: _S = store.table(component_type).slots[row].body.components[component_type._layout]
+    return found
+
+
+def every(store: Store, component_type: type[_S]) -> Iterator[_S]:
+    """The components of a type, in entity order."""
+    for row in store.join(component_type)[:, 0].tolist():
+        yield component_at(store, component_type, row)
+
+
+class Mirrored(Stored):
+    """Keeps attributes that are not plain numbers, such as colours and images, in columns too."""
+
+    presentation: ClassVar[bool] = True
+
+    def _derived(self) -> dict[str, Any]:
+        """The value of each such column."""
+        raise NotImplementedError
+
+    def __post_init__(self) -> None:
+        self.__dict__.update(self._derived())
+
+    def _changed(self, name: str) -> None:
+        for derived, value in self._derived().items():
+            setattr(self, derived, value)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__dict__.update(self._derived())  # Images have other numbers in another process.
+
+
+def as_is(name: str, value: Any) -> Any:
+    return value
+
+
+@stored()
+class Drawn(Mirrored):
+    z: float = column(0.0, kw_only=True)
+    opacity: float = column(1.0, fraction, kw_only=True)
+    parallax: float | Point = attribute(1.0, check=number_or_pair, kw_only=True)
+    hud: bool = column(False, truth, kw_only=True)
+    visible: bool = column(True, truth, kw_only=True)
+    _parallax_x: float = column(1.0, init=False)
+    _parallax_y: float = column(1.0, init=False)
+    _color: UInt32 = column(WHITE, as_is, init=False)
+    _image: Int32 = column(NO_IMAGE, as_is, init=False)
+
+    def _look(self, color: Any, image: Any = None) -> dict[str, Any]:
+        x, y = as_pair(self.__dict__["parallax"])
+        return {
+            "_parallax_x": x,
+            "_parallax_y": y,
+            "_color": packed("color", color),
+            "_image": NO_IMAGE if image is None else image._number,
+        }
+
+
+@stored()
+class Picture(Drawn):
+    """One image, placed. Sprites and text have the same row, so one kernel draws both."""
+
+    anchor: Point = attribute((0.0, 0.0), check=point, kw_only=True)
+    offset: Point = attribute((0.0, 0.0), check=point, kw_only=True)
+    scale: float | Point = attribute(1.0, check=number_or_pair, kw_only=True)
+    rotation: float = column(0.0, kw_only=True)
+    flip_x: bool = column(False, truth, kw_only=True, notify=True)
+    flip_y: bool = column(False, truth, kw_only=True, notify=True)
+    _anchor_x: float = column(0.0, init=False)
+    _anchor_y: float = column(0.0, init=False)
+    _offset_x: float = column(0.0, init=False)
+    _offset_y: float = column(0.0, init=False)
+    _scale_x: float = column(1.0, init=False)
+    _scale_y: float = column(1.0, init=False)
+
+    def _look(self, color: Any, image: Any = None) -> dict[str, Any]:
+        look, held = super()._look(color, image), self.__dict__
+        look["_anchor_x"], look["_anchor_y"] = held["anchor"]
+        look["_offset_x"], look["_offset_y"] = held["offset"]
+        look["_scale_x"], look["_scale_y"] = as_pair(held["scale"])
+        return look

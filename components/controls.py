@@ -1,0 +1,21 @@
+"""Who plays an entity."""
+
+from typing import Any
+
+from ecs_dino._checks import whole
+from ecs_dino.components.character import Intent
+from ecs_dino.storage.stored import Stored, column, stored
+
+
+@stored()
+class Controls(Stored):
+    """`ControlSystem` writes this entity's Intent from the actions left, right, up, down and jump.
+
+    Args:
+        player: Whose actions.
+    """
+
+    player: int = column(0, whole)
+
+    def _companions(self, present: dict[type, Any]) -> list[Any]:
+        return [] if Intent in present else [Intent()]

@@ -1,0 +1,53 @@
+"""Shapes in plain colours, so that a prototype needs no art."""
+
+from typing import Any
+
+from ecs_dino._colors import Color, checked_color
+from ecs_dino._records import Int32
+from ecs_dino.components._drawn import Drawn, as_is
+from ecs_dino.geometry.shapes import Shape, checked_shape
+from ecs_dino.images import optional_image
+from ecs_dino.storage.stored import attribute, column, stored
+from ecs_dino.storage.table import Slot
+
+# Values of `Fill._root` that are not a row in the pool of drawn shapes.
+OF_COLLIDER, NOT_POOLED = -2, -1
+
+
+def _optional_shape(name: str, value: Any) -> Shape | None:
+    return None if value is None else checked_shape(name, value)
+
+
+@stored()
+class Fill(Drawn):
+    """A shape at the entity's Position, in a colour.
+
+    It also takes `z`, `opacity`, `parallax`, `hud` and `visible`, as a Sprite does.
+
+    Args:
+        color: A name such as "tomato", "#rrggbb", or 3 or 4 numbers from 0 to 255.
+        shape: Any shape from `ecs_dino.geometry`; by default the Collider's.
+        image: Repeats over the shape, tinted by `color`. The pattern starts at the world's origin,
+            so neighbouring shapes join up.
+    """
+
+    color: Color = attribute("white", check=checked_color)
+    shape: Shape | None = attribute(None, check=_optional_shape)
+    image: Any = attribute(None, check=optional_image, kw_only=True)
+    _root: Int32 = column(OF_COLLIDER, as_is, init=False)
+    _outline: float = column(0.0, init=False)  # A line's width, for the overlay and the canvas.
+
+    def _derived(self) -> dict[str, Any]:
+        return self._look(self.color, self.image)
+
+    def _changed(self, name: str) -> None:
+        super()._changed(name)
+        if name == "shape":
+            self._forget_root()
+
+    def _bind(self, slot: Slot) -> None:
+        self._forget_root()
+        super()._bind(slot)
+
+    def _forget_root(self) -> None:
+        self._root = OF_COLLIDER if self.shape is None else NOT_POOLED

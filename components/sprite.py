@@ -1,0 +1,142 @@
+"""Images on entities, still and animated."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ecs_dino._checks import non_negative, unknown
+from ecs_dino._colors import Color, checked_color
+from ecs_dino.components._drawn import Mirrored, Picture, as_is
+from ecs_dino.components.collider import Collider
+from ecs_dino.geometry import Mask
+from ecs_dino.images import Clip, Image, as_image
+from ecs_dino.storage.store import body_of
+from ecs_dino.storage.stored import attribute, column, stored
+
+_FLIPS = ("flip_x", "flip_y")
+
+
+@stored()
+class Sprite(Picture):
+    """An image at the entity's Position.
+
+    Args:
+        image: An `Image`, or anything that makes one, such as a file's name.
+        tint: Multiplies its colours.
+        anchor: The point of the image that lies on the Position, as shares of its size. (0, 0) is
+            the bottom left, which suits a Box or a Mask; (0.5, 0.5) suits a Circle.
+        offset: Moves it from the Position, in px.
+        scale: One factor, or one for each axis.
+        rotation: Degrees anticlockwise about the anchor.
+        flip_x: Mirror it left to right within its bounds. A Collider with a Mask flips with it.
+        flip_y: Likewise, top to bottom.
+        z: Higher draws on top.
+        opacity: From 0 to 1.
+        parallax: The share of the camera's motion that it shows: below 1 is far away. One number,
+            or one for each axis.
+        hud: Its Position is in screen pixels from the bottom left, above all of the world.
+        visible: False hides it.
+    """
+
+    image: Any = attribute(check=as_image)
+    tint: Color = attribute("white", check=checked_color, kw_only=True)
+
+    if TYPE_CHECKING:
+        _was_spawned: bool
+
+    def _derived(self) -> dict[str, Any]:
+        return self._look(self.tint, self.image)
+
+    def _changed(self, name: str) -> None:
+        if name not in _FLIPS:
+            super()._changed(name)
+        elif (slot := body_of(self)) is not None:
+            _copy_flip(name, self, slot.components.get(Collider._layout))
+
+    def _companions(self, present: dict[type, Any]) -> list[Any]:
+        collider = present.get(Collider)
+        was_spawned, self._was_spawned = hasattr(self, "_was_spawned"), True
+        if _has_mask(collider):
+            for name in _FLIPS:
+                if was_spawned and self._slot is None and collider._slot is None:
+                    # A snapshot is being restored, and the Collider is what it recorded.
+                    setattr(self, name, getattr(collider, name))
+                elif (self._slot is None or collider._slot is None) and getattr(self, name):
+                    _copy_flip(name, self, collider)
+        return []
+
+
+def _has_mask(collider: Any) -> bool:
+    return collider is not None and isinstance(collider.shape, Mask)
+
+
+def _copy_flip(name: str, sprite: Sprite, collider: Any) -> None:
+    if _has_mask(collider) and getattr(collider, name) != getattr(sprite, name):
+        setattr(collider, name, getattr(sprite, name))
+
+
+def _clips(name: str, value: Any) -> dict[str, Clip]:
+    clips = {"default": value} if isinstance(value, Clip) else value
+    if not isinstance(clips, Mapping) or not clips:
+        raise TypeError(f"{name} must be a Clip or a dict of named Clips, got {value!r}.")
+    return {key: clip if isinstance(clip, Clip) else Clip(clip) for key, clip in clips.items()}
+
+
+@stored()
+class Animation(Mirrored):
+    """Shows the frames of named clips in place of the Sprite's image.
+
+    Spawning one adds a Sprite if its entity has none.
+
+    Args:
+        clips: A dict of `Clip`s, or just one.
+        playing: The name of the current clip; by default the first.
+        speed: Multiplies the rate. 0 freezes it.
+
+    Attributes:
+        elapsed: Seconds into the current clip.
+    """
+
+    clips: Any = attribute(check=_clips)
+    playing: str = attribute("", check=as_is)
+    speed: float = column(1.0, non_negative)
+    elapsed: float = column(0.0, non_negative, init=False)
+    _clip: int = column(0, as_is, init=False)
+
+    def _derived(self) -> dict[str, Any]:
+        self.__dict__["playing"] = self.playing or next(iter(self.clips))
+        if self.playing not in self.clips:
+            raise unknown("clip", self.playing, map(str, self.clips))
+        return {"_clip": self.clips[self.playing]._number}
+
+    def _changed(self, name: str) -> None:
+        before = self._clip
+        super()._changed(name)
+        if self._clip != before:
+            self.elapsed = 0.0
+
+    def _companions(self, present: dict[type, Any]) -> list[Any]:
+        return [] if Sprite in present else [Sprite(self.image)]
+
+    def play(self, name: str, *, restart: bool = False) -> None:
+        """Switch to a clip. One that is already playing carries on, unless `restart`."""
+        if name != self.playing:
+            self.playing = name
+        if restart:
+            self.elapsed = 0.0
+
+    @property
+    def frame(self) -> int:
+        """The index of the frame on show."""
+        return int(self.clips[self.playing]._frame_at(self.elapsed))
+
+    @property
+    def image(self) -> Image:
+        """The frame on show."""
+        shown: Image = self.clips[self.playing].frames[self.frame]
+        return shown
+
+    @property
+    def finished(self) -> bool:
+        """Whether a clip that does not loop has played to its end."""
+        clip = self.clips[self.playing]
+        return not clip.loop and self.elapsed + 1e-9 >= clip.duration

@@ -1,0 +1,41 @@
+"""Things that happen after a while."""
+
+from ecs_dino._checks import non_negative, positive, truth
+from ecs_dino.storage.stored import Stored, column, stored
+
+
+@stored()
+class Lifetime(Stored):
+    """`LifetimeSystem` despawns the entity when this runs out.
+
+    Args:
+        seconds: What is left.
+    """
+
+    seconds: float = column(check=non_negative)
+
+
+@stored()
+class Timer(Stored):
+    """A countdown that `TimerSystem` runs.
+
+    Args:
+        seconds: Its length.
+        repeat: Whether it starts again each time, without drift.
+
+    Attributes:
+        fired: True for the one step in which it runs out.
+        remaining: The seconds left; 0 once it has stopped.
+    """
+
+    seconds: float = column(check=positive)
+    repeat: bool = column(False, truth)
+    fired: bool = column(False, truth, init=False)
+    remaining: float = column(0.0, non_negative, init=False)
+
+    def __post_init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        """Count down from `seconds` again."""
+        self.remaining = self.seconds

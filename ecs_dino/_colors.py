@@ -1,0 +1,47 @@
+"""Colours as users write them, and as the GPU reads them."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from PIL import ImageColor
+
+from ecs_dino._checks import finite, unknown
+
+Color = str | Sequence[float]
+WHITE = 0xFFFF_FFFF
+
+
+def rgba(name: str, value: Any) -> tuple[int, ...]:
+    """Red, green, blue and alpha, each from 0 to 255."""
+    if isinstance(value, str):
+        try:
+            value = ImageColor.getrgb(value)
+        except ValueError:
+            raise unknown(f"colour for {name}:", value, ImageColor.colormap) from None
+    try:
+        channels = [finite(name, channel) for channel in value]
+    except TypeError:
+        channels = []
+    if len(channels) not in (3, 4) or not all(0 <= channel <= 255 for channel in channels):
+        raise ValueError(
+            f"{name} must be a name, '#rrggbb', or 3 or 4 numbers from 0 to 255, got {value!r}."
+        )
+    return (*map(round, channels), 255)[:4]
+
+
+def packed(name: str, value: Any) -> int:
+    """The four bytes of a colour as one little-endian number."""
+    return _packed_text(name, value) if isinstance(value, str) else _pack(name, value)
+
+
+def _pack(name: str, value: Any) -> int:
+    return int.from_bytes(bytes(rgba(name, value)), "little")
+
+
+_packed_text = functools.lru_cache(maxsize=1024)(_pack)
+
+
+def checked_color(name: str, value: Any) -> Color:
+    packed(name, value)
+    return value if isinstance(value, str) else tuple(value)

@@ -1,0 +1,196 @@
+"""A stack of scenes, and the clock that steps the top one."""
+
+import os
+from collections.abc import Callable
+from typing import Any, Self
+
+import ecs_dino
+from ecs_dino._assets import FilePath
+from ecs_dino._checks import non_negative, point, positive, whole
+from ecs_dino._records import Array
+from ecs_dino.graphics import context, save_png
+from ecs_dino.graphics.screen import Shot, to_array
+from ecs_dino.input.actions import Source
+from ecs_dino.systems import RenderSystem
+from ecs_dino.world import World
+
+MAX_CATCH_UP = 0.1  # Seconds. After a longer stall the game resumes; it does not race ahead.
+_EARLY = 1e-6  # Of a step. Frame times that add up to a whole step must not fall just short.
+
+
+class App:
+    """Runs worlds in a window. Each scene, such as a menu or a level, is a World.
+
+    Only the top scene steps and gets input. Systems and handlers may hold the App and call it.
+    In the window, F3 shows the overlay, F5 pauses, F6 runs one step, and F11 goes fullscreen.
+
+    Args:
+        world: The first scene. It can also be pushed later, for scenes that need the App.
+        title: The window's caption.
+        window_size: By default, the largest whole multiple of the scene's size that fits well.
+        fullscreen: Also an attribute, which can change at any time.
+        escape_quits: False leaves the Escape key to the game.
+
+    Attributes:
+        steps: How many steps it has run, in all scenes.
+        paused: Stops the clock. `step` still works.
+        speed: Game seconds for each real one.
+        after_step: None, or a function to call after each step, outside any world's step.
+        on_focus_lost: None, or a function to call when the player leaves the window.
+    """
+
+    presentation = True
+
+    def __init__(
+        self,
+        world: World | None = None,
+        *,
+        title: str = "ecs-dino",
+        window_size: tuple[int, int] | None = None,
+        fullscreen: bool = False,
+        escape_quits: bool = True,
+    ) -> None:
+        if window_size is not None:
+            positive("window_size", min(point("window_size", window_size)))
+        self.title, self.window_size = str(title), window_size
+        self.fullscreen, self.escape_quits = fullscreen, escape_quits
+        self.steps, self.paused, self.speed = 0, False, 1.0
+        self.after_step: Callable[[], object] | None = None
+        self.on_focus_lost: Callable[[], object] | None = None
+        self._scenes: list[tuple[World, bool]] = []  # Each with whether it is an overlay.
+        self._owed = 0.0  # Seconds that have passed and have not been stepped.
+        self._has_stepped = False  # The top scene, since it came to the top.
+        self._last_step: int | None = None
+        self._is_over = False
+        self._down: dict[Source, float] = {}  # The real controls that are held.
+        if world is not None:
+            self.push(world)
+
+    @property
+    def world(self) -> World:
+        """The top scene."""
+        if not self._scenes:
+            raise RuntimeError("The App has no scene: give it a World, as in app.push(world).")
+        return self._scenes[-1][0]
+
+    def push(self, world: World, *, overlay: bool = False) -> None:
+        """Put a scene on top. With `overlay`, the one below still shows, frozen."""
+        self._restack([*self._scenes, (world, overlay)])
+
+    def pop(self) -> None:
+        """Leave the top scene, and resume the one below. Leaving the last one quits."""
+        if len(self._scenes) > 1:
+            self._restack(self._scenes[:-1])
+        else:
+            self.quit()
+
+    def switch(self, world: World) -> None:
+        """Replace the top scene."""
+        self._restack([*self._scenes[:-1], (world, False)])
+
+    def quit(self) -> None:
+        """End `run` after this step."""
+        self._is_over = True
+
+    def _restack(self, scenes: list[tuple[World, bool]]) -> None:
+        top = scenes[-1][0]
+        if not isinstance(top, World):
+            raise TypeError(f"A scene must be a World, got {top!r}.")
+        view = RenderSystem.of(top)
+        if self._scenes:
+            view.debug = RenderSystem.of(self.world).debug
+        # A shared Input simply carries on. Another must not see a held key as a new press.
+        if self._scenes and top.input is not self.world.input:
+            if top.steps or self._down:
+                top.input._reset(self._down)
+            top.input.mouse_screen = self.world.input.mouse_screen
+        self._scenes, self._has_stepped = scenes, False
+
+    def step(self, n: int = 1) -> None:
+        """Run `n` steps, each in whichever scene is then on top. It stops early at `quit`."""
+        for _ in range(whole("n", n)):
+            if self._is_over:
+                return
+            world, self._has_stepped = self.world, True
+            world.step()
+            self.steps += 1
+            if self.after_step is not None:
+                self.after_step()
+            if self.steps == self._last_step:
+                self.quit()
+
+    def advance(self, seconds: float) -> None:
+        """Let the real time of one frame pass, and run the steps that fall due."""
+        seconds = min(non_negative("seconds", seconds), max(MAX_CATCH_UP, self.world.dt))
+        if not self.paused:
+            self._owed += seconds * non_negative("speed", self.speed)
+        while not (self.paused or self._is_over) and self._owed >= self.world.dt * (1 - _EARLY):
+            self._owed -= self.world.dt
+            self.step()
+
+    def render(self, scale: float = 1) -> Array:
+        """The scenes on show, as of their last step, as an array like that of `render`."""
+        return to_array(self._shots(interpolated=False), positive("scale", scale))
+
+    def _shots(self, *, interpolated: bool) -> list[Shot]:
+        top, first = self.world, len(self._scenes) - 1
+        while first and self._scenes[first][1]:
+            first -= 1
+        shots = [Shot(world, RenderSystem.of(world)) for world, _ in self._scenes[first:]]
+        if interpolated and self._has_stepped and not self.paused:
+            shots[-1] = shots[-1]._replace(alpha=min(max(self._owed / top.dt, 0), 1))
+        return shots
+
+    def run(self, steps: int | None = None, screenshot: FilePath | None = None) -> None:
+        """Open the window and play until it is closed or `quit` is called.
+
+        With ECS_DINO_HEADLESS_STEPS=N in the environment, it opens no window, runs at most N
+        steps at full speed and draws the last frame, to the file ECS_DINO_SCREENSHOT if set.
+
+        Args:
+            steps: Stop after this many.
+            screenshot: A PNG file for the last frame.
+
+        Raises:
+            DisplayError: There is no display, or no OpenGL.
+        """
+        limit = None if steps is None else whole("steps", steps)
+        self._last_step = None if limit is None else self.steps + limit
+        self._is_over = limit == 0
+        world = self.world
+        if headless := os.environ.get("ECS_DINO_HEADLESS_STEPS"):
+            if not headless.isdecimal():
+                raise ValueError(f"ECS_DINO_HEADLESS_STEPS must be a count, got {headless!r}.")
+            self.step(int(headless))
+            screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
+            self.render()
+        else:
+            context.require_display()
+            with context.current():
+                from ecs_dino.app.window import play
+
+                ecs_dino.precompile(world)
+                play(self)
+        self._last_step, self._is_over = None, False
+        if screenshot:
+            save_png(self.render(), screenshot)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+
+def run(
+    world: World,
+    title: str = "ecs-dino",
+    *,
+    steps: int | None = None,
+    screenshot: FilePath | None = None,
+) -> None:
+    """Play one world in a window: short for `App(world, title=title).run(steps, screenshot)`.
+
+    With no display or no OpenGL, it ends the program with a one-line message.
+    """
+    try:
+        App(world, title=title).run(steps, screenshot)
+    except context.DisplayError as error:
+        raise SystemExit(str(error)) from None

@@ -1,0 +1,80 @@
+"""Packs images into shared textures as they are first drawn, and reuses the room of dead ones."""
+
+import weakref
+from typing import Any
+
+import numpy as np
+import PIL.Image
+import pyglet.image
+from pyglet import gl
+from pyglet.image.atlas import Allocator, AllocatorException
+
+from ecs_dino.images import CATALOGUE, NO_PAGE, Sheet
+
+PAGE_SIDE = 2048
+_LARGEST_SHARED = PAGE_SIDE * PAGE_SIDE // 2  # Texels. A larger image gets a page to itself.
+
+
+class Page:
+    def __init__(self, width: int, height: int) -> None:
+        self.texture = pyglet.image.Texture.create(width, height, blank_data=False)
+        self.allocator = Allocator(width, height)
+        self.sheets: weakref.WeakKeyDictionary[Sheet, tuple[int, int]] = weakref.WeakKeyDictionary()
+
+    @property
+    def is_mostly_dead(self) -> bool:
+        living = sum(sheet.pixels.size // 4 for sheet in self.sheets)
+        return bool(living < self.allocator.used_area / 2)
+
+    def add(self, sheet: Sheet) -> bool:
+        height, width, _ = sheet.pixels.shape
+        try:
+            x, y = self.sheets[sheet] = self.allocator.alloc(width, height)
+        except AllocatorException:
+            return False
+        # Premultiplied, so that filtering puts no dark fringe around a shape.
+        data = PIL.Image.fromarray(sheet.pixels).convert("RGBa").tobytes()
+        gl.glBindTexture(gl.GL_TEXTURE_2D, self.texture.id)
+        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
+        gl.glTexSubImage2D(
+            gl.GL_TEXTURE_2D, 0, x, y, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, data
+        )
+        return True
+
+
+class Atlas:
+    def __init__(self) -> None:
+        self.pages: dict[int, Page] = {}
+        self.largest_side: int = pyglet.image.get_max_texture_size()
+
+    def upload(self, numbers: Any) -> None:
+        """Find room for these images. That may evict others, so look for missing ones again."""
+        numbers = np.unique(numbers[numbers >= 0])
+        missing = numbers[CATALOGUE.places["page"][numbers] == NO_PAGE].tolist()
+        images = [CATALOGUE.images[number] for number in missing]
+        for image in sorted(images, key=lambda image: -image._sheet.pixels.shape[0]):
+            page = self._page_of(image._sheet)
+            (x, y), place = self.pages[page].sheets[image._sheet], CATALOGUE.places[image._number]
+            place["u"], place["v"], place["page"] = x + image._corner[0], y + image._corner[1], page
+
+    def _page_of(self, sheet: Sheet) -> int:
+        for number, page in self.pages.items():
+            if sheet in page.sheets:
+                return number
+        height, width, _ = sheet.pixels.shape
+        if max(width, height) > self.largest_side:
+            raise ValueError(
+                f"An image of {width} x {height} px is past this GPU's limit of "
+                f"{self.largest_side} a side; cut it into pieces."
+            )
+        shares = max(width, height) <= PAGE_SIDE and width * height <= _LARGEST_SHARED
+        for number, page in self.pages.items():
+            if shares and page.add(sheet):
+                return number
+        for number in [number for number, page in self.pages.items() if page.is_mostly_dead]:
+            self.pages.pop(number).texture.delete()
+            CATALOGUE.places["page"][CATALOGUE.places["page"] == number] = NO_PAGE
+        number = min(set(range(len(self.pages) + 1)) - self.pages.keys())
+        self.pages[number] = Page(PAGE_SIDE, PAGE_SIDE) if shares else Page(width, height)
+        self.pages[number].add(sheet)
+        return number

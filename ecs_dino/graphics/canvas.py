@@ -1,0 +1,159 @@
+"""Drawing that lasts for one frame."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_dino._checks import Point, finite, finite_array, point, positive
+from ecs_dino._colors import Color, packed
+from ecs_dino._records import Array
+from ecs_dino.geometry import Circle, Compound, Polygon, Shape
+from ecs_dino.geometry.shapes import checked_shape
+from ecs_dino.graphics.kernels import add_fills
+from ecs_dino.graphics.lettering import Look, lettered
+from ecs_dino.graphics.painter import plain_fills
+from ecs_dino.graphics.quads import HUD_Z, IMMEDIATE, Z_LIMIT, Lens, QuadList, nearest, origin
+from ecs_dino.images import CATALOGUE, NO_IMAGE, Image, ImageSource, as_image
+from ecs_dino.storage.body import Body
+
+_FIRST = np.zeros(1, np.int64)
+
+
+class Canvas:
+    """Draws over the world for one frame. A system that has `draw(self, canvas)` is handed one.
+
+    Positions are in the world, and those of `canvas.hud` on the screen. The widths of lines and
+    the sizes of text are in screen pixels at any zoom. Later calls draw over earlier ones.
+
+    Attributes:
+        hud: A canvas whose (0, 0) is the bottom left of the screen.
+        size: The width and height of the screen.
+        alpha: How far this frame is from the step before last (0) to the last (1).
+    """
+
+    def __init__(self, quads: QuadList, lens: Lens, *, on_hud: bool = False) -> None:
+        self._quads, self._lens, self._on_hud = quads, lens, on_hud
+        self._z = 2 * Z_LIMIT + (HUD_Z if on_hud else 0)
+        x, y, self._zoom = origin(lens, hud=on_hud)
+        self._zero = np.array([x, y])
+        self._drawables: list[Any] = []
+        self._images: list[Image] = []  # Keeps them numbered until the frame is drawn.
+        self.size: Point = lens.width / lens.scale, lens.height / lens.scale
+        self.alpha = lens.alpha
+        self.hud: Canvas = self if on_hud else Canvas(quads, lens, on_hud=True)
+
+    def line(self, start: Point, end: Point, color: Color = "white", width: float = 1) -> None:
+        """A straight line."""
+        self.lines([(point("start", start), point("end", end))], color, width)
+
+    def lines(self, segments: ArrayLike, color: Color = "white", width: float = 1) -> None:
+        """Many lines, from an (n, 2, 2) array of starts and ends."""
+        ends, thickness = self._on_screen("segments", segments), self._thickness(width)
+        along = ends[:, 1] - ends[:, 0]
+        lengths = np.maximum(np.hypot(*along.T), 1e-9)
+        side = along[:, ::-1] * (-thickness, thickness) / lengths[:, None]
+        added = self._add(len(ends), color)
+        added["x"], added["y"] = (ends[:, 0] - side / 2).T
+        (added["across_x"], added["across_y"]), (added["up_x"], added["up_y"]) = along.T, side.T
+
+    def box(
+        self, x: float, y: float, width: float, height: float, color: Color = "white",
+        filled: bool = False,
+    ) -> None:  # fmt: skip
+        """A rectangle that extends up and right from (x, y)."""
+        self.boxes([((x, y), (x + width, y + height))], color, filled)
+
+    def boxes(self, corners: ArrayLike, color: Color = "white", filled: bool = False) -> None:
+        """Many rectangles, from an (n, 2, 2) array of opposite corners."""
+        edge, screen = self._thickness(1), (self._lens.width, self._lens.height)
+        corners = np.sort(nearest(self._on_screen("corners", corners)), axis=1)
+        (left, bottom), (right, top) = corners.clip(-edge, np.add(screen, edge)).transpose(1, 2, 0)
+        sides = [(left, bottom, right, top)]
+        if not filled:
+            sides = [
+                (left, bottom, right, bottom + edge),
+                (left, top - edge, right, top),
+                (left, bottom + edge, left + edge, top - edge),
+                (right - edge, bottom + edge, right, top - edge),
+            ]
+        x0, y0, x1, y1 = np.concatenate(sides, axis=1)
+        added = self._add(len(x0), color)
+        added["x"], added["y"], added["across_x"], added["up_y"] = x0, y0, x1 - x0, y1 - y0
+
+    def circle(
+        self, x: float, y: float, radius: float, color: Color = "white", filled: bool = False
+    ) -> None:
+        """A circle about (x, y)."""
+        self.shape(Circle(radius), x, y, color, filled)
+
+    def shape(
+        self, shape: Shape, x: float, y: float, color: Color = "white", filled: bool = False
+    ) -> None:
+        """Any shape from `ecs_dino.geometry`, as it would be at the Position (x, y)."""
+        shape, x, y = checked_shape("shape", shape), finite("x", x), finite("y", y)
+        placed = np.add(shape.offset, (x, y))
+        if isinstance(shape, Compound) and not filled:
+            for part in shape.parts:
+                self.shape(part, *placed, color=color)  # type: ignore[misc]
+        elif isinstance(shape, Polygon) and not filled:  # Its outline, and not its convex pieces.
+            points = np.add(shape.points, placed)
+            self.lines(np.stack([points, np.roll(points, -1, axis=0)], axis=1), color)
+        else:
+            fill, body, first = plain_fills(1), Body.zeros(1), self._quads.count
+            body["x"], body["y"] = x, y
+            fill["_color"], fill["hud"] = packed("color", color), self._on_hud
+            fill["_outline"] = 0 if filled else self._thickness(1)
+            pools = (*shape._baked, *shape._baked)
+            self._quads.fill(add_fills, fill, _FIRST, body, *pools, CATALOGUE.places, self._lens)
+            added = self._quads.rows[first:]
+            added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False
+
+    def text(
+        self, text: object, x: float, y: float, color: Color = "white", size: float = 8,
+        anchor: Point = (0, 0), shadow: bool = False,
+    ) -> None:  # fmt: skip
+        """A label, with the arguments of `Text`."""
+        scale = self._lens.scale
+        image = lettered(str(text), Look(positive("size", size), shadow=shadow), math.ceil(scale))
+        self._place(image, x, y, scale, anchor, color)
+
+    def image(
+        self, image: ImageSource, x: float, y: float, tint: Color = "white", anchor: Point = (0, 0)
+    ) -> None:
+        """An image, with the arguments of `Sprite`."""
+        self._place(as_image("image", image), x, y, self._zoom, anchor, tint)
+
+    def pyglet(self, drawable: Any) -> None:
+        """Draw a pyglet Batch, shape, Sprite or Label in this canvas's coordinates, on top."""
+        if not callable(getattr(drawable, "draw", None)):
+            raise TypeError(f"canvas.pyglet needs something with a draw(), got {drawable!r}.")
+        self._drawables.append(drawable)
+
+    def _add(self, count: int, color: Color, image: int = NO_IMAGE) -> Array:
+        return self._quads.add(count, IMMEDIATE, self._z, packed("color", color), image)
+
+    def _thickness(self, width: float) -> float:
+        return max(round(positive("width", width) * self._lens.scale), 1)
+
+    def _on_screen(self, name: str, pairs: ArrayLike) -> Array:
+        """Pairs of points in the target's pixels, without those whose box is off the screen."""
+        array = finite_array(name, pairs)
+        if array.size and array.shape[1:] != (2, 2):
+            raise ValueError(f"{name} must be an (n, 2, 2) array, got shape {array.shape}.")
+        array = array.reshape(-1, 2, 2) * self._zoom + self._zero
+        screen = self._lens.width, self._lens.height
+        shown: Array = array[((array.max(axis=1) >= 0) & (array.min(axis=1) <= screen)).all(axis=1)]
+        return shown
+
+    def _place(
+        self, image: Image, x: float, y: float, scale: float, anchor: Point, color: Color
+    ) -> None:
+        self._images.append(image)
+        place = CATALOGUE.places[image._number]
+        size = np.array([place["width"], place["height"]]) * scale
+        corner = np.multiply(point("x and y", (x, y)), self._zoom) + self._zero
+        added = self._add(1, color, image._number)
+        added["x"], added["y"] = nearest(corner - size * point("anchor", anchor))
+        added["across_x"], added["up_y"] = size

@@ -1,0 +1,122 @@
+"""The process's one GL context.
+
+It belongs to a window that stays hidden until an App shows it. With no display it is an EGL
+surface. Pictures and windows therefore share their textures, and can come in any order.
+"""
+
+import contextlib
+import ctypes
+import ctypes.util
+import functools
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+_PACKAGES = {
+    "GL": "libgl1",
+    "EGL": "libegl1",
+    "X11": "libx11-6",
+    "Xrender": "libxrender1",
+    "fontconfig": "libfontconfig1",
+}
+
+
+class DisplayError(RuntimeError):
+    """There is no display, or a library that drawing needs is missing. The message is one line."""
+
+
+def has_display() -> bool:
+    """Whether a window can open here. Asking loads no GL."""
+    if sys.platform in ("win32", "darwin"):
+        return True
+    if not os.environ.get("DISPLAY"):
+        return False
+    try:
+        x11 = ctypes.CDLL("libX11.so.6")
+    except OSError:
+        return True  # Opening the window will name the missing library.
+    x11.XOpenDisplay.restype = ctypes.c_void_p
+    connection = x11.XOpenDisplay(os.fsencode(os.environ["DISPLAY"]))
+    if connection:
+        # An X server resets when its last client leaves, and refuses connections meanwhile.
+        while _connections:
+            x11.XCloseDisplay(ctypes.c_void_p(_connections.pop()))
+        _connections.append(connection)
+    return bool(connection)
+
+
+_connections: list[int] = []
+
+
+def require_display() -> None:
+    if not has_display():
+        name = os.environ.get("DISPLAY")
+        cause = f"the display {name} does not answer" if name else "DISPLAY is not set"
+        raise DisplayError(
+            f"There is no display ({cause}): run this on a desktop or under xvfb-run, "
+            "or draw with ecs_dino.graphics.render."
+        )
+
+
+@contextlib.contextmanager
+def explained() -> Iterator[None]:
+    """Turn pyglet's many ways of failing to start into one line that says what to install."""
+    try:
+        yield
+    except (ValueError, DisplayError):
+        raise
+    except Exception as error:
+        raise DisplayError(_explanation(error)) from error
+
+
+def _explanation(error: Exception) -> str:
+    cause = " ".join(str(error).split()) or type(error).__name__
+    if sys.platform in ("win32", "darwin"):
+        return f"Cannot start OpenGL 3.3 ({cause}): update the graphics driver."
+    needed = ["GL", "fontconfig", *(["X11", "Xrender"] if has_display() else ["EGL"])]
+    missing = [
+        name for name in needed if f'"{name}"' in cause or not ctypes.util.find_library(name)
+    ]
+    if not missing:
+        return (
+            f"Cannot start OpenGL 3.3 ({cause}): install a driver, "
+            "on Debian or Ubuntu with `sudo apt install libgl1 libegl1 libgl1-mesa-dri`."
+        )
+    return (
+        f"Drawing needs {' and '.join(f'lib{name}' for name in missing)}: on Debian or Ubuntu, "
+        f"run `sudo apt install {' '.join(_PACKAGES[name] for name in missing)}`."
+    )
+
+
+@functools.cache
+def window() -> Any:
+    with explained():
+        import pyglet
+
+        if "pyglet.gl" not in sys.modules:  # Otherwise the game has set pyglet up itself.
+            pyglet.options.shadow_window = False
+            pyglet.options.debug_gl = False
+            pyglet.options.headless = pyglet.options.headless or not has_display()
+        import pyglet.gl
+        import pyglet.window
+
+        config = pyglet.gl.Config(
+            red_size=8, green_size=8, blue_size=8, double_buffer=not pyglet.options.headless
+        )
+        hidden = pyglet.window.Window(640, 360, resizable=True, visible=False, config=config)
+        pyglet.app.windows.discard(hidden)  # A game's own pyglet loop must not wait for it.
+    return hidden
+
+
+@contextlib.contextmanager
+def current() -> Iterator[None]:
+    """Use our context, then go back to that of a window that the game opened itself."""
+    theirs = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
+    ours = window()
+    ours.switch_to()
+    try:
+        yield
+    finally:
+        if theirs not in (None, ours.context) and theirs.canvas is not None:
+            theirs.set_current()

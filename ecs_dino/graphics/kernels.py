@@ -1,0 +1,198 @@
+"""Turns sprites and shapes into quads, leaving out those that are off the screen."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Array, Rows
+from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Piece, Vertex
+from ecs_dino.graphics.quads import (
+    DISC,
+    FILLS,
+    PARALLELOGRAM,
+    REPEATED,
+    RING,
+    SOLID,
+    STRETCHED,
+    TRIANGLE,
+    Z_LIMIT,
+    Lens,
+    Quad,
+    locate,
+    nearest,
+    style,
+)
+from ecs_dino.images import NO_IMAGE, NO_PAGE, Place
+from ecs_dino.storage.body import COLLIDER, Body
+
+NOT_UPLOADED, NOT_SORTED = -1, -2
+
+_locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
+
+
+@inlined
+def _span(
+    quad: Quad, x: float, y: float, across_x: float, across_y: float, up_x: float, up_y: float
+) -> None:
+    quad.x, quad.y = x, y
+    quad.across_x, quad.across_y, quad.up_x, quad.up_y = across_x, across_y, up_x, up_y
+
+
+@kernel
+def add_pictures(
+    quads: Rows[Quad], count: int, pictures: Rows[Any], order: Array, images: Array,
+    bodies: Rows[Body], places: Rows[Place], lens: Lens, rank: int,
+) -> int:  # fmt: skip
+    for row in order:
+        picture, image = pictures[row], images[row]
+        if not picture.visible or image == NO_IMAGE:
+            continue
+        x, y, _, _, zoom = _locate(lens, picture, bodies[picture.body])
+        width = places[image].width * picture._scale_x * zoom
+        height = places[image].height * picture._scale_y * zoom
+        x, y = x + picture._offset_x * zoom, y + picture._offset_y * zoom
+        across_x, across_y, up_x, up_y = width, 0.0, 0.0, height
+        if picture.rotation == 0:
+            x = _nearest(x - picture._anchor_x * width)
+            y = _nearest(y - picture._anchor_y * height)
+            # At a fractional zoom, rounding up leaves no crack between sprites laid edge to edge.
+            across_x, up_y = _whole(width), _whole(height)
+        else:
+            cos, sin = _turn(picture.rotation)
+            across_x, across_y, up_x, up_y = width * cos, width * sin, -height * sin, height * cos
+            x -= picture._anchor_x * across_x + picture._anchor_y * up_x
+            y -= picture._anchor_x * across_y + picture._anchor_y * up_y
+        if not (
+            abs(2 * x + across_x + up_x - lens.width) < lens.width + abs(across_x) + abs(up_x)
+            and abs(2 * y + across_y + up_y - lens.height) < lens.height + abs(across_y) + abs(up_y)
+        ):
+            continue
+        if picture.flip_x:
+            x, y, across_x, across_y = x + across_x, y + across_y, -across_x, -across_y
+        if picture.flip_y:
+            x, y, up_x, up_y = x + up_x, y + up_y, -up_x, -up_y
+        quad = quads[min(count, len(quads) - 1)]
+        _span(quad, x, y, across_x, across_y, up_x, up_y)
+        quad.color, quad.z = _style(picture)
+        quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not picture.hud
+        quad.image, quad.rank = image, rank
+        count += 1
+    return count
+
+
+@inlined
+def _whole(length: float) -> float:
+    return math.copysign(np.ceil(abs(length) - 1e-6), length)
+
+
+@inlined
+def _turn(degrees: float) -> tuple[float, float]:
+    return math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+
+
+@kernel
+def add_fills(
+    quads: Rows[Quad], count: int, fills: Rows[Any], order: Array, bodies: Rows[Body],
+    collider_pieces: Rows[Piece], collider_vertices: Rows[Vertex], own_pieces: Rows[Piece],
+    own_vertices: Rows[Vertex], places: Rows[Place], lens: Lens,
+) -> int:  # fmt: skip
+    for row in order:
+        fill = fills[row]
+        body = bodies[fill.body]
+        pieces, vertices, at = own_pieces, own_vertices, np.int64(fill._root)
+        if at < 0:
+            pieces, vertices, at = collider_pieces, collider_vertices, np.int64(body.shape)
+        if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
+            continue
+        x, y, zero_x, zero_y, zoom = _locate(lens, fill, body)
+        first, end = count, at + pieces[at].size
+        while at < end:
+            piece = pieces[at]
+            on_screen = (
+                x + piece.x1 * zoom > 0
+                and x + piece.x0 * zoom < lens.width
+                and y + piece.y1 * zoom > 0
+                and y + piece.y0 * zoom < lens.height
+            )
+            if on_screen and piece.kind != GROUP:
+                count = _add_piece(quads, count, piece, vertices, x, y, zoom, fill._outline, lens)
+            at += 1 if on_screen else piece.size
+        for added in range(first, min(count, len(quads))):
+            quad = quads[added]
+            quad.color, quad.z = _style(fill)
+            quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
+            if fill._image != NO_IMAGE:
+                width, height = places[fill._image].width * zoom, places[fill._image].height * zoom
+                quad.tile_x, quad.tile_y = zero_x % width, zero_y % height
+                quad.tile_w, quad.tile_h, quad.paint = width, height, REPEATED
+    return count
+
+
+@helper
+def _add_piece(
+    quads: Rows[Quad], count: int, piece: Piece, vertices: Rows[Vertex], x: float, y: float,
+    zoom: float, outline: float, lens: Lens,
+) -> int:  # fmt: skip
+    last = len(quads) - 1
+    quad, start = quads[min(count, last)], vertices[piece.first]
+    if piece.kind == CIRCLE:
+        reach = piece.radius * zoom + 1  # The spare pixel is for the soft edge.
+        left, bottom = x + start.x * zoom - reach, y + start.y * zoom - reach
+        _span(quad, left, bottom, 2 * reach, 0.0, 0.0, 2 * reach)
+        quad.form, quad.tile_x = RING if outline else DISC, outline
+        return count + 1
+    if piece.kind == BOX and not outline:
+        left, bottom = max(x + piece.x0 * zoom, 0.0), max(y + piece.y0 * zoom, 0.0)
+        right, top = min(x + piece.x1 * zoom, lens.width), min(y + piece.y1 * zoom, lens.height)
+        left, bottom = _nearest(left), _nearest(bottom)
+        _span(
+            quad, left, bottom, np.ceil(right - 1e-6) - left, 0.0, 0.0, np.ceil(top - 1e-6) - bottom
+        )
+        quad.form = PARALLELOGRAM
+        return count + 1
+    for corner in range(0 if outline else 1, piece.corners - (0 if outline else 1)):
+        a, b = vertices[piece.first + corner], vertices[piece.first + (corner + 1) % piece.corners]
+        quad = quads[min(count, last)]
+        up_x, up_y = (start.x - a.x) * zoom, (start.y - a.y) * zoom
+        if outline:
+            up_x, up_y = -a.nx * outline, -a.ny * outline
+        along_x, along_y = (b.x - a.x) * zoom, (b.y - a.y) * zoom
+        _span(quad, x + a.x * zoom, y + a.y * zoom, along_x, along_y, up_x, up_y)
+        quad.form = PARALLELOGRAM if outline else TRIANGLE
+        count += 1
+    return count
+
+
+@kernel
+def arrange(quads: Rows[Quad], places: Rows[Place], runs: Array, is_sorted: bool) -> int:
+    """Give quads their texels, and split them into runs that each take one draw call.
+
+    A run is its end, its atlas page, whether it holds only stretched images, and whether it is on
+    the HUD. Returns how many there are, or NOT_UPLOADED, or else NOT_SORTED.
+    """
+    count, in_order = 0, True
+    z, key, run_page, run_hud = -np.inf, 0, NO_PAGE, False
+    for row in range(len(quads)):
+        quad, page = quads[row], NO_PAGE
+        if quad.image != NO_IMAGE:
+            place = places[quad.image]
+            page = place.page
+            if page == NO_PAGE:
+                return NOT_UPLOADED
+            quad.u, quad.v, quad.w, quad.h = place.u, place.v, place.w, place.h
+        quad.page = page if quad.rank & 1 else NO_PAGE
+        next_key = (np.int64(quad.rank) << 32) + quad.page
+        in_order &= quad.z > z or (quad.z == z and next_key >= key)
+        z, key, hud = quad.z, next_key, quad.z > 2.5 * Z_LIMIT
+        if row == 0 or hud != run_hud or (page != run_page and min(page, run_page) != NO_PAGE):
+            run_page, run_hud = NO_PAGE, hud
+            runs[count, 2], runs[count, 3] = True, hud
+            count += 1
+        if page != NO_PAGE:
+            run_page = page
+        runs[count - 1, 0], runs[count - 1, 1] = row + 1, run_page
+        if quad.paint != STRETCHED:
+            runs[count - 1, 2] = False
+    return count if in_order or is_sorted else NOT_SORTED

@@ -1,0 +1,66 @@
+"""Pictures of a world, with no window."""
+
+import io
+import itertools
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+
+from ecs_dino._assets import FilePath
+from ecs_dino._checks import positive
+from ecs_dino._records import Array
+from ecs_dino.graphics.screen import Shot, to_array
+from ecs_dino.world import World
+
+_FASTEST_GIF = 50  # Viewers slow a faster one right down.
+
+
+def render(world: World, scale: float = 1) -> Array:
+    """Draw a world as its RenderSystem says, and return an (h, w, 3) array with row 0 on top."""
+    from ecs_dino.systems.render import RenderSystem
+
+    if not isinstance(world, World):
+        raise TypeError(f"render takes a World, got {world!r}.")
+    return to_array([Shot(world, RenderSystem.of(world))], positive("scale", scale))
+
+
+def save_png(source: World | Array, path: FilePath, scale: float = 1) -> None:
+    """Write a PNG of a world, or of an array from `render`."""
+    picture = _picture(source, scale)
+    _write(picture, path, format="PNG")
+
+
+def save_gif(frames: Iterable[World | Array], path: FilePath, fps: float = 30) -> None:
+    """Write a looping GIF of arrays from `render`, at up to 50 frames a second.
+
+    `frames` may be a generator that steps a world and yields it.
+    """
+    if positive("fps", fps) > _FASTEST_GIF:
+        raise ValueError(f"A GIF plays at up to {_FASTEST_GIF} fps, got {fps}; skip some frames.")
+    pictures = [_picture(frame, 1).quantize(dither=PIL.Image.Dither.NONE) for frame in frames]
+    if not pictures:
+        raise ValueError("save_gif: there are no frames; give at least one.")
+    # A GIF counts hundredths of a second. Rounding the times, not the delays, keeps the pace.
+    times = [round(100 * number / fps) * 10 for number in range(len(pictures) + 1)]
+    delays = [end - start for start, end in itertools.pairwise(times)]
+    options = {"append_images": pictures[1:], "duration": delays if pictures[1:] else delays[0]}
+    _write(pictures[0], path, format="GIF", save_all=True, loop=0, **options)
+
+
+def _picture(source: World | Array, scale: float) -> PIL.Image.Image:
+    if isinstance(source, World):
+        return PIL.Image.fromarray(render(source, scale))
+    picture = PIL.Image.fromarray(np.asarray(source))
+    width, height = (max(round(side * positive("scale", scale)), 1) for side in picture.size)
+    return picture.resize((width, height), PIL.Image.Resampling.NEAREST)
+
+
+def _write(picture: PIL.Image.Image, path: FilePath, **options: Any) -> None:
+    """Encode first, so that a failure leaves an earlier file whole."""
+    encoded = io.BytesIO()
+    picture.save(encoded, **options)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(encoded.getvalue())

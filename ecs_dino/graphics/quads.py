@@ -1,0 +1,138 @@
+"""The one primitive that the GPU draws, and the list of them that makes a frame.
+
+Everything is placed in float64 relative to the camera, and only then narrowed to float32, so a
+picture is as exact a billion pixels from the origin as beside it.
+"""
+
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from ecs_dino._records import Array, Int32, Record, UInt8, UInt32, with_room
+from ecs_dino.images import NO_IMAGE
+from ecs_dino.storage.body import STATIC
+
+Float32 = Annotated[float, np.float32]
+
+PARALLELOGRAM, TRIANGLE, DISC, RING = range(4)  # Values of `Quad.form`.
+SOLID, STRETCHED, REPEATED = range(3)  # Values of `Quad.paint`.
+# Values of `Quad.rank`: the order at equal z. Only odd ranks are regrouped by atlas page.
+BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1, 2, 3, 5, 7, 9, 10
+Z_LIMIT = 1e9
+HUD_Z = 4 * Z_LIMIT  # Added to the z of whatever is on the HUD.
+
+
+class Quad(Record):
+    x: Float32  # The bottom left corner, in the target's pixels.
+    y: Float32
+    across_x: Float32  # From there to the bottom right.
+    across_y: Float32
+    up_x: Float32  # And to the top left.
+    up_y: Float32
+    u: Float32  # Its texels; `arrange` fills these in.
+    v: Float32
+    w: Float32
+    h: Float32
+    tile_x: Float32  # One copy of a repeated image. A ring keeps its thickness in `tile_x`.
+    tile_y: Float32
+    tile_w: Float32
+    tile_h: Float32
+    color: UInt32
+    form: UInt8
+    paint: UInt8
+    lit: UInt8  # Whether the ambient colour applies.
+    rank: UInt8
+    image: Int32
+    page: Int32
+    z: float
+
+
+class Lens(NamedTuple):
+    """How the world maps to the target in one frame. All are floats, so kernels compile once."""
+
+    x: float
+    y: float
+    origin_x: float  # Of parallax.
+    origin_y: float
+    zoom: float  # The target's pixels for each of the world's.
+    scale: float  # And for each of the screen's.
+    width: float
+    height: float
+    alpha: float  # How far through the last step.
+
+
+def locate(lens: Lens, drawn: Any, body: Any) -> tuple[float, float, float, float, float]:
+    """The pixel of a drawn component's entity, that of its layer's origin, and the scale.
+
+    Python and kernels both call this. A body at rest rounds as the scenery does, and one in motion
+    rounds against the camera, so that neither trembles beside what it keeps pace with.
+    """
+    zoom, shift_x, shift_y = lens.scale, 0.0, 0.0
+    if not drawn.hud:
+        zoom = lens.zoom
+        seen_x = lens.x - (lens.x - lens.origin_x) * (1 - drawn._parallax_x)
+        seen_y = lens.y - (lens.y - lens.origin_y) * (1 - drawn._parallax_y)
+        shift_x, shift_y = lens.width / 2 - seen_x * zoom, lens.height / 2 - seen_y * zoom
+    # Just off a half, so that rounding error cannot tip a followed body back and forth.
+    half = 0.5 + 2.0**-12
+    zero_x, zero_y = np.floor(shift_x + half), np.floor(shift_y + half)
+    x, y = body.x, body.y
+    moves = body.kind != STATIC
+    if moves and x != body.last_x:
+        x = np.floor((x - (x - body.last_x) * (1 - lens.alpha)) * zoom + shift_x + half)
+    else:
+        x = np.floor(x * zoom + half) + zero_x
+    if moves and y != body.last_y:
+        y = np.floor((y - (y - body.last_y) * (1 - lens.alpha)) * zoom + shift_y + half)
+    else:
+        y = np.floor(y * zoom + half) + zero_y
+    return x, y, zero_x, zero_y, zoom
+
+
+def style(drawn: Any) -> tuple[int, float]:
+    """The colour and depth of a drawn component's quads. Python and kernels both call this."""
+    color = np.int64(drawn._color)
+    alpha = np.int64((color >> 24) * min(max(drawn.opacity, 0.0), 1.0) + 0.5)
+    depth = min(max(drawn.z, -Z_LIMIT), Z_LIMIT) + (HUD_Z if drawn.hud else 0.0)
+    return color & 0xFF_FFFF | alpha << 24, depth  # type: ignore[return-value]
+
+
+def nearest(pixels: Any) -> Any:
+    return np.floor(pixels + 0.5)
+
+
+def origin(lens: Lens, *, hud: bool = False) -> tuple[float, float, float]:
+    """The pixel of the world's (0, 0), or the screen's, and the scale there."""
+    layer = SimpleNamespace(hud=hud, _parallax_x=1.0, _parallax_y=1.0)
+    return locate(lens, layer, SimpleNamespace(x=0.0, y=0.0, kind=STATIC))[2:]
+
+
+class QuadList:
+    """A growing array of quads that is reused from frame to frame."""
+
+    def __init__(self) -> None:
+        self.data = Quad.zeros(1024)
+        self.count = 0
+
+    @property
+    def rows(self) -> Array:
+        return self.data[: self.count]
+
+    def add(self, count: int, rank: int, z: Any, color: Any, image: Any = NO_IMAGE) -> Array:
+        """New parallelograms, for the caller to place."""
+        self.data = with_room(self.data, self.count + count + 1)
+        added = self.data[self.count : self.count + count]
+        self.count += count
+        added.view(np.uint8)[:] = 0
+        added["rank"], added["z"], added["color"], added["image"] = rank, z, color, image
+        added["paint"] = np.where(added["image"] == NO_IMAGE, SOLID, STRETCHED)
+        added["lit"] = added["z"] <= Z_LIMIT
+        return added
+
+    def fill(self, kernel: Callable[..., int], *arguments: Any) -> None:
+        """Run a kernel that appends quads, and that counts on past the end if they do not fit."""
+        while (count := kernel(self.data, self.count, *arguments)) >= len(self.data):
+            self.data = with_room(self.data, count + 1)
+        self.count = count

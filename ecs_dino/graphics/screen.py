@@ -1,0 +1,112 @@
+"""Draws a stack of scenes into the window or a picture."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ecs_dino._colors import packed, rgba
+from ecs_dino._records import Array
+from ecs_dino.graphics import context
+from ecs_dino.graphics.canvas import Canvas
+from ecs_dino.graphics.overlay import draw_overlay
+from ecs_dino.graphics.painter import lens_of, paint
+from ecs_dino.graphics.quads import BACKDROPS, Z_LIMIT, QuadList, origin
+
+if TYPE_CHECKING:
+    from ecs_dino.graphics.gpu import Device, Target
+    from ecs_dino.world import World
+
+_BLACK, _WHITE = (0, 0, 0, 255), (255, 255, 255)
+_OVERLAY_HEIGHT = 360  # The overlay's text grows by a whole size for each this many pixels.
+_quads = QuadList()
+
+
+class Shot(NamedTuple):
+    """A scene at one moment."""
+
+    world: "World"
+    view: Any  # Its RenderSystem.
+    alpha: float = 1.0
+
+
+def letterbox(view: Any, width: int, height: int) -> tuple[int, int, int, int]:
+    """The left, bottom, width and height of the picture in a window of this many pixels."""
+    scale = min(width / view.size[0], height / view.size[1])
+    if view.pixel_art and scale >= 1:
+        scale = int(scale)
+    wide, high = (max(round(side * scale), 1) for side in view.size)
+    return (width - wide) // 2, (height - high) // 2, wide, high
+
+
+def to_window(shots: Sequence[Shot], width: int, height: int, status: str = "") -> None:
+    from ecs_dino.graphics.gpu import Target, device
+
+    target = Target(0, *letterbox(shots[0].view, width, height))
+    if target[3:] != (width, height):
+        device().clear(Target(0, 0, 0, width, height), _BLACK)
+    _draw(device(), shots, target, status)
+
+
+def to_array(shots: Sequence[Shot], scale: float) -> Array:
+    with context.current():
+        from ecs_dino.graphics.gpu import device
+
+        width, height = (max(round(side * scale), 1) for side in shots[0].view.size)
+        target = device().surface("picture", width, height)
+        _draw(device(), shots, target, "")
+        return device().read(target)
+
+
+def _draw(gpu: "Device", shots: Sequence[Shot], target: "Target", status: str) -> None:
+    """The lowest scene decides the resolution, and the highest whether the overlay shows."""
+    base, top = shots[0].view, shots[-1]
+    enlarged = base.pixel_art and base.size != target[3:]
+    surface = gpu.surface("pixel art", *base.size) if enlarged else target
+    gpu.clear(surface, rgba("background", base.background))
+    for number, shot in enumerate(shots):
+        _draw_scene(gpu, shot, surface, bool(base.pixel_art), is_overlay=number > 0)
+    if enlarged:
+        gpu.enlarge(surface, target)
+    if top.view.debug:
+        lens = lens_of(top.world, top.view, target.width, target.height, 1.0)
+        _quads.count = 0
+        canvas = Canvas(
+            _quads, lens._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))
+        )
+        draw_overlay(canvas, top.world, status)
+        _flush(gpu, canvas, target, False, _WHITE)
+
+
+def _draw_scene(gpu: "Device", shot: Shot, target: "Target", crisp: bool, is_overlay: bool) -> None:
+    world, view, alpha = shot
+    lens = lens_of(world, view, target.width, target.height, alpha)
+    _quads.count = 0
+    if is_overlay and rgba("background", view.background)[3] < 255:
+        veil = _quads.add(1, BACKDROPS, -2 * Z_LIMIT, packed("background", view.background))
+        veil["across_x"], veil["up_y"], veil["lit"] = target.width, target.height, False
+    canvas = Canvas(_quads, lens)
+    with world:
+        # Systems go first: if one despawns a sprite, the sprite's image may cease to exist.
+        _let_systems_draw(world, canvas)
+        paint(_quads, world, view, lens)
+    _flush(gpu, canvas, target, crisp, rgba("ambient", view.ambient))
+
+
+def _let_systems_draw(world: "World", canvas: Canvas) -> None:
+    world._adopt_systems()
+    for system in list(world.systems):
+        if (draw := getattr(system, "draw", None)) is not None:
+            try:
+                draw(canvas)
+            except Exception as error:
+                error.add_note(f"In {type(system).__name__}.draw, after step {world.steps}.")
+                raise
+
+
+def _flush(
+    gpu: "Device", canvas: Canvas, target: "Target", crisp: bool, ambient: Sequence[int]
+) -> None:
+    runs = gpu.load(_quads.rows)
+    for hud, layer in ((False, canvas), (True, canvas.hud)):
+        gpu.draw([run for run in runs if run.hud == hud], target, crisp, ambient)
+        if layer._drawables:
+            gpu.draw_pyglet(layer._drawables, target, *origin(layer._lens, hud=hud))

@@ -1,0 +1,20 @@
+"""From the players' actions to their characters."""
+
+from ecs_dino.components import Controls, Intent
+from ecs_dino.system import System
+
+
+class ControlSystem(System):
+    """Writes the Intent of each entity that has `Controls`. List it before `CharacterSystem`."""
+
+    def process(self, dt: float) -> None:
+        store, actions = self.world._store, self.world.input
+        joined = store.join(Controls, Intent)
+        if not len(joined):
+            return
+        players, intents = store.rows(Controls)["player"][joined[:, 0]], store.rows(Intent)
+        for player in set(players.tolist()):
+            rows = joined[players == player, 1]
+            intents["move"][rows] = actions.axis("left", "right", player)
+            for button in ("jump", "down", "up"):
+                intents[button][rows] = actions.held(button, player)

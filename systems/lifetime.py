@@ -1,0 +1,16 @@
+"""Entities that expire."""
+
+from ecs_dino.components import Lifetime
+from ecs_dino.system import System
+from ecs_dino.systems.timer import DUE
+
+
+class LifetimeSystem(System):
+    """Despawns each entity whose `Lifetime` has run out."""
+
+    def process(self, dt: float) -> None:
+        world = self.world
+        lives = world._store.rows(Lifetime)
+        lives["seconds"] = (lives["seconds"] - dt).clip(0)
+        for entity in sorted(lives["entity"][lives["seconds"] <= DUE].tolist()):
+            world.despawn(entity)

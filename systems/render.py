@@ -1,0 +1,118 @@
+"""The view of a world."""
+
+from typing import TYPE_CHECKING, Any, Self
+
+from ecs_dino._checks import Point, finite, point
+from ecs_dino._colors import Color, checked_color
+from ecs_dino.components import Animation, Camera
+from ecs_dino.components._drawn import every
+from ecs_dino.graphics import aiming
+from ecs_dino.graphics.particles import ParticlePool
+from ecs_dino.images import MAX_IMAGE_SIDE
+from ecs_dino.system import System
+
+if TYPE_CHECKING:
+    from ecs_dino.world import World
+
+
+def _size(name: str, value: Any) -> tuple[int, int]:
+    width, height = point(name, value)
+    if not all(side.is_integer() and 0 < side <= MAX_IMAGE_SIDE for side in (width, height)):
+        raise ValueError(
+            f"{name} must be two whole numbers from 1 to {MAX_IMAGE_SIDE:,}, got {value!r}."
+        )
+    return int(width), int(height)
+
+
+_CHECKS = {"size": _size, "background": checked_color, "ambient": checked_color}
+
+
+class RenderSystem(System):
+    """Says how a world is shown, and advances its animations, camera and particles. List it last.
+
+    Its step needs no display and changes no result. `App` and `render` do the drawing, and add
+    one of these to a world that has none. Every argument is also an attribute.
+
+    Args:
+        size: The width and height of the screen, in the game's pixels. A window scales it to fit.
+        background: The colour behind everything. In an overlay scene, a colour with an alpha
+            veils the scene below, and an opaque one is left out.
+        pixel_art: Draw at `size`, then enlarge by a whole number. Otherwise draw at the window's
+            own resolution.
+        ambient: Tints all but the HUD and the background, as for night.
+        show_colliders: Colour in the colliders that have no Sprite or Fill. By default, only in a
+            world with no Sprite, TileLayer or Backdrop.
+
+    Attributes:
+        debug: Whether the F3 overlay shows.
+    """
+
+    presentation = True
+
+    def __init__(
+        self,
+        size: tuple[int, int] = (640, 360),
+        *,
+        background: Color = "#1d2433",
+        pixel_art: bool = False,
+        ambient: Color = "white",
+        show_colliders: bool | None = None,
+    ) -> None:
+        self.size, self.background, self.ambient = size, background, ambient
+        self.pixel_art, self.show_colliders, self.debug = pixel_art, show_colliders, False
+        self._particles = ParticlePool()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, _CHECKS[name](name, value) if name in _CHECKS else value)
+        if name == "size":
+            self._own_camera = Camera(self.size[0] / 2, self.size[1] / 2)
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    @classmethod
+    def of(cls, world: "World") -> "RenderSystem":
+        """A world's RenderSystem. If it has none, one is appended."""
+        view = next((system for system in world.systems if isinstance(system, RenderSystem)), None)
+        if view is None:
+            world.systems.append(view := cls())
+        view.world = world
+        return view
+
+    @property
+    def _own_world(self) -> "World":
+        """One scene's system may ask about another scene's view."""
+        return self._home or self.world
+
+    @property
+    def camera(self) -> Camera:
+        """The world's Camera, or else one that starts with (0, 0) at the bottom left."""
+        return [self._own_camera, *every(self._own_world._synced(), Camera)][-1]
+
+    @property
+    def visible(self) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top of the part of the world that is on the screen."""
+        return (*self.to_world(0, 0), *self.to_world(*self.size))
+
+    def to_world(self, x: float, y: float) -> Point:
+        """The point of the world at a screen position, measured from the bottom left."""
+        (centre_x, centre_y), zoom = self._centre(), self.camera.zoom
+        x, y = finite("x", x) - self.size[0] / 2, finite("y", y) - self.size[1] / 2
+        return centre_x + x / zoom, centre_y + y / zoom
+
+    def to_screen(self, x: float, y: float) -> Point:
+        """The screen position of a point of the world."""
+        (centre_x, centre_y), zoom = self._centre(), self.camera.zoom
+        x, y = finite("x", x) - centre_x, finite("y", y) - centre_y
+        return self.size[0] / 2 + x * zoom, self.size[1] / 2 + y * zoom
+
+    def _centre(self, alpha: float = 1.0) -> Point:
+        return aiming.centre(self.camera, self._own_world._store, self.size, alpha)
+
+    def process(self, dt: float) -> None:
+        self.world = world = self.world
+        store = world._store
+        if len(animations := store.rows(Animation)):
+            animations["elapsed"] += animations["speed"] * dt
+        aiming.advance(self.camera, store, self.size, dt)
+        self._particles.advance(store, dt)
