@@ -31,7 +31,7 @@ def as_float(value: Any) -> float:
 
 def as_int(value: Any) -> int:
     if isinstance(value, int):
-        return value
+        return int(value)
     if not (number := as_float(value)).is_integer():
         raise _expected("a whole number", value)
     return int(number)

@@ -15,7 +15,7 @@ from ecs_dino.geometry import Box, Circle, Compound, Polygon, Shape
 from ecs_dino.levels.problems import MAX_CROSSINGS, LevelError
 
 Bounds = tuple[float, float, float, float]
-_LINE_THICKNESS = 1.0  # px
+_THICKNESS = 1.0  # px, of a line.
 _SLIVER = 1e-6  # px. Anything thinner has no area.
 _TURN = np.linspace(0, 2 * math.pi, 32, endpoint=False)
 # Rounded, so that the last digit of one machine's sine cannot change a level.
@@ -123,8 +123,9 @@ def _strokes(points: Array) -> list[Shape]:
     strips = []
     pairs = itertools.pairwise(map(tuple, points.tolist()))
     for (x0, y0), (x1, y1) in dict.fromkeys(tuple(sorted(pair)) for pair in pairs):
-        if (length := math.hypot(x1 - x0, y1 - y0)) > _SLIVER:
-            dx, dy = (y1 - y0) / length * _LINE_THICKNESS, (x0 - x1) / length * _LINE_THICKNESS
+        if math.hypot(x1 - x0, y1 - y0) > _SLIVER:
+            is_steep = abs(y1 - y0) > x1 - x0
+            dx, dy = (math.copysign(_THICKNESS, y1 - y0), 0.0) if is_steep else (0.0, -_THICKNESS)
             strips.append(_filled([(x0, y0), (x1, y1), (x1 + dx, y1 + dy), (x0 + dx, y0 + dy)]))
     return strips
 

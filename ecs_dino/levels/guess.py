@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ecs_dino._tolerances import MAX_MASK_SIDE
+from ecs_dino.geometry import Mask, fit_hull
+from ecs_dino.levels.figures import Figure
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.model import Layer, Stamp, Thing
+from ecs_dino.levels.model import Layer, Stamp, Thing, Tile
 
 _SCENERY = "scenery"
 # Tried in order, so "Background walls" is scenery and "One-way platforms" is one-way.
@@ -20,6 +23,8 @@ _NAMES = {
 }
 # A layer as full as this leaves no room to walk: it is a backdrop, or a floor seen from above.
 _FULL = 0.95
+# A share of a tile. Ragged grass and rounded corners within it are squared off, and so can merge.
+_NEARLY = 0.1
 
 
 def guess_collision(layers: list[Layer]) -> None:
@@ -37,8 +42,8 @@ def guess_collision(layers: list[Layer]) -> None:
     # Someone who draws a collision shape on a tile means it to collide.
     for layer in unnamed:
         if any(stamp.tile.hitboxes for stamp in _stamps(layer)):
-            _mark(layer, "solid")
             layer.only_hitboxes = True
+            _mark(layer, "solid")
     for kind in ("tiles", "objects"):
         if not any(layer.marks.collision == "solid" for layer in layers):
             for layer in unnamed:
@@ -48,6 +53,24 @@ def guess_collision(layers: list[Layer]) -> None:
 
 def _mark(layer: Layer, kind: str) -> None:
     layer.marks = layer.marks._replace(collision=kind)
+    if layer.grid and layer.visible and kind == "solid" and not layer.only_hitboxes:
+        for tile in dict.fromkeys(stamp.tile for stamp in layer.grid.stamps):
+            tile.silhouette = None if tile.hitboxes else _silhouette(tile)
+
+
+def _silhouette(tile: Tile) -> Figure | None:
+    """A box or a hull around its pixels, so that a slope is not a stair nor a slab a block."""
+    pixels = np.asarray(tile.picture().getchannel("A")) > 127
+    if pixels.all() or not pixels.any() or max(pixels.shape) > MAX_MASK_SIDE:
+        return None
+    hull = Figure("area", np.array(fit_hull(Mask(pixels)).points) / pixels.shape[::-1])
+    (left, bottom, right, top), (x, y) = hull.bounds, hull.points.T
+    area = (x * np.roll(y, -1) - y * np.roll(x, -1)).sum() / 2
+    if area >= (1 - _NEARLY) * (right - left) * (top - bottom):
+        sides = [round(side) if abs(side - round(side)) < _NEARLY else side for side in hull.bounds]
+        is_kept = sides[0] < sides[2] and sides[1] < sides[3]
+        hull = Figure.rectangle(*(sides if is_kept else hull.bounds))
+    return hull.scaled(*tile.size)
 
 
 def _by_name(layer: Layer) -> str | None:

@@ -10,6 +10,8 @@ import numpy as np
 
 from ecs_dino import _esper_state
 from ecs_dino._checks import Point, unknown
+from ecs_dino.components import Position
+from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import Solid, grid_solids, thing_solids
 from ecs_dino.levels.fields import ObjectId, Properties, Rgba
 from ecs_dino.levels.figures import Bounds
@@ -115,7 +117,9 @@ class Plan:
         self.map, self._spawners, self._notes = model, spawners, notes
         self.layers: list[LevelLayer] = []
         self.objects: list[LevelObject] = []
+        self._art = Art(model)
         self._solids: list[Solid] = []
+        self._pictures: list[list[Any]] = []
         self._calls: list[tuple[str, LevelObject]] = []
         left_over = [self._take_objects(layer) for layer in model.layers]
         self._link_objects()
@@ -128,6 +132,9 @@ class Plan:
                     )
                 for thing in things:
                     self._solids += thing_solids(thing, layer)
+                    if picture := self._art.of(thing, layer):
+                        self._pictures.append([Position(*thing.corner), *picture])
+        self._pictures += self._art.scenery()
 
     def _spawner(self, *names: str) -> str | None:
         return next((name for name in names if name and name in self._spawners), None)
@@ -140,11 +147,11 @@ class Plan:
         left_over = []
         with inside(f"layer {layer.name!r}"):
             for thing in self._lift_tiles(layer.grid, layer) if layer.grid else layer.things:
-                self.objects.append(found := LevelObject(thing, layer))
+                self.objects.append(found := LevelObject(thing, layer, self._art))
                 if (key := self._spawner(thing.class_name, thing.name, layer.name)) is None:
                     left_over.append(thing)
                 else:
-                    found.shape  # noqa: B018  One past the limits is refused before any spawn.
+                    found.components()  # Meets any fault in its shape or image before any spawn.
                     self._calls.append((key, found))
         return left_over
 
@@ -191,6 +198,8 @@ class Plan:
         with world, _all_or_nothing(level):
             for solid in self._solids:
                 world.spawn(*solid.components())
+            for picture in self._pictures:
+                world.spawn(*picture)
             order = {key: place for place, key in enumerate(self._spawners)}
             for key, found in sorted(self._calls, key=lambda call: order[call[0]]):
                 try:

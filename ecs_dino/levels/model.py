@@ -27,6 +27,7 @@ class Tile:
     properties: Properties = field(default_factory=dict)
     marks: Marks = field(default_factory=Marks)
     hitboxes: list[tuple[Figure, Marks]] = field(default_factory=list)
+    silhouette: Figure | None = None  # Stands in for the whole rectangle where it has no hitboxes.
     frames: list[tuple[Callable[[], Image.Image], float]] = field(default_factory=list)
     offset: Point = (0.0, 0.0)
     anchor: Point = (0.0, 0.0)  # Of a tile object, as shares of its size from the bottom left.
@@ -50,6 +51,10 @@ class Stamp(NamedTuple):
         x, y = (self.size[axis] / self.tile.size[axis] for axis in (0, 1))
         return (min(x, y), min(x, y)) if self.tile.keeps_aspect else (x, y)
 
+    @property
+    def drawn_size(self) -> Point:
+        return self.tile.size[0] * self.scale[0], self.tile.size[1] * self.scale[1]
+
     def place(self, figure: Figure) -> Figure:
         """From the tile's coordinates to ones that start at the bottom left of its cell."""
         (width, height), (scale_x, scale_y) = self.tile.size, self.scale
@@ -69,7 +74,8 @@ class Stamp(NamedTuple):
     @property
     def hitboxes(self) -> list[tuple[Figure, Marks]]:
         placed = [(self.place(figure), marks) for figure, marks in self.tile.hitboxes]
-        return placed or [(self.frame, Marks())]
+        silhouette = self.tile.silhouette
+        return placed or [(self.place(silhouette) if silhouette else self.frame, Marks())]
 
 
 @dataclass(eq=False)

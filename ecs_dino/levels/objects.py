@@ -6,6 +6,7 @@ from typing import Any
 from ecs_dino._checks import Point
 from ecs_dino.components import Collider, Position
 from ecs_dino.geometry import Shape
+from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import collider_options
 from ecs_dino.levels.fields import Properties
 from ecs_dino.levels.figures import united
@@ -30,8 +31,8 @@ class LevelObject:
         entity: What its spawn function returned, if that was an entity; otherwise None.
     """
 
-    def __init__(self, thing: Thing, layer: Layer) -> None:
-        self._thing, self._layer = thing, layer
+    def __init__(self, thing: Thing, layer: Layer, art: Art) -> None:
+        self._thing, self._layer, self._art = thing, layer, art
         self.id: int = thing.id
         self.name: str = thing.name
         self.class_name: str = thing.class_name
@@ -70,7 +71,7 @@ class LevelObject:
             parts.append(Collider(shape, **collider_options(marks) | collider))
         elif collider:
             raise ValueError(f"{self!r} has no area to collide with; give components() a shape.")
-        return tuple(parts)
+        return (*parts, *self._art.of(self._thing, self._layer))
 
     def __repr__(self) -> str:
         label = " ".join(repr(word) for word in (self.class_name, self.name) if word) or self.id

@@ -170,7 +170,7 @@ class _Reader:
             if gid := fields.integer("gid", 0):
                 stamp = (self._tilesets if "gid" in own else tilesets).stamp(gid, self._cell)
                 width, height = stamp.tile.size
-                size = fields.number("width") or width, fields.number("height") or height
+                size = abs(fields.number("width")) or width, abs(fields.number("height")) or height
                 thing = Thing.of_tile(stamp._replace(size=size), pivot, stamp.tile.anchor)
             else:
                 thing = Thing(pivot, read_figure(fields))

@@ -1,0 +1,155 @@
+"""The drawing components for a map's layers and objects."""
+
+from typing import Any
+
+import numpy as np
+from PIL import Image as Pillow
+
+from ecs_dino.components import (
+    Animation,
+    Backdrop,
+    ParallaxOrigin,
+    Position,
+    Sprite,
+    Text,
+    TileLayer,
+)
+from ecs_dino.graphics import Clip, Image
+from ecs_dino.levels.figures import Figure
+from ecs_dino.levels.model import Caption, Grid, Layer, Map, Stamp, Thing, Tile
+
+_ALIGNMENT = {"center": 0.5, "right": 1.0, "top": 1.0}
+_BACKGROUND_SIDE = 256  # px
+
+
+class Art:
+    """Layers lie at z = -1 and below, in file order, so a game's own sprites are in front."""
+
+    def __init__(self, model: Map) -> None:
+        self._map = model
+        self._looks: dict[Tile, Image | Clip] = {}
+        self._z: dict[Layer | Thing, float] = {}
+        for place, layer in enumerate(model.layers, -len(model.layers)):
+            z = self._z[layer] = place if layer.z is None else layer.z
+            things = sorted(layer.things, key=lambda thing: -thing.pivot[1] * layer.sorts_by_y)
+            self._z |= {thing: z + n / len(things) / 2 for n, thing in enumerate(things)}
+
+    def scenery(self) -> list[list[Any]]:
+        """The components of each entity that the map needs, but for its objects."""
+        model, entities = self._map, list[list[Any]]()
+        if model.background and model.background[3]:
+            color = Pillow.new("RGBA", (_BACKGROUND_SIDE,) * 2, model.background)
+            z = min([0, *self._z.values()]) - 1
+            entities.append(
+                [Position(0, 0), Backdrop(Image(color), repeat_y=True, parallax=0, z=z)]
+            )
+        if any(layer.parallax != (1, 1) for layer in model.layers):
+            entities.append([ParallaxOrigin(*model.parallax_origin)])
+        for layer in model.layers:
+            if layer.grid and layer.grid.cells.any():
+                corner = Position(layer.grid.left, layer.grid.bottom)
+                entities.append([corner, self._tiles(layer.grid, layer)])
+            elif layer.image and layer.image.stamp:
+                image, (across, upward) = layer.image.stamp.tile.picture(), layer.repeat
+                style = self._style(layer)
+                backdrop = Backdrop(Image(image), repeat_x=across, repeat_y=upward, **style)
+                entities.append([Position(*layer.image.corner), backdrop])
+        return entities
+
+    def of(self, thing: Thing, layer: Layer) -> list[Any]:
+        """New components that draw an object, for an entity whose Position is its corner."""
+        style = self._style(layer)
+        style["z"] = self._z.get(thing, style["z"])
+        style["opacity"] *= thing.opacity
+        style["visible"] &= thing.visible
+        if thing.caption:
+            return [_text(thing.caption, thing, style)]
+        if thing.stamp is None or thing.stamp.tile.is_marker:
+            return []
+        look = self._look(thing.stamp.tile)
+        if isinstance(look, Image):
+            return [_sprite(look, thing.stamp, thing, style)]
+        sprite = _sprite(look.frames[0], thing.stamp, thing, style)
+        return [sprite, Animation({"tile": look}, playing="tile")]
+
+    def _style(self, layer: Layer) -> dict[str, Any]:
+        *tint, opacity = layer.tint
+        return {
+            "tint": tuple(round(share * 255) for share in tint),
+            "opacity": opacity,
+            "parallax": layer.parallax,
+            "visible": layer.visible,
+            "z": self._z[layer],
+        }
+
+    def _look(self, tile: Tile) -> Image | Clip:
+        if tile not in self._looks:
+            if tile.frames:
+                frames = [Image(picture()) for picture, _ in tile.frames]
+                self._looks[tile] = Clip(frames, durations=[time for _, time in tile.frames])
+            else:
+                self._looks[tile] = Image(tile.picture())
+        return self._looks[tile]
+
+    def _tiles(self, grid: Grid, layer: Layer) -> TileLayer:
+        stamps = {n: stamp for n, stamp in enumerate(grid.stamps, 1) if not stamp.tile.is_marker}
+        flips = np.array([0, *map(_flip_bits, grid.stamps)], np.uint8)
+        return TileLayer(
+            grid.cells,
+            {n: self._look(stamp.tile) for n, stamp in stamps.items()},
+            self._map.tile_size,
+            flips=flips[grid.cells] if flips.any() else None,
+            tile_offsets={n: stamp.frame.bounds[:2] for n, stamp in stamps.items()},
+            tile_sizes={n: stamp.drawn_size for n, stamp in stamps.items()},
+            **self._style(layer),
+        )
+
+
+def _flip_bits(stamp: Stamp) -> int:
+    return (
+        stamp.flip_x * TileLayer.FLIP_X
+        | stamp.flip_y * TileLayer.FLIP_Y
+        | stamp.transposed * TileLayer.FLIP_DIAGONAL
+    )
+
+
+def _sprite(image: Image, stamp: Stamp, thing: Thing, style: dict[str, Any]) -> Sprite:
+    flip_x, flip_y, turn = stamp.flip_x, stamp.flip_y, 0
+    if stamp.transposed:  # Which is a flip and then a quarter turn.
+        flip_x, flip_y, turn = not stamp.flip_y, stamp.flip_x, 90
+    (left, bottom, right, top), (width, height) = thing.bounds, stamp.drawn_size
+    return Sprite(
+        image,
+        anchor=(0.5, 0.5),
+        offset=((right - left) / 2, (top - bottom) / 2),
+        scale=(width / image.width, height / image.height),
+        rotation=thing.rotation + turn,
+        flip_x=flip_x,
+        flip_y=flip_y,
+        **style,
+    )
+
+
+def _text(caption: Caption, thing: Thing, style: dict[str, Any]) -> Text:
+    anchor = _ALIGNMENT.get(caption.align_x, 0.0), _ALIGNMENT.get(caption.align_y, 0.0)
+    left, bottom, right, top = thing.figure.bounds
+    held = left + anchor[0] * (right - left), bottom + anchor[1] * (top - bottom)
+    x, y = thing.in_world(Figure("line", np.array([held]))).points[0] - thing.corner
+    color = np.multiply(caption.color, (*style.pop("tint"), 255)) // 255
+    # Tiled fits a box to one line in its own font, which may be narrower than ours.
+    wraps = caption.wraps and right > left and top - bottom >= 2 * caption.size
+    return Text(
+        caption.text,
+        color=tuple(color.tolist()),
+        size=caption.size,
+        # Only a name: Text would look for anything that ends in .ttf as a file.
+        font=caption.font.partition(".")[0] or "sans-serif",
+        align=caption.align_x if caption.align_x in ("center", "right") else "left",
+        wrap=right - left if wraps else None,
+        bold=caption.bold,
+        italic=caption.italic,
+        anchor=anchor,
+        offset=(x, y),
+        rotation=thing.rotation,
+        **style,
+    )
