@@ -1,0 +1,67 @@
+"""`ecs-dino level`: open a Tiled map."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from ecs_dino import World
+    from ecs_dino.levels import Level
+
+
+def level(
+    file: Annotated[Path, typer.Argument(help="An orthogonal Tiled map, as TMX or JSON.")],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print its counts of tiles and objects; open no window.")
+    ] = False,
+    screenshot: Annotated[
+        Path | None,
+        typer.Option(metavar="PNG", help="Save a picture of all of it; open no window."),
+    ] = None,
+) -> None:
+    """Open a Tiled map and walk around in it."""
+    from ecs_dino.app import run
+    from ecs_dino.graphics import DisplayError, save_png
+    from ecs_dino.levels.visit import add_overview, add_visitor
+
+    world, loaded = _load(file)
+    try:
+        if screenshot:
+            add_overview(world, loaded)
+            save_png(world, screenshot)
+        elif not as_json:
+            for layer in loaded.layers:
+                if layer.collision:
+                    typer.echo(f"Layer {layer.name!r}: {layer.collision}", err=True)
+            add_visitor(world, loaded)
+            run(world, title=f"ecs-dino: {file.name}")
+    except DisplayError as error:
+        _fail(f"{error} With no display, --json still works.")
+    except OSError as error:
+        _fail(f"Cannot write {screenshot}: {error.strerror or error}.")
+    if as_json:
+        tiles = [[layer.name, layer.tiles] for layer in loaded.layers if layer.kind == "tiles"]
+        typer.echo(json.dumps({"tiles": tiles, "objects": len(loaded.objects)}))
+
+
+def _load(file: Path) -> "tuple[World, Level]":
+    from ecs_dino import World
+    from ecs_dino.levels import LevelError, LevelWarning, load_level
+
+    world = World()
+    with warnings.catch_warnings(record=True, action="always", category=LevelWarning) as caught:
+        try:
+            loaded = load_level(world, file)
+        except LevelError as error:
+            _fail(str(error))
+    for warning in caught or []:
+        typer.echo(f"Warning: {warning.message}", err=True)
+    return world, loaded
+
+
+def _fail(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(1)
