@@ -1,3 +1,5 @@
 """Public names for course."""
 
-__all__: list[str] = []
+from ecs_dino.components.course import AutoRun, JumpAI, Scrolling, Terrain, View
+
+__all__ = ["AutoRun", "JumpAI", "Scrolling", "Terrain", "View"]

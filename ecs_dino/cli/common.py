@@ -1,0 +1,95 @@
+"""The options, errors and output that the runner's commands share."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from ecs_dino.runner import Result, Tuning
+
+MAX_STEPS = 24 * 3600 * 60
+
+AI = Annotated[
+    str,
+    typer.Option("--ai", metavar="AI", help="none, reflex, planner, or your own module:function."),
+]
+Config = Annotated[Path | None, typer.Option(metavar="TOML", help="Change the tuning.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a replay.")]
+Screenshot = Annotated[Path | None, typer.Option(metavar="PNG", help="Save the last frame.")]
+
+
+def fail(message: str) -> NoReturn:
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(1)
+
+
+def check_seed(seed: int | None) -> int | None:
+    if seed is not None and not -(2**63) <= seed < 2**64:
+        raise typer.BadParameter(f"{seed} does not fit in 64 bits.")
+    return seed
+
+
+def check_steps(steps: int | None) -> int | None:
+    if steps is not None and not 0 <= steps <= MAX_STEPS:
+        raise typer.BadParameter(f"{steps} is not from 0 to {MAX_STEPS:,}, which is a day.")
+    return steps
+
+
+def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None:
+    """Refuse now what would otherwise fail, or destroy a file, after the game."""
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for flag, path in outputs.items():
+        if path is None:
+            continue
+        if os.path.isdir(path):
+            fail(f"{flag} {path} is a folder; give a file name.")
+        if not os.path.isdir(path.parent):
+            fail(f"{flag} {path}: there is no folder {path.parent}.")
+        if not os.access(path if os.path.exists(path) else path.parent, os.W_OK):
+            fail(f"{flag} {path}: permission denied.")
+        if os.path.realpath(path) in taken:
+            fail(f"{flag} {path} would overwrite another file of this command; choose a new name.")
+        taken.add(os.path.realpath(path))
+
+
+@contextlib.contextmanager
+def explained(*, as_json: bool = False) -> Iterator[None]:
+    """Turn a user's mistake into one line. With `as_json`, keep stdout clear for the result."""
+    from ecs_dino.graphics import DisplayError
+    from ecs_dino.runner import Diverged
+    from ecs_dino.runner.files import BadFile
+    from ecs_dino.runner.pilots import PolicyError
+
+    try:
+        with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+            yield
+    except (BadFile, DisplayError, Diverged, PolicyError) as error:
+        fail(str(error))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        fail(f"{error.strerror}: {error.filename}." if error.filename else f"{error}.")
+
+
+def load_tuning(config: Path | None) -> "Tuning":
+    from ecs_dino.runner import Tuning
+
+    return Tuning() if config is None else Tuning.load(config)
+
+
+def report(result: "Result", *, as_json: bool) -> None:
+    if as_json:
+        typer.echo(json.dumps(result.as_dict()))
+        return
+    fate = "still running" if result.alive else f"ended by a {result.cause}"
+    typer.echo(
+        f"Course {result.seed}: score {result.score}, {result.jumps} jumps in {result.steps:,} "
+        f"steps, {fate}."
+    )

@@ -1,0 +1,108 @@
+"""`ecs-dino play` and `ecs-dino run`."""
+
+import sys
+import time
+from typing import Annotated
+
+import typer
+
+from ecs_dino.cli.common import (
+    AI,
+    AsJson,
+    Config,
+    Record,
+    Screenshot,
+    check_outputs,
+    check_seed,
+    check_steps,
+    explained,
+    fail,
+    load_tuning,
+    report,
+)
+
+_TERMINAL_STEPS = 3600
+_STEPS_A_FRAME = 3
+
+
+def play(
+    seed: Annotated[
+        int | None, typer.Option(callback=check_seed, help="The course. Without it, a new one.")
+    ] = None,
+    steps: Annotated[
+        int | None,
+        typer.Option(callback=check_steps, help="Skip the title, and quit after so many steps."),
+    ] = None,
+    ai: AI = "none",
+    config: Config = None,
+    record: Record = None,
+    screenshot: Screenshot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play in a window. Space, Up or a click jumps, Down ducks, P pauses and Escape quits."""
+    check_outputs({"--record": record, "--screenshot": screenshot}, config)
+    with explained(as_json=as_json):
+        from ecs_dino import runner
+        from ecs_dino.app import has_display
+
+        tuning = load_tuning(config)
+        if not has_display():
+            fail("There is no display to open a window on; `ecs-dino run` needs none.")
+        picture = None if screenshot is None else str(screenshot)
+        played = runner.play(seed, tuning, ai, steps=steps, screenshot=picture)
+        if record:
+            played.save(record)
+    report(played.result, as_json=as_json)
+
+
+def run(
+    seed: Annotated[int, typer.Option(callback=check_seed, help="The course.")] = 0,
+    steps: Annotated[
+        int, typer.Option(callback=check_steps, help="Stop after so many; 60 make a second.")
+    ] = 10_800,
+    ai: AI = "none",
+    config: Config = None,
+    record: Record = None,
+    screenshot: Screenshot = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the game with no display, until the dino dies or the steps are up."""
+    check_outputs({"--record": record, "--screenshot": screenshot}, config)
+    with explained(as_json=as_json):
+        from ecs_dino.runner import Replay
+        from ecs_dino.runner.showing import save_last_frame
+
+        played = Replay.record(seed, ai, steps, load_tuning(config))
+        if record:
+            played.save(record)
+        if screenshot:
+            save_last_frame(played, screenshot)
+    report(played.result, as_json=as_json)
+
+
+def welcome() -> None:
+    """What `ecs-dino` does alone: play, or with no display, let the AI play in the terminal."""
+    from ecs_dino.app import has_display
+
+    if has_display():
+        play()
+        return
+    typer.echo("There is no display, so the AI plays here in the terminal.", err=True)
+    from rich.live import Live
+    from rich.text import Text
+
+    from ecs_dino.runner import Game, pilot
+    from ecs_dino.runner.sitting import new_seed
+    from ecs_dino.runner.terminal import text_frame
+
+    game = Game(new_seed())
+    buttons = pilot(game, "reflex")
+    # Into a pipe, only the last frame is printed, and at once.
+    with Live(auto_refresh=False) as live:
+        while game.alive[0] and game.world.steps < _TERMINAL_STEPS:
+            game.step(buttons())
+            if game.world.steps % _STEPS_A_FRAME == 0 and sys.stdout.isatty():
+                live.update(Text(text_frame(game), no_wrap=True, overflow="crop"), refresh=True)
+                time.sleep(_STEPS_A_FRAME * game.world.dt)
+        live.update(Text(text_frame(game) + "\n", no_wrap=True, overflow="crop"))
+    report(game.result(), as_json=False)

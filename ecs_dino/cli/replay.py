@@ -1,0 +1,50 @@
+"""`ecs-dino replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ecs_dino.cli.common import check_outputs, check_steps, explained, fail, report
+
+_LONGEST_GIF = 3600  # Steps. Every frame is held in memory.
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="What --record saved.")],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Run its inputs again with no display; print the result.")
+    ] = False,
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Export it; open no window.")
+    ] = None,
+    start: Annotated[
+        int, typer.Option(callback=check_steps, help="Show or export from this step on.")
+    ] = 0,
+    steps: Annotated[
+        int | None,
+        typer.Option(callback=check_steps, help="Show or export so many; a GIF holds up to 3,600."),
+    ] = None,
+    scale: Annotated[int, typer.Option(min=1, max=4, help="A GIF is 320 x 180 times this.")] = 2,
+) -> None:
+    """Watch a recorded game, export it as a GIF, or check that it still plays the same."""
+    check_outputs({"--gif": gif}, file)
+    with explained(as_json=as_json):
+        from ecs_dino.app import has_display
+        from ecs_dino.runner import Replay
+        from ecs_dino.runner.showing import export_gif, watch
+
+        recorded = Replay.load(file)
+        left = recorded.result.steps - start
+        if left < 0:
+            fail(f"--start {start} is past the end of {file}, at step {recorded.result.steps:,}.")
+        if gif:
+            if min(left, left if steps is None else steps) > _LONGEST_GIF:
+                fail(f"A GIF holds up to {_LONGEST_GIF:,} steps; choose with --start and --steps.")
+            export_gif(recorded, gif, start=start, steps=steps, scale=scale)
+        elif not as_json:
+            if not has_display():
+                fail("There is no display to open a window on; --json and --gif need none.")
+            watch(recorded, start=start, steps=steps)
+        result = recorded.rerun() if as_json else recorded.result
+    report(result, as_json=as_json)

@@ -1,0 +1,160 @@
+"""Senses for an AI: what lies ahead of a character, and where a list of presses would take it.
+
+Neither changes the world. Each is compiled on its first call, so make one before the window opens.
+"""
+
+import enum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_dino._checks import ALL_LAYERS, layer_bits, non_negative, positive, whole
+from ecs_dino._records import Array
+from ecs_dino.components import Character, Intent
+from ecs_dino.physics import rehearsal
+from ecs_dino.physics.character import EVENTS_PER_CHARACTER, scratch
+from ecs_dino.physics.rehearsal import Ending, Setting, rehearse
+from ecs_dino.physics.sight import Sighting, look_ahead
+from ecs_dino.physics.space import EVERYTHING
+from ecs_dino.storage.body import COLLIDES
+from ecs_dino.systems import GravitySystem, VerletSystem
+from ecs_dino.world import World
+
+__all__ = ["Button", "End", "Outcomes", "colliders_ahead", "try_plans"]
+
+
+class Button(enum.IntFlag):
+    """The bits of one step of a plan."""
+
+    JUMP = rehearsal.JUMP
+    DOWN = rehearsal.DOWN
+    LEFT = rehearsal.LEFT
+    RIGHT = rehearsal.RIGHT
+
+
+class End(enum.IntEnum):
+    """Why a plan stopped: it ran out, landed, met a thing to avoid or a wall, or went too far."""
+
+    FINISHED = rehearsal.FINISHED
+    LANDED = rehearsal.LANDED
+    HIT = rehearsal.HIT
+    BLOCKED = rehearsal.BLOCKED
+    OUT_OF_SIGHT = rehearsal.OUT_OF_SIGHT
+
+
+class Outcomes(NamedTuple):
+    """Arrays with a row for each plan.
+
+    Attributes:
+        end: An `End`.
+        steps: How many steps ran, the last included.
+        position: Where the character then was.
+    """
+
+    end: Array
+    steps: Array
+    position: Array
+
+
+def try_plans(
+    world: World, entities: ArrayLike, plans: ArrayLike, *,
+    avoid: int = 0, sight: float = 1000.0, until_landed: bool = False,
+) -> Outcomes:  # fmt: skip
+    """Play lists of presses on copies of characters, with the character controller itself.
+
+    Gravity and damping are those of the world's systems. Kinematic things to avoid fly on at
+    their present velocity; every other body stays where it is, and no other system runs.
+
+    Args:
+        world: It is left as it was.
+        entities: The Character that plays each plan, or one for all.
+        plans: An (n, steps) array of `Button` bits.
+        avoid: The layers that end a plan when the character's collider overlaps them.
+        sight: It knows nothing of what is further than this from its collider, in px.
+        until_landed: End a plan when the character lands.
+    """
+    presses = np.asarray(plans)
+    if presses.ndim != 2 or presses.dtype.kind not in "iub":
+        raise ValueError(
+            f"plans must be (n, steps) Button bits, got {presses.dtype} {presses.shape}."
+        )
+    players = np.asarray(entities)
+    if players.shape not in ((), (len(presses),)):
+        raise ValueError(f"There are {len(presses)} plans but entities has shape {players.shape}.")
+    table, settings = world.columns(Character), Setting.zeros(1)
+    characters = table.take(_rows(table, np.broadcast_to(players, len(presses)), "Character"))
+    space = world._physics.space(EVERYTHING)
+    bodies = world._store.bodies.data.take(characters["body"])
+    _require_colliders(bodies)
+    gx, gy, retained = _forces(world)
+    limits = positive("sight", sight), layer_bits("avoid", avoid), bool(until_landed)
+    settings[0] = world.dt, gx, gy, retained, *limits
+    count, endings = len(world._store.slots), Ending.zeros(len(presses))
+    rehearse(
+        space, characters, np.array(presses, np.uint8, order="C"), settings, bodies,
+        np.zeros(1, Intent._layout.dtype), *scratch(count),
+        np.empty((EVENTS_PER_CHARACTER, 3), np.int64), np.empty(count, np.int64), endings,
+    )  # fmt: skip
+    if (broken := endings["end"] == rehearsal.BROKEN).any():
+        raise ValueError(f"Entity {bodies['entity'][broken][0]} has a number that is not finite.")
+    return Outcomes(endings["end"], endings["steps"], np.stack([endings["x"], endings["y"]], 1))
+
+
+def colliders_ahead(
+    world: World, entities: ArrayLike, reach: float, *,
+    count: int = 1, height: float = 500.0, layers: int = ALL_LAYERS,
+) -> Array:  # fmt: skip
+    """The bounding boxes level with or to the right of each entity, from left to right.
+
+    Args:
+        world: Where to look.
+        entities: A list of entities that have colliders.
+        reach: How far past each one's collider to look, in px.
+        count: How many boxes to give for each.
+        height: How far above and below its Position to look.
+        layers: A mask that a collider's layer must match.
+
+    Returns:
+        An (entities, count) structured array of `entity` (0 where there are no more), `layer`,
+        the edges `left`, `bottom`, `right` and `top` relative to the onlooker's Position, and a
+        kinematic body's `vx` and `vy`.
+    """
+    slots, wanted = world._synced().slots, np.asarray(entities).reshape(-1).tolist()
+    try:
+        found = [slots[entity] for entity in wanted]
+    except KeyError as error:
+        raise KeyError(f"Entity {error} is gone, or has no Position and Collider.") from None
+    rows = np.array([slot.row for slot in found if slot.has & COLLIDES == COLLIDES], np.int64)
+    if len(rows) < len(found):
+        _require_colliders(world._store.bodies.data[[slot.row for slot in found]])
+    count = whole("count", count)
+    limits = non_negative("reach", reach), non_negative("height", height)
+    seen, space = Sighting.zeros(len(rows) * count), world._physics.space(EVERYTHING)
+    look_ahead(space, EVERYTHING, rows, *limits, layer_bits("layers", layers), count, seen)
+    return seen.reshape(len(rows), count)
+
+
+def _rows(table: Array, entities: Array, what: str) -> Array:
+    order = np.argsort(table["entity"])
+    places = np.searchsorted(table["entity"], entities, sorter=order)
+    missing = places == len(order)
+    missing[~missing] = table["entity"][order[places[~missing]]] != entities[~missing]
+    if missing.any():
+        raise KeyError(f"Entity {entities[missing][0]} has no {what}.")
+    return order[places]
+
+
+def _require_colliders(bodies: Array) -> None:
+    if (bare := bodies["has"] & COLLIDES != COLLIDES).any():
+        raise KeyError(f"Entity {bodies['entity'][bare][0]} needs a Position and a Collider.")
+
+
+def _forces(world: World) -> tuple[float, float, float]:
+    gx, gy, retained = 0.0, 0.0, 1.0
+    for system in world.systems:
+        if isinstance(system, GravitySystem):
+            gx, gy = gx + system.gravity[0], gy + system.gravity[1]
+        elif isinstance(system, VerletSystem):
+            retained = system.damping**world.dt
+    return gx, gy, retained

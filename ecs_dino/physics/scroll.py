@@ -1,0 +1,72 @@
+"""Moving views, and what depends on where they are."""
+
+import math
+
+from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._records import Array, Rows
+from ecs_dino.components.character import Character, Intent
+from ecs_dino.components.course import AutoRun, Scrolling, View
+from ecs_dino.storage.body import Body
+
+CATCH_UP = 1.25  # A runner that was held up regains its place at this multiple of the view's speed.
+NO_VIEW = -1
+
+
+@inlined
+def _advance(view: View, dt: float) -> None:
+    """Exact for constant acceleration, so that a view's place depends on the time alone."""
+    gain = min(view.acceleration * dt, max(view.top_speed - view.speed, 0.0))
+    gaining = gain / view.acceleration if gain > 0 else 0.0
+    view.x += view.speed * dt + gain * (dt - gaining / 2)
+    view.speed += gain
+
+
+@helper
+def _find(views: Rows[View], by_entity: Array, entity: int) -> int:
+    low, high = 0, len(views)
+    while low < high:
+        middle = (low + high) // 2
+        if views[by_entity[middle, 0]].entity < entity:
+            low = middle + 1
+        else:
+            high = middle
+    found = low < len(views) and views[by_entity[low, 0]].entity == entity
+    return int(by_entity[low, 0]) if found else NO_VIEW
+
+
+@kernel
+def advance_views(views: Rows[View], dt: float) -> int:
+    """Returns the row of a view that is not finite, or NO_VIEW."""
+    for row in range(len(views)):
+        _advance(views[row], dt)
+        if not math.isfinite(views[row].x):
+            return row
+    return NO_VIEW
+
+
+@kernel
+def keep_pace(
+    views: Rows[View], by_entity: Array, bodies: Rows[Body], joined: Array,
+    runs: Rows[AutoRun], characters: Rows[Character], intents: Rows[Intent], dt: float,
+) -> None:  # fmt: skip
+    for n in range(len(joined)):
+        run = runs[joined[n, 0]]
+        row = _find(views, by_entity, run.course)
+        if row != NO_VIEW:
+            wanted = (views[row].x + run.lead - bodies[run.body].x) / dt
+            characters[joined[n, 1]].run_speed = min(max(wanted, 0.0), views[row].speed * CATCH_UP)
+            intents[joined[n, 2]].move = 1.0
+
+
+@kernel
+def list_left_behind(
+    views: Rows[View], by_entity: Array, bodies: Rows[Body], items: Rows[Scrolling], gone: Array
+) -> int:
+    count = 0
+    for n in range(len(items)):
+        item = items[n]
+        row = _find(views, by_entity, item.course)
+        if row == NO_VIEW or bodies[item.body].x + item.reach < views[row].x - views[row].behind:
+            gone[count] = item.entity
+            count += 1
+    return count

@@ -1,0 +1,46 @@
+"""Reading and writing the player's files, with errors that say what is wrong."""
+
+import codecs
+import contextlib
+import os
+from pathlib import Path
+
+
+class BadFile(ValueError):
+    """A file cannot be used. The message names it and says why."""
+
+
+def read_text(path: str | os.PathLike[str], what: str, max_bytes: int) -> str:
+    """A text file as editors save them: any byte order mark, any line ending."""
+    name = os.fspath(path)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise BadFile(f"Cannot read the {what} {name}: {error.strerror}.") from error
+    if len(data) > max_bytes:
+        raise BadFile(f"{name} is not a {what}: it is over the limit of {max_bytes:,} bytes.")
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    # Only a comment can hold more than ASCII, so a legacy encoding loses nothing here.
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise BadFile(f"{name} is not a {what}: it is not a text file.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomically(path: str | os.PathLike[str], text: str) -> None:
+    """Leave either the old file or the whole new one, whatever happens."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():  # Such as /dev/null, which must not be replaced.
+        target.write_text(text, encoding="utf-8")
+        return
+    temporary = target.with_name(f".ecs-dino-{os.getpid()}.tmp")
+    try:
+        with open(temporary, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, target)
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink()

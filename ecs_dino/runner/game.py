@@ -1,0 +1,248 @@
+"""The runner as a simulation: any number of courses and dinos in one world, with no drawing."""
+
+import dataclasses
+import functools
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs_dino import World, precompile
+from ecs_dino.components import (
+    AutoRun,
+    Character,
+    Intent,
+    Position,
+    PrevPosition,
+    Scrolling,
+    Static,
+    Terrain,
+    View,
+)
+from ecs_dino.lookahead import colliders_ahead
+from ecs_dino.runner.course import Course
+from ecs_dino.runner.layout import (
+    DINO_WIDTH,
+    DOWN,
+    DT,
+    FIRST_LANE,
+    GROUND_LEVEL,
+    HAZARD,
+    JUMP,
+    LANE_HEIGHT,
+    LEAD,
+    MAX_LANES,
+    PIT,
+    PX_PER_POINT,
+    SIGHT,
+    WIDTH,
+)
+from ecs_dino.runner.rules import Dino, RulesSystem, dino
+from ecs_dino.runner.tuning import Tuning
+from ecs_dino.systems import ScrollSystem, TerrainSystem, platformer_systems
+
+Array = NDArray[Any]
+SEEN = 3  # Obstacles in an observation.
+OBSERVATION_SIZE = 4 + 5 * SEEN
+OBSERVATION_LIMIT = 4.0
+_FAR = 2.0  # Seconds to an obstacle that is not there.
+_AHEAD = 96  # px of terrain past the screen.
+
+
+@dataclass(frozen=True)
+class Result:
+    """How a run went: what `--json` prints. `cause` is None while the dino lives."""
+
+    seed: int
+    steps: int
+    score: int
+    jumps: int
+    alive: bool
+    cause: str | None
+    state_hash: str = ""
+
+    def as_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+
+class Pose(NamedTuple):
+    """A dino as it is drawn, from the start of its course and the bottom of the screen."""
+
+    x: float
+    y: float
+    grounded: bool = True
+    ducking: bool = False
+    jumps: int = 0
+    cause: str | None = None
+
+
+def score_at(x: Any) -> Any:
+    return (x - LEAD + 1e-6) // PX_PER_POINT
+
+
+class Game:
+    """The runner, without a window.
+
+    All that changes is in `world`, so `world.snapshot()` and `world.restore()` cover a game.
+
+    Args:
+        seeds: One seed, or one for each course, up to 1,024.
+        tuning: None is the default.
+        dinos: How many run on each course. They pass through each other. Arrays have a row for
+            each dino, course by course.
+        broad_phase: As for `platformer_systems`.
+
+    Attributes:
+        world: The World.
+        views: The entity of each course.
+        dinos: The entity of each dino.
+    """
+
+    def __init__(
+        self, seeds: int | Iterable[int] = 0, tuning: Tuning | None = None, *,
+        dinos: int = 1, broad_phase: str = "grid",
+    ) -> None:  # fmt: skip
+        listed = [_seed(seed) for seed in seeds] if isinstance(seeds, Iterable) else [_seed(seeds)]
+        if not 1 <= len(listed) <= MAX_LANES:
+            raise ValueError(f"A Game holds from 1 to {MAX_LANES:,} courses, not {len(listed):,}.")
+        if operator.index(dinos) < 0:
+            raise ValueError(f"dinos must be 0 or more, got {dinos}.")
+        self.tuning = tuning or Tuning()
+        self._terrain, self._each = TerrainSystem(), dinos
+        physics = platformer_systems((0, -self.tuning.gravity), broad_phase)
+        self.world = World([ScrollSystem(), self._terrain, *physics, RulesSystem()], DT)
+        _prepare(broad_phase)
+        self.views = np.array([self.world.spawn() for _ in listed], np.int64)
+        self.dinos = np.array([self.world.spawn() for _ in range(len(listed) * dinos)], np.int64)
+        self.restart(range(len(listed)), listed)
+
+    def restart(self, courses: Sequence[int], seeds: Sequence[int]) -> None:
+        """Begin some courses afresh, each with a seed. The others go on."""
+        world, tuning = self.world, self.tuning
+        starts = list(zip(courses, map(_seed, seeds), strict=True))
+        pieces = world.columns(Scrolling)
+        stale = pieces["entity"][np.isin(pieces["course"], self.views[list(courses)])]
+        with world:
+            for entity in stale.tolist():
+                world.despawn(entity)
+            for course, seed in starts:
+                view, y = int(self.views[course]), FIRST_LANE + course * LANE_HEIGHT
+                pace = {"acceleration": tuning.acceleration, "top_speed": tuning.top_speed}
+                terrain = Terrain(Course(seed, tuning), seed, ahead=_AHEAD)
+                world.add(view, View(0, y, WIDTH, tuning.start_speed, **pace), terrain)
+                for entity in self.dinos[course * self._each : (course + 1) * self._each].tolist():
+                    if world.has(entity, Static):
+                        world.remove(entity, Static)
+                    start = LEAD, y + GROUND_LEVEL
+                    world.add(entity, *dino(view, *start, tuning), PrevPosition(*start), Intent())
+                    world.get(entity, Dino).began = world.steps
+            self._terrain.process(DT)
+
+    def step(self, buttons: ArrayLike | None = 0) -> None:
+        """Run one step with these buttons held: `JUMP`, `DOWN` or 0, for all dinos or for each.
+
+        None leaves each `Intent` to the systems.
+        """
+        if buttons is not None:
+            held = np.asarray(buttons)
+            if held.dtype.kind not in "iub" or held.shape not in ((), self.dinos.shape):
+                raise ValueError(
+                    f"buttons must be one or {len(self.dinos)} whole numbers, got {buttons!r}."
+                )
+            intents, rows = self._table(Intent)
+            intents["jump"][rows], intents["down"][rows] = held & JUMP, held & DOWN
+        self.world.step()
+
+    @property
+    def buttons(self) -> Array:
+        """What each dino held in the last step."""
+        intents, rows = self._table(Intent)
+        return np.asarray(intents["jump"][rows] * JUMP + intents["down"][rows] * DOWN, np.uint8)
+
+    @property
+    def alive(self) -> Array:
+        """A bool for each dino."""
+        running = self.world.columns(AutoRun)["entity"]
+        is_running = np.zeros(len(self.dinos) + len(self.views) + 2, bool)
+        is_running[np.minimum(running, len(is_running) - 1)] = True
+        return is_running[self.dinos]
+
+    @property
+    def scores(self) -> Array:
+        """A point for every 40 px that each dino has run."""
+        characters, rows = self._table(Character)
+        x = self.world.bodies.position[characters["body"][rows], 0]
+        return np.asarray(score_at(x), np.int64)
+
+    def observe(self) -> Array:
+        """What each dino sees, as a float32 array with a row of 19 numbers.
+
+        They are its speed and its upward speed in 1,000 px/s, whether it is grounded and whether
+        it is ducking. Then come five for each of the next three obstacles on screen: the seconds
+        until it is reached and until it is passed, its bottom and its top above the feet in
+        100 px, and whether it is a pit. Where there is no obstacle they are 2, 2, 0, 0, 0.
+        """
+        world, count = self.world, len(self.dinos)
+        table, rows = self._table(Character)
+        bodies, body_rows = world.bodies, table["body"][rows]
+        speed = np.maximum(table["run_speed"][rows], 1.0)
+        seen = colliders_ahead(
+            world, self.dinos, SIGHT, count=SEEN, height=900, layers=HAZARD | PIT
+        )
+        values = np.empty((count, OBSERVATION_SIZE), np.float32)
+        values[:, 0] = speed / 1000
+        values[:, 1] = (
+            (bodies.position[body_rows, 1] - bodies.prev_position[body_rows, 1]) / DT / 1000
+        )
+        values[:, 2], values[:, 3] = table["grounded"][rows], table["ducking"][rows]
+        closing, absent = speed[:, None] - seen["vx"], seen["entity"] == 0
+        values[:, 4::5] = np.where(absent, _FAR, (seen["left"] - DINO_WIDTH) / closing)
+        values[:, 5::5] = np.where(absent, _FAR, seen["right"] / closing)
+        values[:, 6::5], values[:, 7::5] = seen["bottom"] / 100, seen["top"] / 100
+        values[:, 8::5] = seen["layer"] == PIT
+        return values.clip(-OBSERVATION_LIMIT, OBSERVATION_LIMIT, out=values)
+
+    def pose(self, index: int = 0) -> Pose:
+        """Where one dino is, and what it is doing."""
+        world, entity = self.world, int(self.dinos[index])
+        place, me = world.get(entity, Position), world.get(entity, Character)
+        run = world.get(entity, Dino)
+        y = place.y - FIRST_LANE - index // self._each * LANE_HEIGHT
+        return Pose(place.x, y, me.grounded, me.ducking, run.jumps, run.cause)
+
+    def seed(self, course: int = 0) -> int:
+        return self.world.get(int(self.views[course]), Terrain).seed
+
+    def result(self, index: int = 0) -> Result:
+        """How one dino's run has gone. Only a game of one dino gives a `state_hash`."""
+        pose, run = self.pose(index), self.world.get(int(self.dinos[index]), Dino)
+        steps = (self.world.steps if run.ended is None else run.ended) - run.began
+        return Result(
+            self.seed(index // self._each), steps, int(score_at(pose.x)), run.jumps,
+            run.cause is None, run.cause, self.world.state_hash() if len(self.dinos) == 1 else "",
+        )  # fmt: skip
+
+    def _table(self, kind: type) -> tuple[Array, Array]:
+        """A component's columns, and each dino's row in them."""
+        table = self.world.columns(kind)
+        # The dinos were spawned before whatever else has this component.
+        return table, table["entity"].argsort()[: len(self.dinos)]
+
+
+@functools.cache
+def _prepare(broad_phase: str) -> None:
+    """Compile on two cores, once, rather than kernel by kernel in mid-game."""
+    precompile(World(platformer_systems(broad_phase=broad_phase)))
+
+
+def _seed(value: Any) -> int:
+    try:
+        seed = operator.index(value)
+    except TypeError:
+        raise TypeError(f"A seed must be a whole number, got {value!r}.") from None
+    if not -(2**63) <= seed < 2**64:
+        raise ValueError(f"A seed must fit in 64 bits, got {seed}.")
+    return seed

@@ -1,0 +1,39 @@
+"""The game as text, for a machine with no display."""
+
+import math
+
+from ecs_dino.components import Collider, Position, View
+from ecs_dino.runner.course import Piece
+from ecs_dino.runner.game import Game, score_at
+from ecs_dino.runner.layout import DINO_HEIGHT, DINO_WIDTH, DUCK_HEIGHT, WIDTH
+
+COLUMNS, ROWS = 78, 18
+_CELL_WIDTH, _CELL_HEIGHT = WIDTH / COLUMNS, 24
+_MARKS = {"ground": "#", "platform": "=", "cactus": "Y", "flyer": "<", "walker": "m"}
+
+
+def text_frame(game: Game) -> str:
+    """The first course of a game, in ASCII."""
+    view, pose = game.world.get(int(game.views[0]), View), game.pose()
+    cells = [[" "] * COLUMNS for _ in range(ROWS)]
+
+    def fill(
+        mark: str, left: float, bottom: float, width: float, top: float, rise: float = 0
+    ) -> None:
+        first = round((left - view.x) / _CELL_WIDTH)
+        end = round((left + width - view.x) / _CELL_WIDTH)
+        for column in range(max(first, 0), min(end, COLUMNS)):
+            high = round((top + rise * (column + 0.5 - first) / (end - first)) / _CELL_HEIGHT)
+            low = min(math.floor(bottom / _CELL_HEIGHT + 0.5), high - 1)
+            for row in range(max(low, 0), min(high, ROWS)):
+                cells[row][column] = mark
+
+    for _, piece, place, collider in game.world.query(Piece, Position, Collider):
+        left, bottom, right, top = collider.shape.bounds
+        if piece.kind in _MARKS:
+            y, top = place.y - view.y, 0 if piece.kind == "ground" else top
+            fill(_MARKS[piece.kind], place.x + left, y + bottom, right - left, y + top, piece.rise)
+    height = DUCK_HEIGHT if pose.ducking else DINO_HEIGHT
+    fill("X" if pose.cause else "D", pose.x, pose.y, DINO_WIDTH, pose.y + height)
+    heading = f"course {game.seed()}".ljust(COLUMNS - 11) + f"score {int(score_at(pose.x)):05}"
+    return "\n".join([heading, *("".join(row).rstrip() for row in reversed(cells))])
