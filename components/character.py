@@ -33,10 +33,10 @@ class Intent(Stored):
         up: Climb a ladder.
     """
 
-    move: float = column(0.0)
-    jump: bool = column(False, truth)
-    down: bool = column(False, truth)
-    up: bool = column(False, truth)
+    move: float = column(default=0.0)
+    jump: bool = column(default=False, check=truth)
+    down: bool = column(default=False, check=truth)
+    up: bool = column(default=False, check=truth)
 
 
 @stored(flag=IS_CHARACTER)
@@ -74,38 +74,40 @@ class Character(Stored):
         stunned: Seconds for which it ignores `Intent`, as after a knock-back.
     """
 
-    run_speed: float = column(240.0, non_negative)
-    jump_height: float = column(96.0, non_negative)
-    air_jumps: int = column(0, whole)
+    run_speed: float = column(default=240.0, check=non_negative)
+    jump_height: float = column(default=96.0, check=non_negative)
+    air_jumps: int = column(default=0, check=whole)
     _: KW_ONLY
-    acceleration_time: float = column(0.08, non_negative)
-    air_control: float = column(0.7, fraction)
-    jump_cut: float = column(0.5, fraction)
-    coyote_time: float = column(0.1, non_negative)
-    jump_buffer: float = column(0.1, non_negative)
-    fast_fall: float = column(2.0, positive)
-    max_fall_speed: float = column(1800.0, positive)
-    max_slope: float = column(50.0, _slope)
-    step_height: float = column(6.0, non_negative)
-    duck_height: float = column(0.5, _share, notify=True)
-    duck_speed: float = column(0.5, non_negative)
-    climb_speed: float = column(140.0, non_negative)
-    push_speed: float = column(90.0, non_negative)
-    drop_through: bool = column(True, truth)
+    acceleration_time: float = column(default=0.08, check=non_negative)
+    air_control: float = column(default=0.7, check=fraction)
+    jump_cut: float = column(default=0.5, check=fraction)
+    coyote_time: float = column(default=0.1, check=non_negative)
+    jump_buffer: float = column(default=0.1, check=non_negative)
+    fast_fall: float = column(default=2.0, check=positive)
+    max_fall_speed: float = column(default=1800.0, check=positive)
+    max_slope: float = column(default=50.0, check=_slope)
+    step_height: float = column(default=6.0, check=non_negative)
+    duck_height: float = column(default=0.5, check=_share, notify=True)
+    duck_speed: float = column(default=0.5, check=non_negative)
+    climb_speed: float = column(default=140.0, check=non_negative)
+    push_speed: float = column(default=90.0, check=non_negative)
+    drop_through: bool = column(default=True, check=truth)
 
-    grounded: bool = column(False, truth, init=False)
-    ducking: bool = column(False, truth, init=False)
-    climbing: bool = column(False, truth, init=False)
-    crushed: bool = column(False, truth, init=False)
-    blocked: float = column(0.0, init=False)
-    facing: float = column(1.0, init=False)
-    stunned: float = column(0.0, non_negative, init=False)
-    _jump_held: bool = column(False, init=False)
-    _rising: bool = column(False, init=False)  # In a jump that letting go would cut short.
-    _air_jumps_used: int = column(0, init=False)
-    _since_ground: float = column(math.inf, init=False)
-    _since_press: float = column(math.inf, init=False)
-    _drift: float = column(0.0, init=False)  # The speed of the platform that it last stood on.
+    grounded: bool = column(default=False, check=truth, init=False)
+    ducking: bool = column(default=False, check=truth, init=False)
+    climbing: bool = column(default=False, check=truth, init=False)
+    crushed: bool = column(default=False, check=truth, init=False)
+    blocked: float = column(default=0.0, init=False)
+    facing: float = column(default=1.0, init=False)
+    stunned: float = column(default=0.0, check=non_negative, init=False)
+    _jump_held: bool = column(default=False, init=False)
+    _rising: bool = column(default=False, init=False)  # In a jump that letting go would cut short.
+    _air_jumps_used: int = column(default=0, init=False)
+    _since_ground: float = column(default=math.inf, init=False)
+    _since_press: float = column(default=math.inf, init=False)
+    _drift: float = column(
+        default=0.0, init=False
+    )  # The speed of the platform that it last stood on.
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         wanted = [Acceleration(), Intent()]

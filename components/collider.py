@@ -30,17 +30,17 @@ class Collider(Stored):
     """
 
     shape: Shape = attribute(check=checked_shape)
-    layer: int = column(1, layer_bits, kw_only=True)
-    collides_with: int = column(ALL_LAYERS, layer_bits, kw_only=True)
-    sensor: bool = column(False, truth, kw_only=True, notify=True)
-    one_way: bool = column(False, truth, kw_only=True)
-    continuous: bool = column(False, truth, kw_only=True)
-    friction: float = column(0.0, non_negative, kw_only=True)
-    restitution: float = column(0.0, non_negative, kw_only=True)
-    mass: float = column(1.0, positive, kw_only=True)
-    rotation: float = attribute(0.0, check=finite, kw_only=True)
-    flip_x: bool = attribute(False, check=truth, kw_only=True)
-    flip_y: bool = attribute(False, check=truth, kw_only=True)
+    layer: int = column(default=1, check=layer_bits, kw_only=True)
+    collides_with: int = column(default=ALL_LAYERS, check=layer_bits, kw_only=True)
+    sensor: bool = column(default=False, check=truth, kw_only=True, notify=True)
+    one_way: bool = column(default=False, check=truth, kw_only=True)
+    continuous: bool = column(default=False, check=truth, kw_only=True)
+    friction: float = column(default=0.0, check=non_negative, kw_only=True)
+    restitution: float = column(default=0.0, check=non_negative, kw_only=True)
+    mass: float = column(default=1.0, check=positive, kw_only=True)
+    rotation: float = attribute(default=0.0, check=finite, kw_only=True)
+    flip_x: bool = attribute(default=False, check=truth, kw_only=True)
+    flip_y: bool = attribute(default=False, check=truth, kw_only=True)
 
     def __post_init__(self) -> None:
         held = self.__dict__

@@ -18,9 +18,9 @@ class Health(Stored):
         invulnerable: The seconds of that time that remain.
     """
 
-    points: float = column(3.0, non_negative)
-    recovery: float = column(1.0, non_negative, kw_only=True)
-    invulnerable: float = column(0.0, non_negative, init=False)
+    points: float = column(default=3.0, check=non_negative)
+    recovery: float = column(default=1.0, check=non_negative, kw_only=True)
+    invulnerable: float = column(default=0.0, check=non_negative, init=False)
 
 
 @stored()
@@ -35,9 +35,9 @@ class Damage(Stored):
         stun: Seconds for which a Character that it hits ignores its Intent.
     """
 
-    amount: float = column(1.0, non_negative)
-    knock_back: float = column(300.0, non_negative, kw_only=True)
-    stun: float = column(0.25, non_negative, kw_only=True)
+    amount: float = column(default=1.0, check=non_negative)
+    knock_back: float = column(default=300.0, check=non_negative, kw_only=True)
+    stun: float = column(default=0.25, check=non_negative, kw_only=True)
 
 
 @stored()
@@ -51,8 +51,8 @@ class Stompable(Stored):
         amount: The points that a stomp takes.
     """
 
-    bounce: float = column(420.0, non_negative)
-    amount: float = column(1.0, non_negative, kw_only=True)
+    bounce: float = column(default=420.0, check=non_negative)
+    amount: float = column(default=1.0, check=non_negative, kw_only=True)
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         return [] if Health in present else [Health(1)]

@@ -45,15 +45,15 @@ class PrevPosition(_Vector):
 class Acceleration(_Vector):
     """The acceleration for the next step, in px/s². Add to it each step; Verlet clears it."""
 
-    x: float = column(0.0)
-    y: float = column(0.0)
+    x: float = column(default=0.0)
+    y: float = column(default=0.0)
 
 
 @stored(in_body={"value": "gravity_scale"})
 class GravityScale(Stored):
     """Multiplies gravity for one body: 0 floats, and a negative value rises."""
 
-    value: float = column(1.0)
+    value: float = column(default=1.0)
 
 
 @stored(in_body={}, flag=IS_STATIC)
@@ -65,8 +65,8 @@ class Static(Stored):
 class Kinematic(Stored):
     """Moves a body at a set velocity, in px/s. It pushes and carries, and nothing stops it."""
 
-    vx: float = column(0.0)
-    vy: float = column(0.0)
+    vx: float = column(default=0.0)
+    vy: float = column(default=0.0)
 
 
 def body(x: float, y: float, shape: Shape, **collider: Any) -> tuple[Any, ...]:

@@ -44,11 +44,11 @@ class Path(Stored):
     """
 
     points: tuple[Point, ...] = attribute(check=_waypoints)
-    speed: float = column(60.0, non_negative)
-    loop: bool = column(False, truth, kw_only=True)
-    wait: float = column(0.0, non_negative, kw_only=True)
-    _target: int = column(0, init=False)  # Counts on through the way back.
-    _waiting: float = column(0.0, init=False)
+    speed: float = column(default=60.0, check=non_negative)
+    loop: bool = column(default=False, check=truth, kw_only=True)
+    wait: float = column(default=0.0, check=non_negative, kw_only=True)
+    _target: int = column(default=0, init=False)  # Counts on through the way back.
+    _waiting: float = column(default=0.0, init=False)
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         wanted = Position(*self.points[0]), Kinematic()
@@ -69,9 +69,9 @@ class Patrol(Stored):
         turn_at_ledges: False lets it walk off them.
     """
 
-    direction: float = column(1.0, _direction)
-    pace: float = column(1.0, fraction, kw_only=True)
-    turn_at_ledges: bool = column(True, truth, kw_only=True)
+    direction: float = column(default=1.0, check=_direction)
+    pace: float = column(default=1.0, check=fraction, kw_only=True)
+    turn_at_ledges: bool = column(default=True, check=truth, kw_only=True)
 
 
 @stored()
@@ -90,12 +90,16 @@ class Chase(Stored):
     """
 
     target: int = column(check=whole)
-    range: float = column(300.0, positive)
-    line_of_sight: bool = column(True, truth, kw_only=True)
-    memory: float = column(1.0, non_negative, kw_only=True)
-    jumps: bool = column(True, truth, kw_only=True)
-    active: bool = column(False, truth, init=False)
-    _unseen: float = column(math.inf, init=False)
-    _leap: float = column(0.0, init=False)  # The direction of a jump that it is committed to.
-    _takeoff: float = column(0.0, init=False)  # The x of its front at which that jump starts.
-    _airborne: bool = column(False, init=False)
+    range: float = column(default=300.0, check=positive)
+    line_of_sight: bool = column(default=True, check=truth, kw_only=True)
+    memory: float = column(default=1.0, check=non_negative, kw_only=True)
+    jumps: bool = column(default=True, check=truth, kw_only=True)
+    active: bool = column(default=False, check=truth, init=False)
+    _unseen: float = column(default=math.inf, init=False)
+    _leap: float = column(
+        default=0.0, init=False
+    )  # The direction of a jump that it is committed to.
+    _takeoff: float = column(
+        default=0.0, init=False
+    )  # The x of its front at which that jump starts.
+    _airborne: bool = column(default=False, init=False)

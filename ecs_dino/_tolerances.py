@@ -14,11 +14,14 @@ ONE_WAY_DEPTH = 0.5
 # The least upward part of a normal that makes it the top of a one-way platform.
 ONE_WAY_NORMAL = 0.2
 
-# With warm starting, four hold a pile 20 deep.
-SUBSTEPS = 4
-# The share of an overlap that one substep removes. More makes tall stacks ring.
-PUSH_OUT_SHARE = 0.2
-# px/s. Overlapping bodies part no faster, and lose that speed once apart.
+# A tower of 20 boxes dips 3 px on being spawned with 8, and 9 px with 4.
+SUBSTEPS = 8
+# Passes that move overlapping bodies apart, and the share of the overlap that each removes.
+PUSH_OUT_PASSES = 2
+PUSH_OUT_SHARE = 0.8
+# px. Dynamic bodies are left to overlap this much; pushing them fully apart keeps a pile astir.
+RESTING_OVERLAP = 0.02
+# px/s. Two overlapping bodies part no faster. It moves them without giving them velocity.
 PUSH_OUT_SPEED = 120.0
 # px/s. A wall cannot give way, and one that the game moves must outrun what it pushes.
 WALL_PUSH_OUT_SPEED = 1200.0

@@ -13,7 +13,9 @@ from ecs_dino.components import Collider, Decoration
 from ecs_dino.storage.store import Store
 from ecs_dino.storage.stored import Stored
 
-_A, _B, _C = TypeVar("_A"), TypeVar("_B"), TypeVar("_C")
+_A = TypeVar("_A")
+_B = TypeVar("_B")
+_C = TypeVar("_C")
 FIRST_DECORATION = 1 << 48
 _names = (f"ecs_dino-{number}" for number in itertools.count(1))
 

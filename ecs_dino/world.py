@@ -20,8 +20,8 @@ from ecs_dino.events import (
     dispatch,
 )
 from ecs_dino.hashing import digest_parts, state_hash
-from ecs_dino.physics.broad import entities_of
 from ecs_dino.input import Input
+from ecs_dino.physics.broad import entities_of
 from ecs_dino.queries import Queries, Touching
 from ecs_dino.snapshot import Snapshot, restore, take_snapshot
 from ecs_dino.storage.body import DYNAMIC, KINEMATIC, POSITION

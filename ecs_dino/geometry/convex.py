@@ -170,10 +170,10 @@ def sweep(
     a: Piece, va: Rows[Vertex], b: Piece, vb: Rows[Vertex],
     x: float, y: float, mx: float, my: float, slack: float,
 ) -> Along:  # fmt: skip
-    """When, from 0 to 1, `a` meets `b` as it moves by (mx, my), or MISS.
+    """When, from 0 to 1, `a` has sunk `slack` px into `b` as it moves by (mx, my), or MISS.
 
-    A path that sinks in no deeper than `slack` misses. A piece that starts deeper is free to
-    move out or along, and hits at once if it moves further in.
+    A piece that starts deeper is free to move out or along, and hits at once if it moves further
+    in. Compare these times, not those of `back_off`: the side of a seam is always met later.
     """
     gap, nx, ny = separation(a, va, b, vb, x, y, math.inf)
     rate = nx * mx + ny * my
@@ -192,10 +192,13 @@ def sweep(
             circle.x + side * x, circle.y + side * y, side * mx, side * my, radius, other, vertices
         )
         nx, ny = side * nx, side * ny
-    rate = nx * mx + ny * my
-    if time == MISS or rate >= 0:
-        return MISS, nx, ny
-    return max(time + slack / rate, 0.0), nx, ny
+    return time if nx * mx + ny * my < 0 else MISS, nx, ny
+
+
+@inlined
+def back_off(time: float, distance: float, mx: float, my: float, nx: float, ny: float) -> float:
+    """The time at which a hit was still `distance` px further out."""
+    return max(time + distance / (nx * mx + ny * my), 0.0)
 
 
 @helper

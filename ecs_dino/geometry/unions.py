@@ -8,7 +8,7 @@ import math
 
 from ecs_dino._jit import helper, inlined
 from ecs_dino._records import Rows
-from ecs_dino._tolerances import ROUNDING
+from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, is_overlap, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 
@@ -31,7 +31,13 @@ def path_meets_box(
 
 
 @inlined
-def _may_meet(a: Piece, b: Piece, x: float, y: float, mx: float, my: float, margin: float) -> bool:
+def lands_on_top(gap: float, ny: float) -> bool:
+    """The one-way rule, for a shape that starts `gap` px from a platform along this normal."""
+    return ny > ONE_WAY_NORMAL and gap > -ONE_WAY_DEPTH
+
+
+@inlined
+def may_meet(a: Piece, b: Piece, x: float, y: float, mx: float, my: float, margin: float) -> bool:
     return path_meets_box(
         b.x0 - a.x1 - x, b.y0 - a.y1 - y, b.x1 - a.x0 - x, b.y1 - a.y0 - y, mx, my, margin
     )
@@ -44,11 +50,11 @@ def next_pair(
 ) -> tuple[int, int]:  # fmt: skip
     """The next two pieces that may meet, from (i, j) on, or NONE. Start at (a, b)."""
     while i < a + pa[a].size:
-        if j == b and not _may_meet(pa[i], pb[b], x, y, mx, my, margin):
+        if j == b and not may_meet(pa[i], pb[b], x, y, mx, my, margin):
             i += pa[i].size
             continue
         while pa[i].kind != GROUP and j < b + pb[b].size:
-            if not _may_meet(pa[i], pb[j], x, y, mx, my, margin):
+            if not may_meet(pa[i], pb[j], x, y, mx, my, margin):
                 j += pb[j].size
             elif pb[j].kind == GROUP:
                 j += 1
@@ -92,9 +98,9 @@ def overlap(
 @helper
 def first_hit(
     pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
-    x: float, y: float, mx: float, my: float, slack: float,
+    x: float, y: float, mx: float, my: float, slack: float, one_way: bool,
 ) -> Found:  # fmt: skip
-    """The earliest `sweep` between any two pieces."""
+    """The earliest `sweep` between any two pieces. With `one_way`, only a landing on `b` counts."""
     found = MISS, 0.0, 0.0, NONE, NONE
     i, j = a, b - 1
     while True:
@@ -102,7 +108,9 @@ def first_hit(
         if i == NONE:
             return found
         time, nx, ny = sweep(pa[i], va, pb[j], vb, x, y, mx, my, slack)
-        if time < found[0]:
+        if time < found[0] and (
+            not one_way or lands_on_top(gap_along(pa[i], va, pb[j], vb, x, y, nx, ny), ny)
+        ):
             found = time, nx, ny, i, j
 
 

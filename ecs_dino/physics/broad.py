@@ -1,7 +1,7 @@
 """From bodies to the sorted list of pairs that may meet in this step."""
 
 from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Array, Int32, Record, Rows
+from ecs_dino._records import Array, Record, Rows, UInt32
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_PAIRS
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.physics.integrate import ALL_FINITE, is_finite
@@ -22,8 +22,8 @@ _ENTITY_BITS = 32
 
 class Pair(Record):
     key: int  # The two entities. Sorting by it makes results independent of index and rows.
-    a: Int32  # Rows. `a` has the higher kind, or else the lower entity.
-    b: Int32
+    a: UInt32  # Rows. `a` has the higher kind, or else the lower entity.
+    b: UInt32
 
 
 def entities_of(keys: Array) -> tuple[Array, Array]:

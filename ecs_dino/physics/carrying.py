@@ -9,7 +9,7 @@ from ecs_dino._tolerances import (
     RIDING_NORMAL,
     SKIN,
 )
-from ecs_dino.geometry.convex import MISS
+from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.physics.space import NOBODY, Space, gap_between, hit_between, is_platform
 from ecs_dino.physics.walking import SELF, Walk, cast, deepest_overlap, look_around, slide
 from ecs_dino.storage.body import DYNAMIC, IS_LADDER, KINEMATIC, LOOSE, STATIC, Body
@@ -91,7 +91,8 @@ def _shove_from(
             space, body, other, other.one_way, x0, y0, x - x0, y - y0, CHARACTER_GRAZE
         )
         if time != MISS:
-            depth = SKIN - ((x - x0) * nx + (y - y0) * ny) * (1 - time)
+            time = back_off(time, CHARACTER_GRAZE + SKIN, x - x0, y - y0, nx, ny)
+            depth = -((x - x0) * nx + (y - y0) * ny) * (1 - time)
             return nx * depth, ny * depth
     # A crushed character stays where it is: the nearest way out may be through a wall.
     if not (other.one_way or crushed):

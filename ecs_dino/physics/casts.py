@@ -5,10 +5,16 @@ import math
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows
 from ecs_dino._tolerances import EXIT_DISTANCE, GRAZE, ROUNDING
-from ecs_dino.geometry.convex import MISS, contact_point, gap_along, is_overlap
+from ecs_dino.geometry.convex import back_off, contact_point, is_overlap
 from ecs_dino.geometry.pieces import Piece, Vertex, box_piece
-from ecs_dino.geometry.unions import NONE, closest, first_hit, path_meets_box
-from ecs_dino.physics.space import NOBODY, Space, gap_between, lands_on_top
+from ecs_dino.geometry.unions import (
+    NONE,
+    closest,
+    first_hit,
+    may_meet,
+    path_meets_box,
+)
+from ecs_dino.physics.space import NOBODY, Space, gap_between
 from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, next_in_box
 from ecs_dino.storage.body import Body
 
@@ -32,8 +38,8 @@ def _passes(body: Body, layers: int, sensors: bool, ignore: int) -> bool:
 
 @helper
 def _describe(
-    found: Found, body: Body, piece: Piece, corners: Rows[Vertex], other: Piece, vertices: Rows[Vertex],
-    x: float, y: float, nx: float, ny: float,
+    found: Found, body: Body, piece: Piece, corners: Rows[Vertex],
+    other: Piece, vertices: Rows[Vertex], x: float, y: float, nx: float, ny: float,
 ) -> None:  # fmt: skip
     px, py = contact_point(piece, corners, other, vertices, x, y, nx, ny)
     found.entity, found.x, found.y, found.nx, found.ny = (
@@ -113,60 +119,58 @@ def _next_on_path(
     return NOBODY, 0
 
 
-@helper
-def cast(
+@inlined
+def _cast_at(
+    space: Space, body: Body, pieces: Rows[Piece], vertices: Rows[Vertex],
+    x: float, y: float, mx: float, my: float, slack: float,
+) -> tuple[float, float, float, int, int]:  # fmt: skip
+    """`first_hit` on one body, at time 0 from inside it."""
+    pool, corners, x, y = space.pieces, space.vertices, x - body.x, y - body.y
+    one_way = body.one_way and not body.sensor
+    if may_meet(pieces[0], pool[body.shape], x, y, 0.0, 0.0, 0.0):
+        gap, nx, ny, i, j = closest(pieces, vertices, 0, pool, corners, body.shape, x, y, 0.0)
+        if gap < -ROUNDING and not one_way:
+            return 0.0, nx, ny, i, j
+    return first_hit(pieces, vertices, 0, pool, corners, body.shape, x, y, mx, my, slack, one_way)
+
+
+@inlined
+def _cast(
     space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
     x: float, y: float, mx: float, my: float,
     layers: int, sensors: bool, ignore: int, every: bool, results: Rows[Found], at: int,
 ) -> int:  # fmt: skip
     """Write the first hit of a moving shape, or `every` hit, from `at` on. Returns how many."""
-    shape = pieces[0]
+    nodes, stack, shape = space.nodes, space.stack, pieces[0]
+    is_ray = shape.x0 == shape.x1
     # A ray must not slip along the seam between two tiles; a shape must slide over it.
-    slack = -ROUNDING if shape.x0 == shape.x1 else ROUNDING
-    count, limit, depth = 0, 1.0, begin_walk(space.nodes, space.stack, trees)
+    slack = -ROUNDING if is_ray else ROUNDING
+    count, limit, depth = 0, 1.0, begin_walk(nodes, stack, trees)
     while True:
-        row, depth = _next_on_path(
-            space.nodes, space.stack, depth, shape, x, y, mx * limit, my * limit
-        )
+        row, depth = _next_on_path(nodes, stack, depth, shape, x, y, mx * limit, my * limit)
         if row == NOBODY:
             return count
-        body = space.bodies[row]
+        body, found = space.bodies[row], results[at + count if every else at]
         if not _passes(body, layers, sensors, ignore):
             continue
-        dx, dy, pool, corners = x - body.x, y - body.y, space.pieces, space.vertices
-        gap, nx, ny, i, j = closest(pieces, vertices, 0, pool, corners, body.shape, dx, dy, 0.0)
-        time = 0.0
-        if gap >= -ROUNDING:
-            time, nx, ny, i, j = first_hit(
-                pieces, vertices, 0, pool, corners, body.shape, dx, dy, mx, my, slack
-            )
-        if time == MISS:
+        time, nx, ny, i, j = _cast_at(space, body, pieces, vertices, x, y, mx, my, slack)
+        if time > limit or (time == limit and count and not every and body.entity > found.entity):
             continue
-        if body.one_way and not body.sensor:
-            gap = gap_along(pieces[i], vertices, pool[j], corners, dx, dy, nx, ny)
-            if not lands_on_top(gap, ny) or mx * nx + my * ny >= 0:
-                continue
-        found = results[at + count if every else at]
-        if every or count == 0 or (time, body.entity) < (found.distance, found.entity):
+        count, limit = (count + 1, 1.0) if every else (1, time)
+        found.distance = back_off(time, slack, mx, my, nx, ny) if time > 0 else 0.0
+        found.entity, found.nx, found.ny = body.entity, nx, ny
+        found.x, found.y = x + mx * found.distance, y + my * found.distance
+        if not is_ray:
+            dx, dy = found.x - body.x, found.y - body.y
             _describe(
-                found,
-                body,
-                pieces[i],
-                vertices,
-                pool[j],
-                corners,
-                dx + mx * time,
-                dy + my * time,
-                nx,
-                ny,
+                found, body, pieces[i], vertices, space.pieces[j], space.vertices, dx, dy, nx, ny
             )
-            found.distance = time
-            count, limit = (count + 1, 1.0) if every else (1, time)
 
 
 @kernel
 def cast_many(
-    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex], starts: Array, ends: Array,
+    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
+    starts: Array, ends: Array,
     layers: int, sensors: bool, ignore: int, every: bool, results: Rows[Found],
 ) -> int:  # fmt: skip
     """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
@@ -176,7 +180,7 @@ def cast_many(
         found.entity, found.distance = NO_ENTITY, math.inf
         found.x = found.y = found.nx = found.ny = math.nan
         mx, my = ends[n, 0] - x, ends[n, 1] - y
-        hits += cast(
+        hits += _cast(
             space, trees, pieces, vertices, x, y, mx, my, layers, sensors, ignore, every, results, n
         )
     return hits

@@ -141,7 +141,9 @@ def step_character(
         look_around(
             space, body, walk, reach + 2 * fastest + shape.y1 - shape.y0 + shape.x1 - shape.x0, near
         )
-        crusher = ride(space, body, walks, lists, c.grounded, c.climbing, c.crushed, dt)
+        crusher = ride(
+            space, body, walks, lists, c.grounded or walk.vy <= 0, c.climbing, c.crushed, dt
+        )
     if crusher != NOBODY and not c.crushed:
         count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
     c.crushed = crusher != NOBODY

@@ -7,7 +7,7 @@ by something far heavier, is swept along its new path here.
 from ecs_dino._jit import helper, kernel
 from ecs_dino._records import Array, Rows
 from ecs_dino._tolerances import CONTACT_MARGIN, WALL_SINK
-from ecs_dino.geometry.convex import MISS
+from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.physics.solver import Mover
 from ecs_dino.physics.space import PLATFORMS, STATICS, Space, gather, hit_between, swept_box
 from ecs_dino.storage.body import DYNAMIC, Body
@@ -22,7 +22,7 @@ def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tu
     slack = WALL_SINK * min(shape.x1 - shape.x0, shape.y1 - shape.y0)
     for attempt in range(_ATTEMPTS):
         x0, y0, x1, y1 = swept_box(shape, x, y, x + dx, y + dy, 0.0)
-        first, back_x, back_y = MISS, 0.0, 0.0
+        first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
         for n in range(gather(space, body, STATICS | PLATFORMS, x0, y0, x1, y1, near)):
             wall = space.bodies[near[n]]
             if wall.sensor:
@@ -32,19 +32,20 @@ def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tu
                 space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, slack
             )
             if time < first:
-                excess = (mx * nx + my * ny) * (1 - time)
+                free = back_off(time, slack, mx, my, nx, ny)
+                excess = (mx * nx + my * ny) * (1 - free)
                 first, back_x, back_y = time, excess * nx, excess * ny
         if first == MISS:
             break
         if attempt == _ATTEMPTS - 1:
-            return dx * first, dy * first
+            return dx * free, dy * free
         dx, dy = dx - back_x, dy - back_y
     return dx, dy
 
 
 @kernel
 def move_bodies(space: Space, movers: Rows[Mover], dt: float, near: Array) -> None:
-    for m in range(1, len(movers)):
+    for m in range(len(movers)):
         mover = movers[m]
         body, dx, dy = space.bodies[mover.row], mover.dx, mover.dy
         if not mover.pushed or body.kind != DYNAMIC:

@@ -4,14 +4,16 @@ A contact is a plane, measured at the start of the step, that `a` may reach and 
 Because it is made before the bodies meet, nothing tunnels however fast it moves.
 """
 
+import math
+
 from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Int32, Record, Rows
+from ecs_dino._records import Record, Rows, UInt8, UInt32
 from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_PAIRS, RIDING_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
-from ecs_dino.geometry.unions import NONE, next_pair
+from ecs_dino.geometry.unions import NONE, lands_on_top, next_pair
 from ecs_dino.physics.broad import Pair
-from ecs_dino.physics.space import Space, lands_on_top, start_of
+from ecs_dino.physics.space import Space, start_of
 from ecs_dino.storage.body import CHARACTER, DYNAMIC, Body
 
 # Values of `Contact.role`.
@@ -20,12 +22,13 @@ DISCARDED, WATCHED, GLANCING, BLOCKING = range(4)
 
 class Contact(Record):
     key: int
-    a: Int32
-    b: Int32
-    piece_a: Int32  # Counted from each shape's root.
-    piece_b: Int32
-    role: Int32  # WATCHED stands for a whole pair that only makes events. GLANCING cannot push.
+    a: UInt32
+    b: UInt32
+    piece_a: UInt32  # Counted from each shape's root.
+    piece_b: UInt32
+    role: UInt8  # WATCHED stands for a whole pair that only makes events. GLANCING cannot push.
     pushed: bool
+    wave: UInt32  # This and `bounce` are the solver's notes.
     x: float  # Of `a` from `b`, at the start of the step.
     y: float
     nx: float
@@ -33,6 +36,7 @@ class Contact(Record):
     gap: float
     impulse: float  # For one substep. The next step starts from these.
     friction_impulse: float
+    bounce: float
 
 
 @helper
@@ -53,12 +57,19 @@ def _measure(
     contact: Contact, first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
     mx: float, my: float,
 ) -> None:  # fmt: skip
-    reach = CONTACT_MARGIN + abs(mx) + abs(my)
+    ax, ay = first.x - first.prev_x, first.y - first.prev_y
+    reach = CONTACT_MARGIN + abs(ax) + abs(ay) + abs(ax - mx) + abs(ay - my)
     gap, nx, ny = separation(a, vertices, b, vertices, contact.x, contact.y, reach)
-    end_gap = gap + nx * mx + ny * my
+    if gap == -(a.radius + b.radius) and gap < 0 and a.kind == b.kind:
+        # Circles with one centre may part in any direction; a crowd must not all take the same.
+        turn = float(first.entity + 7 * second.entity)
+        nx, ny = math.cos(turn), math.sin(turn)
     contact.gap, contact.nx, contact.ny = gap, nx, ny
-    contact.role = BLOCKING if min(gap, end_gap) <= CONTACT_MARGIN else DISCARDED
-    if (gap > -GRAZE) & (end_gap < -GRAZE):
+    # Either may yet be stopped by something else, as the bottom of a falling stack is.
+    closing, own = -(nx * mx + ny * my), -(nx * ax + ny * ay)
+    nearest = gap - max(own, 0.0) - max(closing - own, 0.0)
+    contact.role = BLOCKING if nearest <= CONTACT_MARGIN else DISCARDED
+    if (gap > -GRAZE) & (gap - closing < -GRAZE):
         _aim(contact, a, b, vertices, mx, my)
         if gap > CONTACT_MARGIN and second.kind == DYNAMIC:
             _drop_if_skipped(contact, first, second, a, b, vertices, mx, my)

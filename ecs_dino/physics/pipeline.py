@@ -9,7 +9,7 @@ from ecs_dino.physics.broad import Pair, list_pairs, sweep_boxes
 from ecs_dino.physics.confine import move_bodies
 from ecs_dino.physics.integrate import ALL_FINITE, begin_step
 from ecs_dino.physics.narrow import Contact, find_contacts
-from ecs_dino.physics.solver import Constraint, Mover, resolve
+from ecs_dino.physics.solver import GROUNDS, Constraint, Mover, resolve
 from ecs_dino.physics.space import PLATFORMS, STATICS, Space, refile
 from ecs_dino.physics.touches import Touch, compare_touches
 from ecs_dino.spatial.box_tree import MAX_HEIGHT, rows_needed
@@ -33,7 +33,7 @@ class Pipeline:
         self._stack = np.empty(MAX_HEIGHT, np.int64)
         self._rows = self._by_entity = self.near = _NO_ROWS
         self._boxes = np.empty((0, 2, 2))
-        self._row_of = self._per_mover = np.empty(0, np.uint32)
+        self._row_of, self._per_mover, self._waves = np.empty((3, 1), np.uint32)
         self._found, self._pairs = Pair.zeros(64), Pair.zeros(64)
         self._contacts, self._spare_contacts = Contact.zeros(64), Contact.zeros(64)
         self._movers, self._constraints = Mover.zeros(1), Constraint.zeros(1)
@@ -89,7 +89,7 @@ class Pipeline:
         movers = table.movers
         if len(movers) > len(self._boxes):
             self._boxes = with_room(self._boxes, len(movers))
-            self._row_of, self._per_mover = np.empty((2, len(self._boxes)), np.uint32)
+            self._row_of, self._per_mover = np.empty((2, len(self._boxes) + 1), np.uint32)
         if self._order_version != table.version:
             self._by_entity, self._order_version = np.argsort(movers["entity"]), table.version
         count, platforms, broken = sweep_boxes(movers, space.pieces, self._boxes, self._row_of)
@@ -130,12 +130,14 @@ class Pipeline:
             self.find_contacts()
         if len(self.contacts):
             table = self.bodies
-            self._movers = with_room(self._movers, table.moving + 1)
+            self._movers = with_room(self._movers, GROUNDS + table.moving + 1)
             self._constraints = with_room(self._constraints, len(self.contacts))
-            scratch = self._per_mover[: table.moving], self._movers, self._constraints
+            self._waves = with_room(self._waves, len(self.contacts))
+            mover_of = self._per_mover[: table.moving + 1]
+            scratch = mover_of, self._movers, self._constraints, self._waves
             count = resolve(table.data, self.contacts, dt, *scratch)
             space = self.space(PLATFORMS if self._has_platforms else 0)
-            move_bodies(space, self._movers[:count], dt, self.near)
+            move_bodies(space, self._movers[GROUNDS:count], dt, self.near)
             table.stale_trees = -1
 
     def compare_touches(self) -> tuple[Array, Array]:

@@ -1,8 +1,8 @@
 """Moves the bodies in contact again, in substeps, so that none crosses a contact's plane.
 
-Verlet turns any push into speed, so the solver works on velocities and writes both Position and
-PrevPosition back. Each substep pushes overlaps apart, moves, and then relaxes: it solves once more
-without the push, which takes that speed away again. A body that nothing pushed is left alone.
+Verlet turns any push into speed, so impulses here only ever stop bodies from closing. What
+overlap remains is then removed by moving them, which leaves their velocity alone. Mixing the two,
+as a bias in the impulses, makes a tall stack ring and throws overlapping bodies apart.
 """
 
 import math
@@ -11,8 +11,10 @@ from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows, UInt32
 from ecs_dino._tolerances import (
     BOUNCE_STEPS,
+    PUSH_OUT_PASSES,
     PUSH_OUT_SHARE,
     PUSH_OUT_SPEED,
+    RESTING_OVERLAP,
     SUBSTEPS,
     WALL_PUSH_OUT_SPEED,
 )
@@ -20,7 +22,9 @@ from ecs_dino.physics.narrow import BLOCKING, Contact
 from ecs_dino.physics.space import motion_of
 from ecs_dino.storage.body import DYNAMIC, Body
 
-_GROUND = 0  # The mover that stands for every static body.
+# The first movers stand for every static body. Taking turns keeps their writes independent.
+GROUNDS = 16
+_ABSENT = 0
 
 
 class Mover(Record):
@@ -31,9 +35,10 @@ class Mover(Record):
     dx: float  # Moved since the start of the step.
     dy: float
     inverse_mass: float
-    ax: float
-    ay: float
+    last_vx: float  # At the end of the substep before.
+    last_vy: float
     row: UInt32
+    wave: UInt32  # The first in which no earlier constraint uses it.
     pushed: bool
     at_wall: bool
 
@@ -48,73 +53,91 @@ class Constraint(Record):
     impulse: float
     friction: float
     friction_impulse: float
-    peak: float  # The largest impulse so far.
-    push_limit: float
-    bounce: float  # The speed to part at, if it bounces.
     contact: UInt32
-    bounces: bool
+    pushed: bool
+    at_wall: bool
 
 
 @inlined
 def _enlist(body: Body, row: int, dt: float, mover: Mover) -> None:
+    """Undo the Verlet step, and take the first substep's share of the acceleration."""
     mx, my = motion_of(body)
-    mover.ax, mover.ay = body.applied_ax, body.applied_ay
-    mover.inverse_mass = 1 / body.mass
+    ax, ay, mover.inverse_mass = body.applied_ax, body.applied_ay, 1 / body.mass
     if body.kind != DYNAMIC:
-        mover.ax = mover.ay = mover.inverse_mass = 0.0
-    mover.vx, mover.vy = mx / dt - mover.ax * dt, my / dt - mover.ay * dt
+        ax = ay = mover.inverse_mass = 0.0
+    mover.last_vx, mover.last_vy = mx * (1 / dt) - ax * dt, my * (1 / dt) - ay * dt
+    mover.vx, mover.vy = mover.last_vx + ax * (dt / SUBSTEPS), mover.last_vy + ay * (dt / SUBSTEPS)
     mover.dx = mover.dy = 0.0
-    mover.row, mover.pushed, mover.at_wall = row, False, False
+    mover.row, mover.wave, mover.pushed, mover.at_wall = row, 0, False, False
 
 
-@helper
-def _plan_bounce(c: Constraint, a: Mover, b: Mover, restitution: float, dt: float) -> None:
-    """Find the speed at the moment of impact, so that a perfect bounce keeps its height."""
-    pull = (b.ax - a.ax) * c.nx + (b.ay - a.ay) * c.ny
-    # A Verlet velocity is that of half a step earlier.
-    closing = (b.vx - a.vx) * c.nx + (b.vy - a.vy) * c.ny + pull * dt / 2
-    impact = math.sqrt(max(closing * closing + 2 * pull * max(c.gap, 0.0), 0.0))
-    falling = math.sqrt(max(a.ax * a.ax + a.ay * a.ay, b.ax * b.ax + b.ay * b.ay))
-    c.bounces = closing > 0 and impact > falling * dt * BOUNCE_STEPS
-    c.bounce = restitution * impact + pull * dt / 2
-
-
-@helper
-def _prepare(
-    bodies: Rows[Body], contacts: Rows[Contact], dt: float,
-    mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint],
-) -> tuple[int, int]:  # fmt: skip
+@inlined
+def _enlist_all(
+    bodies: Rows[Body], contacts: Rows[Contact], dt: float, mover_of: Array, movers: Rows[Mover]
+) -> int:
+    """`mover_of` has an entry for each body that can move, and one more for all the statics."""
+    statics = len(mover_of) - 1
     for row in range(len(mover_of)):
-        mover_of[row] = _GROUND
-    mover_count, count = _GROUND + 1, 0
+        mover_of[row] = _ABSENT
     for n in range(len(contacts)):
-        contact, c = contacts[n], constraints[count]
-        if contact.role != BLOCKING:
-            continue
-        for row in (contact.a, contact.b):
-            if row < len(mover_of) and mover_of[row] == _GROUND:
-                _enlist(bodies[row], row, dt, movers[mover_count])
-                mover_of[row] = mover_count
-                mover_count += 1
-        c.a, c.b = (
-            mover_of[contact.a],
-            mover_of[contact.b] if contact.b < len(mover_of) else _GROUND,
-        )
-        a, b, first, second = movers[c.a], movers[c.b], bodies[contact.a], bodies[contact.b]
-        c.nx, c.ny, c.gap, c.contact = contact.nx, contact.ny, contact.gap, n
-        c.impulse, c.friction_impulse, c.peak = contact.impulse, contact.friction_impulse, 0.0
-        c.mass = 1 / (a.inverse_mass + b.inverse_mass)
-        c.friction = math.sqrt(first.friction * second.friction)
-        if c.friction == 0:
-            c.friction_impulse = 0.0
-        c.push_limit = PUSH_OUT_SPEED if second.kind == DYNAMIC else WALL_PUSH_OUT_SPEED
-        a.at_wall |= second.kind != DYNAMIC
-        c.bounces = False
-        restitution = max(first.restitution, second.restitution)
-        if restitution > 0 and contact.impulse == 0:
-            _plan_bounce(c, a, b, restitution, dt)
-        count += 1
-    return mover_count, count
+        contact = contacts[n]
+        if contact.role == BLOCKING:
+            mover_of[contact.a] = mover_of[min(contact.b, statics)] = 1
+    count = 0
+    for row in range(statics):
+        movers[GROUNDS + count].row = row
+        count += mover_of[row]
+    for m in range(GROUNDS, GROUNDS + count):
+        row = movers[m].row
+        mover_of[row] = m
+        _enlist(bodies[row], row, dt, movers[m])
+    return GROUNDS + count
+
+
+@inlined
+def _movers_of(contact: Contact, n: int, mover_of: Array) -> tuple[int, int]:
+    is_static = contact.b >= len(mover_of) - 1
+    return mover_of[contact.a], n & GROUNDS - 1 if is_static else mover_of[contact.b]
+
+
+@inlined
+def _schedule(contacts: Rows[Contact], mover_of: Array, movers: Rows[Mover], starts: Array) -> int:
+    """Group the contacts into waves, within which none shares a dynamic body with another.
+
+    Solving wave by wave gives the very same result as solving in contact order, but the processor
+    can overlap the work. Returns the number of constraints.
+    """
+    waves = 0
+    for n in range(len(contacts)):
+        contact = contacts[n]
+        if contact.role == BLOCKING:
+            first, second = _movers_of(contact, n, mover_of)
+            a, b = movers[first], movers[second]
+            contact.wave = max(a.wave, b.wave)
+            a.wave = contact.wave + 1
+            b.wave = a.wave if b.inverse_mass > 0 else 0
+            if contact.wave == waves:
+                starts[waves], waves = 0, waves + 1
+            starts[contact.wave] += 1
+    count = 0
+    for wave in range(waves):
+        starts[wave], count = count, count + starts[wave]
+    return count
+
+
+@helper
+def _bounce_speed(contact: Contact, a: Body, b: Body, dt: float) -> float:
+    """The speed to part at, from that at the moment of impact: a perfect bounce keeps its height."""
+    (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
+    bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
+    pull = (bax - a.applied_ax) * contact.nx + (bay - a.applied_ay) * contact.ny
+    # A Verlet velocity is that of the middle of its step.
+    closing = ((bmx - amx) * contact.nx + (bmy - amy) * contact.ny) / dt - pull * dt / 2
+    impact = math.sqrt(max(closing * closing + 2 * pull * max(contact.gap, 0.0), 0.0))
+    falling = math.sqrt(max(a.applied_ax**2 + a.applied_ay**2, bax * bax + bay * bay))
+    if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS:
+        return -math.inf
+    return max(a.restitution, b.restitution) * impact + pull * dt / 2
 
 
 @inlined
@@ -124,20 +147,33 @@ def _apply(a: Mover, b: Mover, x: float, y: float) -> None:
     a.vx, a.vy, b.vx, b.vy = avx, avy, bvx, bvy
 
 
+@inlined
+def _start(c: Constraint, contact: Contact, first: Body, second: Body, a: Mover, b: Mover) -> None:
+    """Fill in a constraint, and apply the impulse that it ended the last step with."""
+    nx, ny, friction = contact.nx, contact.ny, first.friction * second.friction
+    c.nx, c.ny, c.gap, c.mass = nx, ny, contact.gap, 1 / (a.inverse_mass + b.inverse_mass)
+    c.friction = math.sqrt(friction) if friction > 0 else 0.0
+    push, drag = contact.impulse, contact.friction_impulse if friction > 0 else 0.0
+    c.impulse, c.friction_impulse, c.pushed, c.at_wall = push, drag, False, second.kind != DYNAMIC
+    a.at_wall |= c.at_wall
+    _apply(a, b, push * nx - drag * ny, push * ny + drag * nx)
+
+
+@inlined
+def _gap(c: Constraint, a: Mover, b: Mover) -> float:
+    return c.gap + (a.dx - b.dx) * c.nx + (a.dy - b.dy) * c.ny
+
+
 @helper
-def _solve(
-    movers: Rows[Mover], constraints: Rows[Constraint], count: int, rate: float, push_share: float
-) -> None:
-    """One pass over the constraints. `rate` is substeps a second."""
+def _solve(movers: Rows[Mover], constraints: Rows[Constraint], count: int, rate: float) -> None:
+    """Let each pair close its gap in a substep, and no more. `rate` is substeps a second."""
     for n in range(count):
         c = constraints[n]
         a, b, nx, ny = movers[c.a], movers[c.b], c.nx, c.ny
-        gap = c.gap + (a.dx - b.dx) * nx + (a.dy - b.dy) * ny
-        # A separated pair may close its gap, and an overlapping one must part.
-        allowed = max(gap * rate, gap * rate * push_share, -c.push_limit)
         vx, vy = a.vx - b.vx, a.vy - b.vy
-        total = max(c.impulse - c.mass * (vx * nx + vy * ny + allowed), 0.0)
-        push, c.impulse, c.peak = total - c.impulse, total, max(c.peak, total)
+        total = max(c.impulse - c.mass * (vx * nx + vy * ny + max(_gap(c, a, b), 0.0) * rate), 0.0)
+        push, c.impulse = total - c.impulse, total
+        c.pushed |= total > 0
         if c.friction == 0:
             _apply(a, b, push * nx, push * ny)
             continue
@@ -147,42 +183,74 @@ def _solve(
         _apply(a, b, push * nx - drag * ny, push * ny + drag * nx)
 
 
-@helper
-def _substep(
-    movers: Rows[Mover], mover_count: int, constraints: Rows[Constraint], count: int, h: float
-) -> None:
-    for m in range(mover_count):
-        movers[m].vx += movers[m].ax * h
-        movers[m].vy += movers[m].ay * h
-    for n in range(count):
-        c = constraints[n]
-        push, drag = c.impulse, c.friction_impulse
-        _apply(movers[c.a], movers[c.b], push * c.nx - drag * c.ny, push * c.ny + drag * c.nx)
-    _solve(movers, constraints, count, 1 / h, PUSH_OUT_SHARE)
-    for m in range(mover_count):
-        movers[m].dx += movers[m].vx * h
-        movers[m].dy += movers[m].vy * h
-    _solve(movers, constraints, count, 1 / h, 0.0)
+@inlined
+def _advance(mover: Mover, h: float, warm: bool) -> None:
+    """Move. Repeating the change in velocity then repeats the acceleration and every impulse."""
+    vx, vy = mover.vx, mover.vy
+    mover.dx, mover.dy = mover.dx + vx * h, mover.dy + vy * h
+    if warm:
+        mover.vx, mover.vy = vx + (vx - mover.last_vx), vy + (vy - mover.last_vy)
+        mover.last_vx, mover.last_vy = vx, vy
+
+
+@inlined
+def _push_out(c: Constraint, a: Mover, b: Mover, time: float) -> None:
+    overlap = -_gap(c, a, b)
+    distance = min((overlap - RESTING_OVERLAP) * PUSH_OUT_SHARE, PUSH_OUT_SPEED * time)
+    if c.at_wall:
+        distance = min(overlap, WALL_PUSH_OUT_SPEED * time)
+    if distance > 0:
+        x, y, c.pushed = distance * c.mass * c.nx, distance * c.mass * c.ny, True
+        a.dx, a.dy = a.dx + x * a.inverse_mass, a.dy + y * a.inverse_mass
+        b.dx, b.dy = b.dx - x * b.inverse_mass, b.dy - y * b.inverse_mass
+
+
+@inlined
+def _finish(c: Constraint, contact: Contact, a: Mover, b: Mover) -> None:
+    contact.pushed, contact.impulse, contact.friction_impulse = (
+        c.pushed,
+        c.impulse,
+        c.friction_impulse,
+    )
+    a.pushed |= c.pushed
+    b.pushed |= c.pushed
+    if (contact.bounce > -math.inf) & c.pushed:
+        push = c.mass * max(contact.bounce - (a.vx - b.vx) * c.nx - (a.vy - b.vy) * c.ny, 0.0)
+        _apply(a, b, push * c.nx, push * c.ny)
+        contact.impulse = contact.friction_impulse = 0.0
 
 
 @kernel
 def resolve(
     bodies: Rows[Body], contacts: Rows[Contact], dt: float,
-    mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint],
+    mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint], starts: Array,
 ) -> int:  # fmt: skip
-    """Returns the number of movers. `mover_of` has one entry for each body that can move."""
-    mover_count, count = _prepare(bodies, contacts, dt, mover_of, movers, constraints)
-    for _ in range(SUBSTEPS):
-        _substep(movers, mover_count, constraints, count, dt / SUBSTEPS)
+    """Returns the number of movers, which hold the result."""
+    mover_count = _enlist_all(bodies, contacts, dt, mover_of, movers)
+    count = _schedule(contacts, mover_of, movers, starts)
+    for n in range(len(contacts)):
+        contact = contacts[n]
+        if contact.role == BLOCKING:
+            c, first, second = (
+                constraints[starts[contact.wave]],
+                bodies[contact.a],
+                bodies[contact.b],
+            )
+            starts[contact.wave] += 1
+            (c.a, c.b), c.contact, contact.bounce = _movers_of(contact, n, mover_of), n, -math.inf
+            if first.restitution + second.restitution > 0 and contact.impulse == 0:
+                contact.bounce = _bounce_speed(contact, first, second, dt)
+            _start(c, contact, first, second, movers[c.a], movers[c.b])
+    for substep in range(SUBSTEPS):
+        _solve(movers, constraints, count, SUBSTEPS / dt)
+        for m in range(GROUNDS, mover_count):
+            _advance(movers[m], dt / SUBSTEPS, substep + 1 < SUBSTEPS)
+    _solve(movers, constraints, count, SUBSTEPS / dt)  # Stops what arrived in the last substep.
+    for _ in range(PUSH_OUT_PASSES):
+        for n in range(count):
+            c = constraints[n]
+            _push_out(c, movers[c.a], movers[c.b], dt / PUSH_OUT_PASSES)
     for n in range(count):
         c = constraints[n]
-        a, b, contact = movers[c.a], movers[c.b], contacts[c.contact]
-        contact.pushed = c.peak > 0
-        contact.impulse, contact.friction_impulse = c.impulse, c.friction_impulse
-        a.pushed |= contact.pushed
-        b.pushed |= contact.pushed
-        if c.bounces and contact.pushed:
-            push = c.mass * max(c.bounce - (a.vx - b.vx) * c.nx - (a.vy - b.vy) * c.ny, 0.0)
-            _apply(a, b, push * c.nx, push * c.ny)
-            contact.impulse = contact.friction_impulse = 0.0
+        _finish(c, contacts[c.contact], movers[c.a], movers[c.b])
     return mover_count

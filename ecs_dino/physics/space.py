@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Rows
-from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, TREE_MARGIN
-from ecs_dino.geometry.convex import MISS, gap_along
+from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import Found, closest, first_hit
 from ecs_dino.physics.integrate import ALL_FINITE
@@ -58,12 +57,6 @@ def swept_box(
 @inlined
 def layers_agree(a: Body, b: Body) -> bool:
     return (a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0)
-
-
-@inlined
-def lands_on_top(gap: float, ny: float) -> bool:
-    """The one-way rule, for a body that starts `gap` px from a platform along this normal."""
-    return ny > ONE_WAY_NORMAL and gap > -ONE_WAY_DEPTH
 
 
 @inlined
@@ -139,24 +132,21 @@ def gather(
             count += 1
 
 
-@helper
+@inlined
 def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> Found:
     """`closest` for two bodies, with `a` at (x, y) from `b`."""
     pieces, vertices = space.pieces, space.vertices
     return closest(pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, within)
 
 
-@helper
+@inlined
 def hit_between(
     space: Space, a: Body, b: Body, one_way: bool,
     x: float, y: float, mx: float, my: float, slack: float,
 ) -> tuple[float, float, float]:  # fmt: skip
-    """`first_hit` for two bodies. With `one_way`, only a landing on top of `b` counts."""
+    """`first_hit` for two bodies."""
     pieces, vertices = space.pieces, space.vertices
-    time, nx, ny, i, j = first_hit(
-        pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, mx, my, slack
+    time, nx, ny, _, _ = first_hit(
+        pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, mx, my, slack, one_way
     )
-    if time != MISS and one_way:
-        gap = gap_along(pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
-        return time if lands_on_top(gap, ny) else MISS, nx, ny
     return time, nx, ny

@@ -4,9 +4,9 @@ from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Record, Rows
 from ecs_dino._tolerances import ENTER_DISTANCE, EXIT_DISTANCE, GRAZE, ROUNDING
 from ecs_dino.geometry.convex import MISS, is_overlap, separation
-from ecs_dino.geometry.unions import NONE
+from ecs_dino.geometry.unions import NONE, lands_on_top
 from ecs_dino.physics.narrow import WATCHED, Contact
-from ecs_dino.physics.space import Space, gap_between, hit_between, lands_on_top
+from ecs_dino.physics.space import Space, gap_between, hit_between
 from ecs_dino.storage.body import IS_CHARACTER
 
 

@@ -5,7 +5,7 @@ import math
 from ecs_dino._jit import helper, inlined
 from ecs_dino._records import Array, Record, Rows
 from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
-from ecs_dino.geometry.convex import MISS
+from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.physics.space import (
     NOBODY,
     OTHERS,
@@ -83,12 +83,11 @@ def cast(
         dx, dy = offset_from(other, walk, x, y)
         one_way = other.one_way or other.sensor
         time, nx, ny = hit_between(space, body, other, one_way, dx, dy, mx, my, walk.slack)
-        # Of two surfaces met at once, the flatter: the floor, at the foot of a wall.
-        if time < first or (time == first and time != MISS and ny > hit_y):
+        if time < first:
             first, hit_x, hit_y, row = time, nx, ny, near[n]
     if row == NOBODY:
         return 1.0, 0.0, 0.0, NOBODY
-    return max(first + SKIN / (mx * hit_x + my * hit_y), 0.0), hit_x, hit_y, row
+    return back_off(first, walk.slack + SKIN, mx, my, hit_x, hit_y), hit_x, hit_y, row
 
 
 @helper

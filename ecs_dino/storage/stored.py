@@ -2,7 +2,7 @@
 
     @stored()
     class Wind(Stored):
-        strength: float = column(1.0, positive)
+        strength: float = column(default=1.0, check=positive)
 
 makes a dataclass with a table of its own, whose rows have `entity`, `body` (the entity's row
 among the bodies) and `strength`. Kernels annotate that table as `Rows[Wind]`.
