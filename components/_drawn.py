@@ -60,15 +60,15 @@ def as_is(name: str, value: Any) -> Any:
 
 @stored()
 class Drawn(Mirrored):
-    z: float = column(0.0, kw_only=True)
-    opacity: float = column(1.0, fraction, kw_only=True)
-    parallax: float | Point = attribute(1.0, check=number_or_pair, kw_only=True)
-    hud: bool = column(False, truth, kw_only=True)
-    visible: bool = column(True, truth, kw_only=True)
-    _parallax_x: float = column(1.0, init=False)
-    _parallax_y: float = column(1.0, init=False)
-    _color: UInt32 = column(WHITE, as_is, init=False)
-    _image: Int32 = column(NO_IMAGE, as_is, init=False)
+    z: float = column(default=0.0, kw_only=True)
+    opacity: float = column(default=1.0, check=fraction, kw_only=True)
+    parallax: float | Point = attribute(default=1.0, check=number_or_pair, kw_only=True)
+    hud: bool = column(default=False, check=truth, kw_only=True)
+    visible: bool = column(default=True, check=truth, kw_only=True)
+    _parallax_x: float = column(default=1.0, init=False)
+    _parallax_y: float = column(default=1.0, init=False)
+    _color: UInt32 = column(default=WHITE, check=as_is, init=False)
+    _image: Int32 = column(default=NO_IMAGE, check=as_is, init=False)
 
     def _look(self, color: Any, image: Any = None) -> dict[str, Any]:
         x, y = as_pair(self.__dict__["parallax"])
@@ -84,18 +84,18 @@ class Drawn(Mirrored):
 class Picture(Drawn):
     """One image, placed. Sprites and text have the same row, so one kernel draws both."""
 
-    anchor: Point = attribute((0.0, 0.0), check=point, kw_only=True)
-    offset: Point = attribute((0.0, 0.0), check=point, kw_only=True)
-    scale: float | Point = attribute(1.0, check=number_or_pair, kw_only=True)
-    rotation: float = column(0.0, kw_only=True)
-    flip_x: bool = column(False, truth, kw_only=True, notify=True)
-    flip_y: bool = column(False, truth, kw_only=True, notify=True)
-    _anchor_x: float = column(0.0, init=False)
-    _anchor_y: float = column(0.0, init=False)
-    _offset_x: float = column(0.0, init=False)
-    _offset_y: float = column(0.0, init=False)
-    _scale_x: float = column(1.0, init=False)
-    _scale_y: float = column(1.0, init=False)
+    anchor: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
+    offset: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
+    scale: float | Point = attribute(default=1.0, check=number_or_pair, kw_only=True)
+    rotation: float = column(default=0.0, kw_only=True)
+    flip_x: bool = column(default=False, check=truth, kw_only=True, notify=True)
+    flip_y: bool = column(default=False, check=truth, kw_only=True, notify=True)
+    _anchor_x: float = column(default=0.0, init=False)
+    _anchor_y: float = column(default=0.0, init=False)
+    _offset_x: float = column(default=0.0, init=False)
+    _offset_y: float = column(default=0.0, init=False)
+    _scale_x: float = column(default=1.0, init=False)
+    _scale_y: float = column(default=1.0, init=False)
 
     def _look(self, color: Any, image: Any = None) -> dict[str, Any]:
         look, held = super()._look(color, image), self.__dict__

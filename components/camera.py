@@ -39,15 +39,15 @@ class Camera(Stored):
 
     presentation: ClassVar[bool] = True
 
-    x: float = column(0.0)
-    y: float = column(0.0)
+    x: float = column(default=0.0)
+    y: float = column(default=0.0)
     _: KW_ONLY
-    zoom: float = column(1.0, positive)
-    follow: int | None = attribute(None, check=_entity)
-    offset: Point = attribute((0.0, 0.0), check=point)
-    dead_zone: Point = attribute((0.0, 0.0), check=point)
-    smoothing: float = column(0.0, non_negative)
-    bounds: Bounds | None = attribute(None, check=_bounds)
+    zoom: float = column(default=1.0, check=positive)
+    follow: int | None = attribute(default=None, check=_entity)
+    offset: Point = attribute(default=(0.0, 0.0), check=point)
+    dead_zone: Point = attribute(default=(0.0, 0.0), check=point)
+    smoothing: float = column(default=0.0, check=non_negative)
+    bounds: Bounds | None = attribute(default=None, check=_bounds)
 
     def __post_init__(self) -> None:
         # Where the last two steps left it. None until it has been aimed.

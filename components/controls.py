@@ -15,7 +15,7 @@ class Controls(Stored):
         player: Whose actions.
     """
 
-    player: int = column(0, whole)
+    player: int = column(default=0, check=whole)
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         return [] if Intent in present else [Intent()]

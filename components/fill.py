@@ -31,11 +31,13 @@ class Fill(Drawn):
             so neighbouring shapes join up.
     """
 
-    color: Color = attribute("white", check=checked_color)
-    shape: Shape | None = attribute(None, check=_optional_shape)
-    image: Any = attribute(None, check=optional_image, kw_only=True)
-    _root: Int32 = column(OF_COLLIDER, as_is, init=False)
-    _outline: float = column(0.0, init=False)  # A line's width, for the overlay and the canvas.
+    color: Color = attribute(default="white", check=checked_color)
+    shape: Shape | None = attribute(default=None, check=_optional_shape)
+    image: Any = attribute(default=None, check=optional_image, kw_only=True)
+    _root: Int32 = column(default=OF_COLLIDER, check=as_is, init=False)
+    _outline: float = column(
+        default=0.0, init=False
+    )  # A line's width, for the overlay and the canvas.
 
     def _derived(self) -> dict[str, Any]:
         return self._look(self.color, self.image)

@@ -71,10 +71,14 @@ class TileLayer(Drawn):
     tiles: Any = attribute(check=_grid)
     tileset: Any = attribute(check=_tileset)
     tile_size: float | Point = attribute(check=_extent)
-    flips: Any = attribute(None, check=_optional_grid, kw_only=True)
-    tile_offsets: Mapping[int, Point] | None = attribute(None, check=_points_by_id, kw_only=True)
-    tile_sizes: Mapping[int, Point] | None = attribute(None, check=_points_by_id, kw_only=True)
-    tint: Color = attribute("white", check=checked_color, kw_only=True)
+    flips: Any = attribute(default=None, check=_optional_grid, kw_only=True)
+    tile_offsets: Mapping[int, Point] | None = attribute(
+        default=None, check=_points_by_id, kw_only=True
+    )
+    tile_sizes: Mapping[int, Point] | None = attribute(
+        default=None, check=_points_by_id, kw_only=True
+    )
+    tint: Color = attribute(default="white", check=checked_color, kw_only=True)
 
     def _derived(self) -> dict[str, Any]:
         if self.flips is not None and self.flips.shape != self.tiles.shape:
@@ -109,11 +113,11 @@ class Backdrop(Drawn):
     """
 
     image: Any = attribute(check=as_image)
-    repeat_x: bool = attribute(True, check=truth, kw_only=True)
-    repeat_y: bool = attribute(False, check=truth, kw_only=True)
-    scale: float | Point = attribute(1.0, check=_extent, kw_only=True)
-    velocity: Point = attribute((0.0, 0.0), check=point, kw_only=True)
-    tint: Color = attribute("white", check=checked_color, kw_only=True)
+    repeat_x: bool = attribute(default=True, check=truth, kw_only=True)
+    repeat_y: bool = attribute(default=False, check=truth, kw_only=True)
+    scale: float | Point = attribute(default=1.0, check=_extent, kw_only=True)
+    velocity: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
+    tint: Color = attribute(default="white", check=checked_color, kw_only=True)
 
     def _derived(self) -> dict[str, Any]:
         return self._look(self.tint, self.image)

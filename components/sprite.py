@@ -38,7 +38,7 @@ class Sprite(Picture):
     """
 
     image: Any = attribute(check=as_image)
-    tint: Color = attribute("white", check=checked_color, kw_only=True)
+    tint: Color = attribute(default="white", check=checked_color, kw_only=True)
 
     if TYPE_CHECKING:
         _was_spawned: bool
@@ -97,10 +97,10 @@ class Animation(Mirrored):
     """
 
     clips: Any = attribute(check=_clips)
-    playing: str = attribute("", check=as_is)
-    speed: float = column(1.0, non_negative)
-    elapsed: float = column(0.0, non_negative, init=False)
-    _clip: int = column(0, as_is, init=False)
+    playing: str = attribute(default="", check=as_is)
+    speed: float = column(default=1.0, check=non_negative)
+    elapsed: float = column(default=0.0, check=non_negative, init=False)
+    _clip: int = column(default=0, check=as_is, init=False)
 
     def _derived(self) -> dict[str, Any]:
         self.__dict__["playing"] = self.playing or next(iter(self.clips))

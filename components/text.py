@@ -55,14 +55,14 @@ class Text(Picture):
     """
 
     text: str = attribute(check=_words)
-    color: Color = attribute("white", check=checked_color, kw_only=True)
-    size: float = attribute(16.0, check=positive, kw_only=True)
-    font: str | None = attribute(None, check=_font, kw_only=True)
-    align: str = attribute("left", check=_alignment, kw_only=True)
-    shadow: bool = attribute(False, check=truth, kw_only=True)
-    wrap: float | None = attribute(None, check=_optional_width, kw_only=True)
-    bold: bool = attribute(False, check=truth, kw_only=True)
-    italic: bool = attribute(False, check=truth, kw_only=True)
+    color: Color = attribute(default="white", check=checked_color, kw_only=True)
+    size: float = attribute(default=16.0, check=positive, kw_only=True)
+    font: str | None = attribute(default=None, check=_font, kw_only=True)
+    align: str = attribute(default="left", check=_alignment, kw_only=True)
+    shadow: bool = attribute(default=False, check=truth, kw_only=True)
+    wrap: float | None = attribute(default=None, check=_optional_width, kw_only=True)
+    bold: bool = attribute(default=False, check=truth, kw_only=True)
+    italic: bool = attribute(default=False, check=truth, kw_only=True)
 
     def _derived(self) -> dict[str, Any]:
         return self._look(self.color)  # With no image, it is lettered again when next drawn.

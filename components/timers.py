@@ -29,9 +29,9 @@ class Timer(Stored):
     """
 
     seconds: float = column(check=positive)
-    repeat: bool = column(False, truth)
-    fired: bool = column(False, truth, init=False)
-    remaining: float = column(0.0, non_negative, init=False)
+    repeat: bool = column(default=False, check=truth)
+    fired: bool = column(default=False, check=truth, init=False)
+    remaining: float = column(default=0.0, check=non_negative, init=False)
 
     def __post_init__(self) -> None:
         self.restart()

@@ -7,7 +7,7 @@ import os
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import PIL.Image
@@ -223,7 +223,7 @@ class Clip:
     """
 
     presentation = True
-    _living: "weakref.WeakValueDictionary[int, Clip]" = weakref.WeakValueDictionary()
+    _living: ClassVar["weakref.WeakValueDictionary[int, Clip]"] = weakref.WeakValueDictionary()
     _numbers = itertools.count()
 
     def __init__(

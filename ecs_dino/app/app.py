@@ -9,7 +9,7 @@ from ecs_dino._assets import FilePath
 from ecs_dino._checks import non_negative, point, positive, whole
 from ecs_dino._records import Array
 from ecs_dino.graphics import context, save_png
-from ecs_dino.graphics.screen import Shot, to_array
+from ecs_dino.graphics.screen import Shot, letterbox, to_array
 from ecs_dino.input.actions import Source
 from ecs_dino.systems import RenderSystem
 from ecs_dino.world import World
@@ -62,6 +62,7 @@ class App:
         self._has_stepped = False  # The top scene, since it came to the top.
         self._last_step: int | None = None
         self._is_over = False
+        self._window: Any = None
         self._down: dict[Source, float] = {}  # The real controls that are held.
         if world is not None:
             self.push(world)
@@ -149,7 +150,7 @@ class App:
 
         Args:
             steps: Stop after this many.
-            screenshot: A PNG file for the last frame.
+            screenshot: A PNG file for the last frame, enlarged to `window_size` if there is one.
 
         Raises:
             DisplayError: There is no display, or no OpenGL.
@@ -157,7 +158,6 @@ class App:
         limit = None if steps is None else whole("steps", steps)
         self._last_step = None if limit is None else self.steps + limit
         self._is_over = limit == 0
-        world = self.world
         if headless := os.environ.get("ECS_DINO_HEADLESS_STEPS"):
             if not headless.isdecimal():
                 raise ValueError(f"ECS_DINO_HEADLESS_STEPS must be a count, got {headless!r}.")
@@ -165,15 +165,40 @@ class App:
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
             self.render()
         else:
-            context.require_display()
-            with context.current():
-                from ecs_dino.app.window import play
-
-                ecs_dino.precompile(world)
-                play(self)
+            try:
+                self._opened().play()
+            finally:
+                self.close()
         self._last_step, self._is_over = None, False
         if screenshot:
-            save_png(self.render(), screenshot)
+            view = self._shots(interpolated=False)[0].view
+            width = letterbox(view, *(self.window_size or view.size))[2]
+            save_png(self.render(width / view.size[0]), screenshot)
+
+    def show(self) -> bool:
+        """Draw one frame in the window, opening it if need be, for a loop of your own.
+
+        It gathers input and runs no step. Returns False once the player has quit.
+        """
+        if not self._is_over:
+            self._opened().show()
+        return not self._is_over
+
+    def close(self) -> None:
+        """Close the window that `show` opened."""
+        window, self._window = self._window, None
+        if window is not None:
+            window.close()
+
+    def _opened(self) -> Any:
+        if self._window is None:
+            context.require_display()
+            with context.current():
+                from ecs_dino.app.window import Window
+
+                ecs_dino.precompile(self.world)
+                self._window = Window(self)
+        return self._window
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

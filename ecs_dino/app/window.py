@@ -19,37 +19,6 @@ _SCREEN_SHARE = 0.85  # The most of the desktop that a new window takes.
 _USUAL_RATE = 60
 
 
-def play(app: "App") -> None:
-    if pyglet.options.headless:
-        raise context.DisplayError(
-            "No window can open: pyglet started without a display in this process."
-        )
-    window = context.window()
-    app.render()  # Compiles and uploads before the player is looking.
-    window.set_caption(app.title)
-    window.set_size(*map(round, app.window_size or _fitting_size(app, window.screen)))
-    session = _Session(app, window)
-    gamepads = Gamepads(session.report)
-    window.push_handlers(session)
-    pyglet.app.windows.add(window)
-    try:
-        mixer._open()
-        window.set_visible(True)
-        # A little faster than the monitor, so that vsync sets the pace wherever there is one.
-        pyglet.clock.schedule_interval(session.frame, 0.9 / _refresh_rate(window.screen))
-        pyglet.app.run(None)
-    finally:
-        pyglet.clock.unschedule(session.frame)
-        pyglet.app.event_loop.is_running = False
-        gamepads.close()
-        mixer._close()
-        window.remove_handlers(session)
-        session.release_all()
-        window.set_fullscreen(False)
-        window.set_visible(False)
-        pyglet.app.windows.discard(window)
-
-
 def _fitting_size(app: "App", screen: Any) -> tuple[float, float]:
     width, height = app._shots(interpolated=False)[0].view.size
     scale = min(screen.width / width, screen.height / height) * _SCREEN_SHARE
@@ -64,17 +33,63 @@ def _refresh_rate(screen: Any) -> float:
         return _USUAL_RATE
 
 
-class _Session:
-    """Handles the window's events for as long as an App runs."""
+class Window:
+    """The open window of an App: it handles the events until `close`."""
 
-    def __init__(self, app: "App", window: Any) -> None:
-        self._app, self._window = app, window
+    def __init__(self, app: "App") -> None:
+        if pyglet.options.headless:
+            raise context.DisplayError(
+                "No window can open: pyglet started without a display in this process."
+            )
+        self._app, self._window = app, (window := context.window())
         self._keys: set[int] = set()
         self._pointer: tuple[float, float] | None = None  # As shares of the window's size.
         self._then: float | None = None
         self._frame_seconds = 1 / _USUAL_RATE
+        app.render()  # Compiles and uploads before the player is looking.
+        mixer._open()
+        self._gamepads = Gamepads(self.report)
+        window.set_caption(app.title)
+        window.set_size(*map(round, app.window_size or _fitting_size(app, window.screen)))
+        window.push_handlers(self)
+        pyglet.app.windows.add(window)
+        window.set_visible(True)
 
-    def frame(self, _: float) -> None:
+    def close(self) -> None:
+        self._gamepads.close()
+        mixer._close()
+        self.release_all()
+        self._window.remove_handlers(self)
+        self._window.set_fullscreen(False)
+        self._window.set_visible(False)
+        pyglet.app.windows.discard(self._window)
+
+    def play(self) -> None:
+        # A little faster than the monitor, so that vsync sets the pace wherever there is one.
+        pyglet.clock.schedule_interval(self._frame, 0.9 / _refresh_rate(self._window.screen))
+        try:
+            pyglet.app.run(None)
+        finally:
+            pyglet.clock.unschedule(self._frame)
+            pyglet.app.event_loop.is_running = False
+
+    def show(self) -> None:
+        """One turn of pyglet's loop, for a caller that has its own."""
+        pyglet.clock.tick()
+        pyglet.app.platform_event_loop.step(0)
+        self._window.dispatch_events()
+        self._begin_frame()
+        self._draw(interpolated=False)
+
+    def _frame(self, _: float) -> None:
+        self._app.advance(self._begin_frame())
+        if self._app._is_over:
+            pyglet.app.exit()
+        else:
+            self._draw(interpolated=True)
+
+    def _begin_frame(self) -> float:
+        """Bring the window and the App into line, and return the seconds since the last frame."""
         app, window, now = self._app, self._window, time.perf_counter()
         seconds, self._then = now - (self._then or now), now
         self._frame_seconds += (seconds - self._frame_seconds) / 20
@@ -82,17 +97,20 @@ class _Session:
             window.set_fullscreen(bool(app.fullscreen))
         if app.title != window.caption:
             window.set_caption(app.title)
-        window.switch_to()
         self._aim_mouse()
         if RenderSystem.of(app.world).debug and app.world.timings is None:
             app.world.timings = {}
-        app.advance(seconds)
-        if app._is_over:
-            pyglet.app.exit()
-        elif min(size := window.get_framebuffer_size()) > 0:
-            status = "paused: F6 steps" if app.paused else f"{1 / self._frame_seconds:.0f} fps"
-            to_window(app._shots(interpolated=True), *size, status=status)
-            window.flip()
+        return seconds
+
+    def _draw(self, *, interpolated: bool) -> None:
+        width, height = self._window.get_framebuffer_size()
+        if width > 0 and height > 0:  # A minimised window may have no size.
+            status = (
+                "paused: F6 steps" if self._app.paused else f"{1 / self._frame_seconds:.0f} fps"
+            )
+            self._window.switch_to()
+            to_window(self._app._shots(interpolated=interpolated), width, height, status)
+            self._window.flip()
 
     def _aim_mouse(self) -> None:
         """The camera may have moved under a pointer that has not."""

@@ -40,14 +40,22 @@ def save_gif(frames: Iterable[World | Array], path: FilePath, fps: float = 30) -
     """
     if positive("fps", fps) > _FASTEST_GIF:
         raise ValueError(f"A GIF plays at up to {_FASTEST_GIF} fps, got {fps}; skip some frames.")
-    pictures = [_picture(frame, 1).quantize(dither=PIL.Image.Dither.NONE) for frame in frames]
+    pictures = [_picture(frame, 1).convert("RGB") for frame in frames]
     if not pictures:
         raise ValueError("save_gif: there are no frames; give at least one.")
+    if len(sizes := {picture.size for picture in pictures}) > 1:
+        raise ValueError(f"save_gif: the frames must be of one size, got {sorted(sizes)}.")
+    pictures = [_with_palette(picture) for picture in pictures]
     # A GIF counts hundredths of a second. Rounding the times, not the delays, keeps the pace.
     times = [round(100 * number / fps) * 10 for number in range(len(pictures) + 1)]
     delays = [end - start for start, end in itertools.pairwise(times)]
     options = {"append_images": pictures[1:], "duration": delays if pictures[1:] else delays[0]}
     _write(pictures[0], path, format="GIF", save_all=True, loop=0, **options)
+
+
+def _with_palette(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """Exact up to 255 colours. That leaves one to mark the pixels that a frame does not change."""
+    return picture.quantize(255, dither=PIL.Image.Dither.NONE)
 
 
 def _picture(source: World | Array, scale: float) -> PIL.Image.Image:

@@ -1,0 +1,76 @@
+"""Collect the coins. Left and right run; Space jumps, twice if you like."""
+
+from dataclasses import dataclass
+
+from ecs_dino import System, World
+from ecs_dino.app import run
+from ecs_dino.audio import Sound
+from ecs_dino.components import Character, Collider, Controls, Fill, Position, Static, Text
+from ecs_dino.geometry import Box, Circle
+from ecs_dino.systems import ControlSystem, RenderSystem, platformer_systems
+
+# x, y, width, height. The screen is 640 x 360, and y points up.
+WALLS = [(0, 0, 640, 32), (-20, 0, 20, 900), (640, 0, 20, 900)]
+LEDGES = [(150, 100, 110, 10), (320, 170, 110, 10), (490, 240, 110, 10)]
+COINS = [(200, 50), (205, 130), (375, 200), (545, 270), (580, 50)]
+DING = Sound.tone(990, 0.06) + Sound.tone(1320, 0.2)
+
+
+@dataclass
+class Coin:
+    """A component is plain data."""
+
+    value: int = 1
+
+
+@dataclass
+class Wallet:
+    coins: int = 0
+
+
+class CollectSystem(System):
+    """A system is behaviour. This one moves coins into the wallets that touch them."""
+
+    def process(self, dt: float) -> None:
+        for collector, wallet in self.world.query(Wallet):
+            for other in self.world.touching(collector):
+                if self.world.has(other, Coin):
+                    wallet.coins += self.world.get(other, Coin).value
+                    self.world.despawn(other)
+                    DING.play()
+
+
+class ScoreSystem(System):
+    def process(self, dt: float) -> None:
+        coins = sum(wallet.coins for _, wallet in self.world.query(Wallet))
+        for _, label in self.world.query(Text):
+            label.text = f"Coins: {coins}" if self.world.query(Coin) else "You win!"
+
+
+def spawn_coin(world: World, x: float, y: float, value: int = 1) -> int:
+    shape = Collider(Circle(7), sensor=True)
+    return world.spawn(Position(x, y), shape, Static(), Fill("gold"), Coin(value))
+
+
+def spawn_player(world: World, x: float, y: float) -> int:
+    moves = Character(run_speed=220, jump_height=84, air_jumps=1)
+    shape = Collider(Box(20, 28))
+    return world.spawn(Position(x, y), shape, moves, Controls(), Fill("tomato"), Wallet())
+
+
+def build_world() -> World:
+    world = World(
+        [ControlSystem(), *platformer_systems(), CollectSystem(), ScoreSystem(), RenderSystem()]
+    )
+    for x, y, width, height in WALLS + LEDGES:
+        shape = Collider(Box(width, height), one_way=(x, y, width, height) in LEDGES)
+        world.spawn(Position(x, y), shape, Static(), Fill("seagreen"))
+    for x, y in COINS:
+        spawn_coin(world, x, y)
+    spawn_player(world, 40, 32)
+    world.spawn(Position(12, 330), Text("", hud=True))
+    return world
+
+
+if __name__ == "__main__":
+    run(build_world(), title="Coins")
