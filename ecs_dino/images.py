@@ -233,8 +233,8 @@ class Clip:
         loop: bool = True,
         durations: Iterable[float] | None = None,
     ) -> None:
-        if isinstance(frames, ImageSource):
-            frames = [frames] if getattr(frames, "ndim", 3) == 3 else list(np.asarray(frames))
+        if isinstance(frames, Image | str | os.PathLike | PIL.Image.Image):
+            frames = [frames]
         self.frames = tuple(as_image("A Clip's frame", frame) for frame in frames)
         if not self.frames:
             raise ValueError("Clip: the list of frames is empty; give at least one image.")

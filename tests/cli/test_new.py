@@ -13,7 +13,7 @@ def run_new(*arguments):
 
 
 def test_the_new_game_passes_its_own_tests_with_no_display(tmp_path):
-    folder = tmp_path / "games" / "my [red] game"
+    folder = tmp_path / "games" / "my $game"
     result = run_new(folder)
     assert result.exit_code == 0
     assert f"cd '{folder}'" in result.output
