@@ -3,9 +3,11 @@
 import json
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from ecs_dino.cli.common import check_outputs, fail
 
 if TYPE_CHECKING:
     from ecs_dino import World
@@ -27,6 +29,7 @@ def level(
     from ecs_dino.graphics import DisplayError, save_png
     from ecs_dino.levels.visit import add_overview, add_visitor
 
+    check_outputs({"--screenshot": screenshot}, file)
     world, loaded = _load(file)
     try:
         if screenshot:
@@ -39,9 +42,9 @@ def level(
             add_visitor(world, loaded)
             run(world, title=f"ecs-dino: {file.name}")
     except DisplayError as error:
-        _fail(f"{error} With no display, --json still works.")
+        fail(f"{error} With no display, --json still works.")
     except OSError as error:
-        _fail(f"Cannot write {screenshot}: {error.strerror or error}.")
+        fail(f"Cannot write {screenshot}: {error.strerror or error}.")
     if as_json:
         tiles = [[layer.name, layer.tiles] for layer in loaded.layers if layer.kind == "tiles"]
         typer.echo(json.dumps({"tiles": tiles, "objects": len(loaded.objects)}))
@@ -56,12 +59,12 @@ def _load(file: Path) -> "tuple[World, Level]":
         try:
             loaded = load_level(world, file)
         except LevelError as error:
-            _fail(str(error))
+            fail(_printable(error))
     for warning in caught or []:
-        typer.echo(f"Warning: {warning.message}", err=True)
+        typer.echo(f"Warning: {_printable(warning.message)}", err=True)
     return world, loaded
 
 
-def _fail(message: str) -> NoReturn:
-    typer.echo(f"Error: {message}", err=True)
-    raise typer.Exit(1)
+def _printable(message: object) -> str:
+    """A path in a map may hold line breaks and terminal codes."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(message))

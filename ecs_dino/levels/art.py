@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from PIL import Image as Pillow
 
 from ecs_dino.components import (
     Animation,
@@ -19,7 +18,7 @@ from ecs_dino.levels.figures import Figure
 from ecs_dino.levels.model import Caption, Grid, Layer, Map, Stamp, Thing, Tile
 
 _ALIGNMENT = {"center": 0.5, "right": 1.0, "top": 1.0}
-_BACKGROUND_SIDE = 256  # px
+_BACKGROUND_SCALE = 4096  # So that few copies fill even a view of a whole map.
 
 
 class Art:
@@ -38,11 +37,12 @@ class Art:
         """The components of each entity that the map needs, but for its objects."""
         model, entities = self._map, list[list[Any]]()
         if model.background and model.background[3]:
-            color = Pillow.new("RGBA", (_BACKGROUND_SIDE,) * 2, model.background)
-            z = min([0, *self._z.values()]) - 1
-            entities.append(
-                [Position(0, 0), Backdrop(Image(color), repeat_y=True, parallax=0, z=z)]
+            color, z = (
+                Image(np.full((2, 2, 4), model.background, np.uint8)),
+                min([0, *self._z.values()]),
             )
+            backdrop = Backdrop(color, repeat_y=True, scale=_BACKGROUND_SCALE, parallax=0, z=z - 1)
+            entities.append([Position(0, 0), backdrop])
         if any(layer.parallax != (1, 1) for layer in model.layers):
             entities.append([ParallaxOrigin(*model.parallax_origin)])
         for layer in model.layers:

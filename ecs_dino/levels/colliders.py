@@ -101,9 +101,13 @@ def grid_solids(grid: Grid, layer: Layer, cell: Point, already: int) -> list[Sol
     solids: list[Solid] = []
     count = already
     for (shape, marks, _), (part, numbers) in groups.items():
-        spans = _spans(grid.holding(numbers)[::-1], *_joins(shape, marks, cell), marks)
+        cells = grid.holding(numbers)[::-1]
+        # Each outer corner needs a box of its own, and they are far quicker to count.
+        corners = np.count_nonzero(cells[1:, 1:] & ~cells[1:, :-1] & ~cells[:-1, 1:])
+        refuse_past(MAX_COLLIDERS, count + int(corners), "or more colliders")
+        spans = _spans(cells, *_joins(shape, marks, cell), marks)
         count += len(spans)
-        refuse_past(MAX_COLLIDERS, count, "colliders, after merging,")
+        refuse_past(MAX_COLLIDERS, count, "colliders")
         if isinstance(shape, Box) and marks.collision == "solid" and len(spans) > _MANY_BOXES:
             placed = _place_in_blocks(spans, shape, grid, cell)
         else:

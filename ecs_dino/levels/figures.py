@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
@@ -46,13 +46,13 @@ class Figure:
         return cls("area", np.concatenate(quarters)).moved(width / 2, -height / 2)
 
     def moved(self, dx: float, dy: float) -> Self:
-        return replace(self, points=np.add(self.points, (dx, dy)))
+        return type(self)(self.kind, np.add(self.points, (dx, dy)))
 
     def scaled(self, x: float, y: float) -> Self:
-        return replace(self, points=self.points * (x, y))
+        return type(self)(self.kind, self.points * (x, y))
 
     def transposed(self) -> Self:
-        return replace(self, points=self.points[:, ::-1])
+        return type(self)(self.kind, self.points[:, ::-1])
 
     def turned(self, degrees: float) -> Self:
         """Anticlockwise about the origin."""
@@ -60,7 +60,7 @@ class Figure:
             return self
         cos, sin = (round(ratio(math.radians(degrees)), 12) for ratio in (math.cos, math.sin))
         x, y = self.points.T
-        return replace(self, points=np.stack([x * cos - y * sin, x * sin + y * cos], axis=1))
+        return type(self)(self.kind, np.stack([x * cos - y * sin, x * sin + y * cos], axis=1))
 
     @property
     def outline(self) -> Array:

@@ -84,7 +84,6 @@ class Level:
         with self._world:
             for entity in self.entities:
                 self._world.despawn(entity)
-        self.entities = []
 
     def __repr__(self) -> str:
         return f"<Level of {len(self.layers)} layers and {len(self.objects)} objects>"

@@ -34,6 +34,8 @@ class Tile:
     fits_grid: bool = False
     keeps_aspect: bool = False
     is_marker: bool = False  # It is an object wherever it is painted, and has no look of its own.
+    # The frame and hitboxes of each way that it is put down as an object, to be shared.
+    placed: dict[object, tuple[Figure, list[tuple[Figure, Marks]]]] = field(default_factory=dict)
 
 
 class Stamp(NamedTuple):
@@ -134,15 +136,20 @@ class Thing:
 
     @classmethod
     def of_tile(cls, stamp: Stamp, pivot: Point, anchor: Point = (0.0, 0.0)) -> "Thing":
-        tile, corner = stamp.tile, (-anchor[0] * stamp.size[0], -anchor[1] * stamp.size[1])
+        tile = stamp.tile
+        if (key := (stamp[1:], anchor)) not in tile.placed:
+            corner = -anchor[0] * stamp.size[0], -anchor[1] * stamp.size[1]
+            hitboxes = [(figure.moved(*corner), marks) for figure, marks in stamp.hitboxes]
+            tile.placed[key] = stamp.frame.moved(*corner), hitboxes
+        frame, hitboxes = tile.placed[key]
         return cls(
             pivot,
-            stamp.frame.moved(*corner),
+            frame,
             class_name=tile.class_name,
             properties=dict(tile.properties),
             marks=tile.marks,
             stamp=stamp,
-            hitboxes=[(figure.moved(*corner), marks) for figure, marks in stamp.hitboxes],
+            hitboxes=hitboxes,
         )
 
     def in_world(self, figure: Figure) -> Figure:

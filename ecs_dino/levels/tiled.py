@@ -117,9 +117,9 @@ class _Reader:
         if "chunks" in fields and ids.size:
             self._chunk_bounds.append((left, bottom, left + ids.shape[1] * width, top))
         painted = (ids & ID_BITS) != 0
-        used, numbers = np.unique(ids[painted], return_inverse=True)
+        used = np.unique(ids[painted])
         cells = np.zeros(ids.shape, np.min_scalar_type(len(used)))
-        cells[painted] = numbers + 1
+        cells[painted] = np.searchsorted(used, ids[painted]) + 1
         stamps = []
         for gid in used.tolist():
             try:

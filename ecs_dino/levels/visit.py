@@ -75,8 +75,9 @@ def add_visitor(world: World, level: Level) -> int:
         _Outlines(level),
         RenderSystem(_VIEW),
     ]
-    zoom = _VIEW[1] / (_ROWS_IN_VIEW * unit)
-    zoom = zoom if zoom < 1 else math.floor(zoom)
+    rows = min(max((level.bounds[3] - level.bounds[1]) / unit, _ROWS_IN_VIEW / 2), _ROWS_IN_VIEW)
+    zoom = _VIEW[1] / (rows * unit)
+    zoom = zoom if zoom < 1 else round(zoom)
     world.spawn(Camera(zoom=zoom, follow=visitor, smoothing=0.1, bounds=level.bounds))
     world.spawn(Position(10, _VIEW[1] - 28), Text(_HELP, shadow=True, hud=True))
     return visitor

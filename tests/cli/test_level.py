@@ -1,22 +1,20 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
-import typer
 from PIL import Image
 from tiled_maps import COLORS, layer, objects, write_map
 from typer.testing import CliRunner
 
-from ecs_dino.cli.level import level
+from ecs_dino.cli import app
 
 GROUND = layer([[0, 0], [1, 2]], "Ground")
 
 
 def invoke(*arguments):
-    app = typer.Typer()
-    app.command()(level)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(app, ["level", *map(str, arguments)], catch_exceptions=False)
 
 
 def test_json_lists_every_tile_layer_and_warns_on_stderr(tmp_path):
@@ -44,6 +42,40 @@ def test_a_bad_map_is_one_line_on_stderr(tmp_path):
     assert "level.tmx: layer '[/b]': column 0, row 0: bad tile id 9" in result.stderr
 
 
+def test_text_from_a_map_cannot_control_the_terminal(tmp_path):
+    fields = {"width": 1, "height": 1, "tilewidth": 1, "tileheight": 1, "layers": []}
+    (tmp_path / "a.json").write_text(json.dumps(fields | {"tilesets": [{"source": "\x1b[2J\n"}]}))
+    assert r"\x1b[2J\n: there is no such tileset" in invoke(tmp_path / "a.json", "--json").stderr
+
+
+def command(path):
+    return [sys.executable, "-c", "from ecs_dino.cli import main; main()", "level", path]
+
+
+def test_with_no_display_it_says_what_still_works(tmp_path):
+    bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    if sys.platform != "linux":
+        pytest.skip("only Linux can be left with no display")
+    done = subprocess.run(
+        command(write_map(tmp_path, "")), env=bare, capture_output=True, text=True
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "--json still works" in done.stderr
+
+
+def test_the_window_opens_and_escape_closes_it(tmp_path, display):
+    path = write_map(tmp_path, GROUND, (2, 2))
+    with subprocess.Popen(command(path), env=display, stderr=subprocess.PIPE, text=True) as viewer:
+        try:
+            keys = "search --sync --onlyvisible --name level.tmx windowfocus --sync %1"
+            subprocess.run(["xdotool", *keys.split()], env=display, check=True, timeout=180)
+            subprocess.run(["xdotool", "key", "Escape"], env=display, check=True)
+            assert "Layer 'Ground': solid" in viewer.communicate(timeout=60)[1]
+        finally:
+            viewer.kill()
+    assert viewer.returncode == 0
+
+
 @pytest.mark.usefixtures("gl")
 def test_screenshot_holds_the_whole_map(tmp_path):
     path = write_map(tmp_path, GROUND, (2, 2))
@@ -51,5 +83,5 @@ def test_screenshot_holds_the_whole_map(tmp_path):
     with Image.open(tmp_path / "shot.png") as shot:
         assert shot.size == (128, 128)
         assert [shot.getpixel((x, 127))[:3] for x in (0, 127)] == COLORS[:2]
-    refused = invoke(path, "--screenshot", tmp_path / "sheet.png" / "shot.png")
-    assert (refused.exit_code, "Cannot write" in refused.stderr) == (1, True)
+    refused = invoke(path, "--screenshot", path)
+    assert (refused.exit_code, "would overwrite" in refused.stderr) == (1, True)

@@ -59,6 +59,8 @@ def test_bad_text_is_refused(world):
         ascii_level(world, "##\n#\t#")
     with pytest.raises(LevelError, match="100,000,000 cells is past the limit"):
         ascii_level(world, ["#" * 10_000] * 10_000)
+    with pytest.raises(LevelError, match="colliders is past the limit of 1,000,000"):
+        ascii_level(world, ["#." * 1000, ".#" * 1000] * 600)
     with pytest.raises(TypeError, match="first argument must be the World"):
         ascii_level("###", world)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pytest
 from tiled_maps import boxes, layer, objects, properties, sheet, write_map
 
-from ecs_dino.components import Collider, Decoration, Position, Sprite, TileLayer
+from ecs_dino.components import Collider, Decoration, Position, Sprite, TileLayer, body
 from ecs_dino.geometry import Box
-from ecs_dino.levels import LevelWarning, load_level
+from ecs_dino.levels import LevelWarning, ascii_level, load_level
 from ecs_dino.systems import physics_systems
 
 
@@ -21,19 +21,19 @@ def coin(world, item):
 
 
 def test_functions_match_class_then_name_then_layer_and_run_in_their_own_order(world, tmp_path):
-    body = objects(
+    layers = objects(
         '<object id="1"/><object id="2" name="n"/><object id="3" name="n" type="c"/>'
         '<object id="4" class="c"/>'
     )
     calls = []
     spawn = {key: lambda _, item, key=key: calls.append((key, item.id)) for key in "cOn"}
-    load_level(world, write_map(tmp_path, body), spawn=spawn)
+    load_level(world, write_map(tmp_path, layers), spawn=spawn)
     assert calls == [("c", 3), ("c", 4), ("O", 1), ("n", 2)]
 
 
 def test_painted_tiles_go_to_a_function_in_place_of_the_layer(world, tmp_path):
-    body = layer([[2, 1, 2]], solid=True)
-    path = write_map(tmp_path, body, (3, 1), "", sheet('<tile id="1" type="coin"/>'))
+    layers = layer([[2, 1, 2]], solid=True)
+    path = write_map(tmp_path, layers, (3, 1), "", sheet('<tile id="1" type="coin"/>'))
     level = load_level(world, path, spawn={"coin": coin})
     assert [box[::4] for box in boxes(world)] == [(0, "sensor"), (32, "solid"), (64, "sensor")]
     assert [item.entity for item in level.objects] == [e for e, *_ in world.query(Coin, Sprite)]
@@ -84,11 +84,11 @@ def test_an_object_inherits_from_its_template_and_its_tile(world, tmp_path):
         f'<object name="Vlad" gid="11" width="8" height="8">{properties(b=2, c=2)}</object>'
         "</template>"
     )
-    body = objects(
+    layers = objects(
         f'<object template="sub/bat.tx" x="1" y="320" width="20">{properties(c=3)}</object>'
         '<object template="sub/bat.tx" type="boss" gid="1"/>'
     )
-    first, second = load_level(world, write_map(tmp_path, body)).objects
+    first, second = load_level(world, write_map(tmp_path, layers)).objects
     assert (first.name, first.class_name, first.x, first.shape) == ("Vlad", "bat", 1, Box(20, 8))
     assert first.properties == {"a": 1, "b": 2, "c": 3}
     assert (second.class_name, second.properties) == ("boss", {"b": 2, "c": 2})
@@ -106,11 +106,11 @@ def test_a_function_that_raises_leaves_the_world_as_it_was(world, tmp_path):
         world.spawn(Position(0, 0), Decoration())
         return item.properties["speed"]
 
-    body = layer([[1]], solid=True) + objects('<object type="bat" x="3" y="0"/>')
+    layers = layer([[1]], solid=True) + objects('<object type="bat" x="3" y="0"/>')
     kept = world.spawn(Position(1, 2))
     before = world.state_hash()
     with pytest.raises(KeyError) as raised:
-        load_level(world, write_map(tmp_path, body, (1, 1)), spawn={"bat": broken})
+        load_level(world, write_map(tmp_path, layers, (1, 1)), spawn={"bat": broken})
     assert "In spawn['bat'], for <LevelObject 'bat' at (3, 32)>" in raised.value.__notes__[0]
     assert world.state_hash() == before
     assert [entity for entity, _ in world.query(Position)] == [kept]
@@ -119,10 +119,25 @@ def test_a_function_that_raises_leaves_the_world_as_it_was(world, tmp_path):
 def test_unload_removes_the_level_alone_and_a_snapshot_brings_it_back(make_world, tmp_path):
     world = make_world(physics_systems())
     kept = world.spawn(Position(1, 2))
-    body = layer([[1]], solid=True) + objects('<object type="coin" gid="2"/>')
-    level = load_level(world, write_map(tmp_path, body, (1, 1)), spawn={"coin": coin})
+    layers = layer([[1]], solid=True) + objects('<object type="coin" gid="2"/>')
+    level = load_level(world, write_map(tmp_path, layers, (1, 1)), spawn={"coin": coin})
     saved, loaded = world.snapshot(), boxes(world)
     level.unload()
     assert [entity for entity, _ in world.query(Position)] == [kept]
     world.restore(saved)
     assert (boxes(world), len(world.query(TileLayer)), len(loaded)) == (loaded, 1, 2)
+
+
+def test_a_handler_can_swap_levels(make_world):
+    world = make_world(physics_systems())
+    first = ascii_level(world, "#")
+    ball = world.spawn(*body(0, 40, Box(8, 8)))
+
+    def swap(event):
+        world.off("enter", swap)
+        first.unload()
+        ascii_level(world, "=", tile_size=8)
+
+    world.on("enter", swap)
+    world.step(60)
+    assert world.get(ball, Position).y == pytest.approx(8, abs=0.1)
