@@ -25,7 +25,7 @@ def level(
     ] = None,
 ) -> None:
     """Open a Tiled map and walk around in it."""
-    from ecs_dino.app import run
+    from ecs_dino.app import App
     from ecs_dino.graphics import DisplayError, save_png
     from ecs_dino.levels.visit import add_overview, add_visitor
 
@@ -40,9 +40,9 @@ def level(
                 if layer.collision:
                     typer.echo(f"Layer {layer.name!r}: {layer.collision}", err=True)
             add_visitor(world, loaded)
-            run(world, title=f"ecs-dino: {file.name}")
+            App(world, title=f"ecs-dino: {file.name}").run()
     except DisplayError as error:
-        fail(f"{error} With no display, --json still works.")
+        fail(f"{error} Meanwhile, --json still works.")
     except OSError as error:
         fail(f"Cannot write {screenshot}: {error.strerror or error}.")
     if as_json:

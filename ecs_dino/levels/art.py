@@ -18,7 +18,7 @@ from ecs_dino.levels.figures import Figure
 from ecs_dino.levels.model import Caption, Grid, Layer, Map, Stamp, Thing, Tile
 
 _ALIGNMENT = {"center": 0.5, "right": 1.0, "top": 1.0}
-_BACKGROUND_SCALE = 4096  # So that few copies fill even a view of a whole map.
+_LEAST_BACKGROUND_SCALE = 4096  # So that a few copies fill any view.
 
 
 class Art:
@@ -37,11 +37,11 @@ class Art:
         """The components of each entity that the map needs, but for its objects."""
         model, entities = self._map, list[list[Any]]()
         if model.background and model.background[3]:
-            color, z = (
-                Image(np.full((2, 2, 4), model.background, np.uint8)),
-                min([0, *self._z.values()]),
-            )
-            backdrop = Backdrop(color, repeat_y=True, scale=_BACKGROUND_SCALE, parallax=0, z=z - 1)
+            color = Image(np.full((2, 2, 4), model.background, np.uint8))
+            left, bottom, right, top = model.bounds
+            scale = max(right - left, top - bottom, _LEAST_BACKGROUND_SCALE)
+            z = min([0, *self._z.values()]) - 1
+            backdrop = Backdrop(color, repeat_y=True, scale=scale, parallax=0, z=z)
             entities.append([Position(0, 0), backdrop])
         if any(layer.parallax != (1, 1) for layer in model.layers):
             entities.append([ParallaxOrigin(*model.parallax_origin)])

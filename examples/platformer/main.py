@@ -63,6 +63,7 @@ class Game(System):
 
     def win(self, event: ContactEvent) -> None:
         self.won = True
+        self.world.off("enter", self.win)
         banner = c.Text("YOU MADE IT!", size=24, shadow=True, anchor=(0.5, 0.5), hud=True)
         self.world.spawn(c.Position(200, 160), banner)
 

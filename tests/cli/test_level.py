@@ -77,6 +77,15 @@ def test_the_window_opens_and_escape_closes_it(tmp_path, display):
 
 
 @pytest.mark.usefixtures("gl")
+@pytest.mark.parametrize("size", [(0, 0), (10**6, 3)])
+def test_screenshot_of_a_map_with_no_tiles(tmp_path, size):
+    path = write_map(tmp_path, "", size, 'backgroundcolor="#334455"')
+    assert invoke(path, "--screenshot", tmp_path / "shot.png").exit_code == 0
+    with Image.open(tmp_path / "shot.png") as shot:
+        assert [color for _, color in shot.convert("RGB").getcolors()] == [(0x33, 0x44, 0x55)]
+
+
+@pytest.mark.usefixtures("gl")
 def test_screenshot_holds_the_whole_map(tmp_path):
     path = write_map(tmp_path, GROUND, (2, 2))
     assert invoke(path, "--screenshot", tmp_path / "shot.png").exit_code == 0
