@@ -10,6 +10,7 @@ from ecs_dino.components import Path as Route
 from ecs_dino.testing import assert_deterministic, record_events, step_until
 
 MAIN = Path(__file__).parents[2] / "examples" / "platformer" / "main.py"
+DANGERS = ["beetle", "spikes", "bat", "fox"]
 new_game = runpy.run_path(str(MAIN))["Game"]
 
 
@@ -91,6 +92,15 @@ def test_falling_in_the_water_goes_back_to_the_start(invulnerable):
     player.world.step(90)
     assert player.at() == pytest.approx((3, 3), abs=0.01)
     assert player.world.get(player.game.player, Health).points == 3
+
+
+@pytest.mark.parametrize("place", [(22, 3), (45, 3), (58.5, 10), (73, 3)], ids=DANGERS)
+def test_standing_in_the_way_hurts(place):
+    player = Player()
+    player.world.teleport(player.game.player, place[0] * 16, place[1] * 16)
+    health = player.world.get(player.game.player, Health)
+    player.hold("", lambda: health.points < 3)
+    assert health.points == 2
 
 
 def test_it_is_deterministic():
