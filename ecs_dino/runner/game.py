@@ -16,7 +16,6 @@ from ecs_dino.components import (
     Character,
     Intent,
     Position,
-    PrevPosition,
     Scrolling,
     Static,
     Terrain,
@@ -29,7 +28,6 @@ from ecs_dino.runner.layout import (
     DOWN,
     DT,
     FIRST_LANE,
-    GROUND_LEVEL,
     HAZARD,
     JUMP,
     LANE_HEIGHT,
@@ -136,8 +134,7 @@ class Game:
                 for entity in self.dinos[course * self._each : (course + 1) * self._each].tolist():
                     if world.has(entity, Static):
                         world.remove(entity, Static)
-                    start = LEAD, y + GROUND_LEVEL
-                    world.add(entity, *dino(view, *start, tuning), PrevPosition(*start), Intent())
+                    world.add(entity, *dino(view, y, tuning))
                     world.get(entity, Dino).began = world.steps
             self._terrain.process(DT)
 

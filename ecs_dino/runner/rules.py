@@ -6,7 +6,7 @@ from typing import Any
 import esper
 
 from ecs_dino import System
-from ecs_dino.components import AutoRun, Character, Collider, Position, Static, View
+from ecs_dino.components import AutoRun, Character, Collider, Intent, Position, PrevPosition, Static, View
 from ecs_dino.geometry import Box, overlaps
 from ecs_dino.runner.course import Piece
 from ecs_dino.runner.layout import (
@@ -15,6 +15,7 @@ from ecs_dino.runner.layout import (
     DINO_HEIGHT,
     DINO_WIDTH,
     DUCK_HEIGHT,
+    GROUND_LEVEL,
     LEAD,
     SOLID,
 )
@@ -42,8 +43,14 @@ class Dino:
     ended: int | None = None
 
 
-def dino(view: int, x: float, y: float, tuning: Tuning) -> tuple[Any, ...]:
-    """The components of a dino that stands at (x, y) and runs with a view."""
+def dino(course: int, bottom: float, tuning: Tuning) -> tuple[Any, ...]:
+    """The components of a dino at the start of a `Course`.
+
+    Args:
+        course: The entity with the View.
+        bottom: That View's `y`.
+        tuning: That of the Course.
+    """
     character = Character(
         tuning.start_speed, tuning.jump_height, tuning.air_jumps,
         acceleration_time=0, air_control=1, jump_cut=0.55, coyote_time=0.05, fast_fall=4,
@@ -52,7 +59,9 @@ def dino(view: int, x: float, y: float, tuning: Tuning) -> tuple[Any, ...]:
     )  # fmt: skip
     character.grounded = True
     collider = Collider(_BOX, layer=DINO, collides_with=SOLID | DEADLY)
-    return Position(x, y), collider, character, AutoRun(view, LEAD), Dino()
+    start = LEAD, bottom + GROUND_LEVEL
+    motion = Position(*start), PrevPosition(*start), Intent()
+    return *motion, collider, character, AutoRun(course, LEAD), Dino()
 
 
 class RulesSystem(System):

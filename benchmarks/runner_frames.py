@@ -1,0 +1,50 @@
+"""The worst frame in ten minutes of the runner, against the median.
+
+    python benchmarks/runner_frames.py
+
+The planner's presses, recorded beforehand, go to the game as a player's keys. A frame is the
+game's step, the recording, the stage and the drawing, read back from GL. The time that this
+thread was on a core is given beside the wall clock, which also counts the machine's other work.
+"""
+
+import os
+import tempfile
+import time
+from unittest import mock
+
+import numpy as np
+from numba.core import event
+
+from ecs_dino.runner import DOWN, JUMP, Replay
+from ecs_dino.runner.sitting import Sitting
+
+
+def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
+    """Frame times in ms, and how many compiles happened in mid-game."""
+    buttons = Replay.record(seed, "planner", frames).runs[0].buttons
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, XDG_DATA_HOME=folder, HOME=folder),
+    ):
+        sitting = Sitting(seed, title=False)
+    stage, times = sitting.stage, np.empty((len(buttons), 2))
+    stage.picture(1)
+    with event.install_recorder("numba:compile") as compiles:
+        for frame, held in enumerate(buttons.tolist()):
+            for bit, key in ((JUMP, "space"), (DOWN, "down_arrow")):
+                (stage.world.input.press if held & bit else stage.world.input.release)(key)
+            wall, cpu = time.perf_counter(), time.thread_time()
+            stage.world.step()
+            stage.picture(1)
+            times[frame] = time.perf_counter() - wall, time.thread_time() - cpu
+    figures = {"frames": sitting.game.world.steps, "compiles": len(compiles.buffer) / 2}
+    for clock, column in zip(("wall", "cpu"), times.T * 1000, strict=True):
+        median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()
+        figures |= {f"{clock} median": median, f"{clock} 99.9%": rare, f"{clock} worst": worst}
+        figures |= {f"{clock} worst / median": worst / median, f"{clock} worst at": int(column.argmax())}
+    return figures
+
+
+if __name__ == "__main__":
+    for name, value in measure().items():
+        print(f"{name}: {value:,.6g}")
