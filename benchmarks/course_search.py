@@ -67,7 +67,7 @@ def survey(seed: int, tuning: Tuning, steps: int) -> Survey:
             corners = [np.interp(offset[over] + dx, (left, right), ends) for dx in (0, WIDTH)]
             floor[over] = np.maximum(floor[over], y + np.maximum(*corners))
             is_ledge[over] = collider.one_way
-    return Survey(floor, is_ledge, danger, counts, xs[-1] - LEFT)
+    return Survey(floor, is_ledge, danger, counts, float(xs[-1] - LEFT))
 
 
 def _hits(danger: Array, feet: Array, height: float) -> Array:

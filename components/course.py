@@ -30,14 +30,14 @@ class View(Stored):
         behind: How far past the left edge a `Scrolling` entity lives on, in px.
     """
 
-    x: float = column(0.0)
-    y: float = column(0.0)
-    width: float = column(800.0, positive)
-    speed: float = column(300.0, non_negative)
+    x: float = column(default=0.0)
+    y: float = column(default=0.0)
+    width: float = column(default=800.0, check=positive)
+    speed: float = column(default=300.0, check=non_negative)
     _: KW_ONLY
-    acceleration: float = column(0.0, non_negative)
-    top_speed: float = column(1000.0, non_negative)
-    behind: float = column(100.0, non_negative)
+    acceleration: float = column(default=0.0, check=non_negative)
+    top_speed: float = column(default=1000.0, check=non_negative)
+    behind: float = column(default=100.0, check=non_negative)
 
 
 @stored()
@@ -50,7 +50,7 @@ class Scrolling(Stored):
     """
 
     course: int = column(check=whole)
-    reach: float = column(0.0)
+    reach: float = column(default=0.0)
 
 
 @stored()
@@ -63,7 +63,7 @@ class AutoRun(Stored):
     """
 
     course: int = column(check=whole)
-    lead: float = column(100.0)
+    lead: float = column(default=100.0)
 
 
 @stored()
@@ -81,12 +81,12 @@ class Terrain(Stored):
         chunks: How many have been made.
     """
 
-    generator: Callable[[Any], float] | None = attribute(None, check=_generator)
-    seed: int = attribute(0, check=integer)
+    generator: Callable[[Any], float] | None = attribute(default=None, check=_generator)
+    seed: int = attribute(default=0, check=integer)
     _: KW_ONLY
-    ahead: float = column(500.0, non_negative)
-    cursor: float = column(0.0)
-    chunks: int = column(0, whole, init=False)
+    ahead: float = column(default=500.0, check=non_negative)
+    cursor: float = column(default=0.0)
+    chunks: int = column(default=0, check=whole, init=False)
 
 
 @stored()
@@ -102,5 +102,5 @@ class JumpAI(Stored):
 
     presentation: ClassVar[bool] = True
 
-    window: float = column(0.2, positive)
-    layers: int = column(ALL_LAYERS, layer_bits)
+    window: float = column(default=0.2, check=positive)
+    layers: int = column(default=ALL_LAYERS, check=layer_bits)

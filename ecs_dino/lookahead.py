@@ -1,6 +1,7 @@
 """Senses for an AI: what lies ahead of a character, and where a list of presses would take it.
 
-Neither changes the world. Each is compiled on its first call, so make one before the window opens.
+None changes the world. `try_plans` and `colliders_ahead` are compiled on their first calls, so make
+those before the window opens.
 """
 
 import enum
@@ -21,7 +22,7 @@ from ecs_dino.storage.body import COLLIDES
 from ecs_dino.systems import GravitySystem, VerletSystem
 from ecs_dino.world import World
 
-__all__ = ["Button", "End", "Outcomes", "colliders_ahead", "try_plans"]
+__all__ = ["Button", "End", "Outcomes", "colliders_ahead", "motion", "try_plans"]
 
 
 class Button(enum.IntFlag):
@@ -85,8 +86,8 @@ def try_plans(
     table, settings = world.columns(Character), Setting.zeros(1)
     characters = table.take(_rows(table, np.broadcast_to(players, len(presses)), "Character"))
     space = world._physics.space(EVERYTHING)
+    _require_colliders(world._store.bodies.data, characters["body"])
     bodies = world._store.bodies.data.take(characters["body"])
-    _require_colliders(bodies)
     gx, gy, retained = _forces(world)
     limits = positive("sight", sight), layer_bits("avoid", avoid), bool(until_landed)
     settings[0] = world.dt, gx, gy, retained, *limits
@@ -120,19 +121,31 @@ def colliders_ahead(
         the edges `left`, `bottom`, `right` and `top` relative to the onlooker's Position, and a
         kinematic body's `vx` and `vy`.
     """
-    slots, wanted = world._synced().slots, np.asarray(entities).reshape(-1).tolist()
-    try:
-        found = [slots[entity] for entity in wanted]
-    except KeyError as error:
-        raise KeyError(f"Entity {error} is gone, or has no Position and Collider.") from None
-    rows = np.array([slot.row for slot in found if slot.has & COLLIDES == COLLIDES], np.int64)
-    if len(rows) < len(found):
-        _require_colliders(world._store.bodies.data[[slot.row for slot in found]])
+    rows = _body_rows(world, entities)
+    _require_colliders(world._store.bodies.data, rows)
     count = whole("count", count)
     limits = non_negative("reach", reach), non_negative("height", height)
     seen, space = Sighting.zeros(len(rows) * count), world._physics.space(EVERYTHING)
     look_ahead(space, EVERYTHING, rows, *limits, layer_bits("layers", layers), count, seen)
     return seen.reshape(len(rows), count)
+
+
+def motion(world: World, entities: ArrayLike) -> tuple[Array, Array]:
+    """Copies of some dynamic bodies' positions and velocities, as two (n, 2) arrays.
+
+    Unlike `world.bodies.position`, which anyone may then write, this costs later steps nothing.
+    """
+    bodies = world._synced().bodies.data.take(_body_rows(world, entities))
+    positions = np.array([bodies["x"], bodies["y"]]).T
+    return positions, (positions - np.array([bodies["prev_x"], bodies["prev_y"]]).T) / world.dt
+
+
+def _body_rows(world: World, entities: ArrayLike) -> Array:
+    slots = world._synced().slots
+    try:
+        return np.array([slots[e].row for e in np.asarray(entities).reshape(-1).tolist()], np.int64)
+    except KeyError as error:
+        raise KeyError(f"Entity {error} is gone, or has no Position.") from None
 
 
 def _rows(table: Array, entities: Array, what: str) -> Array:
@@ -145,9 +158,9 @@ def _rows(table: Array, entities: Array, what: str) -> Array:
     return order[places]
 
 
-def _require_colliders(bodies: Array) -> None:
-    if (bare := bodies["has"] & COLLIDES != COLLIDES).any():
-        raise KeyError(f"Entity {bodies['entity'][bare][0]} needs a Position and a Collider.")
+def _require_colliders(bodies: Array, rows: Array) -> None:
+    if (bare := bodies["has"][rows] & COLLIDES != COLLIDES).any():
+        raise KeyError(f"Entity {bodies['entity'][rows[bare][0]]} needs a Position and a Collider.")
 
 
 def _forces(world: World) -> tuple[float, float, float]:

@@ -96,7 +96,7 @@ class Show(System):
 def main() -> None:
     parser = argparse.ArgumentParser(description="Evolve a network that plays the runner.")
     parser.add_argument("--no-window", action="store_true", help="train at full speed")
-    parser.add_argument("--generations", type=int, default=30)
+    parser.add_argument("--generations", type=int, default=10)
     parser.add_argument("--population", type=int, default=64)
     parser.add_argument("--courses", type=int, default=3, help="in each generation")
     parser.add_argument("--steps", type=int, default=10_800, help="the most for one run")

@@ -34,7 +34,7 @@ from ecs_dino.runner.tuning import Tuning
 from ecs_dino.systems import Chunk
 from ecs_dino.terrain import PerlinNoise1D
 
-SEGMENT = 192  # The longest straight piece of a hill.
+SEGMENT = 240  # The longest straight piece of a hill.
 GRAIN = 24  # Lengths are multiples of this, so that shapes and pictures are reused.
 HILL_LENGTH = 900  # px for one unit of noise.
 OPENING = 960  # Level ground at the start.
@@ -46,6 +46,8 @@ FLYER_HEIGHTS = (12, DUCK_HEIGHT + 6, DINO_HEIGHT + 18)
 # The second at which each kind first appears, and at which the game is at its hardest.
 DEBUTS = {"cacti": 0, "walkers": 6, "pits": 9, "flyers": 13, "platforms": 18}
 HARDEST = 120
+# A noise is slow to shuffle, so courses share a few, and each starts at a place of its own.
+_NOISES = 64
 
 
 @dataclass(slots=True)
@@ -75,6 +77,11 @@ def _slab(width: int, depth: int) -> Shape:
     return Box(width, depth, offset=(0, -depth))
 
 
+@functools.cache
+def _noise(number: int) -> PerlinNoise1D:
+    return PerlinNoise1D(number)
+
+
 def _down_to(length: float, unit: int) -> int:
     return math.floor(length / unit) * unit
 
@@ -102,8 +109,8 @@ class Course:
 
     def __init__(self, seed: int, tuning: Tuning) -> None:
         self._tuning = tuning
-        self._hills = PerlinNoise1D(seed)
         self._random = random.Random(seed % 2**64)
+        self._noise, self._phase = seed % _NOISES, self._random.uniform(0, 256)
         # The corners of the latest stretch of unbroken ground, above the bottom of the view.
         self._xs, self._ys = [0], [GROUND_LEVEL]
         self._free = SIGHT / tuning.start_speed  # From this time on, the dino can take a new press.
@@ -142,9 +149,8 @@ class Course:
         self._ys.append(y + rise)
 
     def _hill(self, x: float) -> int:
-        return (
-            GROUND_LEVEL + round(self._tuning.hills * self._hills(x / HILL_LENGTH) / PIXEL) * PIXEL
-        )
+        height = self._tuning.hills * _noise(self._noise)(self._phase + x / HILL_LENGTH)
+        return GROUND_LEVEL + round(height / PIXEL) * PIXEL
 
     def _roll(self, chunk: Chunk, until: float, *, exactly: bool = False) -> None:
         """Lay hills as far as `until`; with `exactly`, to within a grain of it."""
@@ -192,7 +198,7 @@ class Course:
         tuning, draw = self._tuning, self._random
         to_middle = tuning._window / 2 + tuning._rise_time
         # Near the end of the ground at the earliest: what lies further back is already in view.
-        first = max(self._free, self._time(max(chunk.x - GRAIN, self._xs[0] + 96)) - to_middle)
+        first = max(self._free, self._time(chunk.x) - to_middle)
         middle, hard = self._place(first + to_middle), min(first / HARDEST, 1)
         count = 1 + sum(draw.random() < 0.25 + 0.45 * hard for _ in range(2 + (hard > 0.5)))
         group = [

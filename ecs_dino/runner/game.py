@@ -21,7 +21,7 @@ from ecs_dino.components import (
     Terrain,
     View,
 )
-from ecs_dino.lookahead import colliders_ahead
+from ecs_dino.lookahead import colliders_ahead, motion
 from ecs_dino.runner.course import Course
 from ecs_dino.runner.layout import (
     DINO_WIDTH,
@@ -170,9 +170,7 @@ class Game:
     @property
     def scores(self) -> Array:
         """A point for every 40 px that each dino has run."""
-        characters, rows = self._table(Character)
-        x = self.world.bodies.position[characters["body"][rows], 0]
-        return np.asarray(score_at(x), np.int64)
+        return np.asarray(score_at(motion(self.world, self.dinos)[0][:, 0]), np.int64)
 
     def observe(self) -> Array:
         """What each dino sees, as a float32 array with a row of 19 numbers.
@@ -184,16 +182,13 @@ class Game:
         """
         world, count = self.world, len(self.dinos)
         table, rows = self._table(Character)
-        bodies, body_rows = world.bodies, table["body"][rows]
         speed = np.maximum(table["run_speed"][rows], 1.0)
         seen = colliders_ahead(
             world, self.dinos, SIGHT, count=SEEN, height=900, layers=HAZARD | PIT
         )
         values = np.empty((count, OBSERVATION_SIZE), np.float32)
         values[:, 0] = speed / 1000
-        values[:, 1] = (
-            (bodies.position[body_rows, 1] - bodies.prev_position[body_rows, 1]) / DT / 1000
-        )
+        values[:, 1] = motion(world, self.dinos)[1][:, 1] / 1000
         values[:, 2], values[:, 3] = table["grounded"][rows], table["ducking"][rows]
         closing, absent = speed[:, None] - seen["vx"], seen["entity"] == 0
         values[:, 4::5] = np.where(absent, _FAR, (seen["left"] - DINO_WIDTH) / closing)
