@@ -41,7 +41,10 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
     for clock, column in zip(("wall", "cpu"), times.T * 1000, strict=True):
         median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()
         figures |= {f"{clock} median": median, f"{clock} 99.9%": rare, f"{clock} worst": worst}
-        figures |= {f"{clock} worst / median": worst / median, f"{clock} worst at": int(column.argmax())}
+        figures |= {
+            f"{clock} worst / median": worst / median,
+            f"{clock} worst at": int(column.argmax()),
+        }
     return figures
 
 

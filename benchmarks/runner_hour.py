@@ -1,6 +1,6 @@
 """An hour of game time with no window, restarting on death: memory and entities stay flat.
 
-    python benchmarks/runner_hour.py
+python benchmarks/runner_hour.py
 """
 
 import gc

@@ -1,6 +1,6 @@
 """How many of 1,000 courses each AI survives for three minutes, the last at top speed.
 
-    python benchmarks/runner_survival.py
+python benchmarks/runner_survival.py
 """
 
 from typing import Any

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ecs_dino.runner import Result, Tuning
 
 MAX_STEPS = 24 * 3600 * 60
+SEEDS = -(2**63), 2**64 - 1
 
 AI = Annotated[
     str,
@@ -30,16 +31,16 @@ def fail(message: str) -> NoReturn:
     raise typer.Exit(1)
 
 
-def check_seed(seed: int | None) -> int | None:
-    if seed is not None and not -(2**63) <= seed < 2**64:
-        raise typer.BadParameter(f"{seed} does not fit in 64 bits.")
-    return seed
+def number(help: str, low: int = 0, high: int = MAX_STEPS) -> Any:
+    """An option that takes a whole number, whose error names the value."""
 
+    def parse(text: str) -> int:
+        with contextlib.suppress(ValueError):
+            if low <= int(text) <= high:
+                return int(text)
+        raise typer.BadParameter(f"{text!r} is not a whole number from {low} to {high}.")
 
-def check_steps(steps: int | None) -> int | None:
-    if steps is not None and not 0 <= steps <= MAX_STEPS:
-        raise typer.BadParameter(f"{steps} is not from 0 to {MAX_STEPS:,}, which is a day.")
-    return steps
+    return typer.Option(parser=parse, metavar="N", help=help)
 
 
 def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None:

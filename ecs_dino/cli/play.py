@@ -8,16 +8,16 @@ import typer
 
 from ecs_dino.cli.common import (
     AI,
+    SEEDS,
     AsJson,
     Config,
     Record,
     Screenshot,
     check_outputs,
-    check_seed,
-    check_steps,
     explained,
     fail,
     load_tuning,
+    number,
     report,
 )
 
@@ -26,12 +26,10 @@ _STEPS_A_FRAME = 3
 
 
 def play(
-    seed: Annotated[
-        int | None, typer.Option(callback=check_seed, help="The course. Without it, a new one.")
-    ] = None,
+    seed: Annotated[int | None, number("The course. Without it, a new one.", *SEEDS)] = None,
     steps: Annotated[
         int | None,
-        typer.Option(callback=check_steps, help="Skip the title, and quit after so many steps."),
+        number("Skip the title, and quit after so many steps."),
     ] = None,
     ai: AI = "none",
     config: Config = None,
@@ -56,10 +54,8 @@ def play(
 
 
 def run(
-    seed: Annotated[int, typer.Option(callback=check_seed, help="The course.")] = 0,
-    steps: Annotated[
-        int, typer.Option(callback=check_steps, help="Stop after so many; 60 make a second.")
-    ] = 10_800,
+    seed: Annotated[int, number("The course.", *SEEDS)] = 0,
+    steps: Annotated[int, number("Stop after so many; 60 make a second.")] = 10_800,
     ai: AI = "none",
     config: Config = None,
     record: Record = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ecs_dino.cli.common import check_outputs, check_steps, explained, fail, report
+from ecs_dino.cli.common import check_outputs, explained, fail, number, report
 
 _LONGEST_GIF = 3600  # Steps. Every frame is held in memory.
 
@@ -18,14 +18,12 @@ def replay(
     gif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Export it; open no window.")
     ] = None,
-    start: Annotated[
-        int, typer.Option(callback=check_steps, help="Show or export from this step on.")
-    ] = 0,
+    start: Annotated[int, number("Show or export from this step on.")] = 0,
     steps: Annotated[
         int | None,
-        typer.Option(callback=check_steps, help="Show or export so many; a GIF holds up to 3,600."),
+        number("Show or export so many; a GIF holds up to 3,600."),
     ] = None,
-    scale: Annotated[int, typer.Option(min=1, max=4, help="A GIF is 320 x 180 times this.")] = 2,
+    scale: Annotated[int, number("A GIF is 320 x 180 times this.", 1, 4)] = 2,
 ) -> None:
     """Watch a recorded game, export it as a GIF, or check that it still plays the same."""
     check_outputs({"--gif": gif}, file)

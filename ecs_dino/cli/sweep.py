@@ -8,24 +8,24 @@ import typer
 
 from ecs_dino.cli.common import (
     AI,
+    SEEDS,
     AsJson,
     Config,
-    check_seed,
-    check_steps,
     explained,
     fail,
     load_tuning,
+    number,
 )
 
 
 def sweep(
-    seeds: Annotated[int, typer.Option(min=1, max=10**6, help="How many courses.")] = 100,
-    seed: Annotated[int, typer.Option(callback=check_seed, help="The first of them.")] = 0,
-    steps: Annotated[int, typer.Option(callback=check_steps, help="The most for each.")] = 10_800,
+    seeds: Annotated[int, number("How many courses.", 1, 10**6)] = 100,
+    seed: Annotated[int, number("The first of them.", *SEEDS)] = 0,
+    steps: Annotated[int, number("The most for each.")] = 10_800,
     ai: AI = "reflex",
     config: Config = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, help="Processes. Without it, one for each core.")
+        int | None, number("Processes. Without it, one for each core.", 1, 4096)
     ] = None,
     ray: Annotated[
         bool, typer.Option("--ray", help="Use Ray: the cluster at RAY_ADDRESS, or a local one.")
@@ -33,7 +33,8 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Let an AI play many courses, and report survival, scores and causes of death."""
-    check_seed(seed + seeds - 1)
+    if seed + seeds - 1 > SEEDS[1]:
+        fail(f"The last seed, {seed + seeds - 1}, does not fit in 64 bits.")
     with explained(as_json=as_json), contextlib.ExitStack() as stack:
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress

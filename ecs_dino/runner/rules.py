@@ -6,7 +6,16 @@ from typing import Any
 import esper
 
 from ecs_dino import System
-from ecs_dino.components import AutoRun, Character, Collider, Intent, Position, PrevPosition, Static, View
+from ecs_dino.components import (
+    AutoRun,
+    Character,
+    Collider,
+    Intent,
+    Position,
+    PrevPosition,
+    Static,
+    View,
+)
 from ecs_dino.geometry import Box, overlaps
 from ecs_dino.runner.course import Piece
 from ecs_dino.runner.layout import (

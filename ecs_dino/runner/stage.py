@@ -139,6 +139,9 @@ class Stage:
         self._movers: dict[int, tuple[Position, Position]] = {}
         self._actors: list[_Actor] = []
         self._score, self._flash = 0, 0.0
+        self._labels: object = None
+        self._lighting: list[float] = []
+        self._ground_tint: Any = "white"
         self._build_distance()
         self._build_hud()
 
@@ -237,7 +240,7 @@ class Stage:
         for entity in sorted(present - self._props.keys()):
             piece, source = game.world.get(entity, Piece), game.world.get(entity, Position)
             self._props[entity] = []
-            for parts in _dress(piece):
+            for parts in _dress(piece, self._ground_tint):
                 place = Position(source.x / PIXEL, (source.y - view.y) / PIXEL)
                 self._props[entity].append(self.world.spawn(place, *parts))
                 if piece.kind in ("flyer", "walker"):
@@ -250,10 +253,12 @@ class Stage:
             self._actors.append(_Actor(self.world, is_ghost=not self._actors))
         for number, actor in enumerate(self._actors):
             pose = ghost if number == 0 else poses[number - 1] if number <= len(poses) else None
-            actor.sprite.visible = pose is not None
-            if pose is None:
+            if actor.sprite.visible != (pose is not None):
+                actor.sprite.visible = pose is not None
                 actor.cut()
-            elif (sound := actor.show(pose, is_running=is_running)) and len(poses) == 1:
+            if pose is None:
+                continue
+            if (sound := actor.show(pose, is_running=is_running)) and len(poses) == 1:
                 sounds()[sound].play()
                 if sound == "death":
                     self._camera.shake(3, 0.25)
@@ -263,24 +268,31 @@ class Stage:
             self._flash = 1.0
             sounds()["milestone"].play()
         self._score, self._flash = score, max(self._flash - DT, 0)
-        self._score_label.text = f"{score - score % MILESTONE if self._flash else score:05}"
-        self._score_label.color = _GOLD if int(self._flash * 8) % 2 else _CREAM
-        self._best_label.text = f"BEST {self.best:05}" if self.best else ""
-        self._caption_label.text = self.caption
+        shown = f"{score - score % MILESTONE if self._flash else score:05}"
+        color = _GOLD if int(self._flash * 8) % 2 else _CREAM
+        if (labels := (shown, color, self.best, self.caption)) != self._labels:
+            self._labels = labels
+            self._score_label.text, self._score_label.color = shown, color
+            self._best_label.text = f"BEST {self.best:05}" if self.best else ""
+            self._caption_label.text = self.caption
 
     def _light(self, hour: float) -> None:
-        dusk, night, *light = (np.interp(hour, _HOURS[:, 0], column) for column in _HOURS.T[1:])
-        self._dusk.opacity, self._night.opacity = float(dusk), float(night)
-        self._dusk.visible, self._night.visible = bool(dusk > 0 and night < 1), bool(night > 0)
-        tint = tuple(map(round, light))
-        for layer in self._land:
-            layer.tint = tint
-        # What the player must read stays brighter than the distance.
-        near = tuple(round(255 - (255 - channel) * 0.6) for channel in tint)
-        for _, _, sprite in self.world.query(Piece, Sprite):
-            sprite.tint = near
         self._sun.y = 30 + 96 * _arch(hour, -0.1, 0.62)
         self._moon.y = 30 + 104 * _arch(hour, 0.54, 0.96)
+        # In stages, so that most steps have nothing to change.
+        hour = round(hour * 400) / 400
+        lighting = [float(np.interp(hour, _HOURS[:, 0], column)) for column in _HOURS.T[1:]]
+        if lighting == self._lighting:
+            return
+        dusk, night, *light = self._lighting = lighting
+        self._dusk.opacity, self._night.opacity = dusk, night
+        self._dusk.visible, self._night.visible = dusk > 0 and night < 1, night > 0
+        for layer in self._land:
+            layer.tint = tuple(map(round, light))
+        # What the player must read stays brighter than the distance.
+        self._ground_tint = tuple(round(255 - (255 - channel) * 0.6) for channel in light)
+        for _, _, sprite in self.world.query(Piece, Sprite):
+            sprite.tint = self._ground_tint
 
 
 def _arch(hour: float, rises: float, sets: float) -> float:
@@ -288,16 +300,17 @@ def _arch(hour: float, rises: float, sets: float) -> float:
     return min(1.6 * math.sin(math.pi * share), 1) if share < 1 else -1
 
 
-def _dress(piece: Piece) -> list[list[Any]]:
+def _dress(piece: Piece, tint: Any) -> list[list[Any]]:
     """The components of each picture that shows a piece. Those with the piece darken at night."""
     width, rise, foot = piece.width // PIXEL, piece.rise // PIXEL, -GROUND_DEPTH // PIXEL
     if piece.kind == "ground":
-        hill = Sprite(_image(scenery.ground, width, rise), offset=(0, foot))
+        hill = Sprite(_image(scenery.ground, width, rise), offset=(0, foot), tint=tint)
         ends = Sprite(_image(scenery.cliffs, width, rise), offset=(-scenery.CLIFF, foot), z=-1)
+        ends.tint = tint
         return [[piece, hill], [piece, ends]]
     if piece.kind == "platform":
         image = _image(scenery.platform, width)
-        return [[piece, Sprite(image, offset=(0, LIP + 1 - image.height))]]
+        return [[piece, Sprite(image, offset=(0, LIP + 1 - image.height), tint=tint)]]
     if piece.kind == "pit":
         return []
     clip = _clip(piece.sprite)
