@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ecs_dino.cli.level import level
+from ecs_dino.cli.new import new
 from ecs_dino.cli.play import play, run, welcome
 from ecs_dino.cli.replay import replay
 from ecs_dino.cli.sweep import sweep
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play, run, replay, sweep, level):
+for command in (play, run, replay, sweep, new, level):
     app.command()(command)
 
 

@@ -2,6 +2,7 @@
 
 import collections
 import concurrent.futures
+import dataclasses
 import math
 import multiprocessing
 import os
@@ -27,8 +28,7 @@ def play_seeds(
         if not game.alive.any():
             break
         game.step(buttons())
-    fields = (game.result(index).as_dict() | {"state_hash": ""} for index in range(len(seeds)))
-    return [Result(**values) for values in fields]
+    return [dataclasses.replace(game.result(n), state_hash="") for n in range(len(seeds))]
 
 
 def sweep(

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -157,7 +159,7 @@ def test_the_planner_survives_three_minutes_and_never_jumps_in_the_air():
     run = Replay.record(0, "planner", 10_800).runs[0]
     assert run.result.alive
     poses = [run.pose(step) for step in range(10_801)]
-    assert all(a.grounded for a, b in zip(poses, poses[1:], strict=False) if b.jumps > a.jumps)
+    assert all(a.grounded for a, b in itertools.pairwise(poses) if b.jumps > a.jumps)
     assert any(pose.ducking for pose in poses)
 
 
