@@ -1,7 +1,6 @@
 """What the drawn components have in common."""
 
 import numbers
-from collections.abc import Iterator
 from typing import Any, ClassVar, TypeVar
 
 from ecs_dino._checks import Point, finite, fraction, point, truth
@@ -27,10 +26,10 @@ def component_at(store: Store, component_type: type[_S], row: int) -> _S:
     return found
 
 
-def every(store: Store, component_type: type[_S]) -> Iterator[_S]:
+def every(store: Store, component_type: type[_S]) -> list[_S]:
     """The components of a type, in entity order."""
-    for row in store.join(component_type)[:, 0].tolist():
-        yield component_at(store, component_type, row)
+    links = sorted(store.table(component_type).slots, key=lambda link: link.entity)
+    return [link.body.components[component_type._layout] for link in links]
 
 
 class Mirrored(Stored):

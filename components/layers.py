@@ -1,17 +1,16 @@
 """Scenery that is larger than the screen."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from ecs_dino._checks import Point, finite, point, positive, truth, whole
+from ecs_dino._checks import Point, point, positive, truth, whole
 from ecs_dino._colors import Color, checked_color
 from ecs_dino._records import Array
 from ecs_dino.components._drawn import Drawn, as_pair, number_or_pair
 from ecs_dino.images import Clip, Image, as_image
-from ecs_dino.storage.stored import attribute, stored
+from ecs_dino.storage.stored import Stored, attribute, column, stored
 
 
 def _grid(name: str, value: Any) -> Array:
@@ -123,8 +122,8 @@ class Backdrop(Drawn):
         return self._look(self.tint, self.image)
 
 
-@dataclass
-class ParallaxOrigin:
+@stored()
+class ParallaxOrigin(Stored):
     """The centre of the view at which every parallax layer is at its true Position.
 
     A world without one lines them up when its (0, 0) is at the bottom left of the screen.
@@ -132,8 +131,5 @@ class ParallaxOrigin:
 
     presentation: ClassVar[bool] = True
 
-    x: float
-    y: float
-
-    def __post_init__(self) -> None:
-        self.x, self.y = finite("ParallaxOrigin.x", self.x), finite("ParallaxOrigin.y", self.y)
+    x: float = column()
+    y: float = column()

@@ -1,7 +1,7 @@
 """Images on entities, still and animated."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ecs_dino._checks import non_negative, unknown
 from ecs_dino._colors import Color, checked_color
@@ -40,9 +40,6 @@ class Sprite(Picture):
     image: Any = attribute(check=as_image)
     tint: Color = attribute(default="white", check=checked_color, kw_only=True)
 
-    if TYPE_CHECKING:
-        _was_spawned: bool
-
     def _derived(self) -> dict[str, Any]:
         return self._look(self.tint, self.image)
 
@@ -53,8 +50,8 @@ class Sprite(Picture):
             _copy_flip(name, self, slot.components.get(Collider._layout))
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
-        collider = present.get(Collider)
-        was_spawned, self._was_spawned = hasattr(self, "_was_spawned"), True
+        collider: Any = present.get(Collider)
+        was_spawned, vars(self)["_was_spawned"] = "_was_spawned" in vars(self), True
         if _has_mask(collider):
             for name in _FLIPS:
                 if was_spawned and self._slot is None and collider._slot is None:

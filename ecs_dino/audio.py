@@ -4,6 +4,7 @@ import contextlib
 import io
 import wave
 import weakref
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._assets import FilePath, find_asset
 from ecs_dino._checks import finite_array, fraction, positive, unknown, whole
+from ecs_dino._records import Array
 
 __all__ = ["Mixer", "Music", "Sound", "mixer"]
 
 RATE = 44_100
 _MAX_VOICES = 32  # One more ends the oldest.
 _MAX_TONE_SECONDS = 600
-_WAVES = {
+_WAVES: dict[str, Callable[[Array], Array]] = {
     "square": lambda turns: np.where(turns % 1 < 0.5, 1.0, -1.0),
     "sine": lambda turns: np.sin(2 * np.pi * turns),
     "triangle": lambda turns: 4 * np.abs((turns + 0.75) % 1 - 0.5) - 1,

@@ -16,7 +16,7 @@ from ecs_dino._records import Array, with_room
 from ecs_dino.graphics import context, quads, shaders
 from ecs_dino.graphics.atlas import Atlas
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
-from ecs_dino.graphics.quads import Quad
+from ecs_dino.graphics.quads import Quad, Run
 from ecs_dino.images import CATALOGUE, NO_PAGE
 
 # The shader's inputs, in order: first field, count, type, and whether bytes mean 0 to 1.
@@ -42,14 +42,6 @@ class Target(NamedTuple):
     height: int
 
 
-class Run(NamedTuple):
-    start: int
-    end: int
-    page: int
-    plain: bool
-    hud: bool
-
-
 class Device:
     def __init__(self) -> None:
         self.atlas = Atlas()
@@ -58,7 +50,7 @@ class Device:
             (plain, crisp): _program(plain, crisp) for plain in (0, 1) for crisp in (0, 1)
         }
         self._array, self._buffer = VertexArray(), BufferObject(1024)
-        self._runs = np.zeros((1024, 4), np.int64)
+        self._runs = Run.zeros(1024)
         self._surfaces: dict[tuple[str, int, int], tuple[Any, Any]] = {}
         with self._array:
             for location in range(len(_INPUTS)):
@@ -97,7 +89,7 @@ class Device:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         gl.glDisable(gl.GL_SCISSOR_TEST)
 
-    def load(self, rows: Array) -> list[Run]:
+    def load(self, rows: Array) -> Array:
         """Sort a frame's quads and send them, with any images that are new."""
         self._runs, is_sorted = with_room(self._runs, len(rows)), False
         while (count := arrange(rows, CATALOGUE.places, self._runs, is_sorted)) < 0:
@@ -108,12 +100,9 @@ class Device:
                 rows, is_sorted = rows.take(order), True
         self._buffer.bind()
         gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.ctypes.data, gl.GL_STREAM_DRAW)
-        found = self._runs[:count].tolist()
-        return [Run(found[n - 1][0] if n else 0, *run) for n, run in enumerate(found)]
+        return self._runs[:count]
 
-    def draw(
-        self, runs: Iterable[Run], target: Target, crisp: bool, ambient: Iterable[int]
-    ) -> None:
+    def draw(self, runs: Array, target: Target, crisp: bool, ambient: Iterable[int]) -> None:
         self.aim(target)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
@@ -122,17 +111,17 @@ class Device:
         self._buffer.bind()
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
-        for run in runs:
-            program = self._programs[run.plain, crisp]
+        for start, end, page, _, plain, aligned in runs.tolist():
+            program = self._programs[plain, crisp or aligned]
             program.use()
             program["target"], program["ambient"] = (target.width, target.height), light
-            if run.page != NO_PAGE:
-                gl.glBindTexture(gl.GL_TEXTURE_2D, self.atlas.pages[run.page].texture.id)
+            if page != NO_PAGE:
+                gl.glBindTexture(gl.GL_TEXTURE_2D, self.atlas.pages[page].texture.id)
             # OpenGL 3.3 cannot start from a given instance, so move the inputs instead.
             for location, (name, count, kind, scaled) in enumerate(_INPUTS):
-                offset = run.start * stride + fields[name][1]
+                offset = start * stride + fields[name][1]
                 gl.glVertexAttribPointer(location, count, kind, scaled, stride, offset)
-            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, run.end - run.start)
+            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, end - start)
             self.draw_calls += 1
         self._array.unbind()
 

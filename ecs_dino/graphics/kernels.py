@@ -20,6 +20,7 @@ from ecs_dino.graphics.quads import (
     Z_LIMIT,
     Lens,
     Quad,
+    Run,
     locate,
     nearest,
     style,
@@ -101,9 +102,9 @@ def add_fills(
     for row in order:
         fill = fills[row]
         body = bodies[fill.body]
-        pieces, vertices, at = own_pieces, own_vertices, np.int64(fill._root)
+        pieces, vertices, at = own_pieces, own_vertices, int(fill._root)
         if at < 0:
-            pieces, vertices, at = collider_pieces, collider_vertices, np.int64(body.shape)
+            pieces, vertices, at = collider_pieces, collider_vertices, int(body.shape)
         if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
             continue
         x, y, zero_x, zero_y, zoom = _locate(lens, fill, body)
@@ -165,12 +166,18 @@ def _add_piece(
     return count
 
 
+@inlined
+def _is_aligned(quad: Quad) -> bool:
+    across, up = quad.across_x / quad.w, quad.up_y / quad.h
+    upright = quad.across_y == 0 and quad.up_x == 0
+    return bool(upright and across == np.floor(across) and up == np.floor(up))
+
+
 @kernel
-def arrange(quads: Rows[Quad], places: Rows[Place], runs: Array, is_sorted: bool) -> int:
+def arrange(quads: Rows[Quad], places: Rows[Place], runs: Rows[Run], is_sorted: bool) -> int:
     """Give quads their texels, and split them into runs that each take one draw call.
 
-    A run is its end, its atlas page, whether it holds only stretched images, and whether it is on
-    the HUD. Returns how many there are, or NOT_UPLOADED, or else NOT_SORTED.
+    Returns how many runs there are, or NOT_UPLOADED, or else NOT_SORTED.
     """
     count, in_order = 0, True
     z, key, run_page, run_hud = -np.inf, 0, NO_PAGE, False
@@ -183,16 +190,18 @@ def arrange(quads: Rows[Quad], places: Rows[Place], runs: Array, is_sorted: bool
                 return NOT_UPLOADED
             quad.u, quad.v, quad.w, quad.h = place.u, place.v, place.w, place.h
         quad.page = page if quad.rank & 1 else NO_PAGE
-        next_key = (np.int64(quad.rank) << 32) + quad.page
+        next_key = quad.rank * 2**32 + quad.page
         in_order &= quad.z > z or (quad.z == z and next_key >= key)
         z, key, hud = quad.z, next_key, quad.z > 2.5 * Z_LIMIT
         if row == 0 or hud != run_hud or (page != run_page and min(page, run_page) != NO_PAGE):
             run_page, run_hud = NO_PAGE, hud
-            runs[count, 2], runs[count, 3] = True, hud
+            run = runs[count]
+            run.start, run.hud, run.plain, run.aligned = row, hud, True, True
             count += 1
         if page != NO_PAGE:
             run_page = page
-        runs[count - 1, 0], runs[count - 1, 1] = row + 1, run_page
-        if quad.paint != STRETCHED:
-            runs[count - 1, 2] = False
+        run = runs[count - 1]
+        run.end, run.page = row + 1, run_page
+        run.plain &= quad.paint == STRETCHED
+        run.aligned = run.aligned and run.plain and _is_aligned(quad)
     return count if in_order or is_sorted else NOT_SORTED

@@ -9,7 +9,7 @@ import numpy as np
 from ecs_dino._colors import packed
 from ecs_dino._records import Array
 from ecs_dino.components import Animation, Backdrop, Fill, ParallaxOrigin, Sprite, Text, TileLayer
-from ecs_dino.components._drawn import component_at
+from ecs_dino.components._drawn import component_at, every
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
 from ecs_dino.graphics import aiming
 from ecs_dino.graphics.kernels import add_fills, add_pictures
@@ -41,6 +41,7 @@ class _Drawing:
     def __init__(self) -> None:
         self.shapes = ShapePool()  # Those of Fills that do not use their Collider's.
         self.density = 1
+        self.is_new = True
 
 
 _drawings: weakref.WeakKeyDictionary[Store, _Drawing] = weakref.WeakKeyDictionary()
@@ -51,8 +52,9 @@ def lens_of(world: "World", view: Any, width: int, height: int, alpha: float) ->
     scale = min(width / view.size[0], height / view.size[1])
     camera, (x, y) = view.camera, view._centre(alpha)
     jolt_x, jolt_y = aiming.jolt(camera, _time(world, alpha))
-    origins = [(each.x, each.y) for _, each in world.query(ParallaxOrigin)]
-    origin = origins[-1] if origins else (view.size[0] / 2, view.size[1] / 2)
+    origin = view.size[0] / 2, view.size[1] / 2
+    for chosen in every(world._store, ParallaxOrigin):
+        origin = chosen.x, chosen.y
     numbers = x + jolt_x, y + jolt_y, *origin, camera.zoom * scale, scale, width, height, alpha
     return Lens(*map(float, numbers))
 
@@ -64,21 +66,37 @@ def _time(world: "World", alpha: float) -> float:
 def paint(quads: QuadList, world: "World", view: Any, lens: Lens) -> None:
     store = world._synced()
     drawing = _drawings.get(store) or _drawings.setdefault(store, _Drawing())
-    bodies, time = store.bodies.rows.view(np.recarray), _time(world, lens.alpha)
+    # On the first frame every kernel runs, so that none is compiled in mid-game.
+    is_first, drawing.is_new = drawing.is_new, False
     kinds: Any = (Backdrop, add_backdrop), (TileLayer, add_tiles)
     for kind, add in kinds:
-        for index in _order(store, kind).tolist():
-            if (row := store.rows(kind).view(np.recarray)[index]).visible:
-                add(quads, component_at(store, kind, index), row, bodies[row.body], lens, time)
+        if _count(store, kind):
+            _add_layers(quads, store, kind, add, lens, _time(world, lens.alpha))
     if _shows_colliders(store, view):
         drawn = np.concatenate([store.rows(kind)["body"] for kind in (Sprite, Fill)])
         add_colliders(quads, store, lens, skip=drawn)
-    _pool_shapes(store, drawing.shapes)
-    _add_fills(quads, store, store.rows(Fill), _order(store, Fill), drawing.shapes, lens)
-    _add_pictures(quads, store, Sprite, _sprite_images(store), lens, SPRITES)
+    if is_first or _count(store, Fill):
+        _pool_shapes(store, drawing.shapes)
+        _add_fills(quads, store, store.rows(Fill), _order(store, Fill), drawing.shapes, lens)
+    if is_first or _count(store, Sprite):
+        _add_pictures(quads, store, Sprite, _sprite_images(store), lens, SPRITES)
     view._particles.add_quads(quads, lens)
-    _letter(store, drawing, math.ceil(lens.scale))
-    _add_pictures(quads, store, Text, store.rows(Text)["_image"].copy(), lens, TEXTS)
+    if _count(store, Text):
+        _letter(store, drawing, math.ceil(lens.scale))
+        _add_pictures(quads, store, Text, store.rows(Text)["_image"].copy(), lens, TEXTS)
+
+
+def _add_layers(
+    quads: QuadList, store: Store, kind: Any, add: Any, lens: Lens, time: float
+) -> None:
+    rows, bodies = store.rows(kind).view(np.recarray), store.bodies.rows.view(np.recarray)
+    for index in _order(store, kind).tolist():
+        if (row := rows[index]).visible:
+            add(quads, component_at(store, kind, index), row, bodies[row.body], lens, time)
+
+
+def _count(store: Store, kind: Any) -> int:
+    return len(store.table(kind).slots)
 
 
 def _order(store: Store, kind: Any) -> Array:
@@ -88,7 +106,7 @@ def _order(store: Store, kind: Any) -> Array:
 def _shows_colliders(store: Store, view: Any) -> bool:
     if view.show_colliders is not None:
         return bool(view.show_colliders)
-    return not any(len(store.rows(kind)) for kind in (Sprite, TileLayer, Backdrop))
+    return not any(_count(store, kind) for kind in (Sprite, TileLayer, Backdrop))
 
 
 def _add_pictures(

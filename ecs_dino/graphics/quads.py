@@ -49,6 +49,19 @@ class Quad(Record):
     z: float
 
 
+class Run(Record):
+    """Quads that one call draws."""
+
+    start: int
+    end: int
+    page: int
+    hud: bool
+    plain: bool  # It holds only stretched images.
+    aligned: (
+        bool  # And each of their texels covers whole pixels, so filtering would change nothing.
+    )
+
+
 class Lens(NamedTuple):
     """How the world maps to the target in one frame. All are floats, so kernels compile once."""
 

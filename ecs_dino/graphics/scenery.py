@@ -63,9 +63,9 @@ def add_tiles(
     palette = vars(layer).get("_palette") or vars(layer).setdefault("_palette", _Palette(layer))
     x, y, _, _, zoom = locate(lens, row, body)
     (cell_w, cell_h), (height, width) = as_pair(layer.tile_size), layer.tiles.shape
-    left, right = _cells(-x / zoom, lens.width / zoom, palette.reach, cell_w, width)
-    bottom, top = _cells(-y / zoom, lens.height / zoom, palette.reach, cell_h, height)
-    window = slice(height - top, height - bottom), slice(left, right)
+    across = _cells(-x, lens.width, palette.reach, cell_w, zoom, width)
+    upward = _cells(-y, lens.height, palette.reach, cell_h, zoom, height)[::-1]
+    window = np.ix_(height - 1 - upward, across)
     ids = layer.tiles[window].astype(np.int64)
     slots = np.searchsorted(palette.ids, ids).clip(max=len(palette.ids) - 1)
     rows, columns = cells = np.nonzero(palette.ids[slots] == ids)
@@ -74,7 +74,7 @@ def add_tiles(
     flips = np.zeros(len(slots), int) if layer.flips is None else layer.flips[window][cells]
     diagonal = flips & TileLayer.FLIP_DIAGONAL != 0
     sizes = np.where(diagonal[:, None], palette.sizes[slots, ::-1], palette.sizes[slots])
-    starts = np.stack([(left + columns) * cell_w, (top - 1 - rows) * cell_h], axis=1)
+    starts = np.stack([across[columns] * cell_w, upward[rows] * cell_h], axis=1)
     starts = starts + palette.offsets[slots]
     # Neighbours round the same number for their shared edge, so no zoom opens a seam.
     edges = nearest(np.stack([starts, starts + sizes]) * zoom) + np.array([x, y])
@@ -89,12 +89,18 @@ def add_tiles(
     added["up_x"], added["up_y"] = wide * diagonal, high * ~diagonal
 
 
-def _cells(start: float, length: float, reach: float, cell: float, count: int) -> tuple[int, int]:
-    """The first and end cell whose tiles can show in a stretch of one axis."""
-    if not math.isfinite(start):
-        return 0, 0
-    first, end = math.floor((start - reach) / cell), math.ceil((start + length + reach) / cell)
-    return min(max(first, 0), count), min(max(end, 0), count)
+def _cells(
+    start: float, length: float, reach: float, cell: float, zoom: float, count: int
+) -> Array:
+    """The cells of one axis whose tiles can show in a stretch of pixels.
+
+    Those that fall between two pixels are left out, so a distant view costs at most a tile a pixel.
+    """
+    ends = np.array([start / zoom - reach, (start + length) / zoom + reach]) / cell
+    first, last = np.nan_to_num(ends).clip(0, count)
+    cells = np.arange(math.floor(first), math.ceil(last))
+    shown: Array = cells[nearest(cells * cell * zoom) < nearest((cells * cell + cell) * zoom)]
+    return shown
 
 
 def add_backdrop(

@@ -107,6 +107,6 @@ def _flush(
 ) -> None:
     runs = gpu.load(_quads.rows)
     for hud, layer in ((False, canvas), (True, canvas.hud)):
-        gpu.draw([run for run in runs if run.hud == hud], target, crisp, ambient)
+        gpu.draw(runs[runs["hud"] == hud], target, crisp, ambient)
         if layer._drawables:
             gpu.draw_pyglet(layer._drawables, target, *origin(layer._lens, hud=hud))

@@ -57,6 +57,14 @@ def test_a_million_tiles_are_culled_and_edits_show():
     assert screen._quads.count < 40
 
 
+def test_a_distant_view_costs_at_most_a_tile_a_pixel():
+    world = stage()
+    world.spawn(TileLayer(np.zeros((4000, 4000), np.uint8), [solid(RED)], 4))
+    world.spawn(Camera(8000, 8000, zoom=1 / 400))
+    assert (render(world) == RED).all()
+    assert screen._quads.count <= 34 * 26
+
+
 def test_a_large_tile_shows_though_its_cell_is_off_screen():
     world = stage()
     layer = TileLayer([[0]], [solid(RED)], 4, tile_offsets={0: (1, 2)}, tile_sizes={0: (50, 40)})
