@@ -103,7 +103,9 @@ class Animation(Mirrored):
         self.__dict__["playing"] = self.playing or next(iter(self.clips))
         if self.playing not in self.clips:
             raise unknown("clip", self.playing, map(str, self.clips))
-        return {"_clip": self.clips[self.playing]._number}
+        # Held here too, so that it stays numbered if the dict is edited in place.
+        clip = self.__dict__["_held"] = self.clips[self.playing]
+        return {"_clip": clip._number}
 
     def _changed(self, name: str) -> None:
         before = self._clip

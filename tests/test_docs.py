@@ -3,7 +3,9 @@
 A function named `test_...` in a page is then run by pytest, with the usual fixtures.
 """
 
+import inspect
 import re
+import runpy
 import textwrap
 
 import pytest
@@ -36,3 +38,15 @@ def test_links_and_pictures_exist(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!\w+:|#)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_reference_explains_every_public_class_and_function():
+    builder = runpy.run_path(str(ROOT / "docs" / "build_api.py"))
+    page = builder["build"]()
+    assert "`World(systems=(), dt=1/60, seed=0" in page
+    assert "| `title` | The window's caption. |" in page
+    for package in builder["PACKAGES"]:
+        for name, value in builder["names"](package).items():
+            assert f"### {name}\n" in page
+            if inspect.isclass(value) or inspect.isfunction(value):
+                assert value.__doc__, f"{package}.{name} has no docstring."

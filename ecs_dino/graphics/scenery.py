@@ -29,6 +29,7 @@ class _Palette:
         tiles: list[Image | Clip] = [layer.tileset[key] for key in ids]
         stills = [tile.frames[0] if isinstance(tile, Clip) else tile for tile in tiles]
         sizes, offsets = layer.tile_sizes or {}, layer.tile_offsets or {}
+        self.tiles = tiles  # Keeps their images numbered if the tileset is edited in place.
         self.ids = np.array(ids, np.int64)
         self.clips = {slot: tile for slot, tile in enumerate(tiles) if isinstance(tile, Clip)}
         self.images = np.array([still._number for still in stills], np.int32)

@@ -94,7 +94,7 @@ def _draw_scene(gpu: "Device", shot: Shot, target: "Target", crisp: bool, is_ove
 def _let_systems_draw(world: "World", canvas: Canvas) -> None:
     world._adopt_systems()
     for system in list(world.systems):
-        if (draw := getattr(system, "draw", None)) is not None:
+        if callable(draw := getattr(system, "draw", None)):
             try:
                 draw(canvas)
             except Exception as error:

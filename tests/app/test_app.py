@@ -94,6 +94,15 @@ def test_a_key_let_go_in_another_scene_is_not_stuck():
     assert not game.input.held("right")
 
 
+def test_a_key_held_into_another_scene_is_not_a_new_press():
+    app = App(World())
+    app._down["space", 0] = 1  # As the window records it.
+    app.switch(World())
+    app.step()
+    assert app.world.input.held("jump")
+    assert not app.world.input.pressed("jump")
+
+
 def test_an_overlay_veils_the_scene_below_and_another_scene_hides_it(gl):
     app = App(moving(0)[0])
     app.push(World([RenderSystem((32, 24), background=(0, 0, 0, 51))]), overlay=True)
