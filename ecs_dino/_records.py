@@ -1,5 +1,6 @@
 """Typed rows: one class names the fields both for numpy and for the type checker."""
 
+import math
 from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints
 
 import numpy as np
@@ -10,6 +11,7 @@ Int32 = Annotated[int, np.int32]
 UInt32 = Annotated[int, np.uint32]
 UInt8 = Annotated[int, np.uint8]
 
+_CACHE_LINE = 64
 _Row_co = TypeVar("_Row_co", covariant=True)
 
 
@@ -46,6 +48,8 @@ def with_room(array: Array, count: int) -> Array:
     """Return `array`, or a longer copy if it has fewer than `count` rows."""
     if count <= len(array):
         return array
-    longer = np.zeros((count + count // 2, *array.shape[1:]), array.dtype)
+    shape = count + count // 2, *array.shape[1:]
+    memory = np.zeros(math.prod(shape) * array.itemsize + _CACHE_LINE, np.uint8)
+    longer: Array = np.ndarray(shape, array.dtype, memory, -memory.ctypes.data % _CACHE_LINE)
     longer[: len(array)] = array
     return longer

@@ -1,5 +1,7 @@
 """From bodies to the sorted list of pairs that may meet in this step."""
 
+import numpy as np
+
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows, UInt32
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_PAIRS
@@ -18,12 +20,22 @@ from ecs_dino.spatial.box_tree import begin_walk, next_in_box
 from ecs_dino.storage.body import COLLIDES, LOOSE, Body
 
 _ENTITY_BITS = 32
+_CLEARING = 16.0  # px around a body.
 
 
 class Pair(Record):
     key: int  # The two entities. Sorting by it makes results independent of index and rows.
     a: UInt32  # Rows. `a` has the higher kind, or else the lower entity.
     b: UInt32
+
+
+class Clearing(Record):
+    """A box that holds no static. A body that stays inside its own needs no search for them."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 def entities_of(keys: Array) -> tuple[Array, Array]:
@@ -64,46 +76,43 @@ def _add(bodies: Rows[Body], a: int, b: int, found: Rows[Pair], count: int) -> i
     return count + layers_agree(first, second)
 
 
-@helper
-def _sort_run(pairs: Rows[Pair], first: int, end: int) -> None:
-    """Shell sort: insertion sort for the usual few, and not quadratic for a crowd."""
-    gap = 1
-    while gap * 9 < end - first:
-        gap = gap * 3 + 1
-    while gap:
-        for n in range(first + gap, end):
-            key, b, at = pairs[n].key, pairs[n].b, n
-            while at >= first + gap and pairs[at - gap].key > key:
-                pairs[at].key, pairs[at].b = pairs[at - gap].key, pairs[at - gap].b
-                at -= gap
-            pairs[at].key, pairs[at].b = key, b
-        gap //= 3
-
-
-@kernel
-def list_pairs(
-    space: Space, boxes: Array, row_of: Array, box_pairs: Array, by_entity: Array,
-    found: Rows[Pair], ends: Array, pairs: Rows[Pair],
-) -> int:  # fmt: skip
-    """Filter the index's pairs, add those with statics, and sort them into `pairs`.
-
-    Returns their number. If `found` has no row to spare after them, `pairs` is not written.
-    """
-    bodies, nodes, stack, count = space.bodies, space.nodes, space.stack, 0
-    for n in range(len(box_pairs)):
-        count = _add(bodies, row_of[box_pairs[n, 0]], row_of[box_pairs[n, 1]], found, count)
+@inlined
+def _add_statics(
+    space: Space, boxes: Array, n: int, row: int, clearing: Clearing, found: Rows[Pair], count: int
+) -> int:
     reach = CONTACT_MARGIN / 2
-    for n in range(len(boxes)):
-        x0, y0, x1, y1 = boxes[n, 0, 0], boxes[n, 0, 1], boxes[n, 1, 0], boxes[n, 1, 1]
-        depth = begin_walk(nodes, stack, STATICS)
-        while depth and count <= MAX_PAIRS:
-            row, depth = next_in_box(
-                nodes, stack, depth, x0 - reach, y0 - reach, x1 + reach, y1 + reach
-            )
-            if row != NOBODY:
-                count = _add(bodies, row_of[n], row, found, count)
-    if count >= len(found):
+    x0, y0 = boxes[n, 0, 0] - reach, boxes[n, 0, 1] - reach
+    x1, y1 = boxes[n, 1, 0] + reach, boxes[n, 1, 1] + reach
+    if (clearing.x0 < x0) & (clearing.y0 < y0) & (x1 < clearing.x1) & (y1 < clearing.y1):
         return count
+    nodes, stack, is_clear = space.nodes, space.stack, True
+    wide = x0 - _CLEARING, y0 - _CLEARING, x1 + _CLEARING, y1 + _CLEARING
+    depth = begin_walk(nodes, stack, STATICS)
+    while depth and count <= MAX_PAIRS:
+        other, depth = next_in_box(nodes, stack, depth, wide[0], wide[1], wide[2], wide[3])
+        if other != NOBODY:
+            leaf, is_clear = nodes[space.bodies[other].leaf], False
+            if (leaf.x0 <= x1) & (x0 <= leaf.x1) & (leaf.y0 <= y1) & (y0 <= leaf.y1):
+                count = _add(space.bodies, row, other, found, count)
+    if is_clear and depth == 0:
+        clearing.x0, clearing.y0, clearing.x1, clearing.y1 = wide
+    return count
+
+
+@inlined
+def _sort_run(pairs: Rows[Pair], first: int, end: int, gap: int) -> None:
+    """One pass of a Shell sort; with a gap of 1, an insertion sort."""
+    for n in range(first + gap, end):
+        key, b, at = pairs[np.uint64(n)].key, pairs[np.uint64(n)].b, n
+        while at >= first + gap and pairs[np.uint64(at - gap)].key > key:
+            later, earlier = pairs[np.uint64(at)], pairs[np.uint64(at - gap)]
+            later.key, later.b, at = earlier.key, earlier.b, at - gap
+        pairs[np.uint64(at)].key, pairs[np.uint64(at)].b = key, b
+
+
+@inlined
+def _sort(found: Rows[Pair], count: int, by_entity: Array, ends: Array, pairs: Rows[Pair]) -> None:
+    """A counting sort by the first body, which leaves a few pairs in each run to sort by the second."""
     for row in range(len(by_entity)):
         ends[row] = 0
     for n in range(count):
@@ -116,10 +125,32 @@ def list_pairs(
         pair = pairs[ends[source.a]]
         pair.key, pair.a, pair.b = source.key, source.a, source.b
         ends[source.a] += 1
-    first = 0
-    while first < count:
-        end = ends[pairs[first].a]
-        if end - first > 1:
-            _sort_run(pairs, first, end)
-        first = end
+    for n in range(1, count):
+        if pairs[n].key < pairs[n - 1].key:
+            first, end = n - 1, ends[pairs[n].a]
+            while first and pairs[first - 1].a == pairs[n].a:
+                first -= 1
+            gap = (end - first) >> 3
+            while gap > 1:
+                _sort_run(pairs, first, end, gap | 1)
+                gap >>= 1
+            _sort_run(pairs, first, end, 1)
+
+
+@kernel
+def list_pairs(
+    space: Space, boxes: Array, row_of: Array, box_pairs: Array, by_entity: Array,
+    clearings: Rows[Clearing], found: Rows[Pair], ends: Array, pairs: Rows[Pair],
+) -> int:  # fmt: skip
+    """Filter the index's pairs, add those with statics, and sort them into `pairs`.
+
+    Returns their number. If `found` has no row to spare after them, `pairs` is not written.
+    """
+    count = 0
+    for n in range(len(box_pairs)):
+        count = _add(space.bodies, row_of[box_pairs[n, 0]], row_of[box_pairs[n, 1]], found, count)
+    for n in range(len(boxes)):
+        count = _add_statics(space, boxes, n, row_of[n], clearings[row_of[n]], found, count)
+    if count < len(found):
+        _sort(found, count, by_entity, ends, pairs)
     return count

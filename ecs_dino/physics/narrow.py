@@ -34,7 +34,7 @@ class Contact(Record):
     nx: float
     ny: float
     gap: float
-    impulse: float  # For one substep. The next step starts from these.
+    impulse: float  # For a whole step. The next step starts from these.
     friction_impulse: float
     bounce: float
 
@@ -125,21 +125,25 @@ def _move_as_one(a: Body, b: Body) -> bool:
 
 
 @inlined
+def _precedes(a: Contact, b: Contact) -> bool:
+    by_piece = (a.piece_a < b.piece_a) | (a.piece_a == b.piece_a) & (a.piece_b < b.piece_b)
+    return (a.key < b.key) | (a.key == b.key) & by_piece
+
+
+@inlined
 def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> None:
     """Start from the last step's impulses. Both lists are sorted by key and then by pieces."""
     m = 0
     for n in range(count):
         new = contacts[n]
-        pieces = new.piece_a, new.piece_b
-        while m < len(previous) and (
-            previous[m].key < new.key
-            or (previous[m].key == new.key and (previous[m].piece_a, previous[m].piece_b) < pieces)
-        ):
+        while m < len(previous) and _precedes(previous[m], new):
             m += 1
-        if m < len(previous) and new.role == BLOCKING:
+        if m < len(previous):
             old = previous[m]
-            if old.key == new.key and old.piece_a == new.piece_a and old.piece_b == new.piece_b:
+            same = (old.key == new.key) & (old.piece_a == new.piece_a) & (old.piece_b == new.piece_b)
+            if same & (new.role == BLOCKING):
                 new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
+            m += same
 
 
 @kernel

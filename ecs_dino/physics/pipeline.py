@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ecs_dino._records import Array, with_room
-from ecs_dino.physics.broad import Pair, list_pairs, sweep_boxes
+from ecs_dino.physics.broad import Clearing, Pair, list_pairs, sweep_boxes
 from ecs_dino.physics.confine import move_bodies
 from ecs_dino.physics.integrate import ALL_FINITE, begin_step
 from ecs_dino.physics.narrow import Contact, find_contacts
@@ -31,9 +31,9 @@ class Pipeline:
         self._pairs_version = self._contacts_version = self._order_version = -1
         self._has_platforms = False
         self._stack = np.empty(MAX_HEIGHT, np.int64)
-        self._rows = self._by_entity = self.near = _NO_ROWS
-        self._boxes = np.empty((0, 2, 2))
-        self._row_of, self._per_mover, self._waves = np.empty((3, 1), np.uint32)
+        self._rows = self.near = _NO_ROWS
+        self._boxes, self._clearings = np.empty((0, 2, 2)), Clearing.zeros(0)
+        self._by_entity, self._row_of, self._per_mover, self._waves = np.empty((4, 1), np.uint32)
         self._found, self._pairs = Pair.zeros(64), Pair.zeros(64)
         self._contacts, self._spare_contacts = Contact.zeros(64), Contact.zeros(64)
         self._movers, self._constraints = Mover.zeros(1), Constraint.zeros(1)
@@ -80,7 +80,10 @@ class Pipeline:
         table = self.bodies
         dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _NO_ROWS
         table.dead_leaves.clear()
-        self.check(refile(space, dead, rows, trees))
+        filed, broken = refile(space, dead, rows, trees)
+        if filed and trees == STATICS:
+            self._clearings.view(np.float64).fill(0)
+        self.check(broken)
         if trees == STATICS:
             table.changed_statics.clear()
 
@@ -89,17 +92,19 @@ class Pipeline:
         movers = table.movers
         if len(movers) > len(self._boxes):
             self._boxes = with_room(self._boxes, len(movers))
+            self._clearings = Clearing.zeros(len(self._boxes))
             self._row_of, self._per_mover = np.empty((2, len(self._boxes) + 1), np.uint32)
         if self._order_version != table.version:
-            self._by_entity, self._order_version = np.argsort(movers["entity"]), table.version
+            self._by_entity, self._order_version = np.argsort(movers["entity"]).astype(np.uint32), table.version
         count, platforms, broken = sweep_boxes(movers, space.pieces, self._boxes, self._row_of)
         self.check(broken)
         self._has_platforms = platforms > 0
         boxes = self._boxes[:count]
         inputs = space, boxes, self._row_of, self._box_pairs(make_index, boxes), self._by_entity
-        while (count := list_pairs(*inputs, self._found, self._per_mover, self._pairs)) >= len(
-            self._found
-        ):
+        while True:
+            count = list_pairs(*inputs, self._clearings, self._found, self._per_mover, self._pairs)
+            if count < len(self._found):
+                break
             refuse_too_many_pairs(count)
             self._found, self._pairs = (with_room(Pair.zeros(0), count + 1) for _ in range(2))
         refuse_too_many_pairs(count)
@@ -163,7 +168,7 @@ def _checked_pairs(index: Index, box_count: int) -> Array:
     """A user's index may repeat pairs, but must not send a kernel out of bounds."""
     pairs = np.asarray(index.pairs())
     if pairs.size == 0:
-        return np.empty((0, 2), np.int32)
+        return np.empty((0, 2), np.uint32)
     is_table = pairs.ndim == 2 and pairs.shape[1] == 2 and pairs.dtype.kind in "iu"
     if not is_table or pairs.min() < 0 or pairs.max() >= box_count:
         raise ValueError(
@@ -173,4 +178,4 @@ def _checked_pairs(index: Index, box_count: int) -> Array:
     refuse_too_many_pairs(len(pairs))
     low, high = pairs.min(axis=1).astype(np.int64), pairs.max(axis=1).astype(np.int64)
     keys = np.unique((low * box_count + high)[low != high])
-    return np.stack(np.divmod(keys, box_count), axis=1).astype(np.int32)
+    return np.stack(np.divmod(keys, box_count), axis=1).astype(np.uint32)

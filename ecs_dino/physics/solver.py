@@ -16,6 +16,7 @@ from ecs_dino._tolerances import (
     PUSH_OUT_SPEED,
     RESTING_OVERLAP,
     SUBSTEPS,
+    UNLOADED_SUBSTEPS,
     WALL_PUSH_OUT_SPEED,
 )
 from ecs_dino.physics.narrow import BLOCKING, Contact
@@ -60,13 +61,13 @@ class Constraint(Record):
 
 @inlined
 def _enlist(body: Body, row: int, dt: float, mover: Mover) -> None:
-    """Undo the Verlet step, and take the first substep's share of the acceleration."""
+    """Undo the Verlet step. Until `_accelerate`, vx and vy hold what a whole step adds."""
     mx, my = motion_of(body)
     ax, ay, mover.inverse_mass = body.applied_ax, body.applied_ay, 1 / body.mass
     if body.kind != DYNAMIC:
         ax = ay = mover.inverse_mass = 0.0
     mover.last_vx, mover.last_vy = mx * (1 / dt) - ax * dt, my * (1 / dt) - ay * dt
-    mover.vx, mover.vy = mover.last_vx + ax * (dt / SUBSTEPS), mover.last_vy + ay * (dt / SUBSTEPS)
+    mover.vx, mover.vy = ax * dt, ay * dt
     mover.dx = mover.dy = 0.0
     mover.row, mover.wave, mover.pushed, mover.at_wall = row, 0, False, False
 
@@ -92,6 +93,21 @@ def _enlist_all(
         mover_of[row] = m
         _enlist(bodies[row], row, dt, movers[m])
     return GROUNDS + count
+
+
+@inlined
+def _accelerate(movers: Rows[Mover], mover_count: int) -> int:
+    """Take the first substep's share of each acceleration. Returns the number of substeps."""
+    loaded = False
+    for m in range(GROUNDS, mover_count):
+        mover = movers[m]
+        loaded |= (mover.vx != 0) | (mover.vy != 0) | (mover.inverse_mass == 0)
+    substeps = SUBSTEPS if loaded else UNLOADED_SUBSTEPS
+    share = 1 / substeps
+    for m in range(GROUNDS, mover_count):
+        mover = movers[m]
+        mover.vx, mover.vy = mover.last_vx + mover.vx * share, mover.last_vy + mover.vy * share
+    return substeps
 
 
 @inlined
@@ -148,12 +164,12 @@ def _apply(a: Mover, b: Mover, x: float, y: float) -> None:
 
 
 @inlined
-def _start(c: Constraint, contact: Contact, first: Body, second: Body, a: Mover, b: Mover) -> None:
+def _start(c: Constraint, contact: Contact, first: Body, second: Body, a: Mover, b: Mover, share: float) -> None:
     """Fill in a constraint, and apply the impulse that it ended the last step with."""
     nx, ny, friction = contact.nx, contact.ny, first.friction * second.friction
     c.nx, c.ny, c.gap, c.mass = nx, ny, contact.gap, 1 / (a.inverse_mass + b.inverse_mass)
     c.friction = math.sqrt(friction) if friction > 0 else 0.0
-    push, drag = contact.impulse, contact.friction_impulse if friction > 0 else 0.0
+    push, drag = contact.impulse * share, contact.friction_impulse * share if friction > 0 else 0.0
     c.impulse, c.friction_impulse, c.pushed, c.at_wall = push, drag, False, second.kind != DYNAMIC
     a.at_wall |= c.at_wall
     _apply(a, b, push * nx - drag * ny, push * ny + drag * nx)
@@ -206,12 +222,9 @@ def _push_out(c: Constraint, a: Mover, b: Mover, time: float) -> None:
 
 
 @inlined
-def _finish(c: Constraint, contact: Contact, a: Mover, b: Mover) -> None:
-    contact.pushed, contact.impulse, contact.friction_impulse = (
-        c.pushed,
-        c.impulse,
-        c.friction_impulse,
-    )
+def _finish(c: Constraint, contact: Contact, a: Mover, b: Mover, substeps: int) -> None:
+    contact.impulse, contact.friction_impulse = c.impulse * substeps, c.friction_impulse * substeps
+    contact.pushed = c.pushed
     a.pushed |= c.pushed
     b.pushed |= c.pushed
     if (contact.bounce > -math.inf) & c.pushed:
@@ -227,6 +240,7 @@ def resolve(
 ) -> int:  # fmt: skip
     """Returns the number of movers, which hold the result."""
     mover_count = _enlist_all(bodies, contacts, dt, mover_of, movers)
+    substeps = _accelerate(movers, mover_count)
     count = _schedule(contacts, mover_of, movers, starts)
     for n in range(len(contacts)):
         contact = contacts[n]
@@ -240,17 +254,17 @@ def resolve(
             (c.a, c.b), c.contact, contact.bounce = _movers_of(contact, n, mover_of), n, -math.inf
             if first.restitution + second.restitution > 0 and contact.impulse == 0:
                 contact.bounce = _bounce_speed(contact, first, second, dt)
-            _start(c, contact, first, second, movers[c.a], movers[c.b])
-    for substep in range(SUBSTEPS):
-        _solve(movers, constraints, count, SUBSTEPS / dt)
+            _start(c, contact, first, second, movers[c.a], movers[c.b], 1 / substeps)
+    for substep in range(substeps):
+        _solve(movers, constraints, count, substeps / dt)
         for m in range(GROUNDS, mover_count):
-            _advance(movers[m], dt / SUBSTEPS, substep + 1 < SUBSTEPS)
-    _solve(movers, constraints, count, SUBSTEPS / dt)  # Stops what arrived in the last substep.
+            _advance(movers[m], dt / substeps, substep + 1 < substeps)
+    _solve(movers, constraints, count, substeps / dt)  # Stops what arrived in the last substep.
     for _ in range(PUSH_OUT_PASSES):
         for n in range(count):
             c = constraints[n]
             _push_out(c, movers[c.a], movers[c.b], dt / PUSH_OUT_PASSES)
     for n in range(count):
         c = constraints[n]
-        _finish(c, contacts[c.contact], movers[c.a], movers[c.b])
+        _finish(c, contacts[c.contact], movers[c.a], movers[c.b], substeps)
     return mover_count

@@ -74,12 +74,12 @@ def _tree_of(body: Body) -> int:
 
 
 @kernel
-def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> int:
+def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[bool, int]:
     """Bring the listed bodies that belong to `trees` up to date in them.
 
-    Returns the row of a body that is not finite, or ALL_FINITE.
+    Returns whether any was filed anew, and the row of one that is not finite, or ALL_FINITE.
     """
-    nodes, broken = space.nodes, ALL_FINITE
+    nodes, filed, broken = space.nodes, False, ALL_FINITE
     for n in range(len(dead_leaves)):
         remove(nodes, dead_leaves[n])
     for n in range(len(rows)):
@@ -109,7 +109,8 @@ def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> int:
                 continue
             remove(nodes, body.leaf)
         body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
-    return broken
+        filed = True
+    return filed, broken
 
 
 @helper

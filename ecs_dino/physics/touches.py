@@ -37,7 +37,7 @@ def _watched_pair_touches(space: Space, contact: Contact, tolerance: float) -> b
     return time != MISS
 
 
-@helper
+@inlined
 def _pieces_touch(space: Space, contact: Contact, x: float, y: float, tolerance: float) -> bool:
     a = space.pieces[space.bodies[contact.a].shape + contact.piece_a]
     b = space.pieces[space.bodies[contact.b].shape + contact.piece_b]

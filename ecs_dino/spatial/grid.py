@@ -12,14 +12,17 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._checks import positive
 from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Array, Int32, Record, Rows, with_room
+from ecs_dino._records import Array, Record, Rows, UInt32, with_room
 from ecs_dino._tolerances import MAX_PAIRS
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
 _LEVELS = 32
 _LEVEL_RATIO = 4.0
-_SMALLEST_CELL = 1e-6
-_FURTHEST_CELL = 2.0**52
+_SMALLEST_CELL = 1e-3
+# Cells are a little larger than their boxes, by more than rounding can be at the furthest cell.
+# Boxes that meet are therefore always in neighbouring cells.
+_SPARE = 1 + 1 / 64
+_FURTHEST_CELL = 2.0**44
 _MIN_BUCKETS = 8
 _SCATTER = 0.6180339887  # The golden ratio spaces rows evenly around a table, however many.
 
@@ -30,7 +33,8 @@ class Item(Record):
     x1: float
     y1: float
     row: int
-    index: Int32
+    index: UInt32
+    bucket: UInt32  # Within its level.
 
 
 class Level(Record):
@@ -39,7 +43,7 @@ class Level(Record):
     first_bucket: int
     buckets: int
     stride: int  # Buckets from one row to the next.
-    w: float  # Of a cell.
+    w: float  # Of its largest boxes.
     h: float
     per_w: float
     per_h: float
@@ -104,7 +108,7 @@ def _build(
     total_items = total_buckets = 0
     for n in range(used):
         level = levels[n]
-        level.per_w, level.per_h = 1 / level.w, 1 / level.h
+        level.per_w, level.per_h = 1 / (level.w * _SPARE), 1 / (level.h * _SPARE)
         level.buckets = _MIN_BUCKETS
         while level.buckets < 2 * level.count:
             level.buckets *= 2
@@ -131,8 +135,15 @@ def _build(
         item = items[starts[bucket_of[i]]]
         item.x0, item.y0 = boxes[i, 0, 0], boxes[i, 0, 1]
         item.x1, item.y1 = boxes[i, 1, 0], boxes[i, 1, 1]
-        item.row, item.index = _cell(item.y0, levels[level_of[i]].per_h), i
+        level = levels[level_of[i]]
+        item.row, item.index = _cell(item.y0, level.per_h), i
+        item.bucket = bucket_of[i] - level.first_bucket
     return used
+
+
+@inlined
+def _meets(a: Item, b: Item) -> bool:
+    return (b.x0 <= a.x1) & (a.x0 <= b.x1) & (b.y0 <= a.y1) & (a.y0 <= b.y1)
 
 
 @inlined
@@ -140,22 +151,20 @@ def _scan(
     box: Item, items: Rows[Item], start: int, end: int, low: int, high: int, pairs: Array, n: int
 ) -> int:
     """Pair `box` with the items in a run that are on rows `low` to `high` and overlap it."""
-    x0, y0, x1, y1, index = box.x0, box.y0, box.x1, box.y1, box.index
     for at in range(max(start, 0), end):
         item = items[at]
-        meets = (item.x0 <= x1) & (x0 <= item.x1) & (item.y0 <= y1) & (y0 <= item.y1)
-        n = offer_pair(pairs, n, index, item.index, meets & (low <= item.row) & (item.row <= high))
+        wanted = _meets(box, item) & (low <= item.row) & (item.row <= high)
+        n = offer_pair(pairs, n, box.index, item.index, wanted)
     return n
 
 
-@inlined
+@helper
 def _scan_row(
     box: Item, level: Level, items: Rows[Item], starts: Array,
-    row: int, left: int, right: int, skip_to: int, pairs: Array, n: int,
+    row: int, first: int, buckets: int, skip_to: int, pairs: Array, n: int,
 ) -> int:  # fmt: skip
-    first = _bucket(level, left, row)
-    end = first + right - left + 1
-    start = max(starts[level.first_bucket + first], skip_to)
+    """Scan consecutive buckets, which may wrap around the end of the level."""
+    start, end = max(starts[level.first_bucket + first], skip_to), first + buckets
     if end > level.buckets:
         n = _scan(box, items, start, level.first_item + level.count, row, row, pairs, n)
         start, end = level.first_item, end - level.buckets
@@ -163,23 +172,22 @@ def _scan_row(
 
 
 @inlined
-def _lowest_cell(coordinate: float, size: float, per_size: float) -> int:
-    """The first cell whose items can reach `coordinate`, allowing for rounding."""
-    return _cell(coordinate - size - (abs(coordinate) + size) * 1e-15, per_size)
-
-
-@inlined
-def _search(
-    box: Item, level: Level, items: Rows[Item], starts: Array, low: int, pairs: Array, n: int
+def _search_own_level(
+    level: Level, items: Rows[Item], starts: Array, at: int, pairs: Array, n: int
 ) -> int:
-    """Pair `box` with a level's items on row `low` and above."""
-    high = _cell(box.y1, level.per_h)
-    left, right = _lowest_cell(box.x0, level.w, level.per_w), _cell(box.x1, level.per_w)
-    if high - low >= level.count or right - left >= level.buckets:
-        end = level.first_item + level.count
-        return _scan(box, items, level.first_item, end, low, high, pairs, n)
-    for row in range(low, high + 1):
-        n = _scan_row(box, level, items, starts, row, left, right, 0, pairs, n)
+    """Pair an item with those after it in its cell, in the next cell, and in the three above."""
+    box, base = items[at], np.uint64(level.first_bucket)
+    here, above = box.bucket, (box.bucket + level.stride - 1) & (level.buckets - 1)
+    if max(here + 2, above + 3) > level.buckets:
+        n = _scan_row(box, level, items, starts, box.row, here, 2, at + 1, pairs, n)
+        return _scan_row(box, level, items, starts, box.row + 1, above, 3, 0, pairs, n)
+    # One loop over both runs, because leaving a short loop is a mispredicted branch.
+    end, upper = starts[base + np.uint64(here + 2)], starts[base + np.uint64(above)]
+    for place in range(at + 1, end + (starts[base + np.uint64(above + 3)] - np.int64(upper))):
+        is_above = place >= end
+        item = items[np.uint64(place + is_above * (np.int64(upper) - end))]
+        wanted = _meets(box, item) & (item.row - box.row == is_above)
+        n = offer_pair(pairs, n, box.index, item.index, wanted)
     return n
 
 
@@ -188,11 +196,19 @@ def _search_all(
     box: Item, levels: Rows[Level], first: int, items: Rows[Item], starts: Array,
     pairs: Array, n: int,
 ) -> int:  # fmt: skip
+    """Pair `box` with the items of the levels from `first` on."""
     for at in range(first, len(levels)):
         level = levels[at]
-        if level.count:
-            low = _lowest_cell(box.y0, level.h, level.per_h)
-            n = _search(box, level, items, starts, low, pairs, n)
+        if level.count == 0:
+            continue
+        left, right = _cell(box.x0 - level.w * _SPARE, level.per_w), _cell(box.x1, level.per_w)
+        low, high = _cell(box.y0 - level.h * _SPARE, level.per_h), _cell(box.y1, level.per_h)
+        if high - low >= level.count or right - left >= level.buckets:
+            n = _scan(box, items, level.first_item, level.first_item + level.count, low, high, pairs, n)
+            continue
+        for row in range(low, high + 1):
+            bucket = _bucket(level, left, row)
+            n = _scan_row(box, level, items, starts, row, bucket, right - left + 1, 0, pairs, n)
     return n
 
 
@@ -201,13 +217,10 @@ def _find_pairs(levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Ar
     n = 0
     for own in range(len(levels)):
         level = levels[own]
-        for at in range(level.first_item, level.first_item + level.count):
-            box = items[at]
-            left, right = _cell(box.x0, level.per_w), _cell(box.x1, level.per_w)
-            n = _scan_row(box, level, items, starts, box.row, left, right, at + 1, pairs, n)
-            n = _search(box, level, items, starts, box.row + 1, pairs, n)
+        for at in range(max(level.first_item, 0), level.first_item + level.count):
+            n = _search_own_level(level, items, starts, at, pairs, n)
             if own + 1 < len(levels):
-                n = _search_all(box, levels, own + 1, items, starts, pairs, n)
+                n = _search_all(items[at], levels, own + 1, items, starts, pairs, n)
             if n > MAX_PAIRS:
                 return n
     return n
@@ -238,7 +251,7 @@ class Grid(BuiltInIndex):
         cells = [np.empty((0, 2, 2))]
         for level in self._levels:
             items = self._items[level["first_item"] :][: level["count"]]
-            size = np.array([level["w"], level["h"]])
+            size = np.array([level["w"], level["h"]]) * _SPARE
             corners = np.unique(np.stack([items["x0"], items["y0"]], 1) // size, axis=0) * size
             cells.append(np.stack([corners, corners + size], axis=1))
         return np.concatenate(cells)
@@ -259,6 +272,6 @@ class Grid(BuiltInIndex):
         return _find_pairs(self._levels, self._items, self._starts, pairs)
 
     def _query(self, box: Array) -> Array:
-        wanted = np.array([(*box.flat, 0, 0)], Item.dtype)
-        found = np.empty((len(self._items) + 1, 2), np.int32)
+        wanted = np.array([(*box.flat, 0, 0, 0)], Item.dtype)
+        found = np.empty((len(self._items) + 1, 2), np.uint32)
         return found[: _query(wanted, self._levels, self._items, self._starts, found), 1]

@@ -27,7 +27,7 @@ class BuiltInIndex(ABC):
     def __init__(self, boxes: ArrayLike) -> None:
         checked = self._checked("boxes", boxes)
         self._dimension = checked.shape[2]
-        self._pairs = np.empty((64, 2), np.int32)
+        self._pairs = np.empty((64, 2), np.uint32)
         self._build(checked)
 
     def pairs(self) -> Array:

@@ -13,23 +13,16 @@ STATIC, LOOSE, KINEMATIC, CHARACTER, DYNAMIC = range(5)
 
 
 class Body(Record):
+    """Three cache lines. The first holds all that finding pairs and contacts reads."""
+
     x: float
     y: float
     prev_x: float
     prev_y: float
-    ax: float
-    ay: float
-    last_x: float  # Where this step began. Drawing interpolates from here, except for statics.
-    last_y: float
-    applied_ax: float  # What Verlet used, for resolution to integrate again.
-    applied_ay: float
-    gravity_scale: float
+    entity: int
     has: UInt8
     kind: UInt8
-    shape: Int32  # A root in the shape pool.
-    leaf: Int32  # In the box trees, or -1.
-    standing_shape: Int32
-    entity: int
+    shape: UInt32  # A root in the shape pool.
     layer: UInt32
     collides_with: UInt32
     sensor: bool
@@ -38,8 +31,17 @@ class Body(Record):
     friction: float
     restitution: float
     mass: float
+    applied_ax: float  # What Verlet used, for resolution to integrate again.
+    applied_ay: float
+    ax: float
+    ay: float
+    gravity_scale: float
+    last_x: float  # Where this step began. Drawing interpolates from here, except for statics.
+    last_y: float
     vx: float  # Of a kinematic body.
     vy: float
-    ducking_shape: Int32
     carried_x: float  # How far a platform took a character in this step.
     carried_y: float
+    standing_shape: UInt32
+    ducking_shape: UInt32
+    leaf: Int32  # In the box trees, or -1.
