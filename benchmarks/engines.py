@@ -62,8 +62,12 @@ class Ours(Engine):
         super().__init__(scene)
 
     def step(self) -> None:
-        with self.world:  # As it is for a game, which spawns from its systems.
-            super().step()
+        if count := self.scene.churn:
+            self.world.despawn(*(self.bodies.popleft() for _ in range(count)))
+            places, speeds, outlines = zip(*itertools.islice(self._starts, count), strict=True)
+            pattern = body(0, 0, shape_of(outlines[0]))
+            self.bodies += self.world.spawn_many(places, *pattern, velocities=speeds)
+        self.advance()
 
     def add(self, xy: Any, velocity: Any, outline: Any) -> int:
         return self.world.spawn(*body(xy[0], xy[1], shape_of(outline)), velocity=velocity)
@@ -76,6 +80,14 @@ class Ours(Engine):
 
     def position(self, handle: int) -> tuple[float, ...]:
         return tuple(self.world.get(handle, Position))
+
+
+class OursOneByOne(Ours):
+    """With a call to `spawn` and `despawn` for each body."""
+
+    def step(self) -> None:
+        with self.world:  # As it is for a game, which spawns from its systems.
+            Engine.step(self)
 
 
 class Pymunk(Engine):

@@ -1,6 +1,7 @@
 """The part of a World that owns entities, and keeps esper and the columns in step."""
 
 import contextlib
+import copy
 import itertools
 import weakref
 from collections.abc import Sequence
@@ -75,24 +76,42 @@ class Entities:
             if len(held) != len(components):
                 _refuse_repeats(components)
             stored = _adoptable(held, components)
-            if Decoration in held:
-                entity = next(self._decoration_ids)
-                _esper_state.create_with_id(entity, *held.values())
-            else:
-                entity = esper.create_entity(*held.values())
+            create = self._create_decoration if Decoration in held else esper.create_entity
+            entity = create(*held.values())
             if stored:
                 self._store.attach(entity, stored)
             self._seen = esper.get_component(_Sentinel)
         return entity
 
-    def despawn(self, entity: int) -> None:
-        """Remove an entity at once. Removing one that is already gone does nothing."""
+    def _replicate(self, original: int, count: int) -> list[int]:
+        """Spawn copies of an entity that was spawned just now. The world must be current."""
+        held = esper.components_for_entity(original)
+        plain = [component for component in held if not isinstance(component, Stored)]
+        extras = [[copy.deepcopy(component) for component in plain] for _ in range(count)]
+        slots = self._store.replicate(original, count)
+        create = self._create_decoration if original >= FIRST_DECORATION else esper.create_entity
+        entities = [
+            create(*slot.components.values(), *extra)
+            for slot, extra in zip(slots, extras, strict=True)
+        ]
+        self._store.register(slots, entities)
+        self._seen = esper.get_component(_Sentinel)
+        return entities
+
+    def _create_decoration(self, *components: Any) -> int:
+        entity = next(self._decoration_ids)
+        _esper_state.create_with_id(entity, *components)
+        return entity
+
+    def despawn(self, *entities: int) -> None:
+        """Remove entities at once. Removing one that is already gone does nothing."""
         with self:
             self._sync()
-            if esper.entity_exists(entity):
-                esper.delete_entity(entity, immediate=True)
-                self._store.remove(entity)
-                self._seen = esper.get_component(_Sentinel)
+            for entity in entities:
+                if esper.entity_exists(entity):
+                    esper.delete_entity(entity, True)
+                    self._store.remove(entity)
+            self._seen = esper.get_component(_Sentinel)
 
     def exists(self, entity: int) -> bool:
         with self:
@@ -223,8 +242,9 @@ def _adoptable(held: dict[type, Any], new: Sequence[Any]) -> list[Stored]:
             )
     if Decoration in held and Collider in held:
         raise ValueError("A Decoration cannot have a Collider: it would change the simulation.")
-    for component in [c for c in held.values() if isinstance(c, Stored) and c._has_companions]:
-        for companion in component._companions(held):
-            held[type(companion)] = companion
-            stored.append(companion)
+    for component in tuple(held.values()):
+        if isinstance(component, Stored) and component._has_companions:
+            for companion in component._companions(held):
+                held[type(companion)] = companion
+                stored.append(companion)
     return stored

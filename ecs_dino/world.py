@@ -1,5 +1,6 @@
 """The World: entities, an ordered list of systems, and a fixed step."""
 
+import copy
 import random
 import time
 from collections.abc import Callable, Iterable
@@ -7,9 +8,10 @@ from typing import Any, TypeVar
 
 import esper
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs_dino import _esper_state
-from ecs_dino._checks import Point, finite, integer, point, positive, whole
+from ecs_dino._checks import Point, finite, integer, point, point_array, positive, whole
 from ecs_dino._records import Array
 from ecs_dino.components import Kinematic, Position
 from ecs_dino.events import (
@@ -106,6 +108,40 @@ class World(Queries):
                 self.despawn(entity)
                 raise
         return entity
+
+    def spawn_many(
+        self, positions: ArrayLike, *components: Any, velocities: ArrayLike | None = None
+    ) -> list[int]:
+        """The fast twin of `spawn`: an entity at each position, with copies of the components.
+
+        Args:
+            positions: An (n, 2) array. Any Position among the components is replaced.
+            components: The pattern, as in `spawn_many(points, *body(0, 0, Circle(4)))`.
+            velocities: An (n, 2) array, for dynamic or kinematic bodies. By default dynamic ones
+                start at rest.
+        """
+        places = point_array("positions", positions)
+        speeds = None if velocities is None else point_array("velocities", velocities)
+        if speeds is not None and len(speeds) != len(places):
+            raise ValueError(f"There are {len(places)} positions but {len(speeds)} velocities.")
+        if not len(places):
+            return []
+        pattern = [
+            copy.copy(part) if isinstance(part, Stored) else copy.deepcopy(part)
+            for part in components
+            if not isinstance(part, Position)
+        ]
+        with self:
+            velocity = None if speeds is None else speeds[0]
+            first = self.spawn(Position(*places[0]), *pattern, velocity=velocity)
+            entities = [
+                first,
+                *(self._replicate(first, len(places) - 1) if len(places) > 1 else []),
+            ]
+        self._store.bodies.place(
+            [self._store.slots[e].row for e in entities], places, speeds, self._dt
+        )
+        return entities
 
     def velocity(self, entity: int) -> Point:
         """In px/s. A character's leaves out the platform that carries it."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._jit import inlined, kernel
 from ecs_dino._records import Array, Record, Rows, UInt32
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_PAIRS
 from ecs_dino.geometry.pieces import Piece

@@ -68,8 +68,10 @@ def _find_carrier(
             continue
         x, y = body.x - other.prev_x, body.y - other.prev_y
         gap, _, ny, _, _ = gap_between(space, body, other, x, y, EXIT_DISTANCE)
-        underfoot = standing and abs(gap) <= EXIT_DISTANCE and ny >= walk.flat_enough
         mx, my = _coasting(other, dt)
+        # A dynamic body may have risen into its rider, which follows it a step late.
+        sunk = EXIT_DISTANCE + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
+        underfoot = standing and -sunk <= gap <= EXIT_DISTANCE and ny >= walk.flat_enough
         better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
         if better and (underfoot or (climbing and is_ladder and gap < 0)):
             found, walk.carried_x, walk.carried_y = True, mx, my

@@ -52,9 +52,8 @@ def _duck(space: Space, body: Body, c: Character, walk: Walk, near: Array, wante
     """Change shape only if the new one has room."""
     wanted &= body.ducking_shape != body.standing_shape
     if wanted != c.ducking:
-        shape, depth = body.shape, deepest_overlap(space, body, walk, near, STATIC, KINEMATIC)[0]
-        body.shape = body.ducking_shape if wanted else body.standing_shape
-        if deepest_overlap(space, body, walk, near, STATIC, KINEMATIC)[0] > depth:
+        shape, body.shape = body.shape, body.ducking_shape if wanted else body.standing_shape
+        if deepest_overlap(space, body, walk, near, STATIC, STATIC if wanted else KINEMATIC)[0] > 0:
             body.shape = shape
         else:
             c.ducking = wanted

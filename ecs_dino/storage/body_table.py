@@ -98,6 +98,27 @@ class BodyTable(Table):
         self.version += 1
         self.touch(slot)
 
+    def replicate(self, original: BodySlot, count: int) -> list[BodySlot]:
+        """Add copies of a row in one block: the fast twin of `append` and `classify`."""
+        total, size = len(self.slots), self._size
+        self.reserve(total + count)
+        first = total if original.has & IS_STATIC else self.moving
+        self.slots += [None] * count
+        displaced = self.slots[first : min(first + count, total)]
+        for row, static in enumerate(displaced, max(total, first + count)):
+            self._move(static, row)
+        row_bytes = bytes(self.buffer[original.start : original.start + size])
+        self.buffer[first * size : (first + count) * size] = row_bytes * count
+        copies = self.slots[first : first + count] = [BodySlot() for _ in range(count)]
+        for row, slot in enumerate(copies, first):
+            slot.table, slot.row, slot.start, slot.has = self, row, row * size, original.has
+        if original.has & IS_STATIC:
+            self.changed_statics.update(dict.fromkeys(copies))
+        else:
+            self.moving, self.stale_trees = self.moving + count, -1
+        self.version += 1
+        return copies
+
     def touch(self, slot: BodySlot) -> None:
         """Note that a body's place, shape or filter was written."""
         if slot.has & IS_STATIC:
@@ -133,6 +154,17 @@ class BodyTable(Table):
     def set_velocity(self, slot: BodySlot, vx: float, vy: float, dt: float) -> None:
         x, y = _XY.unpack_from(self.buffer, slot.start + _XY_AT)
         _XY.pack_into(self.buffer, slot.start + _PREV_AT, x - vx * dt, y - vy * dt)
+
+    def place(self, rows: list[int], places: Array, speeds: Array | None, dt: float) -> None:
+        """Set the positions and velocities of new bodies of one kind."""
+        data, at = self.data, np.array(rows)
+        is_kinematic = data["kind"][rows[0]] == KINEMATIC
+        for n, axis in enumerate("xy"):
+            data[axis][at] = data["last_" + axis][at] = data["prev_" + axis][at] = places[:, n]
+            if speeds is not None and is_kinematic:
+                data["v" + axis][at] = speeds[:, n]
+            elif speeds is not None:
+                data["prev_" + axis][at] -= speeds[:, n] * dt
 
     def teleport(self, slot: BodySlot, x: float, y: float) -> None:
         dx, dy = self.velocity(slot, 1.0)

@@ -64,6 +64,27 @@ class Store:
             refresh_shapes(slot)
         self.bodies.classify(slot, slot.has | added, is_new=is_new)
 
+    def replicate(self, entity: int, count: int) -> list[BodySlot]:
+        """Copies of a new entity's rows and stored components, which `register` then gives ids."""
+        original = self.slots[entity]
+        copies = self.bodies.replicate(original, count)
+        for layout, component in original.components.items():
+            kind, state = type(component), dict(component.__dict__)
+            component._read_into(state)
+            for slot in copies:
+                clone = slot.components[layout] = kind.__new__(kind)
+                clone.__dict__ = {**state, "_slot": slot}
+        return copies
+
+    def register(self, slots: list[BodySlot], entities: list[int]) -> None:
+        self.bodies.data["entity"][slots[0].row : slots[-1].row + 1] = entities
+        linked = [layout for layout in slots[0].components if not layout.in_body]
+        for slot, entity in zip(slots, entities, strict=True):
+            slot.entity, self.slots[entity] = entity, slot
+            for layout in linked:
+                component = slot.components[layout]
+                component._bind(self._link(slot, type(component)))
+
     def detach(self, entity: int, component: Stored) -> None:
         slot, layout = self.slots[entity], component._layout
         if len(slot.components) == 1:

@@ -53,11 +53,15 @@ class Table:
     def rows(self) -> Array:
         return self.data[: len(self.slots)]
 
+    def reserve(self, count: int) -> None:
+        if count > len(self.data):
+            self.data = with_room(self.data, count)
+            self.buffer = self.data.view(np.uint8).data
+
     def append(self, slot: Slot, entity: int) -> None:
         row = len(self.slots)
         if row == len(self.data):
-            self.data = with_room(self.data, row + 1)
-            self.buffer = self.data.view(np.uint8).data
+            self.reserve(row + 1)
         start = row * self._size
         slot.table, slot.entity, slot.row, slot.start = self, entity, row, start
         self.buffer[start : start + self._size] = self.blank

@@ -16,13 +16,14 @@ from ecs_dino.components import (
     Collider,
     Health,
     Intent,
+    Kinematic,
     Position,
     PrevPosition,
     Static,
     body,
 )
 from ecs_dino.geometry import Box, Circle
-from ecs_dino.systems import NarrowPhaseSystem, VerletSystem, physics_systems
+from ecs_dino.systems import NarrowPhaseSystem, VerletSystem, physics_systems, platformer_systems
 
 
 @dataclass
@@ -252,3 +253,31 @@ def test_shapes_that_are_no_longer_used_are_dropped():
     world.step(30)
     assert len(world._store.bodies.shapes.vertices) < 4000
     assert where(world, ball) == pytest.approx((500, 5))
+
+
+@pytest.mark.parametrize("marker", [[], [Static()], [Kinematic(1, 2)], [Character(), Tag("a")]])
+@pytest.mark.parametrize("count", [0, 1, 3, 40])
+def test_spawning_many_is_spawning_each(marker, count):
+    places, speeds = np.random.default_rng(0).uniform(0, 90, (2, count, 2))
+    if marker == [Static()]:
+        speeds = None
+    singly, bulk = World(platformer_systems()), World(platformer_systems())
+    for world in (singly, bulk):
+        for x in range(0, 100, 20):
+            block(world, x, -20, 20, 20)
+        world.step()
+    wanted = [
+        singly.spawn(
+            *body(*places[n], Circle(4), friction=0.5),
+            *copy.deepcopy(marker),
+            velocity=None if speeds is None else speeds[n],
+        )
+        for n in range(count)
+    ]
+    pattern = body(7, 7, Circle(4), friction=0.5)
+    assert bulk.spawn_many(places, *pattern, *marker, velocities=speeds) == wanted
+    assert len({id(tag) for _, tag in bulk.query(Tag)}) == len(singly.query(Tag))
+    for world in (singly, bulk):
+        world.despawn(*wanted[::3])
+        world.step(30)
+    assert bulk.state_hash() == singly.state_hash()

@@ -230,7 +230,8 @@ def test_a_tower_of_twenty_boxes_stands_still_for_a_minute(earth):
     tower = [earth.spawn(*body(0, 20 * n, Box(20, 20))) for n in range(20)]
     earth.step(3600)
     for n, box in enumerate(tower):
-        assert where(earth, box) == pytest.approx((0, 20 * n), abs=0.1)
+        # Each rests 0.02 px into the one below.
+        assert where(earth, box) == pytest.approx((0, 19.98 * n), abs=0.01)
         assert earth.velocity(box) == pytest.approx((0, 0), abs=0.01)
 
 

@@ -1,0 +1,85 @@
+"""The rigid-body scenes, beside pymunk, Box2D and plain esper."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from benchmarks import scenes
+from benchmarks.engines import Box2D, Engine, Ours, OursOneByOne, PlainEsper, Pymunk, shape_of
+from benchmarks.scenes import Floats, Scene
+from benchmarks.timing import OURS, Result, available, race
+from ecs_dino.geometry import contact_many
+from ecs_dino.spatial import Grid
+
+_SINGLY = f"{OURS} one by one"
+_ENGINES: dict[str, Callable[[Scene], Engine]] = {
+    OURS: Ours,
+    _SINGLY: OursOneByOne,
+    "pymunk (tree)": Pymunk,
+    "pymunk (hash)": partial(Pymunk, spatial_hash=True),
+    "Box2D v3": Box2D,
+    "plain esper": PlainEsper,
+}
+_C_ENGINES = ("pymunk (tree)", "pymunk (hash)", "Box2D v3")
+
+
+def quality(scene: Scene, positions: Floats) -> tuple[float, int]:
+    """The 99th-percentile depth among overlapping pairs, and the bodies outside the box."""
+    shapes = [shape_of(outline) for outline in scene.outlines]
+    boxes = np.array([shape.bounds for shape in shapes]).reshape(-1, 2, 2) + positions[:, None]
+    depths = contact_many(shapes, positions, Grid(boxes).pairs())[1]
+    depths = depths[depths > 0]
+    escaped = ((positions < 0) | (positions > scene.size)).any(axis=1)
+    return float(np.percentile(depths, 99)) if len(depths) else 0.0, int(escaped.sum())
+
+
+def _run(scene: Scene, peers: tuple[str, ...], warm_up: int = 60, turn: int = 10) -> Result:
+    engines = available({name: partial(_ENGINES[name], scene) for name in (OURS, *peers)})
+    notes = {}
+    for name, engine in engines.items():
+        for _ in range(warm_up):
+            engine.step()
+        notes[name] = "overlap {:.2f} px, {} escaped".format(*quality(scene, engine.positions()))
+    return Result(race({name: engine.step for name, engine in engines.items()}, 12, turn), notes)
+
+
+def swarm(scale: float) -> Result:
+    """10,000 circles"""
+    result = _run(scenes.swarm(round(10_000 * scale)), (*_C_ENGINES, "plain esper"))
+    for peer, target in (("pymunk", 5), ("Box2D", 5), ("plain esper", 20)):
+        result.against(peer, target)
+    return result
+
+
+def pile(scale: float) -> Result:
+    """4,000 circles, after 3 s"""
+    result = _run(scenes.pile(round(4000 * scale)), _C_ENGINES, warm_up=180)
+    result.against("pymunk", 4)
+    result.against("Box2D", 1)
+    return result
+
+
+def mixed(scale: float) -> Result:
+    """5,000 boxes, circles and polygons"""
+    result = _run(scenes.mixed(round(5000 * scale)), _C_ENGINES)
+    result.against("pymunk", 3)
+    result.against("Box2D")
+    return result
+
+
+def churn(scale: float) -> Result:
+    """swarm, with 200 spawns and despawns a step"""
+    scene = scenes.swarm(round(10_000 * scale), churn=round(200 * scale))
+    result = _run(scene, (_SINGLY, *_C_ENGINES[:2]))
+    result.against("pymunk", 3)
+    result.against("pymunk", ours=_SINGLY)
+    return result
+
+
+def small(scale: float) -> Result:
+    """50 circles"""
+    result = _run(scenes.swarm(50), ("plain esper", "pymunk (tree)"))
+    result.against("plain esper", 1)
+    result.against("pymunk")
+    return result

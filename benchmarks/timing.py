@@ -1,0 +1,69 @@
+"""Timing contenders in turn, so that a noisy machine treats them all alike."""
+
+import gc
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+OURS = "ecs_dino"
+_Built = TypeVar("_Built")
+
+
+@dataclass
+class Comparison:
+    """One ratio, and what it should be."""
+
+    label: str
+    ratio: float
+    target: float | None = None
+    at_most: bool = False
+
+    @property
+    def is_met(self) -> bool:
+        if self.target is None:
+            return True
+        return self.ratio <= self.target if self.at_most else self.ratio >= self.target
+
+
+@dataclass
+class Result:
+    seconds: dict[str, float]
+    quality: dict[str, str] = field(default_factory=dict)
+    comparisons: list[Comparison] = field(default_factory=list)
+
+    def against(self, peer: str, target: float | None = None, ours: str = OURS) -> None:
+        """Compare with the fastest contender whose name starts with `peer`, if one ran."""
+        times = [seconds for name, seconds in self.seconds.items() if name.startswith(peer)]
+        if times:
+            label = f"against {peer}" if ours == OURS else f"{ours}, against {peer}"
+            self.comparisons.append(Comparison(label, min(times) / self.seconds[ours], target))
+
+
+def available(builders: Mapping[str, Callable[[], _Built]]) -> dict[str, _Built]:
+    """Build each contender whose library is installed."""
+    built = {}
+    for name, build in builders.items():
+        try:
+            built[name] = build()
+        except ModuleNotFoundError as error:
+            if name.startswith(OURS):
+                raise
+            print(f"Leaving out {name}: {error}.")
+    return built
+
+
+def race(
+    contenders: Mapping[str, Callable[[], object]], rounds: int = 12, turn: int = 10
+) -> dict[str, float]:
+    """The median seconds for a call. Each makes `turn` calls in a row, in each round."""
+    gc.collect()
+    samples: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, call in contenders.items():
+            began = time.perf_counter()
+            for _ in range(turn):
+                call()
+            samples[name].append((time.perf_counter() - began) / turn)
+    return {name: statistics.median(times) for name, times in samples.items()}
