@@ -134,7 +134,7 @@ def stars(seed: int, brightness: int) -> Image:
 def build(app: App, seed: int = 0) -> World:
     ship, label = Ship(), Text("", hud=True, anchor=(0, 1), shadow=True)
     rules = [TimerSystem(), ShipSystem(), TurretSystem(), LifetimeSystem()]
-    view = [HudSystem(app, ship, label), RenderSystem(background="#0d1020")]
+    view = [HudSystem(app, ship, label), RenderSystem(background="#0d1020", pixel_art=True)]
     world = World([*rules, *physics_systems(gravity=(0, 0)), *view], seed=seed)
     sprite = Sprite(SHIP_ART, anchor=(0.5, 0.5), scale=3, z=2)
     halo = Fill("#7df9ff30", Circle(17), z=1)

@@ -46,8 +46,9 @@ class Device:
     def __init__(self) -> None:
         self.atlas = Atlas()
         self.draw_calls = 0  # Since the start.
+        kinds = (True, True), (False, True), (False, False)
         self._programs = {
-            (plain, crisp): _program(plain, crisp) for plain in (0, 1) for crisp in (0, 1)
+            (*kind, crisp): _program(*kind, crisp) for kind in kinds for crisp in (False, True)
         }
         self._array, self._buffer = VertexArray(), BufferObject(1024)
         self._runs = Run.zeros(1024)
@@ -112,7 +113,7 @@ class Device:
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
         for start, end, page, _, plain, aligned in runs.tolist():
-            program = self._programs[plain, crisp or aligned]
+            program = self._programs[plain, page != NO_PAGE, crisp or aligned]
             program.use()
             program["target"], program["ambient"] = (target.width, target.height), light
             if page != NO_PAGE:
@@ -160,9 +161,9 @@ class Device:
         return picture
 
 
-def _program(plain: int, crisp: int) -> Any:
+def _program(plain: bool, textured: bool, crisp: bool) -> Any:
     constants = {name: getattr(quads, name) for name in _CONSTANTS}
-    texts = shaders.sources(PLAIN=plain, CRISP=crisp, **constants)
+    texts = shaders.sources(PLAIN=plain, TEXTURED=textured, CRISP=crisp, **constants)
     return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
 
 

@@ -67,7 +67,7 @@ def _draw(gpu: "Device", shots: Sequence[Shot], target: "Target", status: str) -
     if enlarged:
         gpu.enlarge(surface, target)
     if top.view.debug:
-        lens = lens_of(top.world, top.view, target.width, target.height, 1.0)
+        lens = lens_of(top.world, top.view, target.width, target.height, top.alpha)
         _quads.count = 0
         canvas = Canvas(
             _quads, lens._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))

@@ -1,7 +1,8 @@
 """The shader that draws quads.
 
-PLAIN is for runs of stretched images alone, which a software renderer draws much faster without
-the other cases. CRISP is for pixel art.
+A software renderer pays for every branch, taken or not, so a run gets a variant without the cases
+that it lacks: PLAIN has only stretched images, and TEXTURED has any image at all. CRISP is for
+pixel art.
 """
 
 _VERTEX = """
@@ -75,7 +76,9 @@ void main() {
     result = sampled(texel) * tint;
 #else
     result = tint;
+#if TEXTURED
     if (shape.y != SOLID) result *= sampled(shape.y == REPEATED ? mod(texel, region.zw) : texel);
+#endif
     if (shape.x >= DISC) {
         float depth = shape.z - length(from_centre);
         if (shape.x == RING) depth = min(depth, shape.w - depth);
