@@ -124,3 +124,16 @@ print(app.steps)
 """
     assert python("-c", code, cwd=tmp_path, env=display).stdout == "7\n"
     assert PIL.Image.open(tmp_path / "last.png").size == (1280, 720)
+
+
+def test_pictures_can_be_made_beside_a_pyglet_window_of_the_games_own(display, tmp_path):
+    code = """
+import pyglet
+from ecs_dino import World
+from ecs_dino.graphics import render
+from ecs_dino.systems import RenderSystem
+window = pyglet.window.Window()
+print(render(World([RenderSystem(background="red")]))[0, 0].tolist())
+print(pyglet.gl.current_context is window.context, list(pyglet.app.windows) == [window])
+"""
+    assert python("-c", code, cwd=tmp_path, env=display).stdout == "[255, 0, 0]\nTrue True\n"

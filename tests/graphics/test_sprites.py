@@ -2,6 +2,7 @@ import gc
 import pickle
 
 import numpy as np
+import PIL.ImageFont
 import pytest
 from numpy.testing import assert_array_equal
 from pictures import ART, BLUE, GREEN, RED, WHITE, at, lit_box, placed, solid, stage
@@ -255,3 +256,19 @@ def test_other_scripts_are_drawn_at_the_same_size_at_any_scale():
     world = stage(size=(120, 40))
     world.spawn(Position(3, 2), Text("Привет", size=20))
     assert np.divide(lit_box(render(world, 3)), 3) == pytest.approx(lit_box(render(world)), abs=4)
+
+
+def test_a_font_file_is_used_and_a_damaged_one_is_named(tmp_path):
+
+    font = PIL.ImageFont.load_default(20)
+    (tmp_path / "good.ttf").write_bytes(font.font_bytes)
+    (tmp_path / "bad.ttf").write_bytes(font.font_bytes[:100])
+    world, label = (
+        stage(size=(200, 40)),
+        Text("Hello there", size=20, font=str(tmp_path / "good.ttf")),
+    )
+    world.spawn(Position(0, 0), label)
+    assert lit_box(render(world))[2] == pytest.approx(font.getlength("Hello there"), abs=4)
+    label.font = str(tmp_path / "bad.ttf")
+    with pytest.raises(ValueError, match=r"Cannot read the font .*bad\.ttf"):
+        render(world)
