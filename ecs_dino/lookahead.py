@@ -24,6 +24,8 @@ from ecs_dino.world import World
 
 __all__ = ["Button", "End", "Outcomes", "colliders_ahead", "motion", "try_plans"]
 
+_FEW = 64  # Entities that are quicker to look up one by one.
+
 
 class Button(enum.IntFlag):
     """The bits of one step of a plan."""
@@ -84,7 +86,10 @@ def try_plans(
     if players.shape not in ((), (len(presses),)):
         raise ValueError(f"There are {len(presses)} plans but entities has shape {players.shape}.")
     table, settings = world.columns(Character), Setting.zeros(1)
-    characters = table.take(_rows(table, np.broadcast_to(players, len(presses)), "Character"))
+    rows = _character_rows(table, np.broadcast_to(players, len(presses)))
+    if rows is None:
+        raise KeyError(f"Entity {np.setdiff1d(players, table['entity'])[0]} has no Character.")
+    characters = table.take(rows)
     space = world._physics.space(EVERYTHING)
     _require_colliders(world._store.bodies.data, characters["body"])
     bodies = world._store.bodies.data.take(characters["body"])
@@ -141,21 +146,25 @@ def motion(world: World, entities: ArrayLike) -> tuple[Array, Array]:
 
 
 def _body_rows(world: World, entities: ArrayLike) -> Array:
-    slots = world._synced().slots
+    store, wanted = world._synced(), np.asarray(entities).reshape(-1)
+    if len(wanted) > _FEW:
+        characters = store.rows(Character)
+        if (rows := _character_rows(characters, wanted)) is not None:
+            return np.asarray(characters["body"][rows])
     try:
-        return np.array([slots[e].row for e in np.asarray(entities).reshape(-1).tolist()], np.int64)
+        return np.array([store.slots[entity].row for entity in wanted.tolist()], np.int64)
     except KeyError as error:
         raise KeyError(f"Entity {error} is gone, or has no Position.") from None
 
 
-def _rows(table: Array, entities: Array, what: str) -> Array:
-    order = np.argsort(table["entity"])
-    places = np.searchsorted(table["entity"], entities, sorter=order)
-    missing = places == len(order)
-    missing[~missing] = table["entity"][order[places[~missing]]] != entities[~missing]
-    if missing.any():
-        raise KeyError(f"Entity {entities[missing][0]} has no {what}.")
-    return order[places]
+def _character_rows(table: Array, entities: Array) -> Array | None:
+    """None unless they are all in the table."""
+    owners = table["entity"].copy()
+    if not len(owners):
+        return None if len(entities) else owners
+    order = owners.argsort(kind="stable")
+    rows = order.take(owners[order].searchsorted(entities), mode="clip")
+    return rows if (owners[rows] == entities).all() else None
 
 
 def _require_colliders(bodies: Array, rows: Array) -> None:

@@ -113,28 +113,36 @@ class Game:
         physics = platformer_systems((0, -self.tuning.gravity), broad_phase)
         self.world = World([ScrollSystem(), self._terrain, *physics, RulesSystem()], DT)
         _prepare(broad_phase)
-        self.views = np.array([self.world.spawn() for _ in listed], np.int64)
+        self.views = np.array([self._add_lane(lane) for lane in range(len(listed))], np.int64)
         self.dinos = np.array([self.world.spawn() for _ in range(len(listed) * dinos)], np.int64)
         self.restart(range(len(listed)), listed)
+
+    def _add_lane(self, lane: int) -> int:
+        view = View(0, FIRST_LANE + lane * LANE_HEIGHT, WIDTH, top_speed=self.tuning.top_speed)
+        return self.world.spawn(view, Terrain(ahead=_AHEAD))
 
     def restart(self, courses: Sequence[int], seeds: Sequence[int]) -> None:
         """Begin some courses afresh, each with a seed. The others go on."""
         world, tuning = self.world, self.tuning
         starts = list(zip(courses, map(_seed, seeds), strict=True))
+        if not all(0 <= course < len(self.views) for course in courses):
+            raise IndexError(f"Courses are from 0 to {len(self.views) - 1}, got {courses!r}.")
         pieces = world.columns(Scrolling)
         stale = pieces["entity"][np.isin(pieces["course"], self.views[list(courses)])]
         with world:
             for entity in stale.tolist():
                 world.despawn(entity)
             for course, seed in starts:
-                view, y = int(self.views[course]), FIRST_LANE + course * LANE_HEIGHT
-                pace = {"acceleration": tuning.acceleration, "top_speed": tuning.top_speed}
-                terrain = Terrain(Course(seed, tuning), seed, ahead=_AHEAD)
-                world.add(view, View(0, y, WIDTH, tuning.start_speed, **pace), terrain)
+                # Written in place: new components would have the systems join their tables again.
+                owner = int(self.views[course])
+                view, terrain = world.get(owner, View), world.get(owner, Terrain)
+                view.x, view.speed, view.acceleration = 0, tuning.start_speed, tuning.acceleration
+                terrain.generator, terrain.seed = Course(seed, tuning), seed
+                terrain.cursor = terrain.chunks = 0
                 for entity in self.dinos[course * self._each : (course + 1) * self._each].tolist():
                     if world.has(entity, Static):
                         world.remove(entity, Static)
-                    world.add(entity, *dino(view, y, tuning))
+                    world.add(entity, *dino(owner, view.y, tuning))
                     world.get(entity, Dino).began = world.steps
             self._terrain.process(DT)
 

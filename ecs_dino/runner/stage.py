@@ -22,6 +22,7 @@ from ecs_dino.components import (
     Position,
     Scrolling,
     Sprite,
+    Terrain,
     Text,
     View,
 )
@@ -206,9 +207,10 @@ class Stage:
         if poses is None:
             poses = [game.pose(index) for index in range(len(game.dinos) // len(game.views))]
         view = game.world.get(int(game.views[0]), View)
-        is_cut = view is not self._course
+        course = game.world.get(int(game.views[0]), Terrain).generator
+        is_cut = course is not self._course
         if is_cut:
-            self._clear(view)
+            self._clear(course)
         self._mirror(game, view)
         front = max((pose.x for pose in poses), default=view.x + LEAD)
         self._camera.x = (front - LEAD) / PIXEL + SCREEN[0] / 2
@@ -222,8 +224,8 @@ class Stage:
         """The stage as an RGB array, 320 by 180 times `scale`. It needs GL, but no window."""
         return render(self.world, scale)
 
-    def _clear(self, view: View) -> None:
-        self._course, self._score, self._flash = view, 0, 0.0
+    def _clear(self, course: object) -> None:
+        self._course, self._score, self._flash = course, 0, 0.0
         for prop in itertools.chain(*self._props.values()):
             self.world.despawn(prop)
         self._props, self._movers = {}, {}
