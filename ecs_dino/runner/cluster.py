@@ -28,7 +28,9 @@ def connected(cpus: int | None = None) -> Iterator[None]:
             home = stack.enter_context(tempfile.TemporaryDirectory(prefix="ecs-dino-"))
             Path(home, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
             homes = "HOME", "USERPROFILE"
-            for_workers = dict.fromkeys(homes, str(Path.home()))
+            # The workers keep the real one, and must be told where Ray puts this instance's token.
+            token = os.environ.get("RAY_AUTH_TOKEN_PATH", str(Path(home, ".ray", "auth_token")))
+            for_workers = dict.fromkeys(homes, str(Path.home())) | {"RAY_AUTH_TOKEN_PATH": token}
             with _environment(dict.fromkeys(homes, home) | {"PYTHONUSERBASE": site.getuserbase()}):
                 ray.init(
                     "local", num_cpus=cpus, include_dashboard=False, logging_level=logging.ERROR,

@@ -216,6 +216,7 @@ class Stage:
         self._camera.x = (front - LEAD) / PIXEL + SCREEN[0] / 2
         if is_cut:
             self._camera.snap()
+            self._score = int(score_at(front))
         self._show_actors(poses, ghost, is_running)
         self._show_score(int(score_at(front)))
         self._light((front - LEAD) / PX_PER_POINT / DAY % 1)
@@ -225,7 +226,7 @@ class Stage:
         return render(self.world, scale)
 
     def _clear(self, course: object) -> None:
-        self._course, self._score, self._flash = course, 0, 0.0
+        self._course, self._flash = course, 0.0
         for prop in itertools.chain(*self._props.values()):
             self.world.despawn(prop)
         self._props, self._movers = {}, {}
