@@ -176,7 +176,7 @@ class PlainEsper(Engine):
 
     def __init__(self, scene: Scene) -> None:
         self._name = f"plain-{id(self)}"
-        self._cell = 2 * float(np.max(scene.outlines))
+        self._cell = 2 * float(np.max(np.array(scene.outlines)))
         esper.switch_world(self._name)
         esper.clear_database()
         super().__init__(scene)

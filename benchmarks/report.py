@@ -28,9 +28,13 @@ def _verdict(comparison: Comparison) -> str:
     return f"{text} (target {bound}{'' if comparison.is_met else ', **missed**'})"
 
 
+def _milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:,.{3 if seconds < 1e-3 else 2}f}"
+
+
 def section(title: str, result: Result) -> str:
     rows = [
-        f"| {name} | {seconds * 1000:,.{3 if seconds < 1e-3 else 2}f} | {result.quality.get(name, '')} |"
+        f"| {name} | {_milliseconds(seconds)} | {result.quality.get(name, '')} |"
         for name, seconds in result.seconds.items()
     ]
     verdicts = [f"- {_verdict(comparison)}" for comparison in result.comparisons]

@@ -33,7 +33,7 @@ class Scene:
 
 def _lattice(count: int, columns: int, spacing: float) -> Floats:
     rows, within = np.divmod(np.arange(count), columns)
-    return (np.stack([within, rows], axis=1) + 0.5) * spacing
+    return np.asarray((np.stack([within, rows], axis=1) + 0.5) * spacing)
 
 
 def swarm(count: int = 10_000, churn: int = 0) -> Scene:
@@ -52,7 +52,7 @@ def pile(count: int = 4000) -> Scene:
 
 
 def mixed(count: int = 5000) -> Scene:
-    """Circles, boxes and polygons of 4 to 64 px, drifting on a lattice that only just parts them."""
+    """Circles, boxes and polygons of 4 to 64 px, drifting from a lattice that just parts them."""
     rng, side = np.random.default_rng(1), math.ceil(math.sqrt(count))
     outlines: list[float | Floats] = []
     for n, size in enumerate(rng.uniform(4, 64, count)):

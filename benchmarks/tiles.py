@@ -32,7 +32,7 @@ def layout(tiles: int) -> Cells:
 def _starts(solid: Cells, count: int) -> NDArray[np.float64]:
     free = np.argwhere(~solid[2::STOREY])
     storeys, columns = np.random.default_rng(2).choice(free, count).T
-    return np.stack([columns, storeys * STOREY + 2], axis=1) * float(TILE)
+    return np.asarray(np.stack([columns, storeys * STOREY + 2], axis=1) * TILE, float)
 
 
 def _our_level(solid: Cells) -> World:

@@ -1,6 +1,7 @@
 """Components that move an entity by themselves. They combine: a Chase overrides a Patrol."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from ecs_dino._checks import (
@@ -43,7 +44,7 @@ class Path(Stored):
         wait: Seconds to pause at each point.
     """
 
-    points: tuple[Point, ...] = attribute(check=_waypoints)
+    points: Sequence[Sequence[float]] = attribute(check=_waypoints)
     speed: float = column(default=60.0, check=non_negative)
     loop: bool = column(default=False, check=truth, kw_only=True)
     wait: float = column(default=0.0, check=non_negative, kw_only=True)

@@ -52,7 +52,7 @@ class _ComponentIndex(dict[type, set[int]]):
 
 
 def sort_queries() -> None:
-    """Make queries run in entity order. A set's order follows its history, which a restore loses."""
+    """Make queries run by entity. A set's order follows its history, which a restore loses."""
     esper._components = _ComponentIndex()
 
 

@@ -1,7 +1,7 @@
 """Typed rows: one class names the fields both for numpy and for the type checker."""
 
 import math
-from typing import Annotated, Any, ClassVar, Protocol, TypeVar, get_type_hints
+from typing import Annotated, Any, ClassVar, Protocol, SupportsIndex, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ _Row_co = TypeVar("_Row_co", covariant=True)
 class Rows(Protocol[_Row_co]):
     """A structured array as a kernel sees it."""
 
-    def __getitem__(self, row: int, /) -> _Row_co: ...
+    def __getitem__(self, row: SupportsIndex, /) -> _Row_co: ...
     def __len__(self) -> int: ...
 
 

@@ -63,7 +63,7 @@ class Entities:
             self._finalizer()
 
     def close(self) -> None:
-        """Free the world now, not when it is garbage. Components that you hold keep their values."""
+        """Free the world now, not when it is garbage. Components keep their values."""
         self._closed = True
         if not self._outer:
             self._finalizer()
@@ -85,7 +85,7 @@ class Entities:
 
     def _replicate(self, original: int, count: int) -> list[int]:
         """Spawn copies of an entity that was spawned just now. The world must be current."""
-        held = esper.components_for_entity(original)
+        held: tuple[Any, ...] = esper.components_for_entity(original)
         plain = [component for component in held if not isinstance(component, Stored)]
         extras = [[copy.deepcopy(component) for component in plain] for _ in range(count)]
         slots = self._store.replicate(original, count)
@@ -140,7 +140,7 @@ class Entities:
     @overload
     def query(self, *component_types: type) -> list[tuple[Any, ...]]: ...
     def query(self, *component_types: Any) -> Any:
-        """The entities with all these components, in id order: `for entity, a, b in query(A, B)`."""
+        """The entities with all these components, by id: `for entity, a, b in query(A, B)`."""
         with self:
             return [(entity, *held) for entity, held in esper.get_components(*component_types)]
 
@@ -186,12 +186,14 @@ class Entities:
     def _sync(self) -> None:
         """Catch up with whatever plain esper calls have changed. The world must be current."""
         if esper.get_component(_Sentinel) is not self._seen:
-            self._rescan()
-            self._seen = esper.get_component(_Sentinel)
+            try:
+                self._rescan()
+            finally:
+                self._seen = esper.get_component(_Sentinel)
 
     def _rescan(self) -> None:
-        store = self._store
-        present = {entity: esper.components_for_entity(entity) for entity in esper.get_entities()}
+        store, entities = self._store, esper.get_entities()
+        present: dict[int, tuple[Any, ...]] = {e: esper.components_for_entity(e) for e in entities}
         # Release everything first: a component may have moved from one entity to another.
         for entity, slot in list(store.slots.items()):
             if entity not in present:
@@ -200,16 +202,25 @@ class Entities:
             still_held = set(map(id, present[entity]))
             for component in [c for c in slot.components.values() if id(c) not in still_held]:
                 store.detach(entity, component)
+        refusals = []
         for entity, components in present.items():
-            adopted = store.slots[entity].components if entity in store.slots else {}
-            new = [
-                c for c in components if isinstance(c, Stored) and adopted.get(c._layout) is not c
-            ]
-            if new:
-                held = {type(component): component for component in components}
-                store.attach(entity, _adoptable(held, new))
-                for companion in list(held.values())[len(components) :]:
-                    esper.add_component(entity, companion)
+            try:
+                self._adopt(entity, components)
+            except ValueError as error:  # The rest of the world must stay usable.
+                refusals.append(ValueError(f"Entity {entity}: {error}"))
+        if refusals:
+            raise refusals[0]
+
+    def _adopt(self, entity: int, components: tuple[Any, ...]) -> None:
+        slot = self._store.slots.get(entity)
+        adopted = slot.components if slot else {}
+        new = [c for c in components if isinstance(c, Stored) and adopted.get(c._layout) is not c]
+        if new:
+            held = {type(component): component for component in components}
+            given = len(held)
+            self._store.attach(entity, _adoptable(held, new))
+            for companion in list(held.values())[given:]:
+                esper.add_component(entity, companion)
 
 
 def _refuse_repeats(components: Sequence[Any]) -> None:

@@ -38,7 +38,7 @@ class Hit(NamedTuple):
 
 
 class RayHits(NamedTuple):
-    """The fields of `Hit` as arrays with a row for each ray. A miss has entity -1 and distance inf."""
+    """The fields of `Hit`, with a row for each ray. A miss has entity -1 and distance inf."""
 
     entity: Array
     distance: Array
@@ -149,15 +149,12 @@ class Queries(Entities):
             raise ValueError(f"There are {len(first)} starts but {len(last)} ends.")
         self._synced()
         found, space = np.empty(len(first), Found.dtype), self._physics.space(EVERYTHING)
-        cast_many(
-            space, EVERYTHING, *RAY, first, last, *_filter(layers, sensors, ignore), False, found
-        )
+        wanted = _filter(layers, sensors, ignore)
+        cast_many(space, EVERYTHING, RAY.pieces, RAY.vertices, first, last, *wanted, False, found)
         missed = found["entity"] == NO_ENTITY
         distances = found["distance"] * np.where(missed, 1, np.hypot(*(last - first).T))
-        points = np.stack([found["x"], found["y"]], axis=1)
-        return RayHits(
-            found["entity"], distances, points, np.stack([found["nx"], found["ny"]], axis=1)
-        )
+        points, normals = (np.stack([found[x], found[y]], 1) for x, y in (("x", "y"), ("nx", "ny")))
+        return RayHits(found["entity"], distances, points, normals)
 
     def shape_cast(
         self, shape: Shape, start: Point, end: Point, *,
@@ -183,10 +180,11 @@ class Queries(Entities):
 
     def _near(self, shape: Baked, xy: Point, within: float, wanted: tuple[int, bool, int]) -> Array:
         self._found = with_room(self._found, len(self._synced().slots))
-        space = self._physics.space(EVERYTHING)
-        return self._found[
-            : find_near(space, EVERYTHING, *shape, *xy, within, *wanted, self._found)
-        ]
+        space, (pieces, vertices) = self._physics.space(EVERYTHING), shape
+        count = find_near(
+            space, EVERYTHING, pieces, vertices, xy[0], xy[1], within, *wanted, self._found
+        )
+        return self._found[:count]
 
     def _cast(
         self, shape: Baked, start: Point, end: Point, wanted: tuple[int, bool, int], *, every: bool
@@ -195,7 +193,15 @@ class Queries(Entities):
         self._found = with_room(self._found, len(self._synced().slots))
         space, path = self._physics.space(EVERYTHING), np.array([start, end])
         count = cast_many(
-            space, EVERYTHING, *shape, path[:1], path[1:], *wanted, every, self._found
+            space,
+            EVERYTHING,
+            shape.pieces,
+            shape.vertices,
+            path[:1],
+            path[1:],
+            *wanted,
+            every,
+            self._found,
         )
         length = math.dist(start, end)
         return [

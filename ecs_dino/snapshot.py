@@ -30,7 +30,7 @@ class _Saved:
     """An object's state, and the stand-in for that object inside other saved state."""
 
     def __init__(self, original: Any, *, by_state: bool) -> None:
-        self.kind: type[Any] = type(original)
+        self.kind: Any = type(original)
         self.by_state = by_state  # False for a value such as an int or a list: copied whole.
         self.state: Any = None
 
@@ -55,7 +55,7 @@ class Snapshot:
 
 
 def _has_plain_state(component: Any) -> bool:
-    kind = type(component)
+    kind: Any = type(component)
     return (
         kind.__new__ is object.__new__
         and kind.__reduce__ is object.__reduce__
@@ -185,7 +185,8 @@ def _write_state(target: Any, state: Any) -> None:
             target.__setstate__(state)
         return
     attributes, slots = state if isinstance(state, tuple) else (state, None)
-    is_whole = type(target).__getstate__ in (object.__getstate__, Stored.__getstate__)
+    kind: Any = type(target)
+    is_whole = kind.__getstate__ in (object.__getstate__, Stored.__getstate__)
     if is_whole and hasattr(target, "__dict__"):
         for name in vars(target).keys() - {"priority"}:
             del vars(target)[name]

@@ -263,7 +263,7 @@ class World(Queries):
 
     @property
     def character_events(self) -> list[CharacterEvent]:
-        """As `events`, for jumps, landings, crushes and damage. A system that reads them goes last."""
+        """As `events`, for jumps, landings, crushes and damage. Read them from a last system."""
         return [event for step in self._readable_steps() for event in step.characters()]
 
     def touching(self, entity: int) -> list[int]:

@@ -81,7 +81,7 @@ def _end_leaps(chases: Array, walkers: Array) -> None:
 def _plan(
     chases: Array, walkers: Array, senses: Senses, move: Array, drop: Array, gravity: Array
 ) -> Array:
-    """Commit to the jumps that will work. Returns `move`, stopped at ledges that it must not pass."""
+    """Commit to the jumps that will work. Returns `move`, stopped at any other ledge."""
     look, front = senses.stopping_distance(1.0), senses.front(move)
     able = chases["jumps"] & (gravity > 0) & (walkers["jump_height"] > 0)
     at_wall, at_ledge = walkers["blocked"] == move, senses.ledge_ahead(move, look)

@@ -8,6 +8,7 @@ from ecs_dino.systems.broad_phase import BroadPhaseSystem
 from ecs_dino.systems.character import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
+from ecs_dino.systems.control import ControlSystem
 from ecs_dino.systems.gravity import DEFAULT_GRAVITY, GravitySystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
 from ecs_dino.systems.path import PathSystem
@@ -32,8 +33,9 @@ def physics_systems(
 def platformer_systems(
     gravity: Point = DEFAULT_GRAVITY, broad_phase: str | IndexFactory = "grid"
 ) -> list[esper.Processor]:
-    """The physics systems, with paths, enemies, characters and combat in their places."""
+    """The physics systems, with controls, paths, enemies, characters and combat in their places."""
     return [
+        ControlSystem(),
         GravitySystem(gravity),
         PathSystem(),
         PatrolSystem(),

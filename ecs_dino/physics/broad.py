@@ -112,7 +112,7 @@ def _sort_run(pairs: Rows[Pair], first: int, end: int, gap: int) -> None:
 
 @inlined
 def _sort(found: Rows[Pair], count: int, by_entity: Array, ends: Array, pairs: Rows[Pair]) -> None:
-    """A counting sort by the first body, which leaves a few pairs in each run to sort by the second."""
+    """A counting sort by the first body, then a sort of each short run by the second."""
     for row in range(len(by_entity)):
         ends[row] = 0
     for n in range(count):

@@ -108,6 +108,95 @@ def _note(events: Array, count: int, kind: int, entity: int, other: int) -> int:
     return count + 1
 
 
+@inlined
+def _incline(walk: Walk) -> float:
+    """The tangent of the steepest walkable slope."""
+    return math.sqrt(1 - walk.flat_enough**2) / walk.flat_enough
+
+
+@inlined
+def _reach(c: Character, walk: Walk, gravity: float, dt: float) -> float:
+    """The furthest that it can move by itself in this step."""
+    across = max(abs(walk.vx), c.run_speed * max(c.duck_speed, 1.0)) + abs(c._drift) + c.climb_speed
+    upward = abs(walk.vy) + math.sqrt(2 * gravity * c.jump_height) + gravity * c.fast_fall * dt
+    return (across * (1 + 2 * _incline(walk)) + upward) * dt + 2 * (c.step_height + ONE_WAY_DEPTH)
+
+
+@inlined
+def _be_moved(
+    space: Space, body: Body, c: Character, reach: float, dt: float, walks: Rows[Walk], lists: Array
+) -> int:
+    """Go back to the start of the step and let the world act. Returns the crusher, or NOBODY."""
+    walk, near = walks[SELF], lists[SELF]
+    body.x, body.y = body.prev_x, body.prev_y
+    look_around(space, body, walk, reach, near)
+    if leave_walls(space, body, walk, near):
+        look_around(space, body, walk, reach, near)
+    body.last_x, body.last_y = body.x, body.y
+    fastest = fastest_neighbour(space, walk, near)
+    if fastest < 0:
+        return NOBODY
+    shape = space.pieces[body.standing_shape]
+    shove = 2 * fastest + (shape.x1 - shape.x0) + (shape.y1 - shape.y0)
+    look_around(space, body, walk, reach + shove, near)
+    return ride(space, body, walks, lists, c.grounded or walk.vy <= 0, c.climbing, c.crushed, dt)
+
+
+@inlined
+def _find_footing(
+    space: Space, body: Body, c: Character, walk: Walk, near: Array, up: bool, down: bool, dt: float
+) -> None:
+    """Decide whether it stands, climbs or is in the air."""
+    on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
+    walk.skips_ladder_tops, walk.ground = on_ladder or down, NOBODY
+    if walk.vy <= 0:
+        settle(space, body, walk, near, FOOTING)
+    walk.on_foot = walk.ground != NOBODY
+    if c.grounded and not walk.on_foot and (walk.vy > 0 or down):
+        # Thrown up, or dropping through a platform: neither is a ledge to jump late from.
+        c._since_ground, c._jump_held = math.inf, c._jump_held or down
+        walk.vy = walk.vy if walk.vy > 0 else min(walk.vy, -2 * ONE_WAY_DEPTH / dt)
+    holds_on = (c.climbing or (not c._rising and (up or down))) and c.stunned <= 0
+    if c.climbing and c.stunned <= 0:
+        walk.vy = min(walk.vy, 0.0)  # Or it would hop off the top.
+    c.climbing = on_ladder and holds_on and (up or not walk.on_foot)
+    if walk.on_foot or c.climbing:
+        c._since_ground, c._air_jumps_used, c._drift = 0.0, 0, walk.carried_x / dt
+        walk.vy = (int(up) - int(down)) * c.climb_speed if c.climbing else 0.0
+        walk.on_foot = not c.climbing
+    else:
+        walk.vy -= max(-body.applied_ay, 0.0) * (c.fast_fall - 1) * dt if down else 0.0
+        walk.vy = max(walk.vy, -c.max_fall_speed)
+
+
+@inlined
+def _travel(
+    space: Space, body: Body, c: Character, dt: float, walks: Rows[Walk], lists: Array
+) -> bool:
+    """Move at the chosen velocity. Returns whether it ends on the ground."""
+    walk = walks[SELF]
+    # In the air it keeps the speed of the platform that it left.
+    mx = (walk.vx + (0.0 if walk.carried_x != 0 else c._drift)) * dt
+    height, fall = body.y, -walk.vy * dt
+    walk.ground, walk.push_left = NOBODY, c.push_speed * dt
+    slide(space, body, walks, lists, mx, -fall)
+    if walk.on_foot or walk.ground != NOBODY:
+        settle(space, body, walk, lists[SELF], abs(mx) * _incline(walk) + c.step_height + FOOTING)
+    is_wedged = fall > FOOTING and height - body.y < fall * GRAZE
+    return walk.ground != NOBODY or is_wedged
+
+
+@inlined
+def _end(body: Body, c: Character, walk: Walk, grounded: bool, dt: float) -> None:
+    c._since_ground += dt
+    if grounded:
+        c._since_ground, c._air_jumps_used, walk.vy = 0.0, 0, 0.0
+    c._drift = 0.0 if walk.blocked else c._drift
+    c.grounded, c.blocked, c.stunned = grounded, walk.blocked, max(c.stunned - dt, 0.0)
+    body.kind, body.carried_x, body.carried_y = CHARACTER, walk.carried_x, walk.carried_y
+    body.prev_x, body.prev_y = body.x - walk.vx * dt, body.y - walk.vy * dt
+
+
 @helper
 def step_character(
     space: Space, body: Body, c: Character, intent: Intent, dt: float,
@@ -118,84 +207,26 @@ def step_character(
     Returns the new count, or -1, with nothing changed, if one of its numbers is not finite.
     """
     walk, near, free = walks[SELF], lists[SELF], c.stunned <= 0
-    down, up = intent.down and free, intent.up and free
-    _begin(body, c, walk, down and (c.drop_through or c.climbing), dt)
-    gravity = max(-body.applied_ay, 0.0)
-    incline = math.sqrt(1 - walk.flat_enough**2) / walk.flat_enough
-    across = max(abs(walk.vx), c.run_speed * max(c.duck_speed, 1.0)) + abs(c._drift) + c.climb_speed
-    upward = abs(walk.vy) + math.sqrt(2 * gravity * c.jump_height) + gravity * c.fast_fall * dt
-    reach = (across * (1 + 2 * incline) + upward) * dt + 2 * c.step_height + 2 * ONE_WAY_DEPTH
+    down, gravity = intent.down & free, max(-body.applied_ay, 0.0)
+    _begin(body, c, walk, down & (c.drop_through | c.climbing), dt)
+    reach = _reach(c, walk, gravity, dt)
     if not math.isfinite(reach + intent.move + c.run_speed + c.acceleration_time + c.jump_cut):
         return -1
-    move = min(max(intent.move, -1.0), 1.0) if free else 0.0
-
-    body.x, body.y = body.prev_x, body.prev_y
-    look_around(space, body, walk, reach, near)
-    if leave_walls(space, body, walk, near):
-        look_around(space, body, walk, reach, near)
-    body.last_x, body.last_y = body.x, body.y
-    crusher, fastest = NOBODY, fastest_neighbour(space, walk, near)
-    if fastest >= 0:
-        shape = space.pieces[body.standing_shape]
-        look_around(
-            space, body, walk, reach + 2 * fastest + shape.y1 - shape.y0 + shape.x1 - shape.x0, near
-        )
-        crusher = ride(
-            space, body, walks, lists, c.grounded or walk.vy <= 0, c.climbing, c.crushed, dt
-        )
+    crusher = _be_moved(space, body, c, reach, dt, walks, lists)
     if crusher != NOBODY and not c.crushed:
         count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
     c.crushed = crusher != NOBODY
-
-    on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
-    walk.skips_ladder_tops, walk.ground = on_ladder or down, NOBODY
-    if walk.vy <= 0:
-        settle(space, body, walk, near, FOOTING)
-    walk.on_foot = walk.ground != NOBODY
-    held = intent.jump and free
-    if c.grounded and not walk.on_foot and (walk.vy > 0 or down):
-        # Thrown up, or dropping through a platform: neither is a ledge to jump late from.
-        c._since_ground, c._jump_held = math.inf, c._jump_held or down
-        walk.vy = walk.vy if walk.vy > 0 else min(walk.vy, -2 * ONE_WAY_DEPTH / dt)
-    was_climbing = c.climbing
-    grabs = not c._rising and (up or down)
-    c.climbing = on_ladder and free and (c.climbing or grabs) and (up or not walk.on_foot)
-    if walk.on_foot or c.climbing:
-        c._since_ground, c._air_jumps_used = 0.0, 0
-        c._drift, walk.vy = walk.carried_x / dt, 0.0
-    elif was_climbing and free:
-        walk.vy = min(walk.vy, 0.0)
-    if c.climbing:
-        walk.vy, walk.on_foot = (int(up) - int(down)) * c.climb_speed, False
-    elif not walk.on_foot:
-        walk.vy -= gravity * (c.fast_fall - 1) * dt if down else 0.0
-        walk.vy = max(walk.vy, -c.max_fall_speed)
-    _duck(space, body, c, walk, near, down and walk.on_foot)
-    _run(c, walk, move, dt)
-    if _jump(c, walk, held, gravity, dt):
+    _find_footing(space, body, c, walk, near, intent.up & free, down, dt)
+    _duck(space, body, c, walk, near, down & walk.on_foot)
+    _run(c, walk, min(max(intent.move, -1.0), 1.0) if free else 0.0, dt)
+    if _jump(c, walk, intent.jump & free, gravity, dt):
         count = _note(events, count, JUMPED, body.entity, 0)
     c._jump_held = intent.jump
-
-    # In the air it keeps the speed of the platform that it left.
-    mx = (walk.vx + (0.0 if walk.carried_x != 0 else c._drift)) * dt
-    height, fall = body.y, -walk.vy * dt
-    walk.ground, walk.push_left = NOBODY, c.push_speed * dt
-    slide(space, body, walks, lists, mx, -fall)
-    if walk.on_foot or walk.ground != NOBODY:
-        settle(space, body, walk, near, abs(mx) * incline + c.step_height + FOOTING)
-    wedged = fall > FOOTING and height - body.y < fall * GRAZE
-    grounded = walk.ground != NOBODY or wedged
+    grounded = _travel(space, body, c, dt, walks, lists)
     if grounded and not c.grounded:
         under = 0 if walk.ground == NOBODY else space.bodies[walk.ground].entity
         count = _note(events, count, LANDED, body.entity, under)
-    if grounded:
-        c._since_ground, c._air_jumps_used, walk.vy = 0.0, 0, 0.0
-    else:
-        c._since_ground += dt
-    c._drift = 0.0 if walk.blocked else c._drift
-    c.grounded, c.blocked, c.stunned = grounded, walk.blocked, max(c.stunned - dt, 0.0)
-    body.kind, body.carried_x, body.carried_y = CHARACTER, walk.carried_x, walk.carried_y
-    body.prev_x, body.prev_y = body.x - walk.vx * dt, body.y - walk.vy * dt
+    _end(body, c, walk, grounded, dt)
     return count
 
 

@@ -140,7 +140,7 @@ def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> No
             m += 1
         if m < len(previous):
             old = previous[m]
-            same = (old.key == new.key) & (old.piece_a == new.piece_a) & (old.piece_b == new.piece_b)
+            same = not _precedes(new, old)
             if same & (new.role == BLOCKING):
                 new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
             m += same

@@ -12,11 +12,13 @@ from ecs_dino.physics.narrow import Contact, find_contacts
 from ecs_dino.physics.solver import GROUNDS, Constraint, Mover, resolve
 from ecs_dino.physics.space import PLATFORMS, STATICS, Space, refile
 from ecs_dino.physics.touches import Touch, compare_touches
+from ecs_dino.spatial import BSPTree, Grid, Quadtree
 from ecs_dino.spatial.box_tree import MAX_HEIGHT, rows_needed
 from ecs_dino.spatial.index import BuiltInIndex, Index, refuse_too_many_pairs
 from ecs_dino.storage.body_table import BodyTable
 
 IndexFactory = Callable[[Array], Index]
+_REUSABLE = (Grid, Quadtree, BSPTree)
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -63,7 +65,7 @@ class Pipeline:
         if count > len(self._rows):
             self._rows = np.arange(count + count // 2)
             self.near = np.empty(len(self._rows), np.int64)
-            table.nodes = with_room(table.nodes, 2 * rows_needed(len(self._rows)))
+            table.nodes = with_room(table.nodes, rows_needed(len(self._rows)))
         space = Space(
             table.data, table.nodes, table.shapes.pieces, table.shapes.vertices, self._stack
         )
@@ -95,7 +97,10 @@ class Pipeline:
             self._clearings = Clearing.zeros(len(self._boxes))
             self._row_of, self._per_mover = np.empty((2, len(self._boxes) + 1), np.uint32)
         if self._order_version != table.version:
-            self._by_entity, self._order_version = np.argsort(movers["entity"]).astype(np.uint32), table.version
+            self._by_entity, self._order_version = (
+                np.argsort(movers["entity"]).astype(np.uint32),
+                table.version,
+            )
         count, platforms, broken = sweep_boxes(movers, space.pieces, self._boxes, self._row_of)
         self.check(broken)
         self._has_platforms = platforms > 0
@@ -103,18 +108,21 @@ class Pipeline:
         inputs = space, boxes, self._row_of, self._box_pairs(make_index, boxes), self._by_entity
         while True:
             count = list_pairs(*inputs, self._clearings, self._found, self._per_mover, self._pairs)
+            refuse_too_many_pairs(count)
             if count < len(self._found):
                 break
-            refuse_too_many_pairs(count)
             self._found, self._pairs = (with_room(Pair.zeros(0), count + 1) for _ in range(2))
-        refuse_too_many_pairs(count)
         self.pairs, self._pairs_version = self._pairs[:count], table.version
 
     def _box_pairs(self, make_index: IndexFactory, boxes: Array) -> Array:
-        if make_index is self._make_index and type(self.index).__module__.startswith(_BUILT_IN):
-            assert isinstance(self.index, BuiltInIndex)
-            self.index._build(boxes)
-            return self.index._unsorted_pairs()
+        index = self.index
+        if (
+            make_index in _REUSABLE
+            and isinstance(index, BuiltInIndex)
+            and make_index is self._make_index
+        ):
+            index._build(boxes)
+            return index._unsorted_pairs()
         self.index, self._make_index = make_index(boxes.copy()), make_index
         return _checked_pairs(self.index, len(boxes))
 
@@ -159,9 +167,6 @@ class Pipeline:
         )
         self._touches, self._spare_touches, self.touches = now, self._touches, now[:touching]
         return self._exited[:exits], self._entered[:enters]
-
-
-_BUILT_IN = "ecs_dino.spatial."
 
 
 def _checked_pairs(index: Index, box_count: int) -> Array:

@@ -69,7 +69,7 @@ class Senses:
         return np.asarray((ahead["entity"] == NO_ENTITY) | (under["y"] - ahead["y"] > fall))
 
     def can_land(self, x: Array, direction: Array, gravity: Array, depth: Array) -> Array:
-        """Whether a full jump with its front at `x` ends on walkable ground, at most `depth` down."""
+        """Whether a full jump with its front at `x` finds footing at most `depth` px down."""
         c = self._characters
         launch = np.sqrt(2 * gravity * c["jump_height"])
         flight = (launch + np.sqrt(2 * gravity * (c["jump_height"] + depth))) / gravity

@@ -143,7 +143,7 @@ def _schedule(contacts: Rows[Contact], mover_of: Array, movers: Rows[Mover], sta
 
 @helper
 def _bounce_speed(contact: Contact, a: Body, b: Body, dt: float) -> float:
-    """The speed to part at, from that at the moment of impact: a perfect bounce keeps its height."""
+    """The speed to part at, from that at impact, so that a perfect bounce keeps its height."""
     (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
     bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
     pull = (bax - a.applied_ax) * contact.nx + (bay - a.applied_ay) * contact.ny
@@ -164,7 +164,9 @@ def _apply(a: Mover, b: Mover, x: float, y: float) -> None:
 
 
 @inlined
-def _start(c: Constraint, contact: Contact, first: Body, second: Body, a: Mover, b: Mover, share: float) -> None:
+def _start(
+    c: Constraint, contact: Contact, first: Body, second: Body, a: Mover, b: Mover, share: float
+) -> None:
     """Fill in a constraint, and apply the impulse that it ended the last step with."""
     nx, ny, friction = contact.nx, contact.ny, first.friction * second.friction
     c.nx, c.ny, c.gap, c.mass = nx, ny, contact.gap, 1 / (a.inverse_mass + b.inverse_mass)

@@ -204,7 +204,9 @@ def _search_all(
         left, right = _cell(box.x0 - level.w * _SPARE, level.per_w), _cell(box.x1, level.per_w)
         low, high = _cell(box.y0 - level.h * _SPARE, level.per_h), _cell(box.y1, level.per_h)
         if high - low >= level.count or right - left >= level.buckets:
-            n = _scan(box, items, level.first_item, level.first_item + level.count, low, high, pairs, n)
+            n = _scan(
+                box, items, level.first_item, level.first_item + level.count, low, high, pairs, n
+            )
             continue
         for row in range(low, high + 1):
             bucket = _bucket(level, left, row)

@@ -27,8 +27,7 @@ class Node(Record):
 
 @inlined
 def _centre(boxes: Array, i: int, axis: int) -> float:
-    centre: float = boxes[i, _LOW, axis] / 2 + boxes[i, _HIGH, axis] / 2
-    return centre
+    return float(boxes[i, _LOW, axis] / 2 + boxes[i, _HIGH, axis] / 2)
 
 
 @helper
@@ -125,11 +124,11 @@ def _build(
 
 @inlined
 def _meet(a: Array, i: int, b: Array, j: int) -> bool:
-    meet: bool = (a[i, _LOW, 0] <= b[j, _HIGH, 0]) & (b[j, _LOW, 0] <= a[i, _HIGH, 0])
+    meet = (a[i, _LOW, 0] <= b[j, _HIGH, 0]) & (b[j, _LOW, 0] <= a[i, _HIGH, 0])
     meet &= (a[i, _LOW, 1] <= b[j, _HIGH, 1]) & (b[j, _LOW, 1] <= a[i, _HIGH, 1])
     if a.shape[2] == 3:
         meet &= (a[i, _LOW, 2] <= b[j, _HIGH, 2]) & (b[j, _LOW, 2] <= a[i, _HIGH, 2])
-    return meet
+    return bool(meet)
 
 
 @kernel

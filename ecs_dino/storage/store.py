@@ -1,7 +1,7 @@
 """All of one world's tables, and the moving of components into and out of them."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -128,7 +128,7 @@ class Store:
 def body_of(component: Stored) -> BodySlot | None:
     """The body of the entity that a component is on, from which to reach its siblings."""
     slot = component._slot
-    return slot if slot is None or isinstance(slot, BodySlot) else slot.body  # type: ignore[attr-defined,return-value]
+    return slot.body if isinstance(slot, LinkedSlot) else cast("BodySlot | None", slot)
 
 
 def refresh_shapes(slot: BodySlot) -> None:

@@ -179,7 +179,8 @@ def _initialiser(cls: type, fields: tuple[dataclasses.Field[Any], ...]) -> Any:
     That makes a component a third as costly to build, which is most of the cost of a spawn.
     """
     scope: dict[str, Any] = {}
-    positional, keywords, lines = ["self"], [], ["held = self.__dict__"]
+    keywords: list[str] = []
+    positional, lines = ["self"], ["held = self.__dict__"]
     for field in fields:
         name = field.name
         scope[f"check_{name}"], scope[f"default_{name}"] = field.metadata["check"], field.default

@@ -45,7 +45,7 @@ class PerlinNoise1D:
         self._slopes = np.array([-1.0 if value & 1 else 1.0 for value in [*hashes, hashes[0]]])
 
     @overload
-    def __call__(self, x: float) -> float: ...  # type: ignore[overload-overlap]
+    def __call__(self, x: float) -> float: ...
     @overload
     def __call__(self, x: ArrayLike) -> Array: ...
     def __call__(self, x: Any) -> Any:

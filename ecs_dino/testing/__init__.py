@@ -1,4 +1,7 @@
-"""Helpers for testing a game with no window. The `world` and `make_world` fixtures need no import."""
+"""Helpers for testing a game with no window.
+
+The pytest fixtures `world` and `make_world` need no import.
+"""
 
 from ecs_dino.testing.determinism import assert_deterministic
 from ecs_dino.testing.driving import record_events, run_system, script, step_until

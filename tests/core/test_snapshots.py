@@ -156,7 +156,7 @@ def test_an_object_that_cannot_be_copied_is_named_and_can_supply_a_hook(world):
     link = Link()
     world.spawn(link)
     for action in (world.snapshot, world.state_hash):
-        with pytest.raises(TypeError, match="Link of entity 1.*__getstate__"):
+        with pytest.raises(TypeError, match=r"Link of entity 1.*__getstate__"):
             action()
     Link.__getstate__ = lambda self: {"sent": self.sent}
     snapshot, link.sent = world.snapshot(), 5

@@ -281,3 +281,14 @@ def test_spawning_many_is_spawning_each(marker, count):
         world.despawn(*wanted[::3])
         world.step(30)
     assert bulk.state_hash() == singly.state_hash()
+
+
+def test_one_instance_on_two_plain_entities_is_reported_and_can_be_mended(world):
+    shared = Position(1, 2)
+    first, second = esper.create_entity(shared), esper.create_entity(shared)
+    third = esper.create_entity(Position(3, 4))
+    with pytest.raises(ValueError, match=f"Entity {second}.*already on entity {first}"):
+        world.step()
+    world.despawn(second)
+    world.step()
+    assert world.bodies.entity.tolist() == [first, third]
