@@ -4,11 +4,14 @@ if __name__ != "ecs_dino.components":
     raise ImportError("Import this folder as ecs_dino.components, or each class would exist twice.")
 
 from ecs_dino.components._course import *  # noqa: F403
-from ecs_dino.components._drawing import *  # noqa: F403
+from ecs_dino.components.camera import Camera
 from ecs_dino.components.character import Character, Intent, Ladder
 from ecs_dino.components.collider import Collider
 from ecs_dino.components.combat import Damage, Health, Stompable
+from ecs_dino.components.controls import Controls
 from ecs_dino.components.decoration import Decoration
+from ecs_dino.components.fill import Fill
+from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
 from ecs_dino.components.motion import (
     Acceleration,
     GravityScale,
@@ -18,25 +21,41 @@ from ecs_dino.components.motion import (
     Static,
     body,
 )
+from ecs_dino.components.particles import Particles
+from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, Path, Patrol
+from ecs_dino.components.text import Text
+from ecs_dino.components.timers import Lifetime, Timer
 
 __all__ = [
     "Acceleration",
+    "Animation",
+    "Backdrop",
+    "Camera",
     "Character",
     "Chase",
     "Collider",
+    "Controls",
     "Damage",
     "Decoration",
+    "Fill",
     "GravityScale",
     "Health",
     "Intent",
     "Kinematic",
     "Ladder",
+    "Lifetime",
+    "ParallaxOrigin",
+    "Particles",
     "Path",
     "Patrol",
     "Position",
     "PrevPosition",
+    "Sprite",
     "Static",
     "Stompable",
+    "Text",
+    "TileLayer",
+    "Timer",
     "body",
 ]

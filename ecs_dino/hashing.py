@@ -11,8 +11,9 @@ import numpy as np
 from ecs_dino import _esper_state
 from ecs_dino.geometry import Shape
 from ecs_dino.simulation_state import (
+    all_entities,
     is_presentation,
-    simulated_entities,
+    is_simulated,
     simulated_systems,
     system_state,
     uncopyable,
@@ -43,7 +44,7 @@ def state_hash(parts: dict[str, str]) -> str:
 
 
 def _named_parts(world: "World") -> Iterator[tuple[str, Any]]:
-    entities = simulated_entities(world)
+    entities = {e: held for e, held in all_entities(world).items() if is_simulated(e)}
     with world:
         next_id = _esper_state.next_id()
     yield "the clock", (world.steps, world.dt)

@@ -18,14 +18,18 @@ def is_presentation(part: Any) -> bool:
     return getattr(type(part), "presentation", False) is True
 
 
-def simulated_entities(world: "World") -> dict[int, dict[type, Any]]:
-    """The components of each living entity that is not a Decoration, in id order."""
+def is_simulated(entity: int) -> bool:
+    return entity < FIRST_DECORATION
+
+
+def all_entities(world: "World") -> dict[int, dict[type, Any]]:
+    """The components of each living entity, in id order."""
     with world:
         world._sync()
         return {
             entity: _esper_state.components_by_type(entity)
             for entity in sorted(esper.get_entities())
-            if entity < FIRST_DECORATION and esper.entity_exists(entity)
+            if esper.entity_exists(entity)
         }
 
 

@@ -14,8 +14,9 @@ from ecs_dino import _esper_state
 from ecs_dino._records import Array
 from ecs_dino.events import Step
 from ecs_dino.simulation_state import (
+    all_entities,
     is_presentation,
-    simulated_entities,
+    is_simulated,
     simulated_systems,
     system_state,
     uncopyable,
@@ -25,13 +26,18 @@ from ecs_dino.storage.stored import Stored
 if TYPE_CHECKING:
     from ecs_dino.world import World
 
+# How a component comes back: its state is written into an object, a value such as an int or a
+# list is copied whole, and presentation is left as it is.
+_BY_STATE, _BY_VALUE, _AS_IT_IS = range(3)
+_Memo = dict[int, Any]
+
 
 class _Saved:
     """An object's state, and the stand-in for that object inside other saved state."""
 
-    def __init__(self, original: Any, *, by_state: bool) -> None:
+    def __init__(self, original: Any, how: int = _BY_STATE) -> None:
         self.kind: Any = type(original)
-        self.by_state = by_state  # False for a value such as an int or a list: copied whole.
+        self.how = how
         self.state: Any = None
 
 
@@ -40,27 +46,28 @@ class Snapshot:
     """The state of a world at one step. Only `World.restore` reads it."""
 
     _world: _Saved
+    _world_name: str
     _clock: tuple[int, float]
     _next_id: int
     _random: Any
     _entities: dict[int, dict[type, _Saved]]
     _systems: list[_Saved]
+    _shown_by: list[_Saved]  # The presentation systems.
     _contacts: Array
     _touches: Array
     _events: tuple[list[Step], Step]
     _subscriptions: list[set[tuple[int, int]]]
 
     def __repr__(self) -> str:
-        return f"<Snapshot of {len(self._entities)} entities at step {self._clock[0]}>"
+        return f"<Snapshot at step {self._clock[0]}>"
 
 
-def _has_plain_state(component: Any) -> bool:
+def _how(entity: int, component: Any) -> int:
     kind: Any = type(component)
-    return (
-        kind.__new__ is object.__new__
-        and kind.__reduce__ is object.__reduce__
-        and not (hasattr(kind, "__deepcopy__") or is_presentation(component))
-    )
+    if is_presentation(component) or not is_simulated(entity):
+        return _AS_IT_IS
+    is_plain = kind.__new__ is object.__new__ and kind.__reduce__ is object.__reduce__
+    return _BY_STATE if is_plain and not hasattr(kind, "__deepcopy__") else _BY_VALUE
 
 
 def _between_steps(world: "World", action: str) -> None:
@@ -68,46 +75,45 @@ def _between_steps(world: "World", action: str) -> None:
         raise RuntimeError(f"Call world.{action}() between steps, not from a system or a handler.")
 
 
+def _copied(owner: str, state: Any, memo: _Memo) -> Any:
+    try:
+        return copy.deepcopy(state, memo)
+    except TypeError as error:
+        raise uncopyable(owner, error) from None
+
+
 def take_snapshot(world: "World") -> Snapshot:
     _between_steps(world, "snapshot")
-    entities, systems = simulated_entities(world), simulated_systems(world)
-    itself = _Saved(world, by_state=True)
-    memo: dict[int, Any] = {id(world): itself}
-    for system in world.systems:
-        memo[id(system)] = system
+    systems, shown_by = simulated_systems(world), list(filter(is_presentation, world.systems))
+    memo: _Memo = {id(owner): _Saved(owner) for owner in (world, *systems, *shown_by)}
+    present = all_entities(world)
+    entities: dict[int, dict[type, _Saved]] = {entity: {} for entity in present}
+    for entity, components in present.items():
+        for kind, component in components.items():
+            saved = _Saved(component, _how(entity, component))
+            is_value = saved.how == _BY_VALUE or isinstance(component, int | float | str | tuple)
+            entities[entity][kind] = saved if is_value else memo.setdefault(id(component), saved)
+    for entity, components in present.items():
+        for kind, component in components.items():
+            saved = entities[entity][kind]
+            state = component.__getstate__() if saved.how == _BY_STATE else component
+            owner = f"{saved.kind.__name__} of entity {entity}"
+            saved.state = state if saved.how == _AS_IT_IS else _copied(owner, state, memo)
     for system in systems:
-        memo[id(system)] = _Saved(system, by_state=True)
-    for components in entities.values():
-        for component in filter(_has_plain_state, components.values()):
-            memo[id(component)] = _Saved(component, by_state=True)
-
-    def save(owner: str, original: Any, saved: _Saved, state: Any) -> _Saved:
-        try:
-            # Presentation may hold textures, and matters only to an entity that is brought back.
-            shallow = is_presentation(original)
-            saved.state = copy.copy(state) if shallow else copy.deepcopy(state, memo)
-        except TypeError as error:
-            raise uncopyable(owner, error) from None
-        return saved
-
-    def save_component(entity: int, component: Any) -> _Saved:
-        owner = f"{type(component).__name__} of entity {entity}"
-        if _has_plain_state(component):
-            return save(owner, component, memo[id(component)], component.__getstate__())
-        return save(owner, component, _Saved(component, by_state=False), component)
-
+        memo[id(system)].state = _copied(type(system).__name__, system_state(system), memo)
+    for system in shown_by:
+        memo[id(system)].state = system
     with world:
         next_id = _esper_state.next_id()
     return Snapshot(
-        itself,
+        memo[id(world)],
+        world._name,
         (world.steps, world.dt),
         next_id,
         world.random.getstate(),
-        {
-            entity: {kind: save_component(entity, part) for kind, part in components.items()}
-            for entity, components in entities.items()
-        },
-        [save(type(s).__name__, s, memo[id(s)], system_state(s)) for s in systems],
+        entities,
+        [memo[id(system)] for system in systems],
+        [memo[id(system)] for system in shown_by],
         world._physics.contacts.copy(),
         world._physics.touches.copy(),
         (list(world._log), world._current),
@@ -117,30 +123,26 @@ def take_snapshot(world: "World") -> Snapshot:
 
 def restore(world: "World", snapshot: Snapshot) -> None:
     _between_steps(world, "restore")
-    systems = _matching_systems(world, snapshot)
+    if not isinstance(snapshot, Snapshot):
+        raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
+    systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
+    memo: _Memo = {id(snapshot._world): world, **{id(saved): live for saved, live in systems}}
+    for saved in snapshot._shown_by:
+        same_kind = [system for system in world.systems if type(system) is saved.kind]
+        memo[id(saved)] = same_kind[0] if len(same_kind) == 1 else saved.state
     with world:
         _esper_state.clear_dead_entities()
-        present = simulated_entities(world)
-        for entity in present:
-            world.despawn(entity)
-        memo: dict[int, Any] = {id(system): system for system in world.systems}
-        memo[id(snapshot._world)] = world
-        memo.update(zip(map(id, snapshot._systems), systems, strict=True))
-        written = list(zip(snapshot._systems, systems, strict=True))
-        reused: set[int] = set()
-        for entity, components in snapshot._entities.items():
-            for kind, saved in components.items():
-                if saved.by_state and id(saved) not in memo:
-                    live = present.get(entity, {}).get(kind)
-                    if type(live) is not saved.kind or id(live) in reused:
-                        live = saved.kind.__new__(saved.kind)
-                    reused.add(id(live))
-                    memo[id(saved)] = live
-                    written.append((saved, live))
-        for saved, live in written:
+        present = all_entities(world)
+        world.despawn(*filter(is_simulated, present))
+        components = _find_objects(snapshot, present, world._name == snapshot._world_name, memo)
+        for saved, live in systems + components:
             _write_state(live, copy.deepcopy(saved.state, memo))
-        for entity, components in snapshot._entities.items():
-            _recreate(entity, components, present.get(entity, {}), memo)
+        for entity in filter(is_simulated, snapshot._entities):
+            _esper_state.create_with_id(entity)
+            for kind, saved in snapshot._entities[entity].items():
+                by_value = saved.how == _BY_VALUE
+                component = copy.deepcopy(saved.state, memo) if by_value else memo[id(saved)]
+                esper.add_component(entity, component, kind)
         _esper_state.set_next_id(snapshot._next_id)
         world._sync()
     world._adopt_systems()
@@ -153,8 +155,6 @@ def restore(world: "World", snapshot: Snapshot) -> None:
 
 
 def _matching_systems(world: "World", snapshot: Snapshot) -> list[Any]:
-    if not isinstance(snapshot, Snapshot):
-        raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
     systems = simulated_systems(world)
     here = [type(system).__name__ for system in systems], world.dt
     there = [saved.kind.__name__ for saved in snapshot._systems], snapshot._clock[1]
@@ -163,19 +163,32 @@ def _matching_systems(world: "World", snapshot: Snapshot) -> list[Any]:
     return systems
 
 
-def _recreate(
-    entity: int, components: dict[type, _Saved], present: dict[type, Any],
-    memo: dict[int, Any],
-) -> None:  # fmt: skip
-    _esper_state.create_with_id(entity)
-    for kind, saved in components.items():
-        if saved.by_state:
-            component = memo[id(saved)]
-        elif is_presentation(saved.state):
-            component = present[kind] if kind in present else copy.copy(saved.state)
-        else:
-            component = copy.deepcopy(saved.state, memo)
-        esper.add_component(entity, component, kind)
+def _find_objects(
+    snapshot: Snapshot, present: dict[int, dict[type, Any]], is_same_world: bool, memo: _Memo
+) -> list[tuple[_Saved, Any]]:
+    """Choose the object for each stand-in. Returns those whose state is yet to be written."""
+    taken: set[int] = set()
+    unwritten = []
+    for entity, components in snapshot._entities.items():
+        for kind, saved in components.items():
+            if saved.how == _BY_VALUE or id(saved) in memo:
+                continue
+            live = present.get(entity, {}).get(kind)
+            if type(live) is not saved.kind or id(live) in taken:
+                live = _replacement(saved, is_same_world and id(saved.state) not in taken)
+            taken.add(id(live))
+            memo[id(saved)] = live
+            if saved.how == _BY_STATE:
+                unwritten.append((saved, live))
+    return unwritten
+
+
+def _replacement(saved: _Saved, may_reuse: bool) -> Any:
+    """The object for a component whose entity has lost it, or is gone."""
+    if saved.how == _BY_STATE:
+        return saved.kind.__new__(saved.kind)
+    is_free = not isinstance(saved.state, Stored) or saved.state._slot is None
+    return saved.state if may_reuse and is_free else copy.copy(saved.state)
 
 
 def _write_state(target: Any, state: Any) -> None:

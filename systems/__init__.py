@@ -4,17 +4,20 @@ if __name__ != "ecs_dino.systems":
     raise ImportError("Import this folder as ecs_dino.systems, or each class would exist twice.")
 
 from ecs_dino.systems._course import *  # noqa: F403
-from ecs_dino.systems._drawing import *  # noqa: F403
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
 from ecs_dino.systems.character import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
+from ecs_dino.systems.control import ControlSystem
 from ecs_dino.systems.gravity import GravitySystem
+from ecs_dino.systems.lifetime import LifetimeSystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
 from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.presets import physics_systems, platformer_systems
+from ecs_dino.systems.render import RenderSystem
 from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.timer import TimerSystem
 from ecs_dino.systems.verlet import VerletSystem
 
 __all__ = [
@@ -22,11 +25,15 @@ __all__ = [
     "CharacterSystem",
     "ChaseSystem",
     "CombatSystem",
+    "ControlSystem",
     "GravitySystem",
+    "LifetimeSystem",
     "NarrowPhaseSystem",
     "PathSystem",
     "PatrolSystem",
+    "RenderSystem",
     "ResolutionSystem",
+    "TimerSystem",
     "VerletSystem",
     "physics_systems",
     "platformer_systems",

@@ -21,7 +21,7 @@ from ecs_dino.geometry import Box
 from ecs_dino.graphics import Canvas
 from ecs_dino.levels.level import Level
 from ecs_dino.system import System
-from ecs_dino.systems import ControlSystem, RenderSystem, platformer_systems
+from ecs_dino.systems import RenderSystem, platformer_systems
 from ecs_dino.world import World
 
 _LARGEST_PICTURE = 1920, 1080
@@ -69,7 +69,6 @@ def add_visitor(world: World, level: Level) -> int:
         Fill("#ff5d73"),
     )
     world.systems += [
-        ControlSystem(),
         _Visit(visitor, start),
         *platformer_systems(gravity=(0, -_GRAVITY * unit)),
         _Outlines(level),

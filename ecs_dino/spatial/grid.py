@@ -254,7 +254,10 @@ class Grid(BuiltInIndex):
         for level in self._levels:
             items = self._items[level["first_item"] :][: level["count"]]
             size = np.array([level["w"], level["h"]]) * _SPARE
-            corners = np.unique(np.stack([items["x0"], items["y0"]], 1) // size, axis=0) * size
+            spanned = [
+                np.stack([items[x], items[y]], 1) for x in ("x0", "x1") for y in ("y0", "y1")
+            ]
+            corners = np.unique(np.concatenate(spanned) // size, axis=0) * size
             cells.append(np.stack([corners, corners + size], axis=1))
         return np.concatenate(cells)
 

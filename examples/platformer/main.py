@@ -9,7 +9,7 @@ from ecs_dino import components as c
 from ecs_dino.app import run
 from ecs_dino.graphics import Clip, Image
 from ecs_dino.levels import LevelObject, load_level
-from ecs_dino.systems import ControlSystem, RenderSystem, platformer_systems
+from ecs_dino.systems import RenderSystem, platformer_systems
 
 HERE = pathlib.Path(__file__).parent
 DINO = Image(HERE / "tiles.png").split(16, 16)[24:28]
@@ -47,7 +47,7 @@ class Game(System):
 
     def __init__(self) -> None:
         view = RenderSystem((400, 225), pixel_art=True)
-        world = World([ControlSystem(), *platformer_systems(gravity=(0, -900)), self, view])
+        world = World([*platformer_systems(gravity=(0, -900)), self, view])
         level = load_level(world, HERE / "level.tmx", spawn=dict.fromkeys(PARTS, spawn))
         self.player, self.start = world.query(c.Controls)[0][0], level.start or (0, 0)
         self.coins, self.won = 0, False

@@ -9,7 +9,7 @@ import pytest
 from scenery import Hero, block, floor
 
 from ecs_dino import System, World
-from ecs_dino.components import Collider, Decoration, Path, Patrol, Position, body
+from ecs_dino.components import Collider, Decoration, Path, Patrol, Position, Text, body
 from ecs_dino.geometry import Box, Circle
 from ecs_dino.systems import platformer_systems
 
@@ -170,3 +170,23 @@ def test_a_snapshot_of_other_systems_is_refused():
     with pytest.raises(ValueError, match="Fountain"):
         world.restore(World().snapshot())
     assert world.state_hash() == before
+
+
+def test_a_system_keeps_hold_of_the_labels_that_are_on_screen():
+    class Hud(System):
+        def process(self, dt):
+            pass
+
+    def build():
+        world, hud = World(), Hud()
+        world.systems.append(hud)
+        hud.labels = [Text("free"), Text("on a body"), Text("on a coin")]
+        owners = [world.spawn(Position(0, 0), hud.labels[0], Decoration())]
+        return world, hud, owners + [world.spawn(Position(0, 0), text) for text in hud.labels[1:]]
+
+    world, hud, owners = build()
+    snapshot = world.snapshot()
+    for target, system in ((world, hud), build()[:2]):
+        target.despawn(owners[2])
+        target.restore(snapshot)
+        assert [id(text) for text in system.labels] == [id(target.get(e, Text)) for e in owners]

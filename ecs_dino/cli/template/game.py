@@ -7,7 +7,7 @@ from ecs_dino.app import run
 from ecs_dino.audio import Sound
 from ecs_dino.components import Character, Collider, Controls, Fill, Position, Static, Text
 from ecs_dino.geometry import Box, Circle
-from ecs_dino.systems import ControlSystem, RenderSystem, platformer_systems
+from ecs_dino.systems import RenderSystem, platformer_systems
 
 # x, y, width, height. The screen is 640 x 360, and y points up.
 WALLS = [(0, 0, 640, 32), (-20, 0, 20, 900), (640, 0, 20, 900)]
@@ -59,9 +59,7 @@ def spawn_player(world: World, x: float, y: float) -> int:
 
 
 def build_world() -> World:
-    world = World(
-        [ControlSystem(), *platformer_systems(), CollectSystem(), ScoreSystem(), RenderSystem()]
-    )
+    world = World([*platformer_systems(), CollectSystem(), ScoreSystem(), RenderSystem()])
     for x, y, width, height in WALLS + LEDGES:
         shape = Collider(Box(width, height), one_way=(x, y, width, height) in LEDGES)
         world.spawn(Position(x, y), shape, Static(), Fill("seagreen"))
