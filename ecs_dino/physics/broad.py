@@ -8,19 +8,16 @@ from ecs_dino._tolerances import CONTACT_MARGIN, MAX_PAIRS
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.physics.integrate import ALL_FINITE, is_finite
 from ecs_dino.physics.space import (
-    NOBODY,
-    STATICS,
     Space,
     is_platform,
     layers_agree,
     start_of,
+    statics_in,
     swept_box,
 )
-from ecs_dino.spatial.box_tree import begin_walk, next_in_box
 from ecs_dino.storage.body import COLLIDES, LOOSE, Body
 
 _ENTITY_BITS = 32
-_CLEARING = 16.0  # px around a body.
 
 
 class Pair(Record):
@@ -29,22 +26,13 @@ class Pair(Record):
     b: UInt32
 
 
-class Clearing(Record):
-    """A box that holds no static. A body that stays inside its own needs no search for them."""
-
-    x0: float
-    y0: float
-    x1: float
-    y1: float
-
-
 def entities_of(keys: Array) -> tuple[Array, Array]:
     return keys >> _ENTITY_BITS, keys & (1 << _ENTITY_BITS) - 1
 
 
 @kernel
 def sweep_boxes(
-    movers: Rows[Body], pieces: Rows[Piece], boxes: Array, row_of: Array
+    movers: Rows[Body], pieces: Rows[Piece], boxes: Array, row_of: Array, entity_of: Array
 ) -> tuple[int, int, int]:
     """Box each moving collider's path. Returns the boxes, the platforms, and any broken row."""
     count = platforms = 0
@@ -60,7 +48,7 @@ def sweep_boxes(
         x0, y0, x1, y1 = swept_box(pieces[body.shape], x, y, body.x, body.y, CONTACT_MARGIN / 2)
         boxes[count, 0, 0], boxes[count, 0, 1] = x0, y0
         boxes[count, 1, 0], boxes[count, 1, 1] = x1, y1
-        row_of[count] = row
+        row_of[count], entity_of[count] = row, body.entity
         count += 1
         platforms += is_platform(body)
     return count, platforms, ALL_FINITE
@@ -74,29 +62,6 @@ def _add(bodies: Rows[Body], a: int, b: int, found: Rows[Pair], count: int) -> i
     pair = found[min(count, len(found) - 1)]
     pair.key, pair.a, pair.b = bodies[a].entity << _ENTITY_BITS | bodies[b].entity, a, b
     return count + layers_agree(first, second)
-
-
-@inlined
-def _add_statics(
-    space: Space, boxes: Array, n: int, row: int, clearing: Clearing, found: Rows[Pair], count: int
-) -> int:
-    reach = CONTACT_MARGIN / 2
-    x0, y0 = boxes[n, 0, 0] - reach, boxes[n, 0, 1] - reach
-    x1, y1 = boxes[n, 1, 0] + reach, boxes[n, 1, 1] + reach
-    if (clearing.x0 < x0) & (clearing.y0 < y0) & (x1 < clearing.x1) & (y1 < clearing.y1):
-        return count
-    nodes, stack, is_clear = space.nodes, space.stack, True
-    wide = x0 - _CLEARING, y0 - _CLEARING, x1 + _CLEARING, y1 + _CLEARING
-    depth = begin_walk(nodes, stack, STATICS)
-    while depth and count <= MAX_PAIRS:
-        other, depth = next_in_box(nodes, stack, depth, wide[0], wide[1], wide[2], wide[3])
-        if other != NOBODY:
-            leaf, is_clear = nodes[space.bodies[other].leaf], False
-            if (leaf.x0 <= x1) & (x0 <= leaf.x1) & (leaf.y0 <= y1) & (y0 <= leaf.y1):
-                count = _add(space.bodies, row, other, found, count)
-    if is_clear and depth == 0:
-        clearing.x0, clearing.y0, clearing.x1, clearing.y1 = wide
-    return count
 
 
 @inlined
@@ -139,8 +104,8 @@ def _sort(found: Rows[Pair], count: int, by_entity: Array, ends: Array, pairs: R
 
 @kernel
 def list_pairs(
-    space: Space, boxes: Array, row_of: Array, box_pairs: Array, by_entity: Array,
-    clearings: Rows[Clearing], found: Rows[Pair], ends: Array, pairs: Rows[Pair],
+    space: Space, boxes: Array, row_of: Array, entity_of: Array, box_pairs: Array,
+    by_entity: Array, near: Array, found: Rows[Pair], ends: Array, pairs: Rows[Pair],
 ) -> int:  # fmt: skip
     """Filter the index's pairs, add those with statics, and sort them into `pairs`.
 
@@ -149,8 +114,14 @@ def list_pairs(
     count = 0
     for n in range(len(box_pairs)):
         count = _add(space.bodies, row_of[box_pairs[n, 0]], row_of[box_pairs[n, 1]], found, count)
+    reach = CONTACT_MARGIN / 2
     for n in range(len(boxes)):
-        count = _add_statics(space, boxes, n, row_of[n], clearings[row_of[n]], found, count)
+        x0, y0 = boxes[n, 0, 0] - reach, boxes[n, 0, 1] - reach
+        x1, y1 = boxes[n, 1, 0] + reach, boxes[n, 1, 1] + reach
+        for m in range(statics_in(space, entity_of[n], x0, y0, x1, y1, near)):
+            count = _add(space.bodies, row_of[n], near[m], found, count)
+        if count > MAX_PAIRS:
+            break
     if count < len(found):
         _sort(found, count, by_entity, ends, pairs)
     return count

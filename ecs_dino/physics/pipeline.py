@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from ecs_dino._records import Array, with_room
-from ecs_dino.physics.broad import Clearing, Pair, list_pairs, sweep_boxes
+from ecs_dino.physics.broad import Pair, list_pairs, sweep_boxes
 from ecs_dino.physics.confine import move_bodies
 from ecs_dino.physics.integrate import ALL_FINITE, begin_step
 from ecs_dino.physics.narrow import Contact, find_contacts
 from ecs_dino.physics.solver import GROUNDS, Constraint, Mover, resolve
-from ecs_dino.physics.space import PLATFORMS, STATICS, Space, refile
+from ecs_dino.physics.space import PLATFORMS, STATICS, Neighbourhood, Space, refile
 from ecs_dino.physics.touches import Touch, compare_touches
 from ecs_dino.spatial import BSPTree, Grid, Quadtree
-from ecs_dino.spatial.box_tree import MAX_HEIGHT, rows_needed
+from ecs_dino.spatial.box_tree import TREES, rows_needed
 from ecs_dino.spatial.index import BuiltInIndex, Index, refuse_too_many_pairs
 from ecs_dino.storage.body_table import BodyTable
 
@@ -32,10 +32,11 @@ class Pipeline:
         # The table's version when each list was made: a spawn since then has moved the rows.
         self._pairs_version = self._contacts_version = self._order_version = -1
         self._has_platforms = False
-        self._stack = np.empty(MAX_HEIGHT, np.int64)
+        self._stack, self._neighbourhoods = np.empty(0, np.uint32), Neighbourhood.zeros(1)
         self._rows = self.near = _NO_ROWS
-        self._boxes, self._clearings = np.empty((0, 2, 2)), Clearing.zeros(0)
-        self._by_entity, self._row_of, self._per_mover, self._waves = np.empty((4, 1), np.uint32)
+        self._boxes = np.empty((0, 2, 2))
+        self._by_entity, self._per_mover, self._waves = np.empty((3, 1), np.uint32)
+        self._row_of, self._entity_of = np.empty((2, 0), np.uint32)
         self._found, self._pairs = Pair.zeros(64), Pair.zeros(64)
         self._contacts, self._spare_contacts = Contact.zeros(64), Contact.zeros(64)
         self._movers, self._constraints = Mover.zeros(1), Constraint.zeros(1)
@@ -62,13 +63,15 @@ class Pipeline:
         """The colliders, with the given trees up to date."""
         table = self.bodies
         count = len(table.slots)
-        if count > len(self._rows):
-            self._rows = np.arange(count + count // 2)
+        if count >= len(self._rows):
+            self._rows = np.arange(count + count // 2 + 1)
             self.near = np.empty(len(self._rows), np.int64)
+            self._stack = np.empty(len(self._rows) + TREES, np.uint32)
             table.nodes = with_room(table.nodes, rows_needed(len(self._rows)))
-        space = Space(
-            table.data, table.nodes, table.shapes.pieces, table.shapes.vertices, self._stack
-        )
+        if table.moving > len(self._neighbourhoods):
+            self._neighbourhoods = Neighbourhood.zeros(1 << table.moving.bit_length())
+        shapes = table.shapes.pieces, table.shapes.vertices
+        space = Space(table.data, table.nodes, *shapes, self._stack, self._neighbourhoods)
         if table.exposed and trees & STATICS:
             self._refile(space, self._rows[table.moving : count], STATICS)
         elif table.changed_statics or table.dead_leaves:
@@ -82,9 +85,9 @@ class Pipeline:
         table = self.bodies
         dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _NO_ROWS
         table.dead_leaves.clear()
-        filed, broken = refile(space, dead, rows, trees)
-        if filed and trees == STATICS:
-            self._clearings.view(np.float64).fill(0)
+        statics_changed, broken = refile(space, dead, rows, trees)
+        if statics_changed:
+            self._neighbourhoods["x1"] = -np.inf
         self.check(broken)
         if trees == STATICS:
             table.changed_statics.clear()
@@ -94,20 +97,21 @@ class Pipeline:
         movers = table.movers
         if len(movers) > len(self._boxes):
             self._boxes = with_room(self._boxes, len(movers))
-            self._clearings = Clearing.zeros(len(self._boxes))
-            self._row_of, self._per_mover = np.empty((2, len(self._boxes) + 1), np.uint32)
+            columns = np.empty((3, len(self._boxes) + 1), np.uint32)
+            self._row_of, self._entity_of, self._per_mover = columns
         if self._order_version != table.version:
             self._by_entity, self._order_version = (
                 np.argsort(movers["entity"]).astype(np.uint32),
                 table.version,
             )
-        count, platforms, broken = sweep_boxes(movers, space.pieces, self._boxes, self._row_of)
+        owners = self._row_of, self._entity_of
+        count, platforms, broken = sweep_boxes(movers, space.pieces, self._boxes, *owners)
         self.check(broken)
         self._has_platforms = platforms > 0
         boxes = self._boxes[:count]
-        inputs = space, boxes, self._row_of, self._box_pairs(make_index, boxes), self._by_entity
+        inputs = space, boxes, *owners, self._box_pairs(make_index, boxes), self._by_entity
         while True:
-            count = list_pairs(*inputs, self._clearings, self._found, self._per_mover, self._pairs)
+            count = list_pairs(*inputs, self.near, self._found, self._per_mover, self._pairs)
             refuse_too_many_pairs(count)
             if count < len(self._found):
                 break

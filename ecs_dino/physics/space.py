@@ -1,15 +1,17 @@
 """The colliders of a world as kernels see them, filed in box trees."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Array, Rows
+from ecs_dino._records import Array, Int32, Record, Rows
 from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import Found, closest, first_hit
 from ecs_dino.physics.integrate import ALL_FINITE
-from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, next_in_box, remove
+from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, meets, next_in_box, remove
 from ecs_dino.storage.body import CHARACTER, COLLIDES, IS_CHARACTER, STATIC, Body
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
@@ -18,6 +20,19 @@ _STATICS, _PLATFORMS, _CHARACTERS, _OTHERS = range(4)
 STATICS, PLATFORMS, CHARACTERS, OTHERS = (1 << tree for tree in range(4))
 EVERYTHING = STATICS | PLATFORMS | CHARACTERS | OTHERS
 NOBODY = NO_NODE
+_NEIGHBOURS = 7  # Fills a cache line.
+_NEIGHBOURHOOD = 24.0  # px around a body.
+
+
+class Neighbourhood(Record):
+    """A box and every static in it. A body that stays inside one needs no search of the tree."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    count: Int32
+    leaves: Annotated[Array, (np.int32, _NEIGHBOURS)]
 
 
 class Space(NamedTuple):
@@ -26,6 +41,7 @@ class Space(NamedTuple):
     pieces: Rows[Piece]
     vertices: Rows[Vertex]
     stack: Array
+    neighbourhoods: Rows[Neighbourhood]  # A power of two of them, shared out by entity.
 
 
 @inlined
@@ -77,10 +93,11 @@ def _tree_of(body: Body) -> int:
 def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[bool, int]:
     """Bring the listed bodies that belong to `trees` up to date in them.
 
-    Returns whether any was filed anew, and the row of one that is not finite, or ALL_FINITE.
+    Returns whether the statics changed, and the row of a body that is not finite, or ALL_FINITE.
     """
-    nodes, filed, broken = space.nodes, False, ALL_FINITE
+    nodes, changed, broken = space.nodes, False, ALL_FINITE
     for n in range(len(dead_leaves)):
+        changed |= nodes[dead_leaves[n]].tree == _STATICS
         remove(nodes, dead_leaves[n])
     for n in range(len(rows)):
         body = space.bodies[rows[n]]
@@ -109,8 +126,42 @@ def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[b
                 continue
             remove(nodes, body.leaf)
         body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
-        filed = True
-    return filed, broken
+        changed |= tree == _STATICS
+    return changed, broken
+
+
+@helper
+def _survey(
+    space: Space, known: Neighbourhood, x0: float, y0: float, x1: float, y1: float, near: Array
+) -> int:
+    left, bottom = x0 - _NEIGHBOURHOOD, y0 - _NEIGHBOURHOOD
+    right, top = x1 + _NEIGHBOURHOOD, y1 + _NEIGHBOURHOOD
+    count, seen, depth = 0, 0, begin_walk(space.nodes, space.stack, STATICS)
+    while True:
+        row, depth = next_in_box(space.nodes, space.stack, depth, left, bottom, right, top)
+        if row == NOBODY:
+            break
+        leaf = space.bodies[row].leaf
+        known.leaves[min(seen, _NEIGHBOURS - 1)], near[count] = leaf, row
+        count, seen = count + meets(space.nodes[leaf], x0, y0, x1, y1), seen + 1
+    known.x0, known.y0, known.y1, known.count = left, bottom, top, seen
+    known.x1 = right if seen <= _NEIGHBOURS else left
+    return count
+
+
+@inlined
+def statics_in(
+    space: Space, entity: int, x0: float, y0: float, x1: float, y1: float, near: Array
+) -> int:
+    """List the rows of the statics whose bounds meet a box, in no set order."""
+    known, count = space.neighbourhoods[entity & len(space.neighbourhoods) - 1], 0
+    if not ((known.x0 < x0) & (known.y0 < y0) & (x1 < known.x1) & (y1 < known.y1)):
+        return _survey(space, known, x0, y0, x1, y1, near)
+    for n in range(known.count):
+        leaf = space.nodes[known.leaves[n]]
+        near[count] = leaf.item
+        count += meets(leaf, x0, y0, x1, y1)
+    return count
 
 
 @helper
@@ -118,19 +169,22 @@ def gather(
     space: Space, body: Body, trees: int, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
     """List, in entity order, the rows in a box whose layers agree with `body`'s."""
-    count, depth = 0, begin_walk(space.nodes, space.stack, trees)
-    while True:
+    found = statics_in(space, body.entity, x0, y0, x1, y1, near) if trees & STATICS else 0
+    depth = begin_walk(space.nodes, space.stack, trees & ~STATICS)
+    while depth:
         row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
-        if row == NOBODY:
-            return count
+        if row != NOBODY:
+            near[found], found = row, found + 1
+    count = 0
+    for n in range(found):
+        row, at = near[n], count
         other = space.bodies[row]
         if other.entity != body.entity and layers_agree(body, other):
-            at = count
             while at and space.bodies[near[at - 1]].entity > other.entity:
                 near[at] = near[at - 1]
                 at -= 1
-            near[at] = row
-            count += 1
+            near[at], count = row, count + 1
+    return count
 
 
 @inlined

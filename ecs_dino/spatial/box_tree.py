@@ -9,8 +9,7 @@ from ecs_dino._records import Array, Int32, Record, Rows
 
 TREES = 4
 NO_NODE = -1
-MAX_HEIGHT = 256  # Far above what balancing allows for 2**31 leaves.
-_SLACK = 3  # Siblings may differ this much in height; strict balance would loosen the boxes.
+_SLACK = 8  # Siblings may differ this much in height; strict balance would loosen the boxes.
 _FREE = TREES
 
 
@@ -116,11 +115,11 @@ def insert(
         _replace(nodes, tree, NO_NODE, new)
         return new
     while nodes[sibling].left != NO_NODE:
-        a, b = nodes[nodes[sibling].left], nodes[nodes[sibling].right]
-        # The growth of a side, with the distance to its middle to decide between equals.
-        to_a = _joint_size(a, leaf) - _joint_size(a, a) + _distance(a, leaf) / 1024
-        to_b = _joint_size(b, leaf) - _joint_size(b, b) + _distance(b, leaf) / 1024
-        sibling = nodes[sibling].left if to_a <= to_b else nodes[sibling].right
+        node = nodes[sibling]
+        left, right = _cost_below(nodes[node.left], leaf), _cost_below(nodes[node.right], leaf)
+        if _joint_size(node, node) < min(left, right):
+            break  # Pairing with the whole subtree is cheaper than stretching any part of it.
+        sibling = node.left if left <= right else node.right
     joint = _allocate(nodes)
     _replace(nodes, nodes[sibling].parent, sibling, joint)
     nodes[joint].left, nodes[joint].right = sibling, new
@@ -130,8 +129,11 @@ def insert(
 
 
 @inlined
-def _distance(a: Node, b: Node) -> float:
-    return abs(a.x0 + a.x1 - b.x0 - b.x1) + abs(a.y0 + a.y1 - b.y0 - b.y1)
+def _cost_below(node: Node, leaf: Node) -> float:
+    """The least that the boxes from `node` down grow by, with distance to decide between equals."""
+    distance = abs(node.x0 + node.x1 - leaf.x0 - leaf.x1) + abs(node.y0 + node.y1 - leaf.y0 - leaf.y1)
+    grown = 0.0 if node.left == NO_NODE else _joint_size(leaf, leaf) - _joint_size(node, node)
+    return _joint_size(node, leaf) + grown + distance / 1024
 
 
 @helper
@@ -159,6 +161,11 @@ def begin_walk(nodes: Rows[Node], stack: Array, trees: int) -> int:
 
 
 @inlined
+def meets(node: Node, x0: float, y0: float, x1: float, y1: float) -> bool:
+    return (node.x0 <= x1) & (x0 <= node.x1) & (node.y0 <= y1) & (y0 <= node.y1)
+
+
+@inlined
 def next_in_box(
     nodes: Rows[Node], stack: Array, depth: int, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[int, int]:
@@ -166,7 +173,7 @@ def next_in_box(
     while depth:
         depth -= 1
         node = nodes[stack[depth]]
-        if (node.x0 <= x1) & (x0 <= node.x1) & (node.y0 <= y1) & (y0 <= node.y1):
+        if meets(node, x0, y0, x1, y1):
             if node.left == NO_NODE:
                 return node.item, depth
             stack[depth], stack[depth + 1] = node.left, node.right
