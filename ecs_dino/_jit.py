@@ -25,7 +25,7 @@ from ecs_dino._jit_helpers import compile_helper
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
-_IMPORT = re.compile(rb"^from ([\w.]+) import", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
 _NOTICE = "ecs_dino: compiling the physics for this machine; later starts skip this."
 
 
@@ -53,20 +53,37 @@ def inlined(function: _F) -> _F:
 
 
 @functools.cache
-def _source(module: str) -> bytes:
-    return Path(cast(str, sys.modules[module].__file__)).read_bytes()
+def _source(module: str) -> str | None:
+    """Found by path, so that the result does not depend on what has been imported so far."""
+    package, *parts = module.split(".")
+    home = Path(cast(str, sys.modules[package].__file__)).parent
+    # In a checkout without symlinks, components/ and systems/ are only beside the package.
+    for folder in (home, home.parent) if parts[:1] in (["components"], ["systems"]) else (home,):
+        path = folder.joinpath(*parts)
+        for file in (path / "__init__.py", path.with_suffix(".py")):
+            if file.is_file():
+                return file.read_text(encoding="utf-8")
+    return None
+
+
+@functools.cache
+def _imports(module: str) -> list[str]:
+    package, found = module.partition(".")[0], []
+    for origin, names in _IMPORT.findall(_source(module) or ""):
+        if origin.partition(".")[0] == package:
+            found += [origin, *(f"{origin}.{name}" for name in re.findall(r"\b[a-z_]+\b", names))]
+    return [name for name in found if _source(name) is not None]
 
 
 def _fingerprint(module: str) -> str:
     """Hash a module and all that it imports from its package; numba looks at one file only."""
-    package = module.partition(".")[0]
     found, waiting = {module}, [module]
     while waiting:
-        for name in map(bytes.decode, _IMPORT.findall(_source(waiting.pop()))):
-            if name.partition(".")[0] == package and name in sys.modules and name not in found:
-                found.add(name)
-                waiting.append(name)
-    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()[:16]
+        unseen = set(_imports(waiting.pop())) - found
+        found |= unseen
+        waiting += unseen
+    sources = [_source(name) or "" for name in sorted(found)]
+    return hashlib.sha256("".join([numba.__version__, *sources]).encode()).hexdigest()[:16]
 
 
 @functools.cache
@@ -91,12 +108,9 @@ def cache_root() -> Path | None:
 @functools.cache
 def _cache_folder(module: str) -> Path | None:
     root = cache_root()
-    if root is None:
+    if root is None or _source(module) is None:  # A frozen application has no sources to hash.
         return None
-    try:
-        folder = root / f"{module}-{_fingerprint(module)}"
-    except OSError:  # A frozen application has no sources to hash.
-        return None
+    folder = root / f"{module}-{_fingerprint(module)}"
     for outdated in root.glob(f"{module}-*"):
         if outdated != folder:
             shutil.rmtree(outdated, ignore_errors=True)

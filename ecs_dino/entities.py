@@ -4,13 +4,15 @@ import contextlib
 import copy
 import itertools
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeVar, overload
 
 import esper
 
 from ecs_dino import _esper_state
 from ecs_dino.components import Collider, Decoration
+from ecs_dino.geometry import Shape
+from ecs_dino.images import Image
 from ecs_dino.storage.store import Store
 from ecs_dino.storage.stored import Stored
 
@@ -107,7 +109,7 @@ class Entities:
         """Remove entities at once. Removing one that is already gone does nothing."""
         with self:
             self._sync()
-            for entity in entities:
+            for entity in [_checked_entity(entity) for entity in entities]:
                 if esper.entity_exists(entity):
                     esper.delete_entity(entity, True)
                     self._store.remove(entity)
@@ -119,11 +121,14 @@ class Entities:
 
     def has(self, entity: int, *component_types: type) -> bool:
         """Whether the entity exists and has all these components."""
+        _check_types(component_types)
         with self:
             return esper.entity_exists(entity) and esper.has_components(entity, *component_types)
 
     def get(self, entity: int, component_type: type[_A]) -> _A:
         """An entity's component. Raises KeyError if it has none."""
+        if not isinstance(component_type, type):
+            _check_types([component_type])
         with self:
             component = esper.try_component(entity, component_type)
             if component is None:
@@ -141,6 +146,7 @@ class Entities:
     def query(self, *component_types: type) -> list[tuple[Any, ...]]: ...
     def query(self, *component_types: Any) -> Any:
         """The entities with all these components, by id: `for entity, a, b in query(A, B)`."""
+        _check_types(component_types)
         with self:
             return [(entity, *held) for entity, held in esper.get_components(*component_types)]
 
@@ -223,6 +229,20 @@ class Entities:
                 esper.add_component(entity, companion)
 
 
+def _checked_entity(entity: Any) -> Any:
+    if type(entity) is not int and isinstance(entity, Iterable):
+        raise TypeError(f"Expected entity ids, got {entity!r}; unpack a list with *.")
+    return entity
+
+
+def _check_types(component_types: Sequence[Any]) -> None:
+    for component_type in component_types:
+        if not isinstance(component_type, type):
+            raise TypeError(
+                f"Expected a component class, such as Position, got {component_type!r}."
+            )
+
+
 def _refuse_repeats(components: Sequence[Any]) -> None:
     types = [type(component) for component in components]
     for component in components:
@@ -234,6 +254,9 @@ def _refuse_repeats(components: Sequence[Any]) -> None:
 def _refuse_non_component(component: Any) -> None:
     if isinstance(component, type):
         raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
+    if isinstance(component, Shape | Image):
+        wrapper = "Collider" if isinstance(component, Shape) else "Sprite"
+        raise TypeError(f"{component!r} is not a component; wrap it in {wrapper}(...).")
     if type(component) is tuple:
         raise TypeError("Got a tuple of components; unpack it, as in spawn(*body(...)).")
 

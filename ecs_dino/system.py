@@ -25,7 +25,13 @@ class System(esper.Processor):
     @property
     def world(self) -> "World":
         """The world that is running this system, or else the last one that listed it."""
-        world = System._running or self._home
+        world, running = self._home, System._running
+        if (
+            running is not None
+            and running is not world
+            and (world is None or self in running.systems)
+        ):
+            world = running
         if world is None:
             raise RuntimeError(f"{type(self).__name__} has no world yet: list it in World([...]).")
         return world
@@ -36,13 +42,18 @@ class System(esper.Processor):
 
     def process(self, dt: float) -> None:
         """Advance by one step of `dt` seconds."""
-        raise NotImplementedError(f"{type(self).__name__} must define process(self, dt).")
+        if not hasattr(self, "draw"):
+            raise NotImplementedError(f"{type(self).__name__} must define process(self, dt).")
 
 
 def check_systems(systems: Sequence[Any]) -> None:
     for system in systems:
         if isinstance(system, type):
             raise TypeError(f"The list of systems holds a class; write {system.__name__}().")
+        if isinstance(system, list | tuple):
+            raise TypeError(
+                "The list of systems holds a list; unpack it: [*physics_systems(), ...]."
+            )
         if not callable(getattr(system, "process", None)):
             raise TypeError(f"{system!r} is not a system: it has no process(dt) method.")
 

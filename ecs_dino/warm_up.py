@@ -15,7 +15,7 @@ from pathlib import Path as FilePath
 import numpy as np
 
 from ecs_dino._jit import announce_compiling, cache_root, is_cached
-from ecs_dino.components import Character, Collider, Path, Position
+from ecs_dino.components import Character, Collider, JumpAI, Path, Position
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.physics.narrow import Contact, find_contacts
 from ecs_dino.physics.solver import resolve
@@ -25,8 +25,10 @@ from ecs_dino.systems import (
     CharacterSystem,
     ChaseSystem,
     GravitySystem,
+    JumpAISystem,
     PathSystem,
     PatrolSystem,
+    ScrollSystem,
     VerletSystem,
 )
 from ecs_dino.world import World
@@ -58,6 +60,8 @@ def precompile(world: World | None = None) -> None:
     theirs: dict[_Job, bool] = {
         _contacts: collides,
         _pairs: collides,
+        _scrolling: uses(ScrollSystem),
+        _reflexes: uses(JumpAISystem),
         _paths: uses(PathSystem),
         _casts: uses(PatrolSystem, ChaseSystem),
         _searches: everything,
@@ -145,6 +149,15 @@ def _contacts() -> None:
         physics.compare_touches()
         physics.contacts = Contact.zeros(1)  # A discarded one: with none, the solver is skipped.
         physics.resolve(world.dt)
+
+
+def _scrolling() -> None:
+    _step(World([ScrollSystem()]))
+    overlaps(_SHAPE, _HERE, _SHAPE, _HERE)  # A runner's rules test shapes that have no collider.
+
+
+def _reflexes() -> None:
+    _step(World([JumpAISystem()]), Position(0, 0), Collider(_SHAPE), Character(), JumpAI())
 
 
 def _paths() -> None:

@@ -56,6 +56,8 @@ class World(Queries):
     ) -> None:
         self._dt = positive("dt", dt)
         self.random = random.Random(integer("seed", seed))
+        if not isinstance(systems, Iterable):
+            raise TypeError(f"systems must be a list, such as physics_systems(), got {systems!r}.")
         self.systems = list(systems)
         check_systems(self.systems)
         super().__init__()

@@ -19,6 +19,8 @@ from ecs_dino.storage.body import CHARACTER, DYNAMIC, Body
 # Values of `Contact.role`.
 DISCARDED, WATCHED, GLANCING, BLOCKING = range(4)
 
+_SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
+
 
 class Contact(Record):
     key: int
@@ -105,7 +107,9 @@ def _hide_seams(space: Space, contacts: Rows[Contact], first: int, end: int) -> 
     for n in range(first, end):
         seam = contacts[n]
         owner = bodies[seam.b]
-        for m in range(first, end if seam.role == BLOCKING else first):
+        if seam.role != BLOCKING:
+            continue
+        for m in range(max(first, n - _SEAM_SEARCH), min(end, n + _SEAM_SEARCH)):
             wall = contacts[m]
             if wall.role != BLOCKING or wall.nx * seam.nx + wall.ny * seam.ny > 1 - ROUNDING:
                 continue

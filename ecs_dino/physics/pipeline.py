@@ -100,10 +100,9 @@ class Pipeline:
             columns = np.empty((3, len(self._boxes) + 1), np.uint32)
             self._row_of, self._entity_of, self._per_mover = columns
         if self._order_version != table.version:
-            self._by_entity, self._order_version = (
-                np.argsort(movers["entity"]).astype(np.uint32),
-                table.version,
-            )
+            # Sorting plain numbers is several times as fast as argsort. The low half is the row.
+            keys = np.sort(movers["entity"] << 32 | self._rows[: len(movers)])
+            self._by_entity, self._order_version = keys.astype(np.uint32), table.version
         owners = self._row_of, self._entity_of
         count, platforms, broken = sweep_boxes(movers, space.pieces, self._boxes, *owners)
         self.check(broken)

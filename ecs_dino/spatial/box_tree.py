@@ -131,7 +131,9 @@ def insert(
 @inlined
 def _cost_below(node: Node, leaf: Node) -> float:
     """The least that the boxes from `node` down grow by, with distance to decide between equals."""
-    distance = abs(node.x0 + node.x1 - leaf.x0 - leaf.x1) + abs(node.y0 + node.y1 - leaf.y0 - leaf.y1)
+    distance = abs(node.x0 + node.x1 - leaf.x0 - leaf.x1) + abs(
+        node.y0 + node.y1 - leaf.y0 - leaf.y1
+    )
     grown = 0.0 if node.left == NO_NODE else _joint_size(leaf, leaf) - _joint_size(node, node)
     return _joint_size(node, leaf) + grown + distance / 1024
 

@@ -292,3 +292,33 @@ def test_one_instance_on_two_plain_entities_is_reported_and_can_be_mended(world)
     world.despawn(second)
     world.step()
     assert world.bodies.entity.tolist() == [first, third]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda world: world.spawn(Position(0, 0), Box(3, 3)), r"Collider\(\.\.\.\)"),
+        (lambda world: world.despawn([1]), "unpack"),
+        (lambda world: world.query([Position, Tag]), "component class"),
+        (lambda world: world.get(Position, 1), "component class"),
+        (lambda world: World(physics_systems), r"physics_systems\(\)"),
+        (lambda world: World([physics_systems()]), "unpack"),
+    ],
+)
+def test_a_common_slip_gets_its_cure(world, mistake, message):
+    with pytest.raises(TypeError, match=message):
+        mistake(world)
+
+
+def test_a_system_knows_its_own_world_while_another_is_stepping():
+    class Builder(System):
+        def process(self, dt):
+            self.seen = self.world
+            self.built = World([Note([], "")])
+            assert self.built.systems[0].world is self.built
+
+    builder = Builder()
+    first, second = World([builder]), World([builder])
+    for world in (first, second, first):
+        world.step()
+        assert builder.seen is world
