@@ -12,7 +12,11 @@ from ecs_dino.world import World
 def assert_deterministic(build: Callable[[], World], steps: int = 120) -> None:
     """Run two worlds from `build()` side by side; fail at the first step and part that differ."""
     __tracebackhide__ = True
+    if not callable(build):
+        raise TypeError(f"build must be a function that makes a World, got {build!r}.")
     first, second = build(), build()
+    if not isinstance(first, World):
+        raise TypeError(f"build() must return a World, got {first!r}.")
     if first is second:
         raise ValueError("build() must make a new World each time that it is called.")
     with closing(first), closing(second):

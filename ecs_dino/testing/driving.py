@@ -6,31 +6,51 @@ import esper
 
 from ecs_dino._checks import whole
 from ecs_dino.events import CHARACTER_KINDS, CONTACT_KINDS, CharacterEvent, ContactEvent
-from ecs_dino.system import System
+from ecs_dino.system import System, check_systems
 from ecs_dino.world import World
 
 
 def run_system(world: World, system: esper.Processor, steps: int = 1) -> None:
-    """Step the world with this system in place of its list. Any that it `needs` run before it."""
-    listed, world.systems = world.systems, [*_needed_by(system), system]
+    """Step the world with this system in place of its list.
+
+    Any that it `needs` run before it: the world's own if it lists them, and else new ones.
+    """
+    check_systems([system])
+    listed, world.systems = world.systems, [*_needed_by(system, world.systems), system]
     try:
         world.step(steps)
     finally:
         world.systems = listed
 
 
-def _needed_by(system: esper.Processor) -> list[esper.Processor]:
+def _needed_by(system: esper.Processor, listed: list[esper.Processor]) -> list[esper.Processor]:
     needed: dict[type, esper.Processor] = {}
     for kind in system.needs if isinstance(system, System) else ():
-        made = kind()
-        for earlier in [*_needed_by(made), made]:
+        own = [other for other in listed if isinstance(other, kind) and other is not system]
+        chosen = own[0] if own else _made(kind, system)
+        others = [other for other in listed if other is not system]
+        for earlier in [*_needed_by(chosen, others), chosen]:
             needed.setdefault(type(earlier), earlier)
     return list(needed.values())
+
+
+def _made(kind: type[esper.Processor], wanted_by: esper.Processor) -> esper.Processor:
+    try:
+        return kind()
+    except TypeError as error:
+        error.add_note(
+            f"{type(wanted_by).__name__} needs a {kind.__name__}; put one in world.systems."
+        )
+        raise
 
 
 def step_until(world: World, condition: Callable[[], object], limit: int = 600) -> int:
     """Step until `condition()` is true, and return the steps taken. Fails after `limit` steps."""
     __tracebackhide__ = True
+    if not callable(condition):
+        raise TypeError(
+            f"condition must be a function, as in lambda: score.points > 0, got {condition!r}."
+        )
     taken, limit = 0, whole("limit", limit)
     while not condition():
         if taken == limit:
@@ -51,8 +71,7 @@ def script(world: World, beats: Iterable[tuple[int, str]], player: int = 0) -> N
     """
     held: list[str] = []
     try:
-        for steps, names in beats:
-            wanted = names.split()
+        for steps, wanted in map(_beat, beats):
             for name in [name for name in held if name not in wanted]:
                 world.input.release(name, player=player)
                 held.remove(name)
@@ -64,6 +83,15 @@ def script(world: World, beats: Iterable[tuple[int, str]], player: int = 0) -> N
     finally:
         for name in held:
             world.input.release(name, player=player)
+
+
+def _beat(beat: tuple[int, str]) -> tuple[int, list[str]]:
+    match beat:
+        case (steps, str(names)):
+            return whole("A beat's steps", steps), names.split()
+    raise TypeError(
+        f"A beat is steps and names, as in [(30, 'right'), (12, 'right jump')], got {beat!r}."
+    )
 
 
 def record_events(world: World, *kinds: str) -> list[ContactEvent | CharacterEvent]:

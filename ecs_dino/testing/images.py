@@ -30,6 +30,8 @@ def assert_same_image(
     """
     __tracebackhide__ = True
     tolerance, max_pixels = whole("tolerance", tolerance), whole("max_pixels", max_pixels)
+    if not isinstance(actual, Image.Image) and np.ndim(actual) < 2:
+        raise TypeError(f"actual must be a frame, as from render(world), got {actual!r}.")
     path = Path(expected)
     frame = Image.fromarray(np.asarray(actual)) if not isinstance(actual, Image.Image) else actual
     frame = frame.convert("RGB")

@@ -8,6 +8,9 @@ import pytest
 from PIL import Image
 
 from ecs_dino import System, World
+from ecs_dino.components import Acceleration, body
+from ecs_dino.geometry import Circle
+from ecs_dino.systems import GravitySystem
 from ecs_dino.testing import assert_deterministic, assert_same_image, run_system, script, step_until
 
 
@@ -91,3 +94,53 @@ def test_image_comparison_writes_the_frame_and_a_diff(tmp_path):
     assert np.argwhere(diff[..., 0] == 255).tolist() == [[1, 2]]
     with pytest.raises(AssertionError, match=r"\(6, 3\)"):
         assert_same_image(frame[:3], golden)
+
+
+def test_run_system_takes_what_is_needed_from_the_world(make_world):
+    class Watch(System):
+        needs = (GravitySystem,)
+
+        def process(self, dt):
+            pass
+
+    for systems, pull in [([GravitySystem((0, -5))], -5), ([], -1800)]:
+        world = make_world(systems)
+        ball = world.spawn(*body(0, 0, Circle(1)))
+        run_system(world, Watch())
+        assert world.get(ball, Acceleration).y == pull
+
+
+def test_run_system_says_what_it_cannot_make(make_world):
+    class Wind(System):
+        def __init__(self, speed):
+            self.speed = speed
+
+        def process(self, dt):
+            self.speed += 1
+
+    class Gust(Wind):
+        needs = (Wind,)
+
+    wind, gust = Wind(0), Gust(10)
+    with pytest.raises(TypeError, match="Gust needs a Wind; put one in"):
+        run_system(make_world(), gust)
+    run_system(make_world([wind, gust]), gust)
+    assert (wind.speed, gust.speed) == (1, 11)
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda world: step_until(world, world.steps > 3), "must be a function, as in lambda"),
+        (lambda world: script(world, [("right", 3)]), r"A beat is .* got \('right', 3\)"),
+        (lambda world: script(world, (3, "right")), "A beat is"),
+        (lambda world: script(world, [(3, ["right", "jump"])]), "A beat is"),
+        (lambda world: script(world, [(0.5, "right")]), "steps must be a whole number"),
+        (assert_deterministic, "a function that makes a World"),
+        (lambda world: assert_deterministic(lambda: None), "must return a World, got None"),
+        (lambda world: assert_same_image(world, "a.png"), r"render\(world\)"),
+    ],
+)
+def test_a_slip_gets_the_right_form(world, slip, message):
+    with pytest.raises(TypeError, match=message):
+        slip(world)
