@@ -8,7 +8,8 @@ from pathlib import Path
 
 FilePath = str | os.PathLike[str]
 _FRAMEWORK = tuple(
-    f"ecs_dino.{name}" for name in ("_", "images", "audio", "components", "graphics", "storage")
+    f"ecs_dino.{name}"
+    for name in ("_", "images", "audio", "components", "graphics", "storage", "levels")
 )
 
 

@@ -1,6 +1,7 @@
 """`ecs-dino level`: open a Tiled map."""
 
 import json
+import os
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -57,7 +58,8 @@ def _load(file: Path) -> "tuple[World, Level]":
     world = World()
     with warnings.catch_warnings(record=True, action="always", category=LevelWarning) as caught:
         try:
-            loaded = load_level(world, file)
+            # A typed path means the working directory, and none of a game's other folders.
+            loaded = load_level(world, file if os.path.lexists(file) else file.absolute())
         except LevelError as error:
             fail(_printable(error))
     for warning in caught or []:

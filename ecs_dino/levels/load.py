@@ -4,12 +4,13 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from ecs_dino._assets import find_asset
 from ecs_dino._checks import unknown
 from ecs_dino.levels.guess import guess_collision
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
 from ecs_dino.levels.marks import KINDS
 from ecs_dino.levels.model import Layer
-from ecs_dino.levels.problems import inside
+from ecs_dino.levels.problems import LevelError, inside
 from ecs_dino.levels.tiled import read_map
 from ecs_dino.world import World
 
@@ -25,7 +26,7 @@ def load_level(
 
     Args:
         world: It gains the map's colliders and art.
-        path: The map's file.
+        path: The map's file, looked for as an `Image` is.
         spawn: Functions of a world and a `LevelObject`, by an object's class, its name or its
             layer's name. A tile's class or layer counts too. Each is called for whatever it
             matches, which the loader then leaves to it. They run in the dict's order.
@@ -42,7 +43,7 @@ def load_level(
     for kind in (collision or {}).values():
         if kind not in KINDS:
             raise unknown("collision", kind, KINDS)
-    file, notes = Path(path), list[str]()
+    file, notes = _find_map(Path(path)), list[str]()
     with inside(file):
         model = read_map(file, notes)
         if collision is None:
@@ -51,6 +52,19 @@ def load_level(
             _assign(collision, model.layers, notes)
         plan = Plan(model, spawners, notes)
     return plan.carry_out(world, file)
+
+
+def _find_map(path: Path) -> Path:
+    """A path that is right as it stands is kept, so that messages show it as it was written."""
+    try:
+        found = find_asset("such map file", path)
+    except FileNotFoundError as error:
+        if path.is_absolute() or os.path.lexists(path):
+            return path  # The reader says what is wrong with it.
+        raise LevelError(str(error)) from None
+    except (OSError, RuntimeError, ValueError):  # A folder or a home that cannot be searched.
+        return path
+    return path if found == path.absolute() else found
 
 
 def _assign(collision: Mapping[str, str], layers: list[Layer], notes: list[str]) -> None:

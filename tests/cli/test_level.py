@@ -94,3 +94,10 @@ def test_screenshot_holds_the_whole_map(tmp_path):
         assert [shot.getpixel((x, 127))[:3] for x in (0, 127)] == COLORS[:2]
     refused = invoke(path, "--screenshot", path)
     assert (refused.exit_code, "would overwrite" in refused.stderr) == (1, True)
+
+
+def test_a_missing_map_is_looked_for_only_in_the_working_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    problem = invoke("cave.tmx", "--json").stderr
+    assert str(tmp_path / "cave.tmx") in problem
+    assert "assets" not in problem
