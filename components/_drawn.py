@@ -1,7 +1,7 @@
 """What the drawn components have in common."""
 
 import numbers
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar
 
 from ecs_dino._checks import Point, finite, fraction, point, truth
 from ecs_dino._colors import WHITE, packed
@@ -57,8 +57,30 @@ def as_is(name: str, value: Any) -> Any:
     return value
 
 
+class Misnomer:
+    """A name that other libraries use. Writing it would otherwise do nothing, and say nothing.
+
+    Unlike a `__setattr__`, this costs the real attributes no time.
+    """
+
+    def __init__(self, advice: str) -> None:
+        self._advice = advice
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, component: Any, owner: type) -> NoReturn:
+        raise AttributeError(f"{owner.__name__} has no {self._name}; use {self._advice}.")
+
+    def __set__(self, component: Any, value: Any) -> NoReturn:
+        self.__get__(component, type(component))
+
+
 @stored()
 class Drawn(Mirrored):
+    x, y, position = (Misnomer("its entity's Position") for _ in range(3))
+    alpha = Misnomer("opacity, from 0 to 1")
+
     z: float = column(default=0.0, kw_only=True)
     opacity: float = column(default=1.0, check=fraction, kw_only=True)
     parallax: float | Point = attribute(default=1.0, check=number_or_pair, kw_only=True)
@@ -82,6 +104,9 @@ class Drawn(Mirrored):
 @stored()
 class Picture(Drawn):
     """One image, placed. Sprites and text have the same row, so one kernel draws both."""
+
+    angle = Misnomer("rotation")
+    width, height, scale_x, scale_y = (Misnomer("scale") for _ in range(4))
 
     anchor: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
     offset: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from ecs_dino._colors import Color, checked_color
 from ecs_dino._records import Int32
-from ecs_dino.components._drawn import Drawn, as_is
+from ecs_dino.components._drawn import Drawn, Misnomer, as_is
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.images import optional_image
 from ecs_dino.storage.stored import attribute, column, stored
@@ -38,6 +38,7 @@ class Fill(Drawn):
     _outline: float = column(
         default=0.0, init=False
     )  # A line's width, for the overlay and the canvas.
+    colour, tint = Misnomer("color"), Misnomer("color")
 
     def _derived(self) -> dict[str, Any]:
         return self._look(self.color, self.image)

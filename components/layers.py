@@ -1,6 +1,6 @@
 """Scenery that is larger than the screen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,7 +14,10 @@ from ecs_dino.storage.stored import Stored, attribute, column, stored
 
 
 def _grid(name: str, value: Any) -> Array:
-    array = np.asarray(value)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of one length; fill them out with -1.") from None
     if array.ndim != 2 or (array.dtype.kind not in "iu" and array.size):
         raise ValueError(
             f"{name} must be a 2D array of whole numbers, got {array.dtype} of shape {array.shape}."
@@ -27,6 +30,10 @@ def _optional_grid(name: str, value: Any) -> Array | None:
 
 
 def _tileset(name: str, value: Any) -> dict[int, Image | Clip]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise TypeError(
+            f"{name} must be a list or a dict of images, as from Image.split, got {value!r}."
+        )
     entries = value.items() if isinstance(value, Mapping) else enumerate(value)
     return {
         whole(f"An id in {name}", key): tile if isinstance(tile, Clip) else as_image(name, tile)

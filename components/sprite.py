@@ -5,7 +5,7 @@ from typing import Any
 
 from ecs_dino._checks import non_negative, unknown
 from ecs_dino._colors import Color, checked_color
-from ecs_dino.components._drawn import Mirrored, Picture, as_is
+from ecs_dino.components._drawn import Mirrored, Misnomer, Picture, as_is
 from ecs_dino.components.collider import Collider
 from ecs_dino.geometry import Mask
 from ecs_dino.images import Clip, Image, as_image
@@ -39,6 +39,7 @@ class Sprite(Picture):
 
     image: Any = attribute(check=as_image)
     tint: Color = attribute(default="white", check=checked_color, kw_only=True)
+    color, colour = Misnomer("tint"), Misnomer("tint")
 
     def _derived(self) -> dict[str, Any]:
         return self._look(self.tint, self.image)

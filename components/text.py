@@ -6,7 +6,7 @@ from typing import Any
 from ecs_dino._assets import find_asset
 from ecs_dino._checks import positive, truth, unknown
 from ecs_dino._colors import Color, checked_color
-from ecs_dino.components._drawn import Picture
+from ecs_dino.components._drawn import Misnomer, Picture
 from ecs_dino.storage.stored import attribute, stored
 
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -63,6 +63,7 @@ class Text(Picture):
     wrap: float | None = attribute(default=None, check=_optional_width, kw_only=True)
     bold: bool = attribute(default=False, check=truth, kw_only=True)
     italic: bool = attribute(default=False, check=truth, kw_only=True)
+    colour, tint, font_size = Misnomer("color"), Misnomer("color"), Misnomer("size")
 
     def _derived(self) -> dict[str, Any]:
         return self._look(self.color)  # With no image, it is lettered again when next drawn.

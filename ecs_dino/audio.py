@@ -20,6 +20,7 @@ __all__ = ["Mixer", "Music", "Sound", "mixer"]
 RATE = 44_100
 _MAX_VOICES = 32  # One more ends the oldest.
 _MAX_TONE_SECONDS = 600
+_LOWEST_HEARD = 20  # Hz
 _WAVES: dict[str, Callable[[Array], Array]] = {
     "square": lambda turns: np.where(turns % 1 < 0.5, 1.0, -1.0),
     "sine": lambda turns: np.sin(2 * np.pi * turns),
@@ -212,6 +213,10 @@ class Sound:
         if positive("seconds", seconds) > _MAX_TONE_SECONDS:
             raise ValueError(f"A tone lasts up to {_MAX_TONE_SECONDS} seconds, got {seconds}.")
         count, start = max(round(seconds * RATE), 1), positive("frequency", frequency)
+        if start < _LOWEST_HEARD <= seconds:
+            raise ValueError(
+                f"{frequency} Hz for {seconds} seconds cannot be heard; the frequency comes first."
+            )
         turns = np.cumsum(np.geomspace(start, start if to is None else positive("to", to), count))
         attack = np.minimum(np.arange(count) / 64, 1)  # A sudden start would click.
         envelope = attack * np.linspace(fraction("volume", volume), 0, count)

@@ -64,3 +64,9 @@ def test_a_missing_or_damaged_file_is_named_at_once(wav, kind):
         wav.write_bytes(damaged)
         with pytest.raises(ValueError, match=r"Cannot read .*beep\.wav"):
             kind(wav)
+
+
+def test_a_tone_with_swapped_arguments_is_refused():
+    with pytest.raises(ValueError, match="frequency comes first"):
+        Sound.tone(0.1, 440)
+    assert len(Sound.tone(10, 0.5, "noise")._samples) == RATE / 2

@@ -61,6 +61,8 @@ def _with_palette(picture: PIL.Image.Image) -> PIL.Image.Image:
 def _picture(source: World | Array, scale: float) -> PIL.Image.Image:
     if isinstance(source, World):
         return PIL.Image.fromarray(render(source, scale))
+    if np.ndim(source) < 2:
+        raise TypeError(f"The first argument must give a World or a frame of one, got {source!r}.")
     picture = PIL.Image.fromarray(np.asarray(source))
     width, height = (max(round(side * positive("scale", scale)), 1) for side in picture.size)
     return picture.resize((width, height), PIL.Image.Resampling.NEAREST)

@@ -55,6 +55,8 @@ class Input:
                 "write, for example, bind('dash', 'shift')."
             )
         for control in controls:
+            if isinstance(control, list | tuple):
+                raise TypeError(f"Unpack the controls: bind({action!r}, *{control!r}).")
             if control in DIRECTIONS:
                 raise unknown("control", control, [f"{control}_arrow", f"pad_{control}"])
             if not isinstance(control, str) or control not in _KNOWN:

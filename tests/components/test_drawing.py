@@ -15,7 +15,7 @@ from ecs_dino.components import (
     TileLayer,
 )
 from ecs_dino.geometry import Box, Mask
-from ecs_dino.graphics import Clip
+from ecs_dino.graphics import Clip, Image
 from ecs_dino.systems import RenderSystem
 
 LEFT_HALF = Mask([[1, 0]])
@@ -94,3 +94,29 @@ def test_an_unknown_clip_is_named_and_the_old_one_plays_on():
 def test_a_mistake_is_named(mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake()
+
+
+@pytest.mark.parametrize(
+    ("component", "name", "advice"),
+    [
+        (Sprite(ART), "x", "its entity's Position"),
+        (Sprite(ART), "color", "tint"),
+        (Sprite(ART), "angle", "rotation"),
+        (Sprite(ART), "width", "scale"),
+        (Text("a"), "colour", "color"),
+        (Text("a"), "font_size", "size"),
+        (Fill(), "alpha", "opacity"),
+    ],
+)
+def test_a_name_from_another_library_is_not_ignored(component, name, advice):
+    with pytest.raises(AttributeError, match=f"has no {name}; use {advice}"):
+        setattr(component, name, 1)
+    assert not hasattr(component, name)
+
+
+def test_a_tile_layer_explains_ragged_rows_and_an_unsplit_sheet():
+    with pytest.raises(ValueError, match="rows of one length"):
+        TileLayer([[0, 0], [0]], [ART], 4)
+    for sheet in (Image(ART), "tiles.png"):
+        with pytest.raises(TypeError, match=r"Image\.split"):
+            TileLayer([[0]], sheet, 4)

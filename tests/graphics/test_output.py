@@ -133,3 +133,8 @@ except graphics.DisplayError as error:
 """
     [line] = python("-c", code, cwd=tmp_path, env=without_display()).stdout.splitlines()
     assert line.endswith(f"`sudo apt install {package}`.")
+
+
+def test_swapped_arguments_are_named(world):
+    with pytest.raises(TypeError, match=r"first argument .* got 'shot\.png'"):
+        save_png("shot.png", world)

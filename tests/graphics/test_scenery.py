@@ -94,3 +94,9 @@ def test_parallax_layers_line_up_at_the_origin():
     world.spawn(Position(100, 100), Sprite(ART, parallax=0.25))
     world.spawn(Camera(108, 100), ParallaxOrigin(100, 100))
     assert_array_equal(render(world), placed(ART, 14, 12))
+
+
+def test_a_backdrop_fills_a_view_that_holds_trillions_of_copies():
+    world = stage()
+    world.spawn(Backdrop(np.full((2, 2, 3), RED, np.uint8), repeat_y=True), Camera(zoom=1e-6))
+    assert (render(world) == RED).all()

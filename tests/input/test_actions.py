@@ -85,3 +85,8 @@ def test_a_mistake_is_named_and_changes_nothing(world, mistake, message):
     with pytest.raises(ValueError, match=message):
         mistake(world.input)
     assert world.input.bindings()["jump"] == ("space", "pad_a")
+
+
+def test_a_list_of_controls_gets_the_right_form(world):
+    with pytest.raises(TypeError, match=r"bind\('dash', \*\['q', 'e'\]\)"):
+        world.input.bind("dash", ["q", "e"])
