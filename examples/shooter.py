@@ -17,7 +17,6 @@ from ecs_dino.components import (
     Lifetime,
     Particles,
     Position,
-    PrevPosition,
     Sprite,
     Text,
     Timer,
@@ -59,15 +58,16 @@ class Turret:
     armour: int = 60
 
 
-def fire(world: World, at: Position, angle: float, speed: float, layer: int, color: str) -> None:
+def fire(
+    world: World, at: Position, angles: list[float], speed: float, layer: int, color: str
+) -> None:
     target = TURRET if layer == SHOT else SHIP
-    world.spawn(
-        Position(*at),
-        PrevPosition(*at),
-        Collider(BULLET, sensor=True, layer=layer, collides_with=target),
+    world.spawn_many(
+        [(at.x, at.y)] * len(angles),
+        *body(0, 0, BULLET, sensor=True, layer=layer, collides_with=target),
         Sprite(BULLET_ART, anchor=(0.5, 0.5), tint=color),
         Lifetime(420 / speed),
-        velocity=(speed * math.cos(angle), speed * math.sin(angle)),
+        velocities=[(speed * math.cos(angle), speed * math.sin(angle)) for angle in angles],
     )
 
 
@@ -84,8 +84,8 @@ class ShipSystem(System):
             aim = math.atan2(keys.mouse[1] - position.y, keys.mouse[0] - position.x)
             sprite.rotation = math.degrees(aim)
             if keys.held("fire"):
-                for _ in range(2):
-                    fire(world, position, world.random.gauss(aim, 0.07), 520, SHOT, "#7df9ff")
+                angles = [world.random.gauss(aim, 0.07) for _ in range(2)]
+                fire(world, position, angles, 520, SHOT, "#7df9ff")
 
 
 class TurretSystem(System):
@@ -95,9 +95,9 @@ class TurretSystem(System):
         world, random = self.world, self.world.random
         turrets = world.query(Turret, Position, Timer)
         for _, turret, position, timer in turrets:
-            for arm in range(ARMS if timer.fired else 0):
-                angle = world.time * turret.spin + math.tau * arm / ARMS
-                fire(world, position, angle, 70, FLAK, turret.color)
+            if timer.fired:
+                angles = [world.time * turret.spin + math.tau * arm / ARMS for arm in range(ARMS)]
+                fire(world, position, angles, 70, FLAK, turret.color)
         x, y = random.uniform(100, 1100), random.uniform(100, 700)
         clear = all(math.dist((x, y), (*p,)) > 150 for _, _, p in world.query(Ship, Position))
         if len(turrets) < TURRETS and clear:
