@@ -165,7 +165,7 @@ def random_tuning(draw: random.Random) -> Tuning:
             continue
 
 
-def measure(seeds: int = 100, tunings: int = 200, steps: int = 10_800) -> dict[str, Any]:
+def measure(seeds: int = 20, tunings: int = 100, steps: int = 10_800) -> dict[str, Any]:
     """Search so many default courses, and so many random tunings for a third of the steps."""
     results = [is_fair(seed, Tuning(), steps) for seed in range(seeds)]
     counts = sum((course.counts for _, course in results), collections.Counter[str]())

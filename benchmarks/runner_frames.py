@@ -7,6 +7,7 @@ game's step, the recording, the stage and the drawing, read back from GL. The ti
 thread was on a core is given beside the wall clock, which also counts the machine's other work.
 """
 
+import gc
 import os
 import tempfile
 import time
@@ -20,7 +21,7 @@ from ecs_dino.runner.sitting import Sitting
 
 
 def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
-    """Frame times in ms, and how many compiles happened in mid-game."""
+    """Frame times in ms, and how many compiles and full garbage collections came in mid-game."""
     buttons = Replay.record(seed, "planner", frames).runs[0].buttons
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -29,6 +30,7 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
         sitting = Sitting(seed, title=False)
     stage, times = sitting.stage, np.empty((len(buttons), 2))
     stage.picture(1)
+    collections = gc.get_stats()[-1]["collections"]
     with event.install_recorder("numba:compile") as compiles:
         for frame, held in enumerate(buttons.tolist()):
             for bit, key in ((JUMP, "space"), (DOWN, "down_arrow")):
@@ -38,6 +40,7 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
             stage.picture(1)
             times[frame] = time.perf_counter() - wall, time.thread_time() - cpu
     figures = {"frames": sitting.game.world.steps, "compiles": len(compiles.buffer) / 2}
+    figures["full collections"] = gc.get_stats()[-1]["collections"] - collections
     for clock, column in zip(("wall", "cpu"), times.T * 1000, strict=True):
         median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()
         figures |= {f"{clock} median": median, f"{clock} 99.9%": rare, f"{clock} worst": worst}

@@ -79,24 +79,26 @@ class Show(System):
 
     def __init__(self, evolution: Evolution, games: Iterator[Game]) -> None:
         self.evolution, self.games, self.stage = evolution, games, Stage()
+        self.alive = len(evolution.genomes)
         self.stage.world.systems.insert(0, self)
         self.app = App(self.stage.world, title="Evolution", window_size=(960, 540))
 
     def process(self, dt: float) -> None:
-        for _ in range(10 if self.world.input.held("f") else 1):
+        # Hurry also while only the unseen courses have dinos left.
+        for _ in range(10 if self.world.input.held("f") or not self.alive else 1):
             game = next(self.games, None)
         if game is None:
             self.app.quit()
             return
-        alive = game.alive[: len(self.evolution.genomes)].sum()
-        self.stage.caption = f"GENERATION {self.evolution.generation}\n{alive} RUNNING"
+        self.alive = int(game.alive[: len(self.evolution.genomes)].sum())
+        self.stage.caption = f"GENERATION {self.evolution.generation}\n{self.alive} RUNNING"
         self.stage.show(game)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Evolve a network that plays the runner.")
     parser.add_argument("--no-window", action="store_true", help="train at full speed")
-    parser.add_argument("--generations", type=int, default=10)
+    parser.add_argument("--generations", type=int, default=8)
     parser.add_argument("--population", type=int, default=64)
     parser.add_argument("--courses", type=int, default=3, help="in each generation")
     parser.add_argument("--steps", type=int, default=10_800, help="the most for one run")

@@ -9,6 +9,7 @@ import bisect
 import functools
 import math
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ecs_dino.components import Collider, Kinematic, Position, Static
@@ -94,6 +95,20 @@ def _hazard(shape: Shape, layer: int = HAZARD) -> Collider:
     return Collider(shape, sensor=True, layer=layer, collides_with=DINO)
 
 
+def prepared_pieces(tuning: Tuning) -> Iterator[Piece]:
+    """Build the shape of each usual piece of a course in turn, so that none is first built late."""
+    for width in (*range(SEGMENT, 0, -GRAIN), *range(SEGMENT + GRAIN, 2 * SEGMENT + 1, GRAIN)):
+        most = _steepest_rise(tuning, width) if width <= SEGMENT else 0
+        for rise in range(-most, most + 1, PIXEL):
+            _ = _ground(width, rise).bounds
+            yield Piece("ground", "", width, rise)
+        yield Piece("platform", "", width)
+
+
+def _steepest_rise(tuning: Tuning, width: int) -> int:
+    return _down_to(width * tuning._steepest, PIXEL)
+
+
 def _dig(chunk: Chunk, x: int, lip: int, width: int, layer: int) -> None:
     pit = _hazard(_slab(width, GROUND_DEPTH), layer), Static(), Piece("pit", "", width)
     chunk.spawn(Position(x, chunk.y + lip - PIT_DEPTH), *pit)
@@ -156,7 +171,7 @@ class Course:
         """Lay hills as far as `until`; with `exactly`, to within a grain of it."""
         while (x := self._xs[-1]) < until:
             width = min(SEGMENT, _up_to(until - x, GRAIN)) if exactly else SEGMENT
-            most = _down_to(width * self._tuning._steepest, PIXEL)
+            most = _steepest_rise(self._tuning, width)
             self._lay(chunk, width, max(-most, min(self._hill(x + width) - self._ys[-1], most)))
 
     def _level(self, chunk: Chunk, until: float) -> None:

@@ -12,7 +12,7 @@ from ecs_dino.runner.layout import DOWN, JUMP
 from ecs_dino.runner.pilots import Policy, pilot
 from ecs_dino.runner.replay import Recorder, Replay, Run
 from ecs_dino.runner.showing import LINGER, window
-from ecs_dino.runner.stage import Stage
+from ecs_dino.runner.stage import Stage, prepare
 from ecs_dino.runner.tuning import Tuning
 
 RESTART_DELAY = 30  # Steps in which a press meant for the last obstacle cannot restart the game.
@@ -52,6 +52,8 @@ class Sitting(System):
         self._ai, self._ai_restarts = ai, ai_restarts
         self._best = BestRun(self._tuning) if ai == "none" else None
         self._runs: list[Run] = []
+        self._preparing = prepare(self._tuning)
+        next(self._preparing)
         self._input = self.stage.world.input
         self._input.bind("jump", "space", "up_arrow", "w", "mouse_left", "pad_a", "pad_up")
         self._input.bind(
@@ -98,6 +100,7 @@ class Sitting(System):
         self.stage.announce("PAUSED", "Press SPACE to go on\nESC quits", _KEYS)
 
     def process(self, dt: float) -> None:
+        next(self._preparing, None)
         pressed = self._input.pressed
         if self.screen == "running":
             if pressed("pause"):

@@ -230,6 +230,7 @@ _FRAMES = {
         ....HGGg..."""
     ],
 }
+NAMES = tuple(_FRAMES)
 
 
 def rgba(color: str) -> tuple[int, int, int, int]:

@@ -7,7 +7,7 @@ drawn can touch the simulation, and the picture goes on moving when the game has
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ecs_dino.components import (
     Animation,
     Backdrop,
     Camera,
+    Collider,
     Particles,
     Position,
     Scrolling,
@@ -28,11 +29,12 @@ from ecs_dino.components import (
 )
 from ecs_dino.graphics import Clip, Image, render
 from ecs_dino.runner import scenery
-from ecs_dino.runner.course import Piece
+from ecs_dino.runner.course import Piece, prepared_pieces
 from ecs_dino.runner.game import Array, Game, Pose, score_at
 from ecs_dino.runner.layout import DT, GROUND_DEPTH, LEAD, PIXEL, PX_PER_POINT
 from ecs_dino.runner.scenery import LIP, SCREEN
-from ecs_dino.runner.sprites import INK, frames_of
+from ecs_dino.runner.sprites import INK, NAMES, frames_of, shape_of
+from ecs_dino.runner.tuning import Tuning
 from ecs_dino.systems import RenderSystem
 
 MILESTONE = 100  # Points.
@@ -296,6 +298,17 @@ class Stage:
         self._ground_tint = tuple(round(255 - (255 - channel) * 0.6) for channel in light)
         for _, _, sprite in self.world.query(Piece, Sprite):
             sprite.tint = self._ground_tint
+
+
+def prepare(tuning: Tuning) -> Iterator[None]:
+    """Make every sound and picture, a few milliseconds' worth at a time. They are kept for good."""
+    sounds()
+    for name in NAMES:
+        _clip(name)
+        Collider(shape_of(name))  # Splits the mask into boxes.
+    for piece in prepared_pieces(tuning):
+        yield
+        _dress(piece, "white")
 
 
 def _arch(hour: float, rises: float, sets: float) -> float:
