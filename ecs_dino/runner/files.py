@@ -25,7 +25,8 @@ def read_text(path: str | os.PathLike[str], what: str, max_bytes: int) -> str:
     text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
     if "\0" in text:
         raise BadFile(f"{name} is not a {what}: it is not a text file.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Text pasted from a web page brings no-break spaces.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
 
 
 def write_atomically(path: str | os.PathLike[str], text: str) -> None:

@@ -235,7 +235,7 @@ class Game:
 @functools.cache
 def _prepare(broad_phase: str) -> None:
     """Compile on two cores, once, rather than kernel by kernel in mid-game."""
-    precompile(World(platformer_systems(broad_phase=broad_phase)))
+    precompile(World([ScrollSystem(), *platformer_systems(broad_phase=broad_phase)]))
 
 
 def _seed(value: Any) -> int:

@@ -179,7 +179,7 @@ class NewerFile(BadFile):
 def _content(path: str | os.PathLike[str]) -> dict[str, Any]:
     name, text = os.fspath(path), read_text(path, "replay", _MAX_BYTES).strip()
     try:
-        content = json.loads(text)
+        content = json.loads(text, parse_float=_whole_if_it_is)
     except (ValueError, RecursionError) as error:
         if not text:
             raise BadFile(f"The replay {name} is empty.") from None
@@ -197,6 +197,12 @@ def _content(path: str | os.PathLike[str]) -> dict[str, Any]:
     if version != VERSION:
         raise BadFile(f"The replay {name} is damaged: its version is {version!r}.")
     return content
+
+
+def _whole_if_it_is(text: str) -> float:
+    """Some JSON tools rewrite 300 as 300.0."""
+    whole, _, decimals = text.partition(".")
+    return int(whole) if decimals and not decimals.strip("0") else float(text)
 
 
 def _field(holder: Any, name: str, kind: Any) -> Any:

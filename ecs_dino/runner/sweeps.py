@@ -7,6 +7,7 @@ import math
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -72,12 +73,15 @@ def sweep(
     return [result for number in sorted(batches) for result in batches[number]]
 
 
-def _in_processes(tasks: list[Any], jobs: int) -> Iterator[tuple[int, list[Result]]]:
+def _start_worker() -> None:
     # Ctrl+C reaches the workers too, and should end them without a traceback each.
-    pool = concurrent.futures.ProcessPoolExecutor(
-        min(jobs, len(tasks)), multiprocessing.get_context("spawn"),
-        signal.signal, (signal.SIGINT, signal.SIG_DFL),
-    )  # fmt: skip
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.stdout = sys.stderr  # What a policy prints must not spoil the JSON.
+
+
+def _in_processes(tasks: list[Any], jobs: int) -> Iterator[tuple[int, list[Result]]]:
+    context = multiprocessing.get_context("spawn")
+    pool = concurrent.futures.ProcessPoolExecutor(min(jobs, len(tasks)), context, _start_worker)
     try:
         numbers = {pool.submit(play_seeds, *task): n for n, task in enumerate(tasks)}
         for future in concurrent.futures.as_completed(numbers):

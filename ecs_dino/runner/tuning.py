@@ -86,7 +86,7 @@ class Tuning:
         """Read a TOML file of `key = value` lines. A fault is a ValueError that names the file."""
         text = read_text(path, "config", _MAX_CONFIG_BYTES)
         try:
-            values = tomllib.loads(text)
+            values = {key: _unquoted(value) for key, value in tomllib.loads(text).items()}
         except (ValueError, RecursionError) as error:
             raise BadFile(f"The config {os.fspath(path)} is not valid TOML: {error}.") from None
         try:
@@ -163,6 +163,13 @@ class Tuning:
             )
         if cause:
             raise ValueError(f"No course is passable with this tuning: {cause}.")
+
+
+def _unquoted(value: Any) -> Any:
+    try:
+        return float(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
 
 
 def _checked(field: dataclasses.Field[Any], value: Any) -> float:

@@ -30,7 +30,7 @@ def test_a_version_1_config():
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_config_as_people_save_it(file, encoding, newline):
     file.write_bytes(
-        newline.join(["# px/s²", "gravity = 2500", "air_jumps = 2.0"]).encode(encoding)
+        newline.join(["# px/s²", "gravity = '2500'", "air_jumps = 2.0"]).encode(encoding)
     )
     tuning = Tuning.load(file)
     assert repr(tuning) == repr(Tuning(gravity=2500.0, air_jumps=2))
@@ -61,6 +61,11 @@ def test_a_bad_config_is_explained(file, text, message):
     assert "some file" in str(caught.value)
 
 
+def test_a_config_pasted_from_a_web_page(file):
+    file.write_text("gravity\u00a0=\u00a02500", encoding="utf-8")
+    assert Tuning.load(file).gravity == 2500
+
+
 def test_a_replay_is_small_and_plays_again(played, file):
     played.save(file)
     assert file.stat().st_size < 3000
@@ -83,6 +88,13 @@ def edited(played, file, edit):
     edit(content)
     file.write_text(json.dumps(content, indent=2).replace("\n", "\r\n"), encoding="utf-8-sig")
     return Replay.load(file)
+
+
+def test_a_replay_that_another_tool_has_rewritten_plays_the_same(played, file):
+    def as_floats(content):
+        content["runs"][0]["inputs"] = np.array(content["runs"][0]["inputs"], float).tolist()
+
+    assert edited(played, file, as_floats).rerun() == played.result
 
 
 def test_a_replay_that_diverges_says_at_which_step(played, file):

@@ -163,6 +163,15 @@ def test_the_planner_survives_three_minutes_and_never_jumps_in_the_air():
     assert any(pose.ducking for pose in poses)
 
 
+def test_the_planner_presses_the_same_alone_and_in_a_crowd():
+    alone = Replay.record(4, "planner", 1200).runs[0].buttons
+    crowd = Game([7, 4, 8])
+    buttons = pilot(crowd, "planner")
+    for held in alone:
+        crowd.step(buttons())
+        assert crowd.buttons[1] == held
+
+
 def test_a_sweep_gives_the_same_results_in_any_number_of_processes():
     alone = [Replay.record(seed, "reflex", 900).result for seed in range(5)]
     for jobs in (1, 2):
