@@ -62,7 +62,7 @@ class Outcomes(NamedTuple):
 
 def try_plans(
     world: World, entities: ArrayLike, plans: ArrayLike, *,
-    avoid: int = 0, sight: float = 1000.0, until_landed: bool = False,
+    avoid: int = 0, sight: float = 1000.0, until_landed: bool = False, air_jumps: bool = True,
 ) -> Outcomes:  # fmt: skip
     """Play lists of presses on copies of characters, with the character controller itself.
 
@@ -76,6 +76,7 @@ def try_plans(
         avoid: The layers that end a plan when the character's collider overlaps them.
         sight: It knows nothing of what is further than this from its collider, in px.
         until_landed: End a plan when the character lands.
+        air_jumps: False plays as though it had none.
     """
     presses = np.asarray(plans)
     if presses.ndim != 2 or presses.dtype.kind not in "iub":
@@ -90,6 +91,7 @@ def try_plans(
     if rows is None:
         raise KeyError(f"Entity {np.setdiff1d(players, table['entity'])[0]} has no Character.")
     characters = table.take(rows)
+    characters["air_jumps"] *= bool(air_jumps)
     space = world._physics.space(EVERYTHING)
     _require_colliders(world._store.bodies.data, characters["body"])
     bodies = world._store.bodies.data.take(characters["body"])

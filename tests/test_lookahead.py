@@ -53,6 +53,13 @@ def test_each_way_that_a_plan_can_end(scene):
     assert landing.steps[0] == pytest.approx(40, abs=1)  # 2 * sqrt(2 * 100 / 1800) s
 
 
+@pytest.mark.parametrize(("air_jumps", "top"), [(True, 200), (False, 0)])
+def test_a_plan_can_do_without_air_jumps(scene, air_jumps, top):
+    plan = [Button.JUMP] * 19 + [0] + [Button.JUMP] * 21
+    outcome = try_plans(*scene, [plan], air_jumps=air_jumps, until_landed=True)
+    assert outcome.position[0, 1] == pytest.approx(top, abs=1)
+
+
 def test_what_is_out_of_sight_is_unknown(scene):
     world, hero = scene
     bird = Collider(Box(10, 10), sensor=True, layer=DANGER)

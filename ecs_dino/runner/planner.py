@@ -15,6 +15,7 @@ from ecs_dino.runner.layout import DEADLY, DOWN, DT, JUMP, SIGHT
 
 _STRIDE = 2  # Steps between the take-offs that it tries.
 _LATE = 10  # A pit kills up to this many steps after its edge.
+_LAST_CHANCES = 7  # With so few take-offs left, it jumps without seeing where it will land.
 _DUCK_EARLY = 8  # Steps before a flyer.
 _DUCKS = (10, 16, 28, 60, 150)  # Lengths to try, in steps after a flyer is reached.
 
@@ -46,7 +47,7 @@ class Planner:
     def _try(self, entities: Array, plans: Array, *, until_landed: bool = False) -> Outcomes:
         return try_plans(
             self._game.world, entities, plans | np.uint8(Button.RIGHT),
-            avoid=DEADLY, sight=SIGHT, until_landed=until_landed,
+            avoid=DEADLY, sight=SIGHT, until_landed=until_landed, air_jumps=False,
         )  # fmt: skip
 
     def _think(self, dinos: Array, speeds: Array, now: int) -> None:
@@ -92,7 +93,7 @@ class Planner:
         landed[owner, option] = past & (tried.end == End.LANDED)
         unknown[owner, option] = past & (tried.end == End.OUT_OF_SIGHT)
         # With no landing in sight, wait for one, unless the take-offs are running out.
-        gamble = ~landed.any(axis=1) & unknown[:, 0]
+        gamble = ~landed.any(axis=1) & unknown[:, 0] & ~unknown[:, _LAST_CHANCES:].any(axis=1)
         works = np.where(gamble[:, None], unknown, landed)
         choice = works.argmax(axis=1) + np.minimum(works.sum(axis=1) // 2, 2)
         choice = np.where(works[np.arange(len(dinos)), choice], choice, works.argmax(axis=1))

@@ -163,6 +163,11 @@ def test_the_planner_survives_three_minutes_and_never_jumps_in_the_air():
     assert any(pose.ducking for pose in poses)
 
 
+def test_the_planner_waits_to_see_the_far_side_when_a_jump_is_longer_than_the_screen():
+    fast = Tuning(gravity=4150, jump_height=200, start_speed=1280, top_speed=1280, pits=20)
+    assert all(result.alive for result in sweep(range(3), "planner", 1200, fast, jobs=1))
+
+
 def test_the_planner_presses_the_same_alone_and_in_a_crowd():
     alone = Replay.record(4, "planner", 1200).runs[0].buttons
     crowd = Game([7, 4, 8])
