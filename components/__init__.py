@@ -3,12 +3,12 @@
 if __name__ != "ecs_dino.components":
     raise ImportError("Import this folder as ecs_dino.components, or each class would exist twice.")
 
-from ecs_dino.components._course import *  # noqa: F403
 from ecs_dino.components.camera import Camera
 from ecs_dino.components.character import Character, Intent, Ladder
 from ecs_dino.components.collider import Collider
 from ecs_dino.components.combat import Damage, Health, Stompable
 from ecs_dino.components.controls import Controls
+from ecs_dino.components.course import AutoRun, JumpAI, Scrolling, Terrain, View
 from ecs_dino.components.decoration import Decoration
 from ecs_dino.components.fill import Fill
 from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
@@ -30,6 +30,7 @@ from ecs_dino.components.timers import Lifetime, Timer
 __all__ = [
     "Acceleration",
     "Animation",
+    "AutoRun",
     "Backdrop",
     "Camera",
     "Character",
@@ -42,6 +43,7 @@ __all__ = [
     "GravityScale",
     "Health",
     "Intent",
+    "JumpAI",
     "Kinematic",
     "Ladder",
     "Lifetime",
@@ -51,11 +53,14 @@ __all__ = [
     "Patrol",
     "Position",
     "PrevPosition",
+    "Scrolling",
     "Sprite",
     "Static",
     "Stompable",
+    "Terrain",
     "Text",
     "TileLayer",
     "Timer",
+    "View",
     "body",
 ]

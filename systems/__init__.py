@@ -3,13 +3,13 @@
 if __name__ != "ecs_dino.systems":
     raise ImportError("Import this folder as ecs_dino.systems, or each class would exist twice.")
 
-from ecs_dino.systems._course import *  # noqa: F403
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
 from ecs_dino.systems.character import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.control import ControlSystem
 from ecs_dino.systems.gravity import GravitySystem
+from ecs_dino.systems.jump_ai import JumpAISystem
 from ecs_dino.systems.lifetime import LifetimeSystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
 from ecs_dino.systems.path import PathSystem
@@ -17,6 +17,8 @@ from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.presets import physics_systems, platformer_systems
 from ecs_dino.systems.render import RenderSystem
 from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.scroll import ScrollSystem
+from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
 from ecs_dino.systems.verlet import VerletSystem
 
@@ -24,15 +26,20 @@ __all__ = [
     "BroadPhaseSystem",
     "CharacterSystem",
     "ChaseSystem",
+    "Chunk",
     "CombatSystem",
     "ControlSystem",
     "GravitySystem",
+    "JumpAISystem",
     "LifetimeSystem",
     "NarrowPhaseSystem",
     "PathSystem",
     "PatrolSystem",
+    "PerlinChunks",
     "RenderSystem",
     "ResolutionSystem",
+    "ScrollSystem",
+    "TerrainSystem",
     "TimerSystem",
     "VerletSystem",
     "physics_systems",

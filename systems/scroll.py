@@ -25,5 +25,4 @@ class ScrollSystem(System):
         items = store.rows(Scrolling)
         gone = np.empty(len(items), np.int64)
         if count := list_left_behind(views, by_entity, bodies, items, gone):
-            for entity in sorted(gone[:count].tolist()):
-                self.world.despawn(entity)
+            self.world.despawn(*sorted(gone[:count].tolist()))

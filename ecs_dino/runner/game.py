@@ -40,7 +40,7 @@ from ecs_dino.runner.layout import (
 )
 from ecs_dino.runner.rules import Dino, RulesSystem, dino
 from ecs_dino.runner.tuning import Tuning
-from ecs_dino.systems import ScrollSystem, TerrainSystem, platformer_systems
+from ecs_dino.systems import CharacterSystem, ScrollSystem, TerrainSystem, physics_systems
 
 Array = NDArray[Any]
 SEEN = 3  # Obstacles in an observation.
@@ -91,7 +91,7 @@ class Game:
         tuning: None is the default.
         dinos: How many run on each course. They pass through each other. Arrays have a row for
             each dino, course by course.
-        broad_phase: As for `platformer_systems`.
+        broad_phase: As for `physics_systems`.
 
     Attributes:
         world: The World.
@@ -110,7 +110,7 @@ class Game:
             raise ValueError(f"dinos must be 0 or more, got {dinos}.")
         self.tuning = tuning or Tuning()
         self._terrain, self._each = TerrainSystem(), dinos
-        physics = platformer_systems((0, -self.tuning.gravity), broad_phase)
+        physics = _physics(self.tuning.gravity, broad_phase)
         self.world = World([ScrollSystem(), self._terrain, *physics, RulesSystem()], DT)
         _prepare(broad_phase)
         self.views = np.array([self._add_lane(lane) for lane in range(len(listed))], np.int64)
@@ -130,8 +130,7 @@ class Game:
         pieces = world.columns(Scrolling)
         stale = pieces["entity"][np.isin(pieces["course"], self.views[list(courses)])]
         with world:
-            for entity in stale.tolist():
-                world.despawn(entity)
+            world.despawn(*stale.tolist())
             for course, seed in starts:
                 # Written in place: new components would have the systems join their tables again.
                 owner = int(self.views[course])
@@ -232,10 +231,16 @@ class Game:
         return table, table["entity"].argsort()[: len(self.dinos)]
 
 
+def _physics(gravity: float, broad_phase: str) -> list[Any]:
+    """Not `platformer_systems`, whose paths and enemies would lengthen the first start."""
+    pull, verlet, *collision = physics_systems((0, -gravity), broad_phase)
+    return [pull, verlet, CharacterSystem(), *collision]
+
+
 @functools.cache
 def _prepare(broad_phase: str) -> None:
     """Compile on two cores, once, rather than kernel by kernel in mid-game."""
-    precompile(World([ScrollSystem(), *platformer_systems(broad_phase=broad_phase)]))
+    precompile(World([ScrollSystem(), *_physics(0, broad_phase)]))
 
 
 def _seed(value: Any) -> int:
