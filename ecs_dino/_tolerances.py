@@ -29,6 +29,8 @@ PUSH_OUT_SPEED = 120.0
 WALL_PUSH_OUT_SPEED = 1200.0
 # Steps. A hit no faster than this many steps of falling does not bounce, so a ball comes to rest.
 BOUNCE_STEPS = 2.0
+# Bounces that share a body disturb each other, and so are solved over again.
+BOUNCE_PASSES = 8
 # A share of a body's smaller side. Whatever shoves it, it sinks no further into a wall in a step.
 WALL_SINK = 0.2
 # px. A moving body's box in the query trees is this much larger, so most steps leave it in place.
@@ -50,5 +52,6 @@ MAX_MASK_SIDE = 4096
 # Convex pieces in one shape; a mask has one for each rectangle that it splits into.
 MAX_PIECES = 250_000
 MAX_NESTING = 32
-# Pairs from one index, and contacts in one step. A dense pile has three for each body.
-MAX_PAIRS = 4_000_000
+MAX_PAIRS = 4_000_000  # From one index.
+# Pairs or contacts in a step. A dense pile has three for each body, and each takes 0.6 kB.
+MAX_CONTACTS = 1_000_000

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs_dino._jit import inlined, kernel
 from ecs_dino._records import Array, Record, Rows, UInt32
-from ecs_dino._tolerances import CONTACT_MARGIN, MAX_PAIRS
+from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.physics.integrate import ALL_FINITE, is_finite
 from ecs_dino.physics.space import (
@@ -120,7 +120,7 @@ def list_pairs(
         x1, y1 = boxes[n, 1, 0] + reach, boxes[n, 1, 1] + reach
         for m in range(statics_in(space, entity_of[n], x0, y0, x1, y1, near)):
             count = _add(space.bodies, row_of[n], near[m], found, count)
-        if count > MAX_PAIRS:
+        if count > MAX_CONTACTS:
             break
     if count < len(found):
         _sort(found, count, by_entity, ends, pairs)

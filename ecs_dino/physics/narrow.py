@@ -8,7 +8,7 @@ import math
 
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Record, Rows, UInt8, UInt32
-from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_PAIRS, RIDING_NORMAL, ROUNDING
+from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_CONTACTS, RIDING_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 from ecs_dino.geometry.unions import NONE, lands_on_top, next_pair
@@ -173,7 +173,7 @@ def find_contacts(
                 i, j = next_pair(
                     pieces, a.shape, pieces, b.shape, i, j, x, y, mx, my, CONTACT_MARGIN
                 )
-                if i == NONE or count > MAX_PAIRS:
+                if i == NONE or count > MAX_CONTACTS:
                     break
             contact = contacts[min(count, len(contacts) - 1)]
             contact.key, contact.a, contact.b = pair.key, pair.a, pair.b

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ecs_dino._records import Array, with_room
+from ecs_dino._tolerances import MAX_CONTACTS
 from ecs_dino.physics.broad import Pair, list_pairs, sweep_boxes
 from ecs_dino.physics.confine import move_bodies
 from ecs_dino.physics.integrate import ALL_FINITE, begin_step
@@ -111,7 +112,7 @@ class Pipeline:
         inputs = space, boxes, *owners, self._box_pairs(make_index, boxes), self._by_entity
         while True:
             count = list_pairs(*inputs, self.near, self._found, self._per_mover, self._pairs)
-            refuse_too_many_pairs(count)
+            refuse_too_many_pairs(count, MAX_CONTACTS)
             if count < len(self._found):
                 break
             self._found, self._pairs = (with_room(Pair.zeros(0), count + 1) for _ in range(2))
@@ -134,9 +135,9 @@ class Pipeline:
             self.find_pairs(self._make_index)
         space, spare = self.space(), self._spare_contacts
         while (count := find_contacts(space, self.pairs, self.contacts, spare)) >= len(spare):
-            refuse_too_many_pairs(count)
+            refuse_too_many_pairs(count, MAX_CONTACTS)
             spare = with_room(Contact.zeros(0), count + 1)
-        refuse_too_many_pairs(count)
+        refuse_too_many_pairs(count, MAX_CONTACTS)
         self._contacts, self._spare_contacts = spare, self._contacts
         self.contacts, self._contacts_version = spare[:count], self.bodies.version
         self.touches_are_due = True
@@ -148,9 +149,15 @@ class Pipeline:
             table = self.bodies
             self._movers = with_room(self._movers, GROUNDS + table.moving + 1)
             self._constraints = with_room(self._constraints, len(self.contacts))
-            self._waves = with_room(self._waves, len(self.contacts))
+            self._waves = with_room(self._waves, 2 * len(self.contacts))
             mover_of = self._per_mover[: table.moving + 1]
-            scratch = mover_of, self._movers, self._constraints, self._waves
+            scratch = (
+                mover_of,
+                self._movers,
+                self._constraints,
+                self._waves,
+                self._waves[len(self.contacts) :],
+            )
             count = resolve(table.data, self.contacts, dt, *scratch)
             space = self.space(PLATFORMS if self._has_platforms else 0)
             move_bodies(space, self._movers[GROUNDS:count], dt, self.near)

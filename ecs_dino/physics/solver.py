@@ -10,6 +10,7 @@ import math
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows, UInt32
 from ecs_dino._tolerances import (
+    BOUNCE_PASSES,
     BOUNCE_STEPS,
     PUSH_OUT_PASSES,
     PUSH_OUT_SHARE,
@@ -26,6 +27,7 @@ from ecs_dino.storage.body import DYNAMIC, Body
 # The first movers stand for every static body. Taking turns keeps their writes independent.
 GROUNDS = 16
 _ABSENT = 0
+_NO_BOUNCE = -math.inf
 
 
 class Mover(Record):
@@ -151,8 +153,10 @@ def _bounce_speed(contact: Contact, a: Body, b: Body, dt: float) -> float:
     closing = ((bmx - amx) * contact.nx + (bmy - amy) * contact.ny) / dt - pull * dt / 2
     impact = math.sqrt(max(closing * closing + 2 * pull * max(contact.gap, 0.0), 0.0))
     falling = math.sqrt(max(a.applied_ax**2 + a.applied_ay**2, bax * bax + bay * bay))
-    if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS:
-        return -math.inf
+    if falling == 0:
+        return max(a.restitution, b.restitution) * closing
+    if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS or contact.impulse > 0:
+        return _NO_BOUNCE
     return max(a.restitution, b.restitution) * impact + pull * dt / 2
 
 
@@ -225,43 +229,71 @@ def _push_out(c: Constraint, a: Mover, b: Mover, time: float) -> None:
 
 @inlined
 def _finish(c: Constraint, contact: Contact, a: Mover, b: Mover, substeps: int) -> None:
-    contact.impulse, contact.friction_impulse = c.impulse * substeps, c.friction_impulse * substeps
+    lasting = substeps if contact.bounce == _NO_BOUNCE else 0
+    contact.impulse, contact.friction_impulse = c.impulse * lasting, c.friction_impulse * lasting
     contact.pushed = c.pushed
     a.pushed |= c.pushed
     b.pushed |= c.pushed
-    if (contact.bounce > -math.inf) & c.pushed:
-        push = c.mass * max(contact.bounce - (a.vx - b.vx) * c.nx - (a.vy - b.vy) * c.ny, 0.0)
+
+
+@inlined
+def _bounce(c: Constraint, contact: Contact, a: Mover, b: Mover) -> None:
+    """Taking back some of the step's impulse keeps the energy when several meet at once."""
+    if c.pushed:
+        parting = (a.vx - b.vx) * c.nx + (a.vy - b.vy) * c.ny
+        push = max(c.mass * (contact.bounce - parting), -contact.impulse)
+        contact.impulse += push
         _apply(a, b, push * c.nx, push * c.ny)
-        contact.impulse = contact.friction_impulse = 0.0
+
+
+@inlined
+def _prepare(
+    bodies: Rows[Body], contacts: Rows[Contact], dt: float, substeps: int,
+    mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint],
+    starts: Array, bouncy: Array,
+) -> int:  # fmt: skip
+    """Fill in the constraints. Lists those that may bounce, and returns their number."""
+    bounces = 0
+    for n in range(len(contacts)):
+        contact = contacts[n]
+        if contact.role != BLOCKING:
+            continue
+        at, first, second = starts[contact.wave], bodies[contact.a], bodies[contact.b]
+        starts[contact.wave], c = at + 1, constraints[at]
+        (c.a, c.b), c.contact, contact.bounce = _movers_of(contact, n, mover_of), n, _NO_BOUNCE
+        _start(c, contact, first, second, movers[c.a], movers[c.b], 1 / substeps)
+        if first.restitution + second.restitution > 0:
+            contact.bounce = _bounce_speed(contact, first, second, dt)
+            if contact.bounce != _NO_BOUNCE:
+                bouncy[bounces], bounces, contact.impulse = at, bounces + 1, 0.0
+    return bounces
 
 
 @kernel
 def resolve(
     bodies: Rows[Body], contacts: Rows[Contact], dt: float,
-    mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint], starts: Array,
+    mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint],
+    starts: Array, bouncy: Array,
 ) -> int:  # fmt: skip
     """Returns the number of movers, which hold the result."""
     mover_count = _enlist_all(bodies, contacts, dt, mover_of, movers)
     substeps = _accelerate(movers, mover_count)
     count = _schedule(contacts, mover_of, movers, starts)
-    for n in range(len(contacts)):
-        contact = contacts[n]
-        if contact.role == BLOCKING:
-            c, first, second = (
-                constraints[starts[contact.wave]],
-                bodies[contact.a],
-                bodies[contact.b],
-            )
-            starts[contact.wave] += 1
-            (c.a, c.b), c.contact, contact.bounce = _movers_of(contact, n, mover_of), n, -math.inf
-            if first.restitution + second.restitution > 0 and contact.impulse == 0:
-                contact.bounce = _bounce_speed(contact, first, second, dt)
-            _start(c, contact, first, second, movers[c.a], movers[c.b], 1 / substeps)
-    for substep in range(substeps):
+    bounces = _prepare(
+        bodies, contacts, dt, substeps, mover_of, movers, constraints, starts, bouncy
+    )
+    for left in range(substeps - 1, -1, -1):
         _solve(movers, constraints, count, substeps / dt)
         for m in range(GROUNDS, mover_count):
-            _advance(movers[m], dt / substeps, substep + 1 < substeps)
-    _solve(movers, constraints, count, substeps / dt)  # Stops what arrived in the last substep.
+            _advance(movers[m], dt / substeps, left > 0)
+        if left == 0:
+            _solve(movers, constraints, count, substeps / dt)  # Stops what has only just arrived.
+        for n in range(bounces):
+            contacts[constraints[bouncy[n]].contact].impulse += constraints[bouncy[n]].impulse
+    for _ in range(BOUNCE_PASSES):
+        for n in range(bounces):
+            c = constraints[bouncy[n]]
+            _bounce(c, contacts[c.contact], movers[c.a], movers[c.b])
     for _ in range(PUSH_OUT_PASSES):
         for n in range(count):
             c = constraints[n]

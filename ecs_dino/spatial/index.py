@@ -88,9 +88,9 @@ def offer_pair(pairs: Array, count: int, a: int, b: int, wanted: bool) -> int:
     return count + wanted
 
 
-def refuse_too_many_pairs(count: int) -> None:
-    if count > MAX_PAIRS:
+def refuse_too_many_pairs(count: int, limit: int = MAX_PAIRS) -> None:
+    if count > limit:
         raise ValueError(
-            f"Too many overlapping pairs: the limit is {MAX_PAIRS:,} at once. "
+            f"Too many overlapping pairs: the limit is {limit:,} at once. "
             "Are thousands of bodies on the same spot?"
         )

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from oracles import KINDS, random_shape
 from scenery import block, floor, slope, where
 
 from ecs_dino import World
@@ -245,3 +246,31 @@ def test_bodies_spawned_on_one_spot_part_gently(space):
     assert min(math.dist(a, b) for n, a in enumerate(places) for b in places[:n]) > 15.9
     assert fastest < 120
     assert np.ptp(places, axis=0).max() < 12 * 16 * 2
+
+
+def test_a_dense_gas_of_perfect_balls_keeps_its_energy(space):
+    for wall in [(-20, -20, 340, 20), (-20, 300, 340, 20), (-20, 0, 20, 300), (300, 0, 20, 300)]:
+        block(space, *wall)
+    speeds = np.random.default_rng(0).normal(0, 100, (400, 2))
+    places = 10 + 14 * np.argwhere(np.ones((20, 20)))
+    balls = space.spawn_many(places, *body(0, 0, Circle(4), restitution=1), velocities=speeds)
+    space.step(1200)
+    energy = np.square([space.velocity(ball) for ball in balls]).sum()
+    assert energy == pytest.approx(np.square(speeds).sum(), rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_shape_escapes_thin_walls_whatever_hits_it(seed):
+    rng, world = np.random.default_rng(seed), World(physics_systems((0, -1800 * (seed % 2))))
+    for wall in [(-2, -2, 304, 2), (-2, 300, 304, 2), (-2, 0, 2, 300), (300, 0, 2, 300)]:
+        block(world, *wall)
+    middles = {}
+    for n in range(25):
+        shape, _ = random_shape(rng, KINDS[n % 6])
+        material = {"restitution": n % 3 / 2, "mass": 10 ** rng.uniform(-1, 2), "continuous": n % 2}
+        parts = body(40 + n % 5 * 50, 40 + n // 5 * 50, shape, **material)
+        entity = world.spawn(*parts, velocity=rng.normal(0, 3000, 2))
+        middles[entity] = np.reshape(shape.bounds, (2, 2)).mean(axis=0)
+    world.step(300)
+    places = np.array([where(world, entity) + middle for entity, middle in middles.items()])
+    assert ((places > 0) & (places < 300)).all()
