@@ -29,7 +29,7 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _milliseconds(seconds: float) -> str:
-    return f"{seconds * 1000:,.{3 if seconds < 1e-3 else 2}f}"
+    return f"{seconds * 1000:,.{4 if seconds < 1e-4 else 3 if seconds < 1e-3 else 2}f}"
 
 
 def section(title: str, result: Result) -> str:

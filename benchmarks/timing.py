@@ -37,7 +37,8 @@ class Result:
         """Compare with the fastest contender whose name starts with `peer`, if one ran."""
         times = [seconds for name, seconds in self.seconds.items() if name.startswith(peer)]
         if times:
-            label = f"against {peer}" if ours == OURS else f"{ours}, against {peer}"
+            variant = ours.removeprefix(OURS).strip()
+            label = f"against {peer}" if variant in peer else f"{variant}, against {peer}"
             self.comparisons.append(Comparison(label, min(times) / self.seconds[ours], target))
 
 

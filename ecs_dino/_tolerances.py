@@ -5,7 +5,8 @@ ROUNDING = 1e-9
 # px. A moving shape that would sink no deeper than this has only grazed a corner, and passes.
 GRAZE = 0.01
 # px. Pairs this close become contacts before they meet, so one push can pass through a pile.
-CONTACT_MARGIN = 1.0
+# It must be at least EXIT_DISTANCE.
+CONTACT_MARGIN = 0.5
 # px. Solids enter when this close and exit when that far: the gap keeps a resting body quiet.
 ENTER_DISTANCE = 0.05
 EXIT_DISTANCE = 0.5
@@ -17,7 +18,7 @@ ONE_WAY_NORMAL = 0.2
 # A tower of 20 boxes dips 3 px on being spawned with 8, and 9 px with 4.
 SUBSTEPS = 8
 # With nothing accelerated or driven among the bodies in contact, there is no stack to hold up.
-UNLOADED_SUBSTEPS = 2
+UNLOADED_SUBSTEPS = 1
 # Passes that move overlapping bodies apart, and the share of the overlap that each removes.
 PUSH_OUT_PASSES = 2
 PUSH_OUT_SHARE = 0.8
@@ -30,9 +31,9 @@ WALL_PUSH_OUT_SPEED = 1200.0
 # Steps. A hit no faster than this many steps of falling does not bounce, so a ball comes to rest.
 BOUNCE_STEPS = 2.0
 # Bounces that share a body disturb each other, and so are solved over again.
-BOUNCE_PASSES = 8
-# A share of a body's smaller side. Whatever shoves it, it sinks no further into a wall in a step.
-WALL_SINK = 0.2
+BOUNCE_PASSES = 16
+# px. Whatever shoves a body, it sinks no further than this into a wall.
+WALL_SINK = 0.5
 # px. A moving body's box in the query trees is this much larger, so most steps leave it in place.
 TREE_MARGIN = 8.0
 

@@ -311,6 +311,9 @@ class World(Queries):
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""
         restore(self, snapshot)
 
+    def __getstate__(self) -> None:
+        raise TypeError("A World cannot be copied or pickled; use snapshot() and restore().")
+
 
 def _processor_name(error: Exception) -> str:
     """The class whose `process` esper was running."""

@@ -2,7 +2,7 @@
 
 import os
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,15 @@ from ecs_dino._tolerances import MAX_MASK_SIDE
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.geometry.shapes import ORIGIN, Shape, refuse_too_many_pieces
 
-ImageSource = str | os.PathLike[str] | Image.Image
+
+@runtime_checkable
+class _Picture(Protocol):
+    """Such as `ecs_dino.graphics.Image`."""
+
+    def to_pil(self) -> Image.Image: ...
+
+
+ImageSource = str | os.PathLike[str] | Image.Image | _Picture
 
 
 class Mask(Shape):
@@ -48,8 +56,10 @@ class Mask(Shape):
 
     @classmethod
     def from_image(cls, image: ImageSource, threshold: int = 0, *, offset: Point = ORIGIN) -> Self:
-        """The pixels of a file or a Pillow image whose alpha is above `threshold` (0 to 255)."""
+        """The pixels of a file or an image whose alpha is above `threshold` (0 to 255)."""
         threshold_value = finite("Mask threshold", threshold)
+        if isinstance(image, _Picture):
+            image = image.to_pil()
         if isinstance(image, Image.Image):
             return cls(_alpha(image) > threshold_value, offset=offset)
         try:

@@ -19,8 +19,8 @@ from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import Grid, Layer, Thing
 from ecs_dino.levels.problems import MAX_COLLIDERS, refuse_past
 
-# An entity takes about 60 µs to spawn. Past this many boxes, those in a block of cells share one.
-_MANY_BOXES = 20_000
+# Past this many boxes, those in a block of cells share an entity: quicker to load, slower to step.
+_MANY_BOXES = 100_000
 _BLOCK = 32
 _Placed = tuple[float, float, Shape]
 

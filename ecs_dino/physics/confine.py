@@ -19,7 +19,6 @@ _ATTEMPTS = 4
 def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tuple[float, float]:
     """As much of the move (dx, dy) as the walls allow."""
     shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
-    slack = WALL_SINK * min(shape.x1 - shape.x0, shape.y1 - shape.y0)
     for attempt in range(_ATTEMPTS):
         x0, y0, x1, y1 = swept_box(shape, x, y, x + dx, y + dy, 0.0)
         first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
@@ -29,10 +28,10 @@ def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tu
                 continue
             mx, my = dx - (wall.x - wall.prev_x), dy - (wall.y - wall.prev_y)
             time, nx, ny = hit_between(
-                space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, slack
+                space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, WALL_SINK
             )
             if time < first:
-                free = back_off(time, slack, mx, my, nx, ny)
+                free = back_off(time, WALL_SINK, mx, my, nx, ny)
                 excess = (mx * nx + my * ny) * (1 - free)
                 first, back_x, back_y = time, excess * nx, excess * ny
         if first == MISS:

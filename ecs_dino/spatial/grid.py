@@ -66,36 +66,43 @@ def _bucket(level: Level, column: int, row: int) -> int:
 
 
 @helper
+def _measure(boxes: Array, level_of: Array, n: int, level: Level, least: float) -> float:
+    """Describe the boxes on level `n`. Returns the size of the smallest."""
+    count, w, h, smallest = 0, least, least, math.inf
+    x0, y0, x1, y1 = math.inf, math.inf, -math.inf, -math.inf
+    for i in range(len(boxes)):
+        if level_of[i] == n:
+            x, y = boxes[i, 0, 0], boxes[i, 0, 1]
+            across, up = boxes[i, 1, 0] - x, boxes[i, 1, 1] - y
+            count, w, h, smallest = (
+                count + 1,
+                max(w, across),
+                max(h, up),
+                min(smallest, max(across, up)),
+            )
+            x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x), max(y1, y)
+    level.count, level.w, level.h = count, w, h
+    level.x0, level.y0, level.x1, level.y1 = x0, y0, x1, y1
+    return smallest
+
+
+@helper
 def _assign_levels(boxes: Array, cell_size: float, levels: Rows[Level], level_of: Array) -> int:
-    finest = cell_size
-    if finest == 0:
-        finest = math.inf
+    """Start with all on level 0, and pass those that are too large for a level up to the next."""
+    for i in range(len(boxes)):
+        level_of[i] = 0
+    least, holds = max(cell_size, _SMALLEST_CELL), cell_size
+    for n in range(_LEVELS):
+        smallest = _measure(boxes, level_of, n, levels[n], least)
+        if n or cell_size == 0:
+            holds = max(smallest, least) * _LEVEL_RATIO
+        if max(levels[n].w, levels[n].h) <= max(holds, least) or n == _LEVELS - 1:
+            break
         for i in range(len(boxes)):
             size = max(boxes[i, 1, 0] - boxes[i, 0, 0], boxes[i, 1, 1] - boxes[i, 0, 1])
-            finest = size if size < finest else finest
-        finest = max(finest, _SMALLEST_CELL) * _LEVEL_RATIO
-    used = 0
-    for i in range(len(boxes)):
-        x, y = boxes[i, 0, 0], boxes[i, 0, 1]
-        w, h = boxes[i, 1, 0] - x, boxes[i, 1, 1] - y
-        n, holds = 0, finest
-        while (w > holds or h > holds) and n < _LEVELS - 1:
-            n, holds = n + 1, holds * _LEVEL_RATIO
-        while used <= n:
-            level = levels[used]
-            level.count = 0
-            level.w = level.h = max(cell_size, _SMALLEST_CELL)
-            level.x0 = level.y0 = math.inf
-            level.x1 = level.y1 = -math.inf
-            used += 1
-        level_of[i], level = n, levels[n]
-        level.count += 1
-        if w > level.w or h > level.h:
-            level.w, level.h = max(level.w, w), max(level.h, h)
-        if x < level.x0 or x > level.x1 or y < level.y0 or y > level.y1:
-            level.x0, level.x1 = min(level.x0, x), max(level.x1, x)
-            level.y0, level.y1 = min(level.y0, y), max(level.y1, y)
-    return used
+            level_of[i] += (level_of[i] == n) & (size > holds)
+        _measure(boxes, level_of, n, levels[n], least)
+    return n + 1
 
 
 @kernel

@@ -298,6 +298,7 @@ def test_one_instance_on_two_plain_entities_is_reported_and_can_be_mended(world)
     ("mistake", "message"),
     [
         (lambda world: world.spawn(Position(0, 0), Box(3, 3)), r"Collider\(\.\.\.\)"),
+        (copy.deepcopy, "snapshot"),
         (lambda world: world.despawn([1]), "unpack"),
         (lambda world: world.query([Position, Tag]), "component class"),
         (lambda world: world.get(Position, 1), "component class"),

@@ -8,6 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image
 
+from ecs_dino import graphics
 from ecs_dino.components import Collider
 from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon, contact, fit_boxes, fit_hull
 from ecs_dino.geometry.pieces import outlines
@@ -98,6 +99,7 @@ def test_a_mask_is_the_alpha_above_a_threshold(tmp_path):
     image.putdata([(9, 9, 9, 0), (9, 9, 9, 1), (9, 9, 9, 200)])
     image.save(tmp_path / "dot.png")
     assert Mask.from_image(tmp_path / "dot.png").pixels.tolist() == [[False, True, True]]
+    assert Mask.from_image(graphics.Image(image)) == Mask.from_image(image)
     assert Mask.from_image(image, threshold=1).pixels.tolist() == [[False, False, True]]
 
 

@@ -256,7 +256,7 @@ def test_a_dense_gas_of_perfect_balls_keeps_its_energy(space):
     balls = space.spawn_many(places, *body(0, 0, Circle(4), restitution=1), velocities=speeds)
     space.step(1200)
     energy = np.square([space.velocity(ball) for ball in balls]).sum()
-    assert energy == pytest.approx(np.square(speeds).sum(), rel=0.02)
+    assert energy == pytest.approx(np.square(speeds).sum(), rel=0.005)
 
 
 @pytest.mark.parametrize("seed", range(4))
