@@ -6,14 +6,16 @@ Because it is made before the bodies meet, nothing tunnels however fast it moves
 
 import math
 
+import numpy as np
+
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Record, Rows, UInt8, UInt32
-from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, MAX_CONTACTS, RIDING_NORMAL, ROUNDING
+from ecs_dino._tolerances import CONTACT_MARGIN, ENTER_DISTANCE, GRAZE, MAX_CONTACTS, RIDING_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 from ecs_dino.geometry.unions import NONE, lands_on_top, next_pair
 from ecs_dino.physics.broad import Pair
-from ecs_dino.physics.space import Space, start_of
+from ecs_dino.physics.space import Space, motion_of, start_of
 from ecs_dino.storage.body import CHARACTER, DYNAMIC, Body
 
 # Values of `Contact.role`.
@@ -43,15 +45,20 @@ class Contact(Record):
 
 @helper
 def _aim(
-    contact: Contact, a: Piece, b: Piece, vertices: Rows[Vertex], mx: float, my: float
-) -> None:
+    contact: Contact, first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
+    mx: float, my: float,
+) -> None:  # fmt: skip
     """The nearest plane cuts across the path: use the plane where the path really hits, if any."""
-    time, nx, ny = sweep(a, vertices, b, vertices, contact.x, contact.y, mx, my, GRAZE)
+    x, y, is_far = contact.x, contact.y, contact.gap > CONTACT_MARGIN
+    time, nx, ny = sweep(a, vertices, b, vertices, x, y, mx, my, GRAZE)
     if time == MISS:
         contact.role = GLANCING
-    else:
-        contact.nx, contact.ny = nx, ny
-        contact.gap = gap_along(a, vertices, b, vertices, contact.x, contact.y, nx, ny)
+        return
+    contact.gap, contact.nx, contact.ny = gap_along(a, vertices, b, vertices, x, y, nx, ny), nx, ny
+    # Dynamic bodies that would pass right through each other in a step meet only if one asks to.
+    may_skip = is_far and second.kind == DYNAMIC and not (first.continuous or second.continuous)
+    if may_skip and gap_along(a, vertices, b, vertices, x + mx, y + my, -nx, -ny) > 0:
+        contact.role = DISCARDED
 
 
 @inlined
@@ -62,7 +69,8 @@ def _measure(
     ax, ay = first.x - first.prev_x, first.y - first.prev_y
     reach = CONTACT_MARGIN + abs(ax) + abs(ay) + abs(ax - mx) + abs(ay - my)
     gap, nx, ny = separation(a, vertices, b, vertices, contact.x, contact.y, reach)
-    if gap == -(a.radius + b.radius) and gap < 0 and a.kind == b.kind:
+    radii = a.radius + b.radius if a.kind == b.kind else 0.0
+    if gap == -radii and gap < 0:
         # Circles with one centre may part in any direction; a crowd must not all take the same.
         turn = float(first.entity + 7 * second.entity)
         nx, ny = math.cos(turn), math.sin(turn)
@@ -71,29 +79,15 @@ def _measure(
     closing, own = -(nx * mx + ny * my), -(nx * ax + ny * ay)
     nearest = gap - max(own, 0.0) - max(closing - own, 0.0)
     contact.role = BLOCKING if nearest <= CONTACT_MARGIN else DISCARDED
-    if (gap > -GRAZE) & (gap - closing < -GRAZE):
-        _aim(contact, a, b, vertices, mx, my)
-        if gap > CONTACT_MARGIN and second.kind == DYNAMIC:
-            _drop_if_skipped(contact, first, second, a, b, vertices, mx, my)
+    # Between two circles, the plane is out by the square of the sideways move over 2 * radii.
+    is_close_enough = ((mx * ny - my * nx) ** 2 < 2 * radii * ENTER_DISTANCE) & (closing < radii)
+    if (gap > -GRAZE) & (gap - closing < -GRAZE) & (not is_close_enough):
+        _aim(contact, first, second, a, b, vertices, mx, my)
     if second.kind == CHARACTER and contact.role == BLOCKING and -contact.ny > RIDING_NORMAL:
         contact.role = GLANCING  # It could never lift its rider, so the rider gives way.
     if first.one_way | second.one_way:
         up = contact.ny if second.one_way else -contact.ny
         if not lands_on_top(contact.gap, up):
-            contact.role = DISCARDED
-
-
-@helper
-def _drop_if_skipped(
-    contact: Contact, first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
-    mx: float, my: float,
-) -> None:  # fmt: skip
-    """Dynamic bodies that are apart at both ends of a step meet only if one asks to."""
-    if not (first.continuous or second.continuous):
-        beyond = gap_along(
-            a, vertices, b, vertices, contact.x + mx, contact.y + my, -contact.nx, -contact.ny
-        )
-        if beyond > 0:
             contact.role = DISCARDED
 
 
@@ -150,53 +144,66 @@ def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> No
             m += same
 
 
+@inlined
+def _begin(contacts: Rows[Contact], count: int, pair: Pair, x: float, y: float) -> Contact:
+    contact = contacts[np.uint64(min(count, len(contacts) - 1))]
+    contact.key, contact.a, contact.b, contact.x, contact.y = pair.key, pair.a, pair.b, x, y
+    contact.piece_a = contact.piece_b = 0
+    contact.role, contact.pushed = WATCHED, False
+    contact.impulse = contact.friction_impulse = 0.0
+    return contact
+
+
+@helper
+def _add_pieces(
+    space: Space, pair: Pair, x: float, y: float, mx: float, my: float,
+    contacts: Rows[Contact], count: int,
+) -> int:  # fmt: skip
+    pieces, a, b = space.pieces, space.bodies[pair.a], space.bodies[pair.b]
+    i, j = a.shape, b.shape - 1
+    while count <= MAX_CONTACTS:
+        i, j = next_pair(pieces, a.shape, pieces, b.shape, i, j + 1, x, y, mx, my, CONTACT_MARGIN)
+        if i == NONE:
+            break
+        contact = _begin(contacts, count, pair, x, y)
+        contact.piece_a, contact.piece_b = i - a.shape, j - b.shape
+        _measure(contact, a, b, pieces[i], pieces[j], space.vertices, mx, my)
+        count += contact.role != DISCARDED
+    return count
+
+
 @kernel
 def find_contacts(
     space: Space, pairs: Rows[Pair], previous: Rows[Contact], contacts: Rows[Contact]
 ) -> int:
     """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
-    bodies, pieces = space.bodies, space.pieces
-    count = run = seams = 0
+    bodies, pieces, vertices = space.bodies, space.pieces, space.vertices
+    count = run = seams = 0  # `run` is a body's first contact, and `seams` how many might be one.
     for n in range(len(pairs)):
-        pair = pairs[n]
+        pair, before = pairs[n], count
         a, b = bodies[pair.a], bodies[pair.b]
-        (ax, ay), (bx, by) = start_of(a), start_of(b)
-        watched = a.sensor | b.sensor | (a.kind != DYNAMIC)
-        if b.kind == CHARACTER and not watched:
-            bx, by = b.x - b.carried_x, b.y - b.carried_y
-        x, y = ax - bx, ay - by
-        mx, my = (a.x - ax) - (b.x - bx), (a.y - ay) - (b.y - by)
-        single = watched | (pieces[a.shape].kind != GROUP) & (pieces[b.shape].kind != GROUP)
-        before, i, j = count, a.shape, b.shape
-        while True:
-            if not single:
-                i, j = next_pair(
-                    pieces, a.shape, pieces, b.shape, i, j, x, y, mx, my, CONTACT_MARGIN
-                )
-                if i == NONE or count > MAX_CONTACTS:
-                    break
-            contact = contacts[min(count, len(contacts) - 1)]
-            contact.key, contact.a, contact.b = pair.key, pair.a, pair.b
-            contact.piece_a, contact.piece_b, contact.x, contact.y = i - a.shape, j - b.shape, x, y
-            contact.impulse, contact.friction_impulse, contact.pushed = 0.0, 0.0, False
-            if watched:
-                contact.role = WATCHED
+        (bx, by), first, second = start_of(b), pieces[a.shape], pieces[b.shape]
+        if a.sensor | b.sensor | (a.kind != DYNAMIC):
+            ax, ay = start_of(a)
+            _begin(contacts, count, pair, ax - bx, ay - by)
+            count += 1
+        else:
+            bmx, bmy = motion_of(b)
+            if b.kind == CHARACTER:
+                bx, by = b.x - bmx, b.y - bmy
+            x, y, mx, my = a.prev_x - bx, a.prev_y - by, a.x - a.prev_x - bmx, a.y - a.prev_y - bmy
+            if (first.kind == GROUP) | (second.kind == GROUP):
+                count = _add_pieces(space, pair, x, y, mx, my, contacts, count)
+                seams += count - before
             else:
-                _measure(contact, a, b, pieces[i], pieces[j], space.vertices, mx, my)
-            count += contact.role != DISCARDED
-            if single:
-                break
-            j += 1
-        if not watched and (b.kind != DYNAMIC or not single):
-            seams += count - before
-        if (
-            seams > 1
-            and count < len(contacts)
-            and (n + 1 == len(pairs) or pairs[n + 1].a != pair.a)
-        ):
+                contact = _begin(contacts, count, pair, x, y)
+                _measure(contact, a, b, first, second, vertices, mx, my)
+                count += contact.role != DISCARDED
+                seams += (count - before) * (b.kind != DYNAMIC)
+        is_last = (n + 1 == len(pairs)) | (pairs[min(n + 1, len(pairs) - 1)].a != pair.a)
+        if is_last & (seams > 1) & (count < len(contacts)):
             _hide_seams(space, contacts, run, count)
-        if n + 1 < len(pairs) and pairs[n + 1].a != pair.a:
-            run, seams = count, 0
+        run, seams = run + is_last * (count - run), seams * (not is_last)
     if count < len(contacts):
         _inherit(contacts, count, previous)
     return count
