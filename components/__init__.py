@@ -23,7 +23,7 @@ from ecs_dino.components.motion import (
 )
 from ecs_dino.components.particles import Particles
 from ecs_dino.components.sprite import Animation, Sprite
-from ecs_dino.components.steering import Chase, Path, Patrol
+from ecs_dino.components.steering import Chase, FollowPath, Patrol
 from ecs_dino.components.text import Text
 from ecs_dino.components.timers import Lifetime, Timer
 
@@ -40,6 +40,7 @@ __all__ = [
     "Damage",
     "Decoration",
     "Fill",
+    "FollowPath",
     "GravityScale",
     "Health",
     "Intent",
@@ -49,7 +50,6 @@ __all__ = [
     "Lifetime",
     "ParallaxOrigin",
     "Particles",
-    "Path",
     "Patrol",
     "Position",
     "PrevPosition",

@@ -32,7 +32,7 @@ def _direction(name: str, value: Any) -> float:
 
 
 @stored()
-class Path(Stored):
+class FollowPath(Stored):
     """Takes a platform or a flyer through points, there and back.
 
     Spawning one adds a Kinematic, and a Position at the first point, if they are lacking.

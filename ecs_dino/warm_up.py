@@ -10,12 +10,12 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path as FilePath
+from pathlib import Path
 
 import numpy as np
 
 from ecs_dino._jit import announce_compiling, cache_root, is_cached
-from ecs_dino.components import Character, Collider, JumpAI, Path, Position
+from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.physics.narrow import Contact, find_contacts
 from ecs_dino.physics.solver import resolve
@@ -94,7 +94,7 @@ def _in_another_process(jobs: list[_Job]) -> Iterator[None]:
     if jobs and cache_root() and (os.cpu_count() or 1) > 1 and not getattr(sys, "frozen", False):
         announce_compiling()
         command = [sys.executable, "-m", __name__, *(job.__name__ for job in jobs)]
-        quiet, home = subprocess.DEVNULL, FilePath(__file__).parents[1]
+        quiet, home = subprocess.DEVNULL, Path(__file__).parents[1]
         with contextlib.suppress(OSError):
             worker = subprocess.Popen(command, cwd=home, stdin=quiet, stdout=quiet, stderr=quiet)
     try:
@@ -162,7 +162,7 @@ def _reflexes() -> None:
 
 def _paths() -> None:
     with contextlib.closing(World([PathSystem()])) as world:
-        world.spawn(Path([_HERE]))
+        world.spawn(FollowPath([_HERE]))
         world.systems[0].process(world.dt)
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ecs_dino.components import Path
+from ecs_dino.components import FollowPath
 from ecs_dino.physics.paths import follow_paths
 from ecs_dino.system import System
 
 
 class PathSystem(System):
-    """Sets the Kinematic velocity of each entity with a `Path`. It goes before Verlet."""
+    """Sets the Kinematic velocity of each entity with a `FollowPath`. It goes before Verlet."""
 
     def __init__(self) -> None:
         self._packed_for: object = None
@@ -16,11 +16,11 @@ class PathSystem(System):
 
     def process(self, dt: float) -> None:
         store = self.world._store
-        table = store.table(Path)
+        table = store.table(FollowPath)
         if not table.slots:
             return
         if self._packed_for != (table, table.version):
-            routes = [link.body.components[Path._layout].points for link in table.slots]
+            routes = [link.body.components[FollowPath._layout].points for link in table.slots]
             self._firsts = np.cumsum([0, *map(len, routes)], dtype=np.int64)
             self._points = np.array([point for route in routes for point in route])
             self._packed_for = table, table.version

@@ -10,7 +10,14 @@ import numpy as np
 
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Record, Rows, UInt8, UInt32
-from ecs_dino._tolerances import CONTACT_MARGIN, ENTER_DISTANCE, GRAZE, MAX_CONTACTS, RIDING_NORMAL, ROUNDING
+from ecs_dino._tolerances import (
+    CONTACT_MARGIN,
+    ENTER_DISTANCE,
+    GRAZE,
+    MAX_CONTACTS,
+    RIDING_NORMAL,
+    ROUNDING,
+)
 from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 from ecs_dino.geometry.unions import NONE, lands_on_top, next_pair

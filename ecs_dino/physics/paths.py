@@ -4,13 +4,13 @@ import math
 
 from ecs_dino._jit import kernel
 from ecs_dino._records import Array, Rows
-from ecs_dino.components.steering import Path
+from ecs_dino.components.steering import FollowPath
 from ecs_dino.storage.body import Body
 
 
 @kernel
 def follow_paths(
-    bodies: Rows[Body], paths: Rows[Path], firsts: Array, points: Array, dt: float
+    bodies: Rows[Body], paths: Rows[FollowPath], firsts: Array, points: Array, dt: float
 ) -> None:
     """Set each velocity so that the next Verlet step ends on the path."""
     for n in range(len(paths)):

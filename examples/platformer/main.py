@@ -1,7 +1,7 @@
 """A platformer drawn in Tiled. Arrows or WASD move and climb, and Space jumps. Reach the flag."""
 
-import pathlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ecs_dino import CharacterEvent, ContactEvent, System, World
@@ -11,7 +11,7 @@ from ecs_dino.graphics import Clip, Image
 from ecs_dino.levels import LevelObject, load_level
 from ecs_dino.systems import RenderSystem, platformer_systems
 
-HERE = pathlib.Path(__file__).parent
+HERE = Path(__file__).parent
 DINO = Image(HERE / "tiles.png").split(16, 16)[24:28]
 CLIPS = {"stand": Clip(DINO[:1]), "run": Clip(DINO[1:3]), "jump": Clip(DINO[3:])}
 
@@ -29,8 +29,8 @@ PARTS: dict[str, Callable[[dict[str, Any]], list[object]]] = {
     "player": lambda _: [c.Character(120, 54), c.Controls(), c.Health(3), c.Animation(CLIPS)],
     "beetle": lambda _: enemy(c.Character(30), c.Patrol()),
     "fox": lambda own: enemy(c.Character(70, 30), c.Chase(own["target"].entity, range=140)),
-    "bat": lambda own: enemy(c.Path(own["path"].points, speed=40)),
-    "lift": lambda own: [c.Path(own["path"].points, speed=40, wait=0.8)],
+    "bat": lambda own: enemy(c.FollowPath(own["path"].points, speed=40)),
+    "lift": lambda own: [c.FollowPath(own["path"].points, speed=40, wait=0.8)],
     "hazard": lambda own: [c.Damage(own["damage"], knock_back=180)],
     "coin": lambda _: [Coin()],
     "goal": lambda _: [],

@@ -9,7 +9,7 @@ import pytest
 from scenery import Hero, block, floor
 
 from ecs_dino import System, World
-from ecs_dino.components import Collider, Decoration, Path, Patrol, Position, Text, body
+from ecs_dino.components import Collider, Decoration, FollowPath, Patrol, Position, Text, body
 from ecs_dino.geometry import Box, Circle
 from ecs_dino.systems import platformer_systems
 
@@ -56,7 +56,7 @@ class Fountain(System):
 def busy_world(seed=0):
     world = World([Fountain(), *platformer_systems()], seed=seed)
     floor(world)
-    block(world, 90, 0, 30, 8, Path([(90, 0), (140, 40)]))
+    block(world, 90, 0, 30, 8, FollowPath([(90, 0), (140, 40)]))
     Hero(world, -50, 0, Patrol())
     return world
 

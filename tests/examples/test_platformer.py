@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ecs_dino.components import Character, Chase, Health, Patrol, Position, Stompable
-from ecs_dino.components import Path as Route
+from ecs_dino.components import Character, Chase, FollowPath, Health, Patrol, Position, Stompable
 from ecs_dino.testing import assert_deterministic, record_events, step_until
 
 MAIN = Path(__file__).parents[2] / "examples" / "platformer" / "main.py"
@@ -43,7 +42,9 @@ def test_scripted_keys_reach_the_flag_unhurt():
     player = Player()
     world, events = player.world, record_events(player.world, "hurt")
     beetle, fox = (world.query(kind)[0][0] for kind in (Patrol, Chase))
-    lift, bat = sorted((e for e, _ in world.query(Route)), key=lambda e: world.has(e, Stompable))
+    lift, bat = sorted(
+        (e for e, _ in world.query(FollowPath)), key=lambda e: world.has(e, Stompable)
+    )
 
     player.run_to(12)
     assert player.at()[1] == pytest.approx(5, abs=0.01)  # Up the slope.

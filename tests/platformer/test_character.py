@@ -6,7 +6,16 @@ import shapely
 from scenery import Hero, block, floor, slope, where
 
 from ecs_dino import CharacterEvent, World
-from ecs_dino.components import Character, Intent, Kinematic, Ladder, Path, Position, Static, body
+from ecs_dino.components import (
+    Character,
+    FollowPath,
+    Intent,
+    Kinematic,
+    Ladder,
+    Position,
+    Static,
+    body,
+)
 from ecs_dino.geometry import Box, Circle
 from ecs_dino.systems import CharacterSystem, physics_systems, platformer_systems
 from ecs_dino.testing import record_events, run_system
@@ -222,7 +231,9 @@ def test_walking_adds_to_the_carrier_and_a_jump_lands_back_on_it(void):
 
 
 def test_a_path_goes_there_and_back_with_its_rider(void):
-    lift = block(void, 0, -10, 40, 10, Path([(0, -10), (60, -10), (60, 50)], speed=120, wait=0.25))
+    lift = block(
+        void, 0, -10, 40, 10, FollowPath([(0, -10), (60, -10), (60, 50)], speed=120, wait=0.25)
+    )
     hero, seen = Hero(void, 10, 0), []
     for _ in range(4):
         hero.hold(45)
@@ -360,7 +371,9 @@ def test_random_input_on_a_random_level_never_ends_inside_a_wall(void, seed):
             elif roll < 0.38:
                 block(void, *corners[0], 32, 32, Static(), Ladder(), sensor=True)
             elif roll < 0.39:
-                block(void, *corners[0], 32, 8, Path([corners[0], rng.uniform(40, 340, 2)], 150))
+                block(
+                    void, *corners[0], 32, 8, FollowPath([corners[0], rng.uniform(40, 340, 2)], 150)
+                )
             elif roll < 0.41:
                 void.spawn(*body(*corners[0] + 6, Box(20, 20)))
             continue

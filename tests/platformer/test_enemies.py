@@ -2,7 +2,16 @@ import pytest
 from scenery import Hero, block, floor, slope, where
 
 from ecs_dino import CharacterEvent, World
-from ecs_dino.components import Chase, Collider, Damage, Health, Path, Patrol, Static, Stompable
+from ecs_dino.components import (
+    Chase,
+    Collider,
+    Damage,
+    FollowPath,
+    Health,
+    Patrol,
+    Static,
+    Stompable,
+)
 from ecs_dino.geometry import Circle
 from ecs_dino.systems import ChaseSystem, CombatSystem, PathSystem, PatrolSystem, platformer_systems
 from ecs_dino.testing import record_events, run_system, step_until
@@ -90,7 +99,9 @@ def test_a_chaser_drops_to_a_target_below_and_patrols_again_when_it_is_gone(void
 
 
 def test_a_flyer_loops_its_path(void):
-    bat = void.spawn(Path([(0, 0), (30, 0), (30, 40)], speed=60, loop=True), Collider(Circle(4)))
+    bat = void.spawn(
+        FollowPath([(0, 0), (30, 0), (30, 40)], speed=60, loop=True), Collider(Circle(4))
+    )
     void.step(60)
     assert where(void, bat) == pytest.approx((30, 30))
     void.step(70)
@@ -137,7 +148,7 @@ def test_walking_into_an_enemy_hurts_but_enemies_spare_each_other(void):
 def test_each_system_runs_alone(world):
     target = Hero(world, -100, 0, Health(3))
     walker, chaser = Hero(world, -100, 0, Patrol(), Damage()), Hero(world, 0, 0, Chase(target.id))
-    flyer = world.spawn(Path([(0, 0), (0, 99)], speed=45))
+    flyer = world.spawn(FollowPath([(0, 0), (0, 99)], speed=45))
     for system in (PatrolSystem(), ChaseSystem(), PathSystem(), CombatSystem()):
         run_system(world, system)
     assert (walker.intent.move, chaser.intent.move) == (1, -1)
