@@ -20,7 +20,7 @@ import numba
 import platformdirs
 from numba.core import event
 
-from ecs_dino._jit_helpers import compile_helper
+from ecs_dino._jit_helpers import compile_helper, compile_kernel
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -33,18 +33,21 @@ def kernel(function: _F) -> _F:
     """Compile a function that Python calls, and keep the result on disk."""
     folder = _cache_folder(function.__module__)
     if folder is None:
-        return cast(_F, numba.njit(**_OPTIONS)(function))
+        return cast(_F, compile_kernel(function, **_OPTIONS))
     # numba reads this setting once, while it decorates.
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(_F, compile_kernel(function, cache=True, **_OPTIONS))
     finally:
         numba.config.CACHE_DIR = previous
 
 
 def helper(function: _F) -> _F:
     """Compile a function that only kernels call. It has no entry point for Python."""
-    return cast(_F, compile_helper(function, no_cpython_wrapper=True, **_OPTIONS))
+    # Left unset, forceinline is inherited from an inlined caller, which triples the compile.
+    return cast(
+        _F, compile_helper(function, no_cpython_wrapper=True, forceinline=False, **_OPTIONS)
+    )
 
 
 def inlined(function: _F) -> _F:

@@ -1,18 +1,23 @@
-"""Makes numba compile each helper once, and only as far as a kernel needs.
+"""Makes numba compile each helper once, and optimise each kernel once.
 
 This leans on numba's internals, purely to shorten the first start. On a numba that it has not
-been tried with, helpers compile in the ordinary way.
+been tried with, everything compiles in the ordinary way.
 """
 
 from typing import Any
 
 import numba
+from numba.core.codegen import JITCodeLibrary, ll
 
-_TRIED = ("0.68.",)
+_IS_TRIED = numba.__version__.startswith("0.68.") and not numba.config.DISABLE_JIT
+
+
+def compile_kernel(function: Any, **options: Any) -> Any:
+    return numba.njit(pipeline_class=_KernelCompiler if _IS_TRIED else None, **options)(function)
 
 
 def compile_helper(function: Any, **options: Any) -> Any:
-    if numba.config.DISABLE_JIT or not numba.__version__.startswith(_TRIED):
+    if not _IS_TRIED:
         return numba.njit(**options)(function)
     compiled = numba.njit(pipeline_class=_LinkOnlyCompiler, **options)(function)
     # Left alone, numba compiles another copy for each constant and integer width passed in.
@@ -26,11 +31,8 @@ def _widen(argument: Any) -> Any:
     return numba.int64 if isinstance(argument, numba.types.Integer) else argument
 
 
-class _LinkOnlyLibrary(numba.core.codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Keeps a helper as LLVM code for kernels to link, and makes no machine code of it.
-
-    Otherwise every helper is optimised and assembled again at each level above it.
-    """
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """One pass at -O2, where numba makes two at -O3. Unrolling these loops only bloats them."""
 
     _final_module: Any
 
@@ -38,17 +40,62 @@ class _LinkOnlyLibrary(numba.core.codegen.JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        self._finalized = True
-        self._get_module_for_linking()
-        self._finalized = False
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"  # Lets LLVM drop the arguments that go unused.
+        tuning = ll.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_unrolling = tuning.slp_vectorization = False
+        builder = ll.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _LinkOnlyLibrary(_KernelLibrary):
+    """Keeps a helper as LLVM code for kernels to link, and makes no machine code of it.
+
+    Otherwise every helper is optimised and assembled again at each level above it.
+    """
+
+    _shared_module: Any
+
+    def finalize(self) -> None:
+        self._own = self._final_module
         # numba still writes to the function's environment slot, so that much must exist.
-        slots = [str(v) for v in self._final_module.global_variables if "NumbaEnv" in v.name]
+        slots = [str(v) for v in self._own.global_variables if "NumbaEnv" in v.name]
         empty = str(self._codegen._create_empty_module(self.name))
-        self._final_module = numba.core.codegen.ll.parse_assembly("\n".join([empty, *slots]))
+        self._final_module = ll.parse_assembly("\n".join([empty, *slots]))
+        for function in self._own.functions:
+            if not function.is_declaration and function.linkage.name == "external":
+                function.linkage = "linkonce_odr"
+        self._finalize_final_module()
+
+    def _get_module_for_linking(self) -> Any:
+        """Only kernels ask for this. Callers go before callees, or linking would drop those."""
+        if self._shared_module is None:
+            self._shared_module = self._own.clone()
+            for library in reversed(self._below({})):
+                is_helper = isinstance(library, _LinkOnlyLibrary)
+                module = library._own if is_helper else library._get_module_for_linking()
+                self._shared_module.link_in(module, preserve=True)
+        return self._shared_module
+
+    def _below(self, found: dict[Any, None]) -> dict[Any, None]:
+        for library in self._linking_libraries:
+            if library not in found:
+                if isinstance(library, _LinkOnlyLibrary):
+                    library._below(found)
+                found[library] = None
+        return found
 
 
-class _LinkOnlyCompiler(numba.core.compiler.Compiler):  # type: ignore[misc]
+class _KernelCompiler(numba.core.compiler.Compiler):  # type: ignore[misc]
+    library_class = _KernelLibrary
+
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        codegen = self.state.targetctx.codegen()
+        self.state.library = self.library_class(codegen, function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+class _LinkOnlyCompiler(_KernelCompiler):
+    library_class = _LinkOnlyLibrary

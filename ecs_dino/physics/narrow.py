@@ -48,6 +48,7 @@ class Contact(Record):
     impulse: float  # For a whole step. The next step starts from these.
     friction_impulse: float
     bounce: float
+    end_gap: float  # To the plane, after the solver's move; nan if there was none.
 
 
 @helper
@@ -156,7 +157,7 @@ def _begin(contacts: Rows[Contact], count: int, pair: Pair, x: float, y: float) 
     contact = contacts[np.uint64(min(count, len(contacts) - 1))]
     contact.key, contact.a, contact.b, contact.x, contact.y = pair.key, pair.a, pair.b, x, y
     contact.piece_a = contact.piece_b = 0
-    contact.role, contact.pushed = WATCHED, False
+    contact.role, contact.pushed, contact.end_gap = WATCHED, False, math.nan
     contact.impulse = contact.friction_impulse = 0.0
     return contact
 

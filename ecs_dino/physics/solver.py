@@ -231,7 +231,7 @@ def _push_out(c: Constraint, a: Mover, b: Mover, time: float) -> None:
 def _finish(c: Constraint, contact: Contact, a: Mover, b: Mover, substeps: int) -> None:
     lasting = substeps if contact.bounce == _NO_BOUNCE else 0
     contact.impulse, contact.friction_impulse = c.impulse * lasting, c.friction_impulse * lasting
-    contact.pushed = c.pushed
+    contact.pushed, contact.end_gap = c.pushed, _gap(c, a, b)
     a.pushed |= c.pushed
     b.pushed |= c.pushed
 

@@ -16,7 +16,7 @@ class Touch(Record):
     ny: float
 
 
-@helper
+@inlined
 def _watched_pair_touches(space: Space, contact: Contact, tolerance: float) -> bool:
     """Test a pair that the solver did not see, where it ended and along its path."""
     a, b = space.bodies[contact.a], space.bodies[contact.b]
@@ -37,24 +37,26 @@ def _watched_pair_touches(space: Space, contact: Contact, tolerance: float) -> b
     return time != MISS
 
 
-@inlined
-def _pieces_touch(space: Space, contact: Contact, x: float, y: float, tolerance: float) -> bool:
-    a = space.pieces[space.bodies[contact.a].shape + contact.piece_a]
-    b = space.pieces[space.bodies[contact.b].shape + contact.piece_b]
-    return separation(a, space.vertices, b, space.vertices, x, y, tolerance)[0] <= tolerance
-
-
-@inlined
-def _touches(space: Space, contact: Contact, tolerance: float) -> bool:
-    if contact.pushed:
-        return True
+@helper
+def _ends_touching(space: Space, contact: Contact, tolerance: float) -> bool:
     if contact.role == WATCHED:
         return _watched_pair_touches(space, contact, tolerance)
-    a, b = space.bodies[contact.a], space.bodies[contact.b]
-    x, y = a.x - b.x, a.y - b.y
-    if contact.gap + (x - contact.x) * contact.nx + (y - contact.y) * contact.ny > tolerance:
-        return False
-    return _pieces_touch(space, contact, x, y, tolerance)
+    a, b, vertices = space.bodies[contact.a], space.bodies[contact.b], space.vertices
+    first, second = space.pieces[a.shape + contact.piece_a], space.pieces[b.shape + contact.piece_b]
+    return (
+        separation(first, vertices, second, vertices, a.x - b.x, a.y - b.y, tolerance)[0]
+        <= tolerance
+    )
+
+
+@inlined
+def _touches(space: Space, contact: Contact, known: bool) -> bool:
+    """The solver's plane settles most pairs. One that slides off an edge exits a step later."""
+    tolerance = EXIT_DISTANCE if known else ENTER_DISTANCE
+    stays = contact.pushed | known & (contact.gap <= tolerance) & (contact.end_gap <= tolerance)
+    if stays | (contact.end_gap > tolerance):
+        return stays
+    return _ends_touching(space, contact, tolerance)
 
 
 @inlined
@@ -77,10 +79,11 @@ def compare_touches(
             _write(exited[exits], before[old].key, before[old].nx, before[old].ny)
             exits, old = exits + 1, old + 1
         known = old < len(before) and before[old].key == contact.key
-        if _touches(space, contact, EXIT_DISTANCE if known else ENTER_DISTANCE):
-            _write(now[touching], contact.key, contact.nx, contact.ny)
-            _write(entered[enters], contact.key, contact.nx, contact.ny)
-            touching, enters, old = touching + 1, enters + (not known), old + known
+        touches = _touches(space, contact, known)
+        _write(now[touching], contact.key, contact.nx, contact.ny)
+        _write(entered[enters], contact.key, contact.nx, contact.ny)
+        touching, enters = touching + touches, enters + (touches & (not known))
+        old += touches & known
     for n in range(old, len(before)):
         _write(exited[exits], before[n].key, before[n].nx, before[n].ny)
         exits += 1
