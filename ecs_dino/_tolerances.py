@@ -17,8 +17,6 @@ ONE_WAY_NORMAL = 0.2
 
 # A tower of 20 boxes dips 3 px on being spawned with 8, and 9 px with 4.
 SUBSTEPS = 8
-# With nothing accelerated or driven among the bodies in contact, there is no stack to hold up.
-UNLOADED_SUBSTEPS = 1
 # Passes that move overlapping bodies apart, and the share of the overlap that each removes.
 PUSH_OUT_PASSES = 2
 PUSH_OUT_SHARE = 0.8

@@ -58,9 +58,11 @@ def sweep_boxes(
 def _add(bodies: Rows[Body], a: int, b: int, found: Rows[Pair], count: int) -> int:
     first, second = bodies[a], bodies[b]
     swap = (second.kind > first.kind) | (second.kind == first.kind) & (second.entity < first.entity)
-    a, b = (b, a) if swap else (a, b)
-    pair = found[min(count, len(found) - 1)]
-    pair.key, pair.a, pair.b = bodies[a].entity << _ENTITY_BITS | bodies[b].entity, a, b
+    # Arithmetic, not a branch: half of all pairs swap.
+    step, apart = (b - a) * swap, (second.entity - first.entity) * swap
+    a, b, high, low = a + step, b - step, first.entity + apart, second.entity - apart
+    pair = found[np.uint64(min(count, len(found) - 1))]
+    pair.key, pair.a, pair.b = high << _ENTITY_BITS | low, a, b
     return count + layers_agree(first, second)
 
 

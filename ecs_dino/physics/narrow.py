@@ -142,13 +142,13 @@ def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> No
     m = 0
     for n in range(count):
         new = contacts[n]
-        while m < len(previous) and _precedes(previous[m], new):
+        while m < len(previous) and _precedes(previous[np.uint64(m)], new):
             m += 1
         if m < len(previous):
-            old = previous[m]
+            old = previous[np.uint64(m)]
             same = not _precedes(new, old)
-            if same & (new.role == BLOCKING):
-                new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
+            kept = same & (new.role == BLOCKING)
+            new.impulse, new.friction_impulse = old.impulse * kept, old.friction_impulse * kept
             m += same
 
 
@@ -156,7 +156,7 @@ def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> No
 def _begin(contacts: Rows[Contact], count: int, pair: Pair, x: float, y: float) -> Contact:
     contact = contacts[np.uint64(min(count, len(contacts) - 1))]
     contact.key, contact.a, contact.b, contact.x, contact.y = pair.key, pair.a, pair.b, x, y
-    contact.piece_a = contact.piece_b = 0
+    contact.piece_a = contact.piece_b = contact.wave = 0
     contact.role, contact.pushed, contact.end_gap = WATCHED, False, math.nan
     contact.impulse = contact.friction_impulse = 0.0
     return contact

@@ -149,7 +149,7 @@ class Pipeline:
             table = self.bodies
             self._movers = with_room(self._movers, GROUNDS + table.moving + 1)
             self._constraints = with_room(self._constraints, len(self.contacts))
-            self._waves = with_room(self._waves, 2 * len(self.contacts))
+            self._waves = with_room(self._waves, 2 * len(self.contacts) + 1)
             mover_of = self._per_mover[: table.moving + 1]
             scratch = (
                 mover_of,

@@ -7,6 +7,8 @@ as a bias in the impulses, makes a tall stack ring and throws overlapping bodies
 
 import math
 
+import numpy as np
+
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows, UInt32
 from ecs_dino._tolerances import (
@@ -17,7 +19,6 @@ from ecs_dino._tolerances import (
     PUSH_OUT_SPEED,
     RESTING_OVERLAP,
     SUBSTEPS,
-    UNLOADED_SUBSTEPS,
     WALL_PUSH_OUT_SPEED,
 )
 from ecs_dino.physics.narrow import BLOCKING, Contact
@@ -62,54 +63,45 @@ class Constraint(Record):
 
 
 @inlined
-def _enlist(body: Body, row: int, dt: float, mover: Mover) -> None:
-    """Undo the Verlet step. Until `_accelerate`, vx and vy hold what a whole step adds."""
+def _enlist(body: Body, row: int, dt: float, mover: Mover) -> bool:
+    """Undo the Verlet step, and start the first substep. True if it is accelerated or driven."""
     mx, my = motion_of(body)
-    ax, ay, mover.inverse_mass = body.applied_ax, body.applied_ay, 1 / body.mass
+    ax, ay, inverse_mass = body.applied_ax * dt, body.applied_ay * dt, 1 / body.mass
     if body.kind != DYNAMIC:
-        ax = ay = mover.inverse_mass = 0.0
-    mover.last_vx, mover.last_vy = mx * (1 / dt) - ax * dt, my * (1 / dt) - ay * dt
-    mover.vx, mover.vy = ax * dt, ay * dt
-    mover.dx = mover.dy = 0.0
+        ax = ay = inverse_mass = 0.0
+    vx, vy = mx * (1 / dt) - ax, my * (1 / dt) - ay
+    mover.last_vx, mover.last_vy, mover.inverse_mass = vx, vy, inverse_mass
+    mover.vx, mover.vy, mover.dx, mover.dy = vx + ax / SUBSTEPS, vy + ay / SUBSTEPS, 0.0, 0.0
     mover.row, mover.wave, mover.pushed, mover.at_wall = row, 0, False, False
+    return (ax != 0) | (ay != 0) | (inverse_mass == 0)
 
 
 @inlined
 def _enlist_all(
-    bodies: Rows[Body], contacts: Rows[Contact], dt: float, mover_of: Array, movers: Rows[Mover]
-) -> int:
-    """`mover_of` has an entry for each body that can move, and one more for all the statics."""
+    bodies: Rows[Body], contacts: Rows[Contact], dt: float,
+    mover_of: Array, movers: Rows[Mover], rows: Array,
+) -> tuple[int, int]:  # fmt: skip
+    """Returns the numbers of movers and substeps.
+
+    `mover_of` has an entry for each body that can move, and one more for all the statics.
+    """
     statics = len(mover_of) - 1
     for row in range(len(mover_of)):
         mover_of[row] = _ABSENT
     for n in range(len(contacts)):
         contact = contacts[n]
-        if contact.role == BLOCKING:
-            mover_of[contact.a] = mover_of[min(contact.b, statics)] = 1
-    count = 0
+        blocks = contact.role == BLOCKING
+        mover_of[contact.a] |= blocks
+        mover_of[np.uint64(min(contact.b, statics))] |= blocks
+    count, loaded = 0, False
     for row in range(statics):
-        movers[GROUNDS + count].row = row
+        rows[np.uint64(count)] = row
         count += mover_of[row]
-    for m in range(GROUNDS, GROUNDS + count):
-        row = movers[m].row
-        mover_of[row] = m
-        _enlist(bodies[row], row, dt, movers[m])
-    return GROUNDS + count
-
-
-@inlined
-def _accelerate(movers: Rows[Mover], mover_count: int) -> int:
-    """Take the first substep's share of each acceleration. Returns the number of substeps."""
-    loaded = False
-    for m in range(GROUNDS, mover_count):
-        mover = movers[m]
-        loaded |= (mover.vx != 0) | (mover.vy != 0) | (mover.inverse_mass == 0)
-    substeps = SUBSTEPS if loaded else UNLOADED_SUBSTEPS
-    share = 1 / substeps
-    for m in range(GROUNDS, mover_count):
-        mover = movers[m]
-        mover.vx, mover.vy = mover.last_vx + mover.vx * share, mover.last_vy + mover.vy * share
-    return substeps
+    for n in range(count):
+        mover_of[rows[n]] = GROUNDS + n
+        loaded |= _enlist(bodies[rows[n]], rows[n], dt, movers[GROUNDS + n])
+    # With no load there is no stack to hold up, and one substep does.
+    return GROUNDS + count, SUBSTEPS if loaded else 1
 
 
 @inlined
@@ -119,11 +111,11 @@ def _movers_of(contact: Contact, n: int, mover_of: Array) -> tuple[int, int]:
 
 
 @inlined
-def _schedule(contacts: Rows[Contact], mover_of: Array, movers: Rows[Mover], starts: Array) -> int:
+def _schedule(contacts: Rows[Contact], mover_of: Array, movers: Rows[Mover], starts: Array) -> None:
     """Group the contacts into waves, within which none shares a dynamic body with another.
 
     Solving wave by wave gives the very same result as solving in contact order, but the processor
-    can overlap the work. Returns the number of constraints.
+    can overlap the work.
     """
     waves = 0
     for n in range(len(contacts)):
@@ -140,7 +132,6 @@ def _schedule(contacts: Rows[Contact], mover_of: Array, movers: Rows[Mover], sta
     count = 0
     for wave in range(waves):
         starts[wave], count = count, count + starts[wave]
-    return count
 
 
 @helper
@@ -251,22 +242,22 @@ def _prepare(
     bodies: Rows[Body], contacts: Rows[Contact], dt: float, substeps: int,
     mover_of: Array, movers: Rows[Mover], constraints: Rows[Constraint],
     starts: Array, bouncy: Array,
-) -> int:  # fmt: skip
-    """Fill in the constraints. Lists those that may bounce, and returns their number."""
-    bounces = 0
+) -> tuple[int, int]:  # fmt: skip
+    """Fill in the constraints and list those that may bounce. Returns both numbers."""
+    count = bounces = 0
     for n in range(len(contacts)):
         contact = contacts[n]
         if contact.role != BLOCKING:
             continue
         at, first, second = starts[contact.wave], bodies[contact.a], bodies[contact.b]
-        starts[contact.wave], c = at + 1, constraints[at]
+        starts[contact.wave], c, count = at + 1, constraints[at], count + 1
         (c.a, c.b), c.contact, contact.bounce = _movers_of(contact, n, mover_of), n, _NO_BOUNCE
         _start(c, contact, first, second, movers[c.a], movers[c.b], 1 / substeps)
         if first.restitution + second.restitution > 0:
             contact.bounce = _bounce_speed(contact, first, second, dt)
             if contact.bounce != _NO_BOUNCE:
                 bouncy[bounces], bounces, contact.impulse = at, bounces + 1, 0.0
-    return bounces
+    return count, bounces
 
 
 @kernel
@@ -276,10 +267,12 @@ def resolve(
     starts: Array, bouncy: Array,
 ) -> int:  # fmt: skip
     """Returns the number of movers, which hold the result."""
-    mover_count = _enlist_all(bodies, contacts, dt, mover_of, movers)
-    substeps = _accelerate(movers, mover_count)
-    count = _schedule(contacts, mover_of, movers, starts)
-    bounces = _prepare(
+    mover_count, substeps = _enlist_all(bodies, contacts, dt, mover_of, movers, starts)
+    if substeps > 1:  # For one substep, sorting costs more than it saves.
+        _schedule(contacts, mover_of, movers, starts)
+    else:
+        starts[0] = 0
+    count, bounces = _prepare(
         bodies, contacts, dt, substeps, mover_of, movers, constraints, starts, bouncy
     )
     for left in range(substeps - 1, -1, -1):

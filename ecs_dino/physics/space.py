@@ -154,7 +154,7 @@ def statics_in(
     space: Space, entity: int, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
     """List the rows of the statics whose bounds meet a box, in no set order."""
-    known, count = space.neighbourhoods[entity & len(space.neighbourhoods) - 1], 0
+    known, count = space.neighbourhoods[np.uint64(entity & len(space.neighbourhoods) - 1)], 0
     if not ((known.x0 < x0) & (known.y0 < y0) & (x1 < known.x1) & (y1 < known.y1)):
         return _survey(space, known, x0, y0, x1, y1, near)
     for n in range(known.count):

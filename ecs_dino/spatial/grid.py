@@ -131,20 +131,18 @@ def _build(
     for i in range(len(boxes)):
         level = levels[level_of[i]]
         column, row = _cell(boxes[i, 0, 0], level.per_w), _cell(boxes[i, 0, 1], level.per_h)
-        bucket_of[i] = level.first_bucket + _bucket(level, column, row)
-        starts[bucket_of[i]] += 1
+        bucket_of[i] = home = np.uint32(level.first_bucket + _bucket(level, column, row))
+        starts[home] += 1
     filed = 0
     for bucket in range(total_buckets + 1):
         filed += starts[bucket]
         starts[bucket] = filed
     for i in range(len(boxes)):
-        starts[bucket_of[i]] -= 1
-        item = items[starts[bucket_of[i]]]
-        item.x0, item.y0 = boxes[i, 0, 0], boxes[i, 0, 1]
-        item.x1, item.y1 = boxes[i, 1, 0], boxes[i, 1, 1]
-        level = levels[level_of[i]]
-        item.row, item.index = _cell(item.y0, level.per_h), i
-        item.bucket = bucket_of[i] - level.first_bucket
+        bucket, level, y = bucket_of[i], levels[level_of[i]], boxes[i, 0, 1]
+        at = starts[bucket] = np.uint32(starts[bucket] - 1)
+        item = items[at]
+        item.row, item.bucket, item.index = _cell(y, level.per_h), bucket - level.first_bucket, i
+        item.x0, item.y0, item.x1, item.y1 = boxes[i, 0, 0], y, boxes[i, 1, 0], boxes[i, 1, 1]
     return used
 
 
