@@ -48,7 +48,7 @@ def sweep(
             try:
                 stack.enter_context(connected(jobs))
             except ImportError:
-                fail("--ray needs Ray: pip install 'ecs-dino[ray]'.")
+                fail("--ray needs Ray: pip install ray.")
         columns = *Progress.get_default_columns(), MofNCompleteColumn()
         with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
             task = bar.add_task("Playing", total=seeds)

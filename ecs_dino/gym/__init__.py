@@ -3,7 +3,7 @@
 try:
     import gymnasium
 except ImportError as error:
-    raise ImportError("ecs_dino.gym needs Gymnasium: pip install 'ecs-dino[gym]'.") from error
+    raise ImportError("ecs_dino.gym needs Gymnasium: pip install gymnasium.") from error
 
 from ecs_dino.gym.env import DinoRunnerEnv
 from ecs_dino.gym.vector import DinoRunnerVectorEnv
