@@ -2,6 +2,8 @@
 
 import argparse
 import importlib.util
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks import report
@@ -20,7 +22,9 @@ def main() -> None:
         parser.error(f"--scale must be from 0.01 to 10, got {options.scale}")
     results, text = {}, [report.machine(), ""]
     for name in options.scenes or SCENES:
-        results[name] = SCENES[name](options.scale)
+        # A process each: Arcade and windowless drawing cannot share one pyglet.
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            results[name] = process.submit(SCENES[name], options.scale).result()
         text.append(report.section(f"{name}: {SCENES[name].__doc__}", results[name]))
         print(text[-1], flush=True)
     options.out.mkdir(parents=True, exist_ok=True)

@@ -35,6 +35,7 @@ from ecs_dino.world import World
 
 _SHAPE, _HERE = Box(1, 1), (0, 0)
 _Job = Callable[[], object]
+_was_asked = False
 
 
 def precompile(world: World | None = None) -> None:
@@ -44,6 +45,8 @@ def precompile(world: World | None = None) -> None:
         world: Take only what its systems need. Without it, queries, `geometry` and all the
             indexes are compiled too; otherwise each is on its first use.
     """
+    global _was_asked
+    _was_asked = True
 
     def uses(*kinds: type) -> bool:
         return world is None or any(isinstance(system, kinds) for system in world.systems)
@@ -74,6 +77,12 @@ def precompile(world: World | None = None) -> None:
                 job()
         for job in shared:
             job()
+
+
+def precompile_for_window(world: World) -> None:
+    """A first scene with no physics is a menu: unless the game has said what it needs, take all."""
+    has_physics = any(isinstance(system, BroadPhaseSystem) for system in world.systems)
+    precompile(world if has_physics or _was_asked else None)
 
 
 @contextlib.contextmanager

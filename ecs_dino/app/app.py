@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable
 from typing import Any, Self
 
-import ecs_dino
 from ecs_dino._assets import FilePath
 from ecs_dino._checks import non_negative, point, positive, whole
 from ecs_dino._records import Array
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import Shot, letterbox, to_array
 from ecs_dino.input.actions import Source
-from ecs_dino.systems import BroadPhaseSystem, RenderSystem
+from ecs_dino.systems import RenderSystem
+from ecs_dino.warm_up import precompile_for_window
 from ecs_dino.world import World
 
 MAX_CATCH_UP = 0.1  # Seconds. After a longer stall the game resumes; it does not race ahead.
@@ -196,9 +196,7 @@ class App:
             with context.current():
                 from ecs_dino.app.window import Window
 
-                # A first scene with no physics is a menu, and says nothing of what follows it.
-                has_physics = any(isinstance(s, BroadPhaseSystem) for s in self.world.systems)
-                ecs_dino.precompile(self.world if has_physics else None)
+                precompile_for_window(self.world)
                 self._window = Window(self)
         return self._window
 
