@@ -11,7 +11,7 @@ Int32 = Annotated[int, np.int32]
 UInt32 = Annotated[int, np.uint32]
 UInt8 = Annotated[int, np.uint8]
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 _Row_co = TypeVar("_Row_co", covariant=True)
 
 
@@ -44,12 +44,16 @@ class Record:
         return np.zeros(count, cls.dtype)
 
 
+def aligned_zeros(count: int, dtype: np.dtype[Any], *row_shape: int) -> Array:
+    """An array that starts on a cache line."""
+    memory = np.zeros(count * math.prod(row_shape) * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray((count, *row_shape), dtype, memory, -memory.ctypes.data % CACHE_LINE)
+
+
 def with_room(array: Array, count: int) -> Array:
     """Return `array`, or a longer copy if it has fewer than `count` rows."""
     if count <= len(array):
         return array
-    shape = count + count // 2, *array.shape[1:]
-    memory = np.zeros(math.prod(shape) * array.itemsize + _CACHE_LINE, np.uint8)
-    longer: Array = np.ndarray(shape, array.dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+    longer = aligned_zeros(count + count // 2, array.dtype, *array.shape[1:])
     longer[: len(array)] = array
     return longer

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import esper
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino import _esper_state
@@ -23,7 +22,7 @@ from ecs_dino.events import (
 )
 from ecs_dino.hashing import digest_parts, state_hash
 from ecs_dino.input import Input
-from ecs_dino.physics.broad import entities_of
+from ecs_dino.physics.broad import entities_of, sorted_pairs
 from ecs_dino.queries import Queries, Touching
 from ecs_dino.snapshot import Snapshot, restore, take_snapshot
 from ecs_dino.storage.body import DYNAMIC, KINEMATIC, POSITION
@@ -275,9 +274,7 @@ class World(Queries):
 
     def contacts(self) -> list[Touching]:
         """Every pair that has entered and not yet exited, measured where it is now."""
-        a, b = entities_of(self._physics.touches["key"])
-        pairs = sorted(zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True))
-        return self._measure(pairs)
+        return self._measure(sorted_pairs(self._physics.touches["key"]))
 
     def on(
         self, kind: str, handler: _Handler, *, between: tuple[Any, Any] | None = None

@@ -1,10 +1,8 @@
 """The broad phase."""
 
-import numpy as np
-
 from ecs_dino._checks import unknown
-from ecs_dino.physics.broad import entities_of
-from ecs_dino.physics.pipeline import IndexFactory
+from ecs_dino.physics.broad import sorted_pairs
+from ecs_dino.physics.pairing import IndexFactory
 from ecs_dino.spatial import BSPTree, Grid, Index, Quadtree
 from ecs_dino.system import System
 
@@ -37,13 +35,12 @@ class BroadPhaseSystem(System):
     @property
     def index(self) -> Index | None:
         """The index of the moving bodies, as of the last step."""
-        return self.world._physics.index
+        return self.world._physics.pairing.index
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """The pairs of entities that the last step found, each with the lower first, sorted."""
-        a, b = entities_of(self.world._physics.pairs["key"])
-        return sorted(zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True))
+        return sorted_pairs(self.world._physics.pairs["key"])
 
     def process(self, dt: float) -> None:
         choice = self._choice

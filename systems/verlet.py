@@ -28,4 +28,4 @@ class VerletSystem(System):
     def process(self, dt: float) -> None:
         physics = self.world._physics
         physics.bodies.stale_trees = -1
-        physics.check(integrate(physics.bodies.movers, float(dt), self._damping**dt))
+        physics.bodies.check_finite(integrate(physics.bodies.movers, float(dt), self._damping**dt))

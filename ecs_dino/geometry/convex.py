@@ -6,6 +6,8 @@ and a normal points from `b` to `a`: the way to push `a` out.
 
 import math
 
+import numpy as np
+
 from ecs_dino._jit import helper, inlined
 from ecs_dino._records import Rows
 from ecs_dino._tolerances import ROUNDING
@@ -95,7 +97,7 @@ def separation(
 ) -> Along:
     """The widest gap along any axis, negative in an overlap. Any gap past `enough` may do."""
     if a.kind == CIRCLE and b.kind == CIRCLE:
-        ca, cb = va[a.first], vb[b.first]
+        ca, cb = va[np.uint32(a.first)], vb[np.uint32(b.first)]
         return _from_point(x + ca.x - cb.x, y + ca.y - cb.y, a.radius + b.radius)
     if a.kind == BOX and b.kind == BOX:
         right, left = x + a.x0 - b.x1, b.x0 - (x + a.x1)

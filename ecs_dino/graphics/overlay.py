@@ -20,7 +20,7 @@ _ROW, _MARGIN, _PANEL_WIDTH = 10, 4, 176
 def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
     lens, store = canvas._lens, world._synced()
     add_colliders(canvas._quads, store, lens, outline=lens.scale)
-    if cells := getattr(world._physics.index, "cells", None):
+    if cells := getattr(world._physics.pairing.index, "cells", None):
         canvas.boxes(cells(), "#ffffff30")
     _draw_velocities(canvas, world)
     contacts = world.contacts()

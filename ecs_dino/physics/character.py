@@ -13,7 +13,6 @@ from ecs_dino._records import Array, Rows
 from ecs_dino._tolerances import CHARACTER_GRAZE, FOOTING, GRAZE, ONE_WAY_DEPTH, ROUNDING
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.physics.carrying import fastest_neighbour, leave_walls, ride
-from ecs_dino.physics.integrate import ALL_FINITE
 from ecs_dino.physics.space import NOBODY, Space, gap_between
 from ecs_dino.physics.walking import (
     LONGEST_TRAIN,
@@ -25,7 +24,16 @@ from ecs_dino.physics.walking import (
     settle,
     slide,
 )
-from ecs_dino.storage.body import CHARACTER, COLLIDES, DYNAMIC, IS_LADDER, KINEMATIC, STATIC, Body
+from ecs_dino.storage.body import (
+    ALL_FINITE,
+    CHARACTER,
+    COLLIDES,
+    DYNAMIC,
+    IS_LADDER,
+    KINEMATIC,
+    STATIC,
+    Body,
+)
 
 JUMPED, LANDED, CRUSHED = range(3)  # As in `events.CHARACTER_KINDS`.
 EVENTS_PER_CHARACTER = 3

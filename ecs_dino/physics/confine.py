@@ -5,10 +5,11 @@ by something far heavier, is swept along its new path here.
 """
 
 from ecs_dino._jit import helper, kernel
+from ecs_dino._lanes import Vector, ahead, prefetch
 from ecs_dino._records import Array, Rows
 from ecs_dino._tolerances import CONTACT_MARGIN, WALL_SINK
 from ecs_dino.geometry.convex import MISS, back_off
-from ecs_dino.physics.solver import Mover
+from ecs_dino.physics.bundles import Mover
 from ecs_dino.physics.space import PLATFORMS, STATICS, Space, gather, hit_between, swept_box
 from ecs_dino.storage.body import DYNAMIC, Body
 
@@ -43,14 +44,18 @@ def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tu
 
 
 @kernel
-def move_bodies(space: Space, movers: Rows[Mover], dt: float, near: Array) -> None:
+def move_bodies(
+    space: Space, movers: Rows[Mover], velocities: Rows[Vector], moves: Rows[Vector],
+    dt: float, near: Array,
+) -> None:  # fmt: skip
     for m in range(len(movers)):
-        mover = movers[m]
-        body, dx, dy = space.bodies[mover.row], mover.dx, mover.dy
+        prefetch(space.bodies, movers[ahead(m, len(movers))].row, 0)
+        mover, velocity = movers[m], velocities[m]
+        body, dx, dy = space.bodies[mover.row], moves[m].x, moves[m].y
         if not mover.pushed or body.kind != DYNAMIC:
             continue
         detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
         if mover.at_wall or detour > CONTACT_MARGIN / 2:
             dx, dy = _confined(space, body, dx, dy, near)
         body.x, body.y = body.prev_x + dx, body.prev_y + dy
-        body.prev_x, body.prev_y = body.x - mover.vx * dt, body.y - mover.vy * dt
+        body.prev_x, body.prev_y = body.x - velocity.x * dt, body.y - velocity.y * dt

@@ -3,10 +3,18 @@
 import math
 
 from ecs_dino._jit import inlined, kernel
+from ecs_dino._lanes import AHEAD, prefetch
 from ecs_dino._records import Rows
-from ecs_dino.storage.body import ACCELERATION, CHARACTER, DYNAMIC, KINEMATIC, Body
+from ecs_dino.storage.body import ACCELERATION, ALL_FINITE, CHARACTER, DYNAMIC, KINEMATIC, Body
 
-ALL_FINITE = -1  # Returned in place of the row of a broken body.
+
+@inlined
+def prefetch_body(bodies: Rows[Body], row: int, lines: int) -> None:
+    prefetch(bodies, row, 0)
+    if lines > 1:
+        prefetch(bodies, row, 1)
+    if lines > 2:
+        prefetch(bodies, row, 2)
 
 
 @inlined
@@ -48,6 +56,7 @@ def advance_body(body: Body, dt: float, retained: float) -> None:
 def begin_step(movers: Rows[Body]) -> int:
     """Returns the row of a body whose columns are not finite, or ALL_FINITE."""
     for row in range(len(movers)):
+        prefetch_body(movers, row + AHEAD, 3)
         body = movers[row]
         begin_body(body)
         if not (is_finite(body) and math.isfinite(body.ax + body.ay + body.gravity_scale)):
@@ -58,6 +67,7 @@ def begin_step(movers: Rows[Body]) -> int:
 @kernel
 def add_gravity(movers: Rows[Body], gx: float, gy: float) -> None:
     for row in range(len(movers)):
+        prefetch_body(movers, row + AHEAD, 2)
         pull_body(movers[row], gx, gy)
 
 
@@ -66,6 +76,7 @@ def integrate(movers: Rows[Body], dt: float, retained: float) -> int:
     """Returns the row of a body that is no longer finite, or ALL_FINITE."""
     broken = ALL_FINITE
     for row in range(len(movers)):
+        prefetch_body(movers, row + AHEAD, 2)
         advance_body(movers[row], dt, retained)
         if not is_finite(movers[row]):
             broken = row

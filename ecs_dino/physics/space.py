@@ -1,18 +1,18 @@
 """The colliders of a world as kernels see them, filed in box trees."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._lanes import prefetch
 from ecs_dino._records import Array, Int32, Record, Rows
 from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import Found, closest, first_hit
-from ecs_dino.physics.integrate import ALL_FINITE
 from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, meets, next_in_box, remove
-from ecs_dino.storage.body import CHARACTER, COLLIDES, IS_CHARACTER, STATIC, Body
+from ecs_dino.storage.body import ALL_FINITE, CHARACTER, COLLIDES, IS_CHARACTER, STATIC, Body
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
 # solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
@@ -71,8 +71,8 @@ def swept_box(
 
 
 @inlined
-def layers_agree(a: Body, b: Body) -> bool:
-    return (a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0)
+def layers_agree(a: Any, b: Any) -> bool:
+    return bool((a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0))
 
 
 @inlined
@@ -147,6 +147,11 @@ def _survey(
     known.x0, known.y0, known.y1, known.count = left, bottom, top, seen
     known.x1 = right if seen <= _NEIGHBOURS else left
     return count
+
+
+@inlined
+def prefetch_statics(space: Space, entity: int) -> None:
+    prefetch(space.neighbourhoods, entity & len(space.neighbourhoods) - 1, 0)
 
 
 @inlined

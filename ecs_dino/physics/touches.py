@@ -1,11 +1,14 @@
 """Which pairs touch at the end of a step, and how that differs from the step before."""
 
+import numpy as np
+
 from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._lanes import AHEAD
 from ecs_dino._records import Record, Rows
 from ecs_dino._tolerances import ENTER_DISTANCE, EXIT_DISTANCE, GRAZE, ROUNDING
 from ecs_dino.geometry.convex import MISS, is_overlap, separation
 from ecs_dino.geometry.unions import NONE, lands_on_top
-from ecs_dino.physics.narrow import WATCHED, Contact
+from ecs_dino.physics.narrow import WATCHED, Contact, prefetch_contact
 from ecs_dino.physics.space import Space, gap_between, hit_between
 from ecs_dino.storage.body import IS_CHARACTER
 
@@ -60,8 +63,10 @@ def _touches(space: Space, contact: Contact, known: bool) -> bool:
 
 
 @inlined
-def _write(touch: Touch, key: int, nx: float, ny: float) -> None:
-    touch.key, touch.nx, touch.ny = key, nx, ny
+def _append(touches: Rows[Touch], count: int, source: Touch | Contact) -> int:
+    touch = touches[np.uint64(count)]
+    touch.key, touch.nx, touch.ny = source.key, source.nx, source.ny
+    return count + 1
 
 
 @kernel
@@ -70,21 +75,19 @@ def compare_touches(
     entered: Rows[Touch], exited: Rows[Touch],
 ) -> tuple[int, int, int]:  # fmt: skip
     """Fill `now`, `entered` and `exited`, each sorted by key, and return their lengths."""
-    touching = enters = exits = old = 0
+    touching = enters = exits = old = latest = 0
     for n in range(len(contacts)):
-        contact = contacts[n]
-        if touching and now[touching - 1].key == contact.key:
+        prefetch_contact(contacts, n + AHEAD)
+        contact, key = contacts[n], contacts[n].key
+        if key == latest:  # Another piece of this pair touches.
             continue
-        while old < len(before) and before[old].key < contact.key:
-            _write(exited[exits], before[old].key, before[old].nx, before[old].ny)
-            exits, old = exits + 1, old + 1
-        known = old < len(before) and before[old].key == contact.key
-        touches = _touches(space, contact, known)
-        _write(now[touching], contact.key, contact.nx, contact.ny)
-        _write(entered[enters], contact.key, contact.nx, contact.ny)
-        touching, enters = touching + touches, enters + (touches & (not known))
-        old += touches & known
+        while old < len(before) and before[np.uint64(old)].key < key:
+            exits, old = _append(exited, exits, before[np.uint64(old)]), old + 1
+        known = old < len(before) and before[np.uint64(old)].key == key
+        if _touches(space, contact, known):
+            touching, latest, old = _append(now, touching, contact), key, old + known
+            if not known:
+                enters = _append(entered, enters, contact)
     for n in range(old, len(before)):
-        _write(exited[exits], before[n].key, before[n].nx, before[n].ny)
-        exits += 1
+        exits = _append(exited, exits, before[n])
     return touching, enters, exits

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._checks import positive
 from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._lanes import ahead, meet, prefetch
 from ecs_dino._records import Array, Record, Rows, UInt32, with_room
 from ecs_dino._tolerances import MAX_PAIRS
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
@@ -138,6 +139,7 @@ def _build(
         filed += starts[bucket]
         starts[bucket] = filed
     for i in range(len(boxes)):
+        prefetch(items, starts[bucket_of[ahead(i, len(boxes))]] - 1, 0)
         bucket, level, y = bucket_of[i], levels[level_of[i]], boxes[i, 0, 1]
         at = starts[bucket] = np.uint32(starts[bucket] - 1)
         item = items[at]
@@ -147,18 +149,13 @@ def _build(
 
 
 @inlined
-def _meets(a: Item, b: Item) -> bool:
-    return (b.x0 <= a.x1) & (a.x0 <= b.x1) & (b.y0 <= a.y1) & (a.y0 <= b.y1)
-
-
-@inlined
 def _scan(
     box: Item, items: Rows[Item], start: int, end: int, low: int, high: int, pairs: Array, n: int
 ) -> int:
     """Pair `box` with the items in a run that are on rows `low` to `high` and overlap it."""
     for at in range(max(start, 0), end):
         item = items[at]
-        wanted = _meets(box, item) & (low <= item.row) & (item.row <= high)
+        wanted = meet(box, item) & (low <= item.row) & (item.row <= high)
         n = offer_pair(pairs, n, box.index, item.index, wanted)
     return n
 
@@ -191,7 +188,7 @@ def _search_own_level(
     for place in range(at + 1, end + (starts[base + np.uint64(above + 3)] - np.int64(upper))):
         is_above = place >= end
         item = items[np.uint64(place + is_above * (np.int64(upper) - end))]
-        wanted = _meets(box, item) & (item.row - box.row == is_above)
+        wanted = meet(box, item) & (item.row - box.row == is_above)
         n = offer_pair(pairs, n, box.index, item.index, wanted)
     return n
 

@@ -88,9 +88,13 @@ def offer_pair(pairs: Array, count: int, a: int, b: int, wanted: bool) -> int:
     return count + wanted
 
 
+class TooManyPairs(ValueError):
+    pass
+
+
 def refuse_too_many_pairs(count: int, limit: int = MAX_PAIRS) -> None:
     if count > limit:
-        raise ValueError(
+        raise TooManyPairs(
             f"Too many overlapping pairs: the limit is {limit:,} at once. "
             "Are thousands of bodies on the same spot?"
         )

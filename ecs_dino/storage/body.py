@@ -11,6 +11,8 @@ COLLIDES = POSITION | COLLIDER
 # DYNAMIC until CharacterSystem moves it, so without that system it is an ordinary body.
 STATIC, LOOSE, KINEMATIC, CHARACTER, DYNAMIC = range(5)
 
+ALL_FINITE = -1  # What a kernel returns in place of the row of a broken body.
+
 
 class Body(Record):
     """Three cache lines. The first holds all that finding pairs and contacts reads."""

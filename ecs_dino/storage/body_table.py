@@ -7,6 +7,7 @@ import numpy as np
 from ecs_dino._records import Array
 from ecs_dino.spatial.box_tree import NO_NODE, empty_trees
 from ecs_dino.storage.body import (
+    ALL_FINITE,
     COLLIDER,
     DYNAMIC,
     IS_KINEMATIC,
@@ -77,6 +78,16 @@ class BodyTable(Table):
     @property
     def movers(self) -> Array:
         return self.data[: self.moving]
+
+    def check_finite(self, row: int) -> None:
+        """Raise if a kernel has reported a row, and not ALL_FINITE."""
+        if row != ALL_FINITE:
+            body = self.data[row]
+            raise ValueError(
+                f"Entity {body['entity']} is not finite: Position ({body['x']}, {body['y']}), "
+                f"PrevPosition ({body['prev_x']}, {body['prev_y']}), Acceleration ({body['ax']}, "
+                f"{body['ay']}), gravity scale {body['gravity_scale']}. Mend or despawn it."
+            )
 
     def classify(self, slot: BodySlot, has: int, *, is_new: bool = False) -> None:
         """Record which components a body has, and move it to the matching part of the table."""
