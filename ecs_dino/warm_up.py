@@ -17,7 +17,9 @@ import numpy as np
 from ecs_dino._jit import announce_compiling, cache_root, is_cached
 from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position
 from ecs_dino.geometry import Box, contact, overlaps
+from ecs_dino.physics.broad import Bounds, Pair
 from ecs_dino.physics.narrow import Contact, find_contacts
+from ecs_dino.physics.pairing import pick_pairs
 from ecs_dino.physics.solver import resolve
 from ecs_dino.spatial import BSPTree, Grid
 from ecs_dino.systems import (
@@ -143,7 +145,8 @@ def _pairs() -> None:
     with contextlib.closing(World()) as world:
         world.spawn(Position(0, 0), Collider(_SHAPE))
         world._physics.find_pairs(lambda boxes: _NoIndex())
-        world._physics.space(-1)
+        # Only a built-in index gets this far, and the other process is compiling that.
+        pick_pairs(world._physics.space(-1), Bounds.zeros(0), Pair.zeros(0), Pair.zeros(0))
 
 
 class _NoIndex:
