@@ -1,19 +1,30 @@
-"""Makes numba compile each helper once, and optimise each kernel once.
+"""Makes numba compile each helper once, optimise each kernel once, and load its cache quickly.
 
-This leans on numba's internals, purely to shorten the first start. On a numba that it has not
+This leans on numba's internals, purely to shorten the start. On a numba that it has not
 been tried with, everything compiles in the ordinary way.
 """
 
+import contextlib
+import inspect
+from collections.abc import Iterator
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary, ll
+from numba.core.runtime import rtsys
 
 _IS_TRIED = numba.__version__.startswith("0.68.") and not numba.config.DISABLE_JIT
 
 
 def compile_kernel(function: Any, **options: Any) -> Any:
-    return numba.njit(pipeline_class=_KernelCompiler if _IS_TRIED else None, **options)(function)
+    if not _IS_TRIED:
+        return numba.njit(**options)(function)
+    is_cached = options.pop("cache", False)
+    compiled = numba.njit(pipeline_class=_KernelCompiler, **options)(function)
+    if is_cached:
+        compiled._cache = _QuickCache(function)
+    return compiled
 
 
 def compile_helper(function: Any, **options: Any) -> Any:
@@ -29,6 +40,40 @@ def compile_helper(function: Any, **options: Any) -> Any:
 def _widen(argument: Any) -> Any:
     argument = numba.types.unliteral(argument)
     return numba.int64 if isinstance(argument, numba.types.Integer) else argument
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads a kernel without first importing all that numba needs to compile one."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+_signatures: dict[Any, Any] = {}
+
+
+@contextlib.contextmanager
+def _remembering_signatures(context: Any) -> Iterator[None]:
+    """numba works out afresh, for every use, what an operator or a builtin gives for its types."""
+    resolve = context.resolve_function_type
+
+    def remembered(function: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords or not (inspect.isbuiltin(function) or type(function) is numba.types.Function):
+            return resolve(function, arguments, keywords)
+        key = function, tuple(arguments)
+        if _signatures.get(key) is None:
+            _signatures[key] = resolve(function, arguments, keywords)
+        return _signatures[key]
+
+    is_outermost = "resolve_function_type" not in vars(context)
+    vars(context).setdefault("resolve_function_type", remembered)
+    try:
+        yield
+    finally:
+        if is_outermost:
+            del context.resolve_function_type
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -94,7 +139,8 @@ class _KernelCompiler(numba.core.compiler.Compiler):  # type: ignore[misc]
         codegen = self.state.targetctx.codegen()
         self.state.library = self.library_class(codegen, function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        with _remembering_signatures(self.state.typingctx):
+            return super().compile_extra(function)
 
 
 class _LinkOnlyCompiler(_KernelCompiler):

@@ -14,9 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ecs_dino._garbage import without_collection
 from ecs_dino._jit import announce_compiling, cache_root, is_cached
 from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position
 from ecs_dino.geometry import Box, contact, overlaps
+from ecs_dino.graphics.kernels import arrange
+from ecs_dino.graphics.painter import lens_of, paint
+from ecs_dino.graphics.quads import QuadList, Run
+from ecs_dino.images import CATALOGUE
 from ecs_dino.physics.broad import Bounds, Pair
 from ecs_dino.physics.narrow import Contact, find_contacts
 from ecs_dino.physics.pairing import pick_pairs
@@ -30,6 +35,7 @@ from ecs_dino.systems import (
     JumpAISystem,
     PathSystem,
     PatrolSystem,
+    RenderSystem,
     ScrollSystem,
     VerletSystem,
 )
@@ -61,10 +67,11 @@ def precompile(world: World | None = None) -> None:
         _motion: True,
         _trees: everything or bool(choices & {"quadtree", "bsp"}),
         _grid: everything or "grid" in choices,
+        _pairs: collides,
     }
     theirs: dict[_Job, bool] = {
         _contacts: collides,
-        _pairs: collides,
+        _drawing: uses(RenderSystem),
         _scrolling: uses(ScrollSystem),
         _reflexes: uses(JumpAISystem),
         _paths: uses(PathSystem),
@@ -73,7 +80,7 @@ def precompile(world: World | None = None) -> None:
     }
     shared = [job for job, wanted in theirs.items() if wanted]
     is_first_start = collides and not (is_cached(find_contacts) and is_cached(resolve))
-    with _without_collection():
+    with without_collection():
         with _in_another_process(shared if is_first_start else []):
             for job in filter(ours.__getitem__, ours):
                 job()
@@ -85,17 +92,6 @@ def precompile_for_window(world: World) -> None:
     """A first scene with no physics is a menu: unless the game has said what it needs, take all."""
     has_physics = any(isinstance(system, BroadPhaseSystem) for system in world.systems)
     precompile(world if has_physics or _was_asked else None)
-
-
-@contextlib.contextmanager
-def _without_collection() -> Iterator[None]:
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @contextlib.contextmanager
@@ -145,7 +141,7 @@ def _pairs() -> None:
     with contextlib.closing(World()) as world:
         world.spawn(Position(0, 0), Collider(_SHAPE))
         world._physics.find_pairs(lambda boxes: _NoIndex())
-        # Only a built-in index gets this far, and the other process is compiling that.
+        # A custom index never gets this far, and a built-in one might be compiled for nothing.
         pick_pairs(world._physics.space(-1), Bounds.zeros(0), Pair.zeros(0), Pair.zeros(0))
 
 
@@ -161,6 +157,13 @@ def _contacts() -> None:
         physics.compare_touches()
         physics.contacts = Contact.zeros(1)  # A discarded one: with none, the solver is skipped.
         physics.resolve(world.dt)
+
+
+def _drawing() -> None:
+    view, quads = RenderSystem(), QuadList()
+    with contextlib.closing(World([view])) as world:
+        paint(quads, world, view, lens_of(world, view, *view.size, 1))
+    arrange(quads.rows, CATALOGUE.places, Run.zeros(0), False)
 
 
 def _scrolling() -> None:

@@ -1,6 +1,9 @@
 """The options, errors and output that the runner's commands share."""
 
 import contextlib
+import functools
+import gc
+import importlib
 import json
 import os
 import sys
@@ -9,6 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
+
+from ecs_dino._garbage import without_collection
 
 if TYPE_CHECKING:
     from ecs_dino.runner import Result, Tuning
@@ -60,9 +65,18 @@ def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None
         taken.add(os.path.realpath(path))
 
 
+@functools.cache
+def _load_engine() -> None:
+    """Importing makes no garbage, but so many objects that looking for it slows start and exit."""
+    with without_collection():
+        importlib.import_module("ecs_dino.runner")
+        gc.freeze()
+
+
 @contextlib.contextmanager
 def explained(*, as_json: bool = False) -> Iterator[None]:
     """Turn a user's mistake into one line. With `as_json`, keep stdout clear for the result."""
+    _load_engine()
     from ecs_dino.graphics import DisplayError
     from ecs_dino.runner import Diverged
     from ecs_dino.runner.files import BadFile

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 
 from ecs_dino._checks import Point
 from ecs_dino._records import Array, Int32, Record
@@ -125,6 +124,6 @@ def _tree(leaves: Array) -> Array:
 
 def outlines(baked: Baked) -> list[tuple[Array, float]]:
     """The points and radius of each piece, for drawing."""
-    points = structured_to_unstructured(baked.vertices[["x", "y"]])
+    points = np.stack([baked.vertices["x"], baked.vertices["y"]], axis=1)
     leaves = baked.pieces[baked.pieces["kind"] != GROUP][["first", "corners", "radius"]]
     return [(points[first : first + count], radius) for first, count, radius in leaves.tolist()]

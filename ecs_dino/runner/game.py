@@ -40,7 +40,13 @@ from ecs_dino.runner.layout import (
 )
 from ecs_dino.runner.rules import Dino, RulesSystem, dino
 from ecs_dino.runner.tuning import Tuning
-from ecs_dino.systems import CharacterSystem, ScrollSystem, TerrainSystem, physics_systems
+from ecs_dino.systems import (
+    CharacterSystem,
+    RenderSystem,
+    ScrollSystem,
+    TerrainSystem,
+    physics_systems,
+)
 
 Array = NDArray[Any]
 SEEN = 3  # Obstacles in an observation.
@@ -112,7 +118,7 @@ class Game:
         self._terrain, self._each = TerrainSystem(), dinos
         physics = _physics(self.tuning.gravity, broad_phase)
         self.world = World([ScrollSystem(), self._terrain, *physics, RulesSystem()], DT)
-        _prepare(broad_phase)
+        load_kernels(broad_phase)
         self.views = np.array([self._add_lane(lane) for lane in range(len(listed))], np.int64)
         self.dinos = np.array([self.world.spawn() for _ in range(len(listed) * dinos)], np.int64)
         self.restart(range(len(listed)), listed)
@@ -238,9 +244,9 @@ def _physics(gravity: float, broad_phase: str) -> list[Any]:
 
 
 @functools.cache
-def _prepare(broad_phase: str) -> None:
+def load_kernels(broad_phase: str = "grid", *, draws: bool = False) -> None:
     """Compile on two cores, once, rather than kernel by kernel in mid-game."""
-    precompile(World([ScrollSystem(), *_physics(0, broad_phase)]))
+    precompile(World([ScrollSystem(), *_physics(0, broad_phase), *[RenderSystem()] * draws]))
 
 
 def _seed(value: Any) -> int:

@@ -112,8 +112,8 @@ def mountains() -> Pixels:
     shades = np.zeros(x.shape, int)
     for n, (at, height) in enumerate(sorted(peaks, key=lambda peak: -peak[1])):
         across = (x - at + width // 2) % width - width // 2
-        inside = y < height - abs(across) * 0.62 + 1.5 * _waves(x, width, n, 23, 41, 67)
-        ridge = (height - y) * 0.2 + 3 * _waves(y, 124, n, 5, 9)
+        inside = y < height - abs(across) * 0.62 + 1.5 * _waves(x[:1], width, n, 23, 41, 67)
+        ridge = (height - y) * 0.2 + 3 * _waves(y[:, :1], 124, n, 5, 9)
         shades[inside] = 1 + (across > ridge)[inside]
     return _paint(shades, _CLEAR, "#f0cdb4", "#dcb9b8")
 
@@ -134,8 +134,8 @@ def mesas() -> Pixels:
     for n, (at, half, height) in enumerate(buttes):
         below = height - y
         reach = half + np.minimum(below, 2) + below // 7 + np.maximum(below - 17, 0) * 1.5
-        inside = (below > 0) & (abs(x - at) < reach + _waves(y, 104, n, 11, 17))
-        shadow = x - at > reach * 0.4 + 2 * _waves(y, 104, n + 9, 7, 13)
+        inside = (below > 0) & (abs(x - at) < reach + _waves(y[:, :1], 104, n, 11, 17))
+        shadow = x - at > reach * 0.4 + 2 * _waves(y[:, :1], 104, n + 9, 7, 13)
         stripe = np.isin(below, (5, 11, 12, 18))
         shades[inside] = (1 + shadow + stripe)[inside]
     shades[(shades == 0) & (y < 54)] = 1
@@ -145,7 +145,7 @@ def mesas() -> Pixels:
 def dunes() -> Pixels:
     width = 560
     x, y = _grid(width, 76)
-    crest = 56 + 7 * _waves(x, width, 5, 2, 3, 7)
+    crest = 56 + 7 * _waves(x[:1], width, 5, 2, 3, 7)
     shades = (y < crest) * (1 + (y < crest - 2))
     # Darker further down, which is what shows through a pit.
     for depth in (36, 28, 20, 12):

@@ -7,7 +7,7 @@ from typing import Literal
 from ecs_dino import System
 from ecs_dino.graphics import save_png
 from ecs_dino.runner.best import BestRun
-from ecs_dino.runner.game import Game
+from ecs_dino.runner.game import Game, load_kernels
 from ecs_dino.runner.layout import DOWN, JUMP
 from ecs_dino.runner.pilots import Policy, pilot
 from ecs_dino.runner.replay import Recorder, Replay, Run
@@ -176,6 +176,7 @@ def play(
         steps: Skip the title, and close after this many steps on any screen.
         screenshot: Where to save the last frame.
     """
+    load_kernels(draws=True)
     sitting = Sitting(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
     _compile(ai, tuning)
     app = window(sitting.stage)
