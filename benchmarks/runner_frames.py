@@ -5,6 +5,7 @@
 The planner's presses, recorded beforehand, go to the game as a player's keys. A frame is the
 game's step, the recording, the stage and the drawing, read back from GL. The time that this
 thread was on a core is given beside the wall clock, which also counts the machine's other work.
+The garbage collector is set as an open window sets it.
 """
 
 import gc
@@ -16,6 +17,7 @@ from unittest import mock
 import numpy as np
 from numba.core import event
 
+from ecs_dino._garbage import short_collections
 from ecs_dino.runner import DOWN, JUMP, Replay
 from ecs_dino.runner.sitting import Sitting
 
@@ -31,7 +33,7 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
     stage, times = sitting.stage, np.empty((len(buttons), 2))
     stage.picture(1)
     collections = gc.get_stats()[-1]["collections"]
-    with event.install_recorder("numba:compile") as compiles:
+    with short_collections(), event.install_recorder("numba:compile") as compiles:
         for frame, held in enumerate(buttons.tolist()):
             for bit, key in ((JUMP, "space"), (DOWN, "down_arrow")):
                 (stage.world.input.press if held & bit else stage.world.input.release)(key)

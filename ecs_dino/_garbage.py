@@ -14,3 +14,13 @@ def without_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextlib.contextmanager
+def short_collections() -> Iterator[None]:
+    """Leave out of collections all that exists now: searching numba's objects takes ten frames."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

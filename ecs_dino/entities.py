@@ -70,19 +70,18 @@ class Entities:
         if not self._outer:
             self._finalizer()
 
-    def spawn(self, *components: Any) -> int:
-        """Create an entity with these components, and return its id."""
-        with self:
-            self._sync()
-            held = {type(component): component for component in components}
-            if len(held) != len(components):
-                _refuse_repeats(components)
-            stored = _adoptable(held, components)
-            create = self._create_decoration if Decoration in held else esper.create_entity
-            entity = create(*held.values())
-            if stored:
-                self._store.attach(entity, stored)
-            self._seen = esper.get_component(_Sentinel)
+    def _spawn(self, components: tuple[Any, ...]) -> int:
+        """Create an entity. The world must be current."""
+        self._sync()
+        held = {type(component): component for component in components}
+        if len(held) != len(components):
+            _refuse_repeats(components)
+        stored = _adoptable(held, components)
+        create = self._create_decoration if Decoration in held else esper.create_entity
+        entity = create(*held.values())
+        if stored:
+            self._store.attach(entity, stored)
+        self._seen = esper.get_component(_Sentinel)
         return entity
 
     def _replicate(self, original: int, count: int) -> list[int]:
@@ -109,11 +108,14 @@ class Entities:
         """Remove entities at once. Removing one that is already gone does nothing."""
         with self:
             self._sync()
-            for entity in [_checked_entity(entity) for entity in entities]:
+            gone = []
+            for entity in [e if type(e) is int else _checked_entity(e) for e in entities]:
                 if esper.entity_exists(entity):
                     esper.delete_entity(entity, True)
-                    self._store.remove(entity)
-            self._seen = esper.get_component(_Sentinel)
+                    gone.append(entity)
+            self._seen = esper.get_component(_Sentinel)  # Also frees what cached queries held.
+            for entity in gone:
+                self._store.remove(entity)
 
     def exists(self, entity: int) -> bool:
         with self:
@@ -230,7 +232,7 @@ class Entities:
 
 
 def _checked_entity(entity: Any) -> Any:
-    if type(entity) is not int and isinstance(entity, Iterable):
+    if isinstance(entity, Iterable):
         raise TypeError(f"Expected entity ids, got {entity!r}; unpack a list with *.")
     return entity
 

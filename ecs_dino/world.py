@@ -98,13 +98,12 @@ class World(Queries):
 
     def spawn(self, *components: Any, velocity: Point | None = None) -> int:
         """Create an entity with these components, moving at `velocity`, and return its id."""
-        if velocity is None:
-            return Queries.spawn(self, *components)
-        vx, vy = point("velocity", velocity)
+        speed = None if velocity is None else point("velocity", velocity)
         with self:
-            entity = Queries.spawn(self, *components)
+            entity = self._spawn(components)
             try:
-                self.set_velocity(entity, vx, vy)
+                if speed is not None:
+                    self._set_velocity(self._body(entity), *speed)
             except (KeyError, ValueError):
                 self.despawn(entity)
                 raise
@@ -155,15 +154,18 @@ class World(Queries):
 
     def set_velocity(self, entity: int, vx: float, vy: float) -> None:
         """Set a dynamic or kinematic body's velocity, in px/s."""
-        vx, vy, slot = finite("vx", vx), finite("vy", vy), self._placed(entity)
+        vx, vy = finite("vx", vx), finite("vy", vy)
+        self._set_velocity(self._placed(entity), vx, vy)
+
+    def _set_velocity(self, slot: BodySlot, vx: float, vy: float) -> None:
         if KINDS[slot.has] == DYNAMIC:
             self._store.bodies.set_velocity(slot, vx, vy, self._dt)
         elif KINDS[slot.has] == KINEMATIC:
-            kinematic = self.get(entity, Kinematic)
+            kinematic = self.get(slot.entity, Kinematic)
             kinematic.vx, kinematic.vy = vx, vy
         else:
             raise ValueError(
-                f"Entity {entity} cannot have a velocity: it is Static, or has neither "
+                f"Entity {slot.entity} cannot have a velocity: it is Static, or has neither "
                 "PrevPosition nor Kinematic."
             )
 
@@ -172,7 +174,11 @@ class World(Queries):
         self._store.bodies.teleport(self._placed(entity), finite("x", x), finite("y", y))
 
     def _placed(self, entity: int) -> BodySlot:
-        slot = self._synced().slots.get(entity)
+        self._synced()
+        return self._body(entity)
+
+    def _body(self, entity: int) -> BodySlot:
+        slot = self._store.slots.get(entity)
         if slot is None or not slot.has & POSITION:
             self.get(entity, Position)  # Raises, naming what is missing.
         assert slot is not None

@@ -1,11 +1,13 @@
 """Shows an App in the window. Import this only once there is a GL context."""
 
+import contextlib
 import time
 from typing import TYPE_CHECKING, Any
 
 import pyglet
 from pyglet.event import EVENT_HANDLED
 
+from ecs_dino._garbage import short_collections
 from ecs_dino.audio import mixer
 from ecs_dino.graphics import context
 from ecs_dino.graphics.screen import letterbox, to_window
@@ -54,8 +56,11 @@ class Window:
         window.push_handlers(self)
         pyglet.app.windows.add(window)
         window.set_visible(True)
+        self._while_open = contextlib.ExitStack()
+        self._while_open.enter_context(short_collections())
 
     def close(self) -> None:
+        self._while_open.close()
         self._gamepads.close()
         mixer._close()
         self.release_all()

@@ -11,7 +11,15 @@ from ecs_dino._tolerances import (
 )
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.physics.space import NOBODY, Space, gap_between, hit_between, is_platform
-from ecs_dino.physics.walking import SELF, Walk, cast, deepest_overlap, look_around, slide
+from ecs_dino.physics.walking import (
+    SELF,
+    Walk,
+    cast,
+    deepest_overlap,
+    look_around,
+    offset_from,
+    slide,
+)
 from ecs_dino.storage.body import DYNAMIC, IS_LADDER, KINEMATIC, LOOSE, STATIC, Body
 
 _FURTHEST_ESCAPE = 4096.0  # px
@@ -84,10 +92,8 @@ def _shove_from(
     """How far `other` displaces the character."""
     if other.sensor or other.kind == STATIC or (other.one_way and walk.drops):
         return 0.0, 0.0
-    x, y = body.x - other.x, body.y - other.y
-    if other.kind == DYNAMIC:
-        x, y = body.x - other.prev_x - walk.carried_x, body.y - other.prev_y - walk.carried_y
-    elif other.kind == KINEMATIC:
+    x, y = offset_from(other, walk, body.x, body.y)
+    if other.kind == KINEMATIC:
         x0, y0 = start_x - other.prev_x, start_y - other.prev_y
         time, nx, ny = hit_between(
             space, body, other, other.one_way, x0, y0, x - x0, y - y0, CHARACTER_GRAZE

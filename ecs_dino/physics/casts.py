@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ecs_dino._jit import helper, inlined, kernel
 from ecs_dino._records import Array, Record, Rows
 from ecs_dino._tolerances import EXIT_DISTANCE, GRAZE, ROUNDING
@@ -98,24 +100,32 @@ def measure_pairs(space: Space, rows: Array, results: Rows[Found]) -> None:
 
 
 @inlined
+def _is_on_path(node: Node, shape: Piece, x: float, y: float, mx: float, my: float) -> bool:
+    x0, y0 = node.x0 - (x + shape.x1), node.y0 - (y + shape.y1)
+    return path_meets_box(x0, y0, node.x1 - (x + shape.x0), node.y1 - (y + shape.y0), mx, my, GRAZE)
+
+
+@inlined
 def _next_on_path(
     nodes: Rows[Node], stack: Array, depth: int, shape: Piece,
     x: float, y: float, mx: float, my: float,
 ) -> tuple[int, int]:  # fmt: skip
     """As `next_in_box` along a path, nearer boxes first, so that a hit can shorten the path."""
-    left, bottom, right, top = x + shape.x0, y + shape.y0, x + shape.x1, y + shape.y1
     while depth:
         depth -= 1
-        node = nodes[stack[depth]]
-        if path_meets_box(
-            node.x0 - right, node.y0 - top, node.x1 - left, node.y1 - bottom, mx, my, GRAZE
-        ):
-            if node.left == NO_NODE:
+        node = nodes[stack[np.uint64(depth)]]
+        if node.left == NO_NODE:
+            if _is_on_path(node, shape, x, y, mx, my):  # It may have been shortened.
                 return node.item, depth
-            a, b = nodes[node.left], nodes[node.right]
-            ahead = (a.x0 + a.x1 - b.x0 - b.x1) * mx + (a.y0 + a.y1 - b.y0 - b.y1) * my > 0
-            stack[depth + (not ahead)], stack[depth + ahead] = node.left, node.right
-            depth += 2
+            continue
+        # Arithmetic, not branches: which children to enter cannot be predicted.
+        a, b = nodes[np.uint32(node.left)], nodes[np.uint32(node.right)]
+        to_a, to_b = _is_on_path(a, shape, x, y, mx, my), _is_on_path(b, shape, x, y, mx, my)
+        a_is_nearer = (a.x0 + a.x1 - b.x0 - b.x1) * mx + (a.y0 + a.y1 - b.y0 - b.y1) * my <= 0
+        a_on_top = to_b & (a_is_nearer | (not to_a))
+        stack[np.uint64(depth + a_on_top)] = node.left
+        stack[np.uint64(depth + (not a_on_top))] = node.right
+        depth += np.int64(to_a) + to_b
     return NOBODY, 0
 
 

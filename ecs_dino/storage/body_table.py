@@ -51,7 +51,7 @@ class BodySlot(Slot):
     def __init__(self) -> None:
         self.components: dict[Layout, Stored] = {}
         self.has = 0
-        self.links: list[Slot] = []  # The entity's rows in other tables.
+        self.links: tuple[Slot, ...] = ()  # The entity's rows in other tables.
 
 
 class LinkedSlot(Slot):
@@ -89,6 +89,13 @@ class BodyTable(Table):
                 f"{body['ay']}), gravity scale {body['gravity_scale']}. Mend or despawn it."
             )
 
+    def add(self, entity: int, *, is_static: bool) -> BodySlot:
+        """A blank row in the right part of the table, for `classify` to complete."""
+        slot, row = BodySlot(), len(self.slots) if is_static else self.moving
+        self.insert(slot, entity, row)
+        self.moving += not is_static
+        return slot
+
     def classify(self, slot: BodySlot, has: int, *, is_new: bool = False) -> None:
         """Record which components a body has, and move it to the matching part of the table."""
         buffer = self.buffer
@@ -110,7 +117,7 @@ class BodyTable(Table):
         self.touch(slot)
 
     def replicate(self, original: BodySlot, count: int) -> list[BodySlot]:
-        """Add copies of a row in one block: the fast twin of `append` and `classify`."""
+        """Add copies of a row in one block: the fast twin of `add` and `classify`."""
         total, size = len(self.slots), self._size
         self.reserve(total + count)
         first = total if original.has & IS_STATIC else self.moving

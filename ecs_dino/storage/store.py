@@ -1,12 +1,13 @@
 """All of one world's tables, and the moving of components into and out of them."""
 
+import weakref
 from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
 
 from ecs_dino._records import Array
-from ecs_dino.storage.body import COLLIDER, IS_CHARACTER
+from ecs_dino.storage.body import COLLIDER, IS_CHARACTER, IS_STATIC
 from ecs_dino.storage.body_table import LINK, LINK_AT, BodySlot, BodyTable, LinkedSlot
 from ecs_dino.storage.stored import Layout, Stored
 from ecs_dino.storage.table import Table
@@ -48,17 +49,17 @@ class Store:
     def attach(self, entity: int, components: Sequence[Stored]) -> None:
         """Adopt free components, replacing any of the same types."""
         slot = self.slots.get(entity)
-        is_new = slot is None
+        is_new, added = slot is None, 0
+        for component in components:
+            added |= component._layout.flag
         if slot is None:
-            slot = self.slots[entity] = BodySlot()
-            self.bodies.append(slot, entity)
-        added = 0
+            slot = self.slots[entity] = self.bodies.add(entity, is_static=added & IS_STATIC != 0)
+        held = slot.components
         for component in components:
             layout = component._layout
-            if layout in slot.components:
-                self._release(slot, slot.components[layout])
-            slot.components[layout] = component
-            added |= layout.flag
+            if layout in held:
+                self._release(slot, held[layout])
+            held[layout] = component
             component._bind(slot if layout.in_body else self._link(slot, type(component)))
         if added & (COLLIDER | IS_CHARACTER):
             refresh_shapes(slot)
@@ -71,9 +72,13 @@ class Store:
         for layout, component in original.components.items():
             kind, state = type(component), dict(component.__dict__)
             component._read_into(state)
+            for name in ("_slot", *layout.names) if layout.in_body else ("_slot",):
+                del state[name]  # It is in the copied row.
             for slot in copies:
                 clone = slot.components[layout] = kind.__new__(kind)
-                clone.__dict__ = {**state, "_slot": slot}
+                if state:  # An object whose `__dict__` is never touched does without one.
+                    clone.__dict__ = state.copy()
+                clone._slot = slot
         return copies
 
     def register(self, slots: list[BodySlot], entities: list[int]) -> None:
@@ -102,26 +107,30 @@ class Store:
     def remove(self, entity: int) -> None:
         slot = self.slots.pop(entity, None)
         if slot is not None:
-            for component in slot.components.values():
-                component._unbind()
+            # Only components that the game still holds need their values back.
+            survivors = list(map(weakref.ref, slot.components.values()))
+            slot.components.clear()
+            for survivor in survivors:
+                if (component := survivor()) is not None:
+                    component._unbind()
             for link in slot.links:
                 link.table.delete(link)
-            slot.links.clear()
+            slot.links = ()
             self.bodies.delete(slot)
 
     def _link(self, slot: BodySlot, component_type: type[Stored]) -> LinkedSlot:
         link, table = LinkedSlot(), self.table(component_type)
-        table.append(link, slot.entity)
+        table.insert(link, slot.entity, len(table.slots))
         LINK.pack_into(table.buffer, link.start + LINK_AT, slot.row)
         link.body = slot
-        slot.links.append(link)
+        slot.links += (link,)
         return link
 
     def _release(self, slot: BodySlot, component: Stored) -> None:
         link = component._slot
         component._unbind()
         if link is not None and link is not slot:
-            slot.links.remove(link)
+            slot.links = tuple(other for other in slot.links if other is not link)
             link.table.delete(link)
 
 

@@ -58,15 +58,19 @@ class Table:
             self.data = with_room(self.data, count)
             self.buffer = self.data.view(np.uint8).data
 
-    def append(self, slot: Slot, entity: int) -> None:
-        row = len(self.slots)
-        if row == len(self.data):
-            self.reserve(row + 1)
+    def insert(self, slot: Slot, entity: int, row: int) -> None:
+        """Give a slot a blank row. Whatever was there moves to the end."""
+        end = len(self.slots)
+        if end == len(self.data):
+            self.reserve(end + 1)
+        self.slots.append(slot)
+        if row != end:
+            self._move(self.slots[row], end)
+            self.slots[row] = slot
         start = row * self._size
         slot.table, slot.entity, slot.row, slot.start = self, entity, row, start
         self.buffer[start : start + self._size] = self.blank
         self._entity.pack_into(self.buffer, start + self._entity_at, entity)
-        self.slots.append(slot)
         self.version += 1
 
     def delete(self, slot: Slot) -> None:

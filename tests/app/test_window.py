@@ -137,3 +137,21 @@ print(render(World([RenderSystem(background="red")]))[0, 0].tolist())
 print(pyglet.gl.current_context is window.context, list(pyglet.app.windows) == [window])
 """
     assert python("-c", code, cwd=tmp_path, env=display).stdout == "[255, 0, 0]\nTrue True\n"
+
+
+def test_while_a_window_is_open_collections_skip_what_came_before(display, tmp_path):
+    code = """
+import gc
+from ecs_dino import World
+from ecs_dino.app import App
+from ecs_dino.systems import physics_systems
+early = []
+def is_searched():
+    return any(found is early for found in gc.get_objects())
+app = App(World(physics_systems()))
+app.show()
+while_open = is_searched()
+app.close()
+print(while_open, is_searched())
+"""
+    assert python("-c", code, cwd=tmp_path, env=display).stdout == "False True\n"
