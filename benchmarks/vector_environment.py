@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 NAME = "ecs_dino.gym:DinoRunner-v0"
-ROUNDS = 5
+ROUNDS, TURNS = 5, 10
 _random = np.random.default_rng(0)
 
 
@@ -35,16 +35,17 @@ def _compare(policy: Callable[[Array], Array], courses: int, steps: int) -> dict
     seen, all_seen = one.reset(seed=0)[0], many.reset(seed=0)[0]
     seconds = np.zeros((ROUNDS + 1, 2))
     for spent in seconds:
-        for _ in range(steps * 10):
-            action, began = int(policy(seen)), time.perf_counter()
-            seen, _, terminated, truncated, _ = one.step(action)
-            if terminated or truncated:
-                seen = one.reset()[0]
-            spent[0] += time.perf_counter() - began
-        for _ in range(steps):
-            actions, began = policy(all_seen), time.perf_counter()
-            all_seen = many.step(actions)[0]
-            spent[1] += time.perf_counter() - began
+        for turn in np.array_split(np.arange(steps), TURNS):
+            for _ in range(len(turn) * 10):
+                action, began = int(policy(seen)), time.perf_counter()
+                seen, _, terminated, truncated, _ = one.step(action)
+                if terminated or truncated:
+                    seen = one.reset()[0]
+                spent[0] += time.perf_counter() - began
+            for _ in turn:
+                actions, began = policy(all_seen), time.perf_counter()
+                all_seen = many.step(actions)[0]
+                spent[1] += time.perf_counter() - began
     single, vector = np.array([10, courses]) * steps / np.median(seconds[1:], axis=0)
     return {"one": float(single), "vector": float(vector), "ratio": float(vector / single)}
 

@@ -23,14 +23,13 @@ def _advance(view: View, dt: float) -> None:
 
 @helper
 def _find(views: Rows[View], by_entity: Array, entity: int) -> int:
-    low, high = 0, len(views)
-    while low < high:
-        middle = (low + high) // 2
-        if views[by_entity[middle, 0]].entity < entity:
-            low = middle + 1
-        else:
-            high = middle
-    found = low < len(views) and views[by_entity[low, 0]].entity == entity
+    """A binary search with arithmetic in place of branches, which could not be predicted."""
+    low, left = 0, len(views)
+    while left > 1:
+        half = left >> 1
+        low += half * (views[by_entity[low + half, 0]].entity <= entity)
+        left -= half
+    found = left and views[by_entity[low, 0]].entity == entity
     return int(by_entity[low, 0]) if found else NO_VIEW
 
 
