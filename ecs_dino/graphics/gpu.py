@@ -50,6 +50,7 @@ class Device:
         self._programs = {
             (*kind, crisp): _program(*kind, crisp) for kind in kinds for crisp in (False, True)
         }
+        self._aligned_program, self._nearest = _program(True, True, True, True), _nearest_sampler()
         self._array, self._buffer = VertexArray(), BufferObject(1024)
         self._runs = Run.zeros(1024)
         self._surfaces: dict[tuple[str, int, int], tuple[Any, Any]] = {}
@@ -113,8 +114,10 @@ class Device:
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
         for start, end, page, _, plain, aligned in runs.tolist():
-            program = self._programs[plain, page != NO_PAGE, crisp or aligned]
+            program = self._programs[plain, page != NO_PAGE, crisp]
+            program = self._aligned_program if aligned else program
             program.use()
+            gl.glBindSampler(0, self._nearest if aligned else 0)
             program["target"], program["ambient"] = (target.width, target.height), light
             if page != NO_PAGE:
                 gl.glBindTexture(gl.GL_TEXTURE_2D, self.atlas.pages[page].texture.id)
@@ -124,6 +127,7 @@ class Device:
                 gl.glVertexAttribPointer(location, count, kind, scaled, stride, offset)
             gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, end - start)
             self.draw_calls += 1
+        gl.glBindSampler(0, 0)
         self._array.unbind()
 
     def draw_pyglet(
@@ -161,9 +165,21 @@ class Device:
         return picture
 
 
-def _program(plain: bool, textured: bool, crisp: bool) -> Any:
+def _nearest_sampler() -> int:
+    sampler = gl.GLuint()
+    gl.glGenSamplers(1, sampler)
+    for setting in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+        gl.glSamplerParameteri(sampler, setting, gl.GL_NEAREST)
+    for setting in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+        gl.glSamplerParameteri(sampler, setting, gl.GL_CLAMP_TO_EDGE)
+    return int(sampler.value)
+
+
+def _program(plain: bool, textured: bool, crisp: bool, aligned: bool = False) -> Any:
     constants = {name: getattr(quads, name) for name in _CONSTANTS}
-    texts = shaders.sources(PLAIN=plain, TEXTURED=textured, CRISP=crisp, **constants)
+    texts = shaders.sources(
+        PLAIN=plain, TEXTURED=textured, CRISP=crisp, ALIGNED=aligned, **constants
+    )
     return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ecs_dino._jit import helper, inlined, kernel
+from ecs_dino._lanes import AHEAD, ahead, prefetch
 from ecs_dino._records import Array, Rows
 from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Piece, Vertex
 from ecs_dino.graphics.quads import (
@@ -29,6 +30,7 @@ from ecs_dino.images import NO_IMAGE, NO_PAGE, Place
 from ecs_dino.storage.body import COLLIDER, Body
 
 NOT_UPLOADED, NOT_SORTED = -1, -2
+_LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.
 
 _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
 
@@ -46,8 +48,15 @@ def add_pictures(
     quads: Rows[Quad], count: int, pictures: Rows[Any], order: Array, images: Array,
     bodies: Rows[Body], places: Rows[Place], lens: Lens, rank: int,
 ) -> int:  # fmt: skip
-    for row in order:
-        picture, image = pictures[row], images[row]
+    """`images`, unless it is empty, replaces those of the pictures."""
+    for n in range(len(order)):
+        upcoming = pictures[np.uint64(order[ahead(n, len(order))])]
+        prefetch(bodies, upcoming.body, 0)
+        prefetch(bodies, upcoming.body, 2)
+        prefetch(quads, count + AHEAD, 0)
+        row = np.uint64(order[n])
+        picture = pictures[row]
+        image = images[row] if len(images) else picture._image
         if not picture.visible or image == NO_IMAGE:
             continue
         x, y, _, _, zoom = _locate(lens, picture, bodies[picture.body])
@@ -170,7 +179,9 @@ def _add_piece(
 def _is_aligned(quad: Quad) -> bool:
     across, up = quad.across_x / quad.w, quad.up_y / quad.h
     upright = quad.across_y == 0 and quad.up_x == 0
-    return bool(upright and across == np.floor(across) and up == np.floor(up))
+    on_pixels = quad.x == np.floor(quad.x) and quad.y == np.floor(quad.y)
+    whole = across == np.floor(across) and up == np.floor(up)
+    return bool(upright and on_pixels and whole and max(abs(across), abs(up)) <= _LARGEST_ALIGNED)
 
 
 @kernel

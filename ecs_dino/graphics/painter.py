@@ -33,6 +33,7 @@ _KIND_COLORS = np.array(
     ],
     np.uint32,
 )
+_OWN_IMAGES = np.empty(0, np.int32)
 
 
 class _Drawing:
@@ -83,7 +84,7 @@ def paint(quads: QuadList, world: "World", view: Any, lens: Lens) -> None:
     view._particles.add_quads(quads, lens)
     if _count(store, Text):
         _letter(store, drawing, math.ceil(lens.scale))
-        _add_pictures(quads, store, Text, store.rows(Text)["_image"].copy(), lens, TEXTS)
+        _add_pictures(quads, store, Text, _OWN_IMAGES, lens, TEXTS)
 
 
 def _add_layers(
@@ -117,13 +118,14 @@ def _add_pictures(
 
 
 def _sprite_images(store: Store) -> Array:
+    if not len(animations := store.rows(Animation)):
+        return _OWN_IMAGES
     images = store.rows(Sprite)["_image"].copy()
-    if len(animations := store.rows(Animation)):
-        rows, sprites = store.join(Animation, Sprite).T
-        clips, elapsed = animations["_clip"][rows], animations["elapsed"][rows]
-        for number in np.unique(clips).tolist():
-            clip, playing = Clip._living[number], clips == number
-            images[sprites[playing]] = clip._images[clip._frame_at(elapsed[playing])]
+    rows, sprites = store.join(Animation, Sprite).T
+    clips, elapsed = animations["_clip"][rows], animations["elapsed"][rows]
+    for number in np.unique(clips).tolist():
+        clip, playing = Clip._living[number], clips == number
+        images[sprites[playing]] = clip._images[clip._frame_at(elapsed[playing])]
     return images
 
 

@@ -57,9 +57,7 @@ class Run(Record):
     page: int
     hud: bool
     plain: bool  # It holds only stretched images.
-    aligned: (
-        bool  # And each of their texels covers whole pixels, so filtering would change nothing.
-    )
+    aligned: bool  # And each texel covers whole pixels, so filtering would change nothing.
 
 
 class Lens(NamedTuple):

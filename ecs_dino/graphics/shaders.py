@@ -2,7 +2,7 @@
 
 A software renderer pays for every branch, taken or not, so a run gets a variant without the cases
 that it lacks: PLAIN has only stretched images, and TEXTURED has any image at all. CRISP is for
-pixel art.
+pixel art. In an ALIGNED run no pixel is near a texel's border, so the nearest texel is the answer.
 """
 
 _VERTEX = """
@@ -14,7 +14,8 @@ layout(location = 4) in vec4 color;
 layout(location = 5) in vec3 kind;  // Form, paint, lit.
 uniform vec2 target;
 uniform vec3 ambient;
-out vec2 texel;
+uniform sampler2D page;
+noperspective out vec2 texel;
 flat out vec4 region;
 flat out vec4 tint;
 flat out vec2 sharpness;  // Pixels for each texel.
@@ -39,6 +40,9 @@ void main() {
     }
 #endif
     texel = vec2(share.x, 1 - share.y) * texels.zw;
+#if ALIGNED
+    texel = (texels.xy + texel) / textureSize(page, 0);
+#endif
     region = texels;
     sharpness = max(size / max(texels.zw, 1.0), 1.0);
     tint = vec4(color.rgb * mix(vec3(1), ambient, kind.z) * color.a, color.a);
@@ -47,7 +51,7 @@ void main() {
 """
 
 _FRAGMENT = """
-in vec2 texel;
+noperspective in vec2 texel;
 flat in vec4 region;
 flat in vec4 tint;
 flat in vec2 sharpness;
@@ -60,7 +64,9 @@ out vec4 result;
 
 // Clamping to the image's own texels keeps its neighbours on the page from bleeding in.
 vec4 sampled(vec2 at) {
-#if CRISP
+#if ALIGNED
+    return textureLod(page, at, 0);
+#elif CRISP
     return texelFetch(page, ivec2(region.xy + clamp(at, vec2(0.5), region.zw - 0.5)), 0);
 #else
     // Enlarged texels stay square, and blend over only one pixel at their borders.
