@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.engines import Ours
-from benchmarks.timing import Comparison, Result, race
+from benchmarks.engines import Ours, Pymunk
+from benchmarks.timing import Comparison, Result, available, race
 from ecs_dino.spatial import BSPTree, Grid, Quadtree
 
 _INDEXES = {"grid": Grid, "quadtree": Quadtree, "bsp": BSPTree}
@@ -52,7 +52,19 @@ def scale(scale: float) -> Result:
         ):
             few, many = values.values()
             result.comparisons.append(Comparison(f"{name}: {what}", many / few, most, at_most=True))
+    _add_pymunk(result, counts)
     return result
+
+
+def _add_pymunk(result: Result, counts: tuple[int, int]) -> None:
+    """How much of the growth is the machine's: the larger world outgrows its caches."""
+    builders = {f"pymunk (hash), {n:,}": partial(Pymunk, scenes.swarm(n), True) for n in counts}
+    if steps := {label: engine.step for label, engine in available(builders).items()}:
+        race(steps, 1, 60)
+        seconds = race(steps, 8, 5)
+        few, many = seconds.values()
+        result.seconds |= seconds
+        result.comparisons.append(Comparison("pymunk: time", many / few, at_most=True))
 
 
 def _awkward(layout: str, count: int) -> Any:

@@ -125,7 +125,7 @@ def _next_on_path(
         a_on_top = to_b & (a_is_nearer | (not to_a))
         stack[np.uint64(depth + a_on_top)] = node.left
         stack[np.uint64(depth + (not a_on_top))] = node.right
-        depth += np.int64(to_a) + to_b
+        depth += int(to_a) + to_b
     return NOBODY, 0
 
 
