@@ -7,8 +7,8 @@ import numpy as np
 import PIL.Image
 import pyglet.image
 from pyglet import gl
-from pyglet.image.atlas import Allocator, AllocatorException
 
+from ecs_dino.graphics.shelves import Shelves
 from ecs_dino.images import CATALOGUE, NO_PAGE, Sheet
 
 PAGE_SIDE = 2048
@@ -16,22 +16,21 @@ _LARGEST_SHARED = PAGE_SIDE * PAGE_SIDE // 2  # Texels. A larger image gets a pa
 
 
 class Page:
-    def __init__(self, width: int, height: int) -> None:
-        self.texture = pyglet.image.Texture.create(width, height, blank_data=False)
-        self.allocator = Allocator(width, height)
+    def __init__(self, width: int, height: int, texture: Any = None) -> None:
+        self.texture = texture or pyglet.image.Texture.create(width, height, blank_data=False)
+        self.shelves = Shelves(width, height)
         self.sheets: weakref.WeakKeyDictionary[Sheet, tuple[int, int]] = weakref.WeakKeyDictionary()
 
     @property
     def is_mostly_dead(self) -> bool:
         living = sum(sheet.pixels.size // 4 for sheet in self.sheets)
-        return bool(living < self.allocator.used_area / 2)
+        return bool(living < self.shelves.used_area / 2)
 
     def add(self, sheet: Sheet) -> bool:
         height, width, _ = sheet.pixels.shape
-        try:
-            x, y = self.sheets[sheet] = self.allocator.alloc(width, height)
-        except AllocatorException:
+        if (corner := self.shelves.place(width, height)) is None:
             return False
+        x, y = self.sheets[sheet] = corner
         # Premultiplied, so that filtering puts no dark fringe around a shape.
         data = PIL.Image.fromarray(sheet.pixels).convert("RGBa").tobytes()
         gl.glBindTexture(gl.GL_TEXTURE_2D, self.texture.id)
@@ -71,10 +70,21 @@ class Atlas:
         for number, page in self.pages.items():
             if shares and page.add(sheet):
                 return number
-        for number in [number for number, page in self.pages.items() if page.is_mostly_dead]:
-            self.pages.pop(number).texture.delete()
-            CATALOGUE.places["page"][CATALOGUE.places["page"] == number] = NO_PAGE
+        size = (PAGE_SIDE, PAGE_SIDE) if shares else (width, height)
+        spare = self._drop_dead_pages(keeping=size)
         number = min(set(range(len(self.pages) + 1)) - self.pages.keys())
-        self.pages[number] = Page(PAGE_SIDE, PAGE_SIDE) if shares else Page(width, height)
+        self.pages[number] = Page(*size, spare)
         self.pages[number].add(sheet)
         return number
+
+    def _drop_dead_pages(self, keeping: tuple[int, int]) -> Any:
+        """Returns one of their textures with this size, if any: making one can take a frame."""
+        spare = None
+        for number in [number for number, page in self.pages.items() if page.is_mostly_dead]:
+            texture = self.pages.pop(number).texture
+            CATALOGUE.places["page"][CATALOGUE.places["page"] == number] = NO_PAGE
+            if spare is None and (texture.width, texture.height) == keeping:
+                spare = texture
+            else:
+                texture.delete()
+        return spare
