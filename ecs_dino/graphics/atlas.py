@@ -16,9 +16,9 @@ _LARGEST_SHARED = PAGE_SIDE * PAGE_SIDE // 2  # Texels. A larger image gets a pa
 
 
 class Page:
-    def __init__(self, width: int, height: int, texture: Any = None) -> None:
-        self.texture = texture or pyglet.image.Texture.create(width, height, blank_data=False)
-        self.shelves = Shelves(width, height)
+    def __init__(self, size: tuple[int, int], texture: Any = None) -> None:
+        self.texture = texture or pyglet.image.Texture.create(*size, blank_data=False)
+        self.shelves = Shelves(*size)
         self.sheets: weakref.WeakKeyDictionary[Sheet, tuple[int, int]] = weakref.WeakKeyDictionary()
 
     @property
@@ -73,7 +73,7 @@ class Atlas:
         size = (PAGE_SIDE, PAGE_SIDE) if shares else (width, height)
         spare = self._drop_dead_pages(keeping=size)
         number = min(set(range(len(self.pages) + 1)) - self.pages.keys())
-        self.pages[number] = Page(*size, spare)
+        self.pages[number] = Page(size, spare)
         self.pages[number].add(sheet)
         return number
 
