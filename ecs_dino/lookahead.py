@@ -17,7 +17,7 @@ from ecs_dino.physics import rehearsal
 from ecs_dino.physics.character import EVENTS_PER_CHARACTER, scratch
 from ecs_dino.physics.rehearsal import Ending, Setting, rehearse
 from ecs_dino.physics.sight import Sighting, look_ahead
-from ecs_dino.physics.space import EVERYTHING
+from ecs_dino.physics.space import CHARACTERS, EVERYTHING
 from ecs_dino.storage.body import COLLIDES
 from ecs_dino.systems import GravitySystem, VerletSystem
 from ecs_dino.world import World
@@ -132,8 +132,12 @@ def colliders_ahead(
     _require_colliders(world._store.bodies.data, rows)
     count = whole("count", count)
     limits = non_negative("reach", reach), non_negative("height", height)
-    seen, space = Sighting.zeros(len(rows) * count), world._physics.space(EVERYTHING)
-    look_ahead(space, EVERYTHING, rows, *limits, layer_bits("layers", layers), count, seen)
+    layers, store = layer_bits("layers", layers), world._store
+    # Filing the characters costs as much as the search, and most who look ahead ignore them.
+    sees_characters = (store.bodies.data["layer"][store.rows(Character)["body"]] & layers).any()
+    trees = EVERYTHING if sees_characters else EVERYTHING & ~CHARACTERS
+    seen = Sighting.zeros(len(rows) * count)
+    look_ahead(world._physics.space(trees), trees, rows, *limits, layers, count, seen)
     return seen.reshape(len(rows), count)
 
 

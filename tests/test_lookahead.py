@@ -81,6 +81,15 @@ def test_colliders_ahead_gives_the_nearest_from_left_to_right(scene):
     assert seen["entity"].tolist() == [made[1], 0]
 
 
+def test_colliders_ahead_sees_other_characters_by_their_layer(scene):
+    world, hero = scene
+    rival = world.spawn(Position(60, 0), Collider(Box(10, 30), layer=DANGER), Character())
+    world.step()
+    assert colliders_ahead(world, [hero], 100, layers=DANGER)["entity"].tolist() == [[rival]]
+    world.get(rival, Collider).layer = DANGER << 1
+    assert colliders_ahead(world, [hero], 100, layers=DANGER)["entity"].tolist() == [[0]]
+
+
 def test_motion(scene):
     world, hero = scene
     world.get(hero, Intent).move = -1

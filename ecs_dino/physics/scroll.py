@@ -61,10 +61,11 @@ def keep_pace(
 def list_left_behind(
     views: Rows[View], by_entity: Array, bodies: Rows[Body], items: Rows[Scrolling], gone: Array
 ) -> int:
-    count = 0
+    count, row = 0, NO_VIEW
     for n in range(len(items)):
         item = items[n]
-        row = _find(views, by_entity, item.course)
+        if row == NO_VIEW or views[row].entity != item.course:
+            row = _find(views, by_entity, item.course)
         if row == NO_VIEW or bodies[item.body].x + item.reach < views[row].x - views[row].behind:
             gone[count] = item.entity
             count += 1

@@ -83,8 +83,9 @@ class Stored:
 
     def _bind(self, slot: Slot) -> None:
         layout = self._layout
-        values = layout.values(self.__dict__)
-        layout.struct.pack_into(slot.table.buffer, slot.start + layout.offset, *values)
+        if layout.names:
+            values = layout.values(self.__dict__)
+            layout.struct.pack_into(slot.table.buffer, slot.start + layout.offset, *values)
         self._slot = slot
 
     def _unbind(self) -> None:
@@ -180,7 +181,7 @@ def _initialiser(cls: type, fields: tuple[dataclasses.Field[Any], ...]) -> Any:
     """
     scope: dict[str, Any] = {}
     keywords: list[str] = []
-    positional, lines = ["self"], ["held = self.__dict__"]
+    positional, lines = ["self"], ["held = self.__dict__" if fields else "pass"]
     for field in fields:
         name = field.name
         scope[f"check_{name}"], scope[f"default_{name}"] = field.metadata["check"], field.default
