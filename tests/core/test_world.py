@@ -283,6 +283,18 @@ def test_spawning_many_is_spawning_each(marker, count):
     assert bulk.state_hash() == singly.state_hash()
 
 
+def test_copies_that_the_game_holds_keep_their_values_after_a_despawn():
+    world = World()
+    parts = Collider(Circle(4), friction=0.5, rotation=30), Health(7)
+    entities = world.spawn_many([(1, 2), (3, 4), (5, 6)], *parts)
+    held = [world.get(entities[1], kind) for kind in (Position, Collider, Health)]
+    held[0].x = 9
+    world.despawn(*entities)
+    world.spawn_many([(0, 0)] * 3, Collider(Box(1, 1)), Health(1))  # Takes over the rows.
+    assert held == [Position(9, 4), *parts]
+    assert where(world, world.spawn(*held)) == (9, 4)
+
+
 def test_one_instance_on_two_plain_entities_is_reported_and_can_be_mended(world):
     shared = Position(1, 2)
     first, second = esper.create_entity(shared), esper.create_entity(shared)

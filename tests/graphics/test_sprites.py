@@ -130,6 +130,15 @@ def test_the_atlas_reuses_the_room_of_dead_images_and_keeps_the_living():
     assert len(gpu().atlas.pages) <= pages + 1
 
 
+@pytest.mark.parametrize("scale", [1, 3, 16, 17])
+def test_a_whole_scale_shows_each_texel_and_none_of_its_neighbours(scale):
+    pixels = np.random.default_rng(0).integers(0, 256, (4, 4, 3), np.uint8)
+    middle, world = Image(pixels).region(1, 1, 2, 2), stage(size=(40, 40))
+    world.spawn(Position(3, 2), Sprite(middle, scale=scale))
+    wanted = pixels[1:3, 1:3].repeat(scale, 0).repeat(scale, 1)
+    assert_array_equal(render(world), placed(wanted, 3, 2, (40, 40)))
+
+
 def test_an_image_larger_than_a_page_is_drawn():
     world = stage()
     world.spawn(Position(-2990, 0), Sprite(np.tile(ART, (1, 500, 1))))
