@@ -16,8 +16,8 @@ from ecs_dino.geometry.unions import (
     may_meet,
     path_meets_box,
 )
-from ecs_dino.physics.space import NOBODY, Space, gap_between
-from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, next_in_box
+from ecs_dino.physics.space import NOBODY, Space, gap_between, swept_box
+from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, meets, next_in_box
 from ecs_dino.storage.body import Body
 
 NO_ENTITY = -1
@@ -111,21 +111,26 @@ def _next_on_path(
     x: float, y: float, mx: float, my: float,
 ) -> tuple[int, int]:  # fmt: skip
     """As `next_in_box` along a path, nearer boxes first, so that a hit can shorten the path."""
+    x0, y0, x1, y1 = swept_box(shape, x, y, x + mx, y + my, 2 * GRAZE)
     while depth:
         depth -= 1
         node = nodes[stack[np.uint64(depth)]]
-        if node.left == NO_NODE:
-            if _is_on_path(node, shape, x, y, mx, my):  # It may have been shortened.
-                return node.item, depth
-            continue
-        # Arithmetic, not branches: which children to enter cannot be predicted.
-        a, b = nodes[np.uint32(node.left)], nodes[np.uint32(node.right)]
-        to_a, to_b = _is_on_path(a, shape, x, y, mx, my), _is_on_path(b, shape, x, y, mx, my)
-        a_is_nearer = (a.x0 + a.x1 - b.x0 - b.x1) * mx + (a.y0 + a.y1 - b.y0 - b.y1) * my <= 0
-        a_on_top = to_b & (a_is_nearer | (not to_a))
-        stack[np.uint64(depth + a_on_top)] = node.left
-        stack[np.uint64(depth + (not a_on_top))] = node.right
-        depth += int(to_a) + to_b
+        while node.left != NO_NODE:
+            left, right = np.uint32(node.left), np.uint32(node.right)
+            a, b = nodes[left], nodes[right]
+            # The path's bounds are quicker to test, and mostly leave only one way down.
+            to_a, to_b = meets(a, x0, y0, x1, y1), meets(b, x0, y0, x1, y1)
+            if to_a & to_b:
+                to_a = _is_on_path(a, shape, x, y, mx, my)
+                to_b = _is_on_path(b, shape, x, y, mx, my)
+                if to_a & to_b:
+                    to_a = (a.x0 + a.x1 - b.x0 - b.x1) * mx + (a.y0 + a.y1 - b.y0 - b.y1) * my <= 0
+                    stack[np.uint64(depth)], depth = right if to_a else left, depth + 1
+            if not (to_a | to_b):
+                break
+            node = nodes[left if to_a else right]
+        if node.left == NO_NODE and _is_on_path(node, shape, x, y, mx, my):
+            return node.item, depth
     return NOBODY, 0
 
 
