@@ -1,6 +1,7 @@
 """What happened in a step, and the handlers that hear of it."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,11 +50,28 @@ class CharacterEvent:
     other: int | None = None
 
 
-def contact_events(kind: str, touches: Array) -> Iterator[ContactEvent]:
+def _from_columns(kind: Any, *columns: list[Any]) -> list[Any]:
+    """Make many events at once: a frozen dataclass's own `__init__` takes twice as long."""
+    events = [object.__new__(kind) for _ in columns[0]]
+    for name, column in zip(kind.__slots__, columns, strict=True):
+        deque(map(vars(kind)[name].__set__, events, column), maxlen=0)
+    return events
+
+
+def _contact_events(kind: str, touches: Array) -> list[ContactEvent]:
     columns = *entities_of(touches["key"]), touches["nx"], touches["ny"]
-    for a, b, nx, ny in zip(*(column.tolist() for column in columns), strict=True):
-        event = ContactEvent(kind, a, b, (nx, ny))
-        yield event if event.a < event.b else event._swapped()
+    a, b, xs, ys = (column.tolist() for column in columns)
+    rows = zip(a, b, xs, ys, strict=True)
+    normals = [(x, y) if first < second else (0 - x, 0 - y) for first, second, x, y in rows]
+    lows, highs = list(map(min, a, b)), list(map(max, a, b))
+    return _from_columns(ContactEvent, [kind] * len(a), lows, highs, normals)
+
+
+def _character_events(rows: Array) -> list[CharacterEvent]:
+    """Each row has an index into CHARACTER_KINDS, an entity and another or 0."""
+    numbers, entities, others = rows.T.tolist()
+    kinds = [CHARACTER_KINDS[number] for number in numbers]
+    return _from_columns(CharacterEvent, kinds, entities, [other or None for other in others])
 
 
 @dataclass
@@ -64,15 +82,10 @@ class Step:
     character_arrays: list[Array] = field(default_factory=list)
 
     def contacts(self) -> list[ContactEvent]:
-        return [event for kind, rows in self.contact_arrays for event in contact_events(kind, rows)]
+        return [event for batch in self.contact_arrays for event in _contact_events(*batch)]
 
     def characters(self) -> list[CharacterEvent]:
-        """Each array has rows of an index into CHARACTER_KINDS, an entity and another or 0."""
-        return [
-            CharacterEvent(CHARACTER_KINDS[kind], entity, other or None)
-            for rows in self.character_arrays
-            for kind, entity, other in rows.tolist()
-        ]
+        return [event for rows in self.character_arrays for event in _character_events(rows)]
 
 
 def _matches(entity: int, wanted: Any) -> bool:

@@ -35,15 +35,15 @@ class Store:
         versions = [table.version for table in tables]
         cached = self._joins.get(types)
         if cached is None or cached[0] != versions:
-            owners = [table.rows["entity"] for table in tables]
-            shared = np.sort(owners[0])
-            for entities in owners[1:]:
-                shared = np.intersect1d(shared, entities, assume_unique=True)
-            rows = np.empty((len(shared), len(types)), np.int64)
+            owners = [table.rows["entity"].copy() for table in tables]
+            wanted = np.sort(min(owners, key=len))
+            rows = np.empty((len(wanted), len(types)), np.int64)
+            has_all = np.ones(len(wanted), bool)
             for n, entities in enumerate(owners):
-                order = np.argsort(entities)
-                rows[:, n] = order[np.searchsorted(entities, shared, sorter=order)]
-            cached = self._joins[types] = versions, rows
+                order = entities.argsort()
+                rows[:, n] = order.take(entities[order].searchsorted(wanted), mode="clip")
+                has_all &= entities[rows[:, n]] == wanted
+            cached = self._joins[types] = versions, rows.compress(has_all, axis=0)
         return cached[1]
 
     def attach(self, entity: int, components: Sequence[Stored]) -> None:
