@@ -101,12 +101,12 @@ class World(Queries):
         speed = None if velocity is None else point("velocity", velocity)
         with self:
             entity = self._spawn(components)
-            try:
-                if speed is not None:
+            if speed is not None:
+                try:
                     self._set_velocity(self._body(entity), *speed)
-            except (KeyError, ValueError):
-                self.despawn(entity)
-                raise
+                except (KeyError, ValueError):
+                    self.despawn(entity)
+                    raise
         return entity
 
     def spawn_many(

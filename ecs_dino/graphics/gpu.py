@@ -114,8 +114,8 @@ class Device:
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
         for start, end, page, _, plain, aligned in runs.tolist():
-            program = self._programs[plain, page != NO_PAGE, crisp]
-            program = self._aligned_program if aligned else program
+            variant = plain, page != NO_PAGE, crisp
+            program = self._aligned_program if aligned else self._programs[variant]
             program.use()
             gl.glBindSampler(0, self._nearest if aligned else 0)
             program["target"], program["ambient"] = (target.width, target.height), light

@@ -212,11 +212,8 @@ def _add_pair(space: Space, pair: Pair, contacts: Rows[Contact], count: int) -> 
     if a.sensor | b.sensor | (a.kind != DYNAMIC):
         (ax, ay), (bx, by), plane = start_of(a), start_of(b), (WATCHED, 0.0, 0.0, 0.0)
         return _add(contacts, count, pair, 0, 0, ax - bx, ay - by, plane, False), 0
-    first, second, (x, y, mx, my) = (
-        space.pieces[a.shape],
-        space.pieces[b.shape],
-        _offset_and_motion(a, b),
-    )
+    first, second = space.pieces[a.shape], space.pieces[b.shape]
+    x, y, mx, my = _offset_and_motion(a, b)
     if (first.kind == GROUP) | (second.kind == GROUP):
         after = _add_pieces(space, pair, x, y, mx, my, contacts, count)
         return after, after - count

@@ -71,9 +71,11 @@ class Store:
         copies = self.bodies.replicate(original, count)
         for layout, component in original.components.items():
             kind, state = type(component), dict(component.__dict__)
-            component._read_into(state)
-            for name in ("_slot", *layout.names) if layout.in_body else ("_slot",):
-                del state[name]  # It is in the copied row.
+            del state["_slot"]
+            if layout.in_body:  # Its columns are in the copied row.
+                state = {name: value for name, value in state.items() if name not in layout.names}
+            else:
+                component._read_into(state)
             for slot in copies:
                 clone = slot.components[layout] = kind.__new__(kind)
                 if state:  # An object whose `__dict__` is never touched does without one.
