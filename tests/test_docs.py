@@ -1,36 +1,18 @@
-"""Runs the Python in the manual: the blocks of a page in order, in one namespace.
-
-A function named `test_...` in a page is then run by pytest, with the usual fixtures.
-"""
+"""Runs the Python in the manual, and checks its links."""
 
 import inspect
 import re
 import runpy
-import textwrap
 
 import pytest
-from scripts import ROOT, python, without_display
+from scripts import ROOT, program, run_page
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-BLOCK = re.compile(r"^( *)```(?:python|py)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
-
-
-def program(page):
-    """Each line keeps its number, so a traceback points into the page."""
-    text, code = page.read_text(encoding="utf-8"), ""
-    for block in BLOCK.finditer(text):
-        code += "\n" * (text.count("\n", 0, block.start(2)) - code.count("\n"))
-        code += textwrap.dedent(block[2])
-    return code
 
 
 @pytest.mark.parametrize("page", list(filter(program, PAGES)), ids=lambda page: page.name)
 def test_the_code_in_a_page_runs(page, gl, tmp_path):
-    path, code = tmp_path / "test_page.py", program(page)
-    path.write_text(code, encoding="utf-8")
-    has_tests = re.search(r"^def test_", code, re.MULTILINE)
-    command = ["-m", "pytest", "-q", path] if has_tests else [path]
-    python(*command, cwd=tmp_path, env=without_display(ECS_DINO_HEADLESS_STEPS="10"))
+    run_page(page, tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,13 +1,11 @@
-"""Runs every example as a script. A line `# Quick run: ARGUMENTS` in one shortens its run."""
+"""Runs every example as a script."""
 
-import re
 import runpy
-import shlex
 
 import numpy as np
 import pytest
 from PIL import Image
-from scripts import ROOT, python, without_display
+from scripts import ROOT, run_example
 
 from ecs_dino.app import App
 from ecs_dino.components import Lifetime, Position, Text
@@ -25,10 +23,8 @@ def test_every_example_folder_has_a_script_that_is_run():
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: str(path.relative_to(FOLDER)))
 def test_example_runs(path, gl, tmp_path):
-    quick = re.search(r"^# Quick run: (.*)$", path.read_text(encoding="utf-8"), re.MULTILINE)
     shot = tmp_path / "last-frame.png"
-    env = without_display(ECS_DINO_HEADLESS_STEPS="30", ECS_DINO_SCREENSHOT=str(shot))
-    done = python(path, *shlex.split(quick[1] if quick else ""), cwd=tmp_path, env=env)
+    done = run_example(path, tmp_path, ECS_DINO_SCREENSHOT=str(shot))
     if shot.exists():
         assert len(np.unique(np.asarray(Image.open(shot).convert("L")))) > 1
     else:
