@@ -19,7 +19,7 @@ from numba.core import event
 
 from ecs_dino._garbage import short_collections
 from ecs_dino.runner import DOWN, JUMP, Replay
-from ecs_dino.runner.sitting import Sitting
+from ecs_dino.runner.session import Sitting
 
 
 def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:

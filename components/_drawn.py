@@ -4,11 +4,11 @@ import numbers
 from typing import Any, ClassVar, NoReturn, TypeVar
 
 from ecs_dino._checks import Point, finite, fraction, point, truth
-from ecs_dino._colors import WHITE, packed
-from ecs_dino._records import Int32, UInt32
-from ecs_dino.images import NO_IMAGE
-from ecs_dino.storage.store import Store
-from ecs_dino.storage.stored import Stored, attribute, column, stored
+from ecs_dino.assets.colors import WHITE, packed
+from ecs_dino.assets.images import NO_IMAGE
+from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.tables import Store
+from ecs_dino.jit.records import Int32, UInt32
 
 _S = TypeVar("_S", bound=Stored)
 

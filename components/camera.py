@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
-from ecs_dino.storage.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import Stored, attribute, column, stored
 
 Bounds = tuple[float, float, float, float]
 

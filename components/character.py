@@ -6,10 +6,10 @@ from typing import Any
 
 from ecs_dino._checks import finite, fraction, non_negative, positive, truth, whole
 from ecs_dino.components.motion import Acceleration, Position, PrevPosition
+from ecs_dino.ecs.stored import Stored, column, stored
+from ecs_dino.ecs.tables import body_of, refresh_shapes
 from ecs_dino.geometry import Box, Shape
-from ecs_dino.storage.body import IS_CHARACTER, IS_LADDER
-from ecs_dino.storage.store import body_of, refresh_shapes
-from ecs_dino.storage.stored import Stored, column, stored
+from ecs_dino.physics.bodies.body import IS_CHARACTER, IS_LADDER
 
 
 def _slope(name: str, value: Any) -> float:

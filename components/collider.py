@@ -3,10 +3,10 @@
 from typing import Any
 
 from ecs_dino._checks import ALL_LAYERS, finite, layer_bits, non_negative, positive, truth
+from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.tables import body_of, refresh_shapes
 from ecs_dino.geometry.shapes import Shape, checked_shape
-from ecs_dino.storage.body import COLLIDER
-from ecs_dino.storage.store import body_of, refresh_shapes
-from ecs_dino.storage.stored import Stored, attribute, column, stored
+from ecs_dino.physics.bodies.body import COLLIDER
 
 
 @stored(in_body={}, flag=COLLIDER)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ecs_dino._checks import non_negative
-from ecs_dino.storage.stored import Stored, column, stored
+from ecs_dino.ecs.stored import Stored, column, stored
 
 
 @stored()

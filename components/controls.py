@@ -4,7 +4,7 @@ from typing import Any
 
 from ecs_dino._checks import whole
 from ecs_dino.components.character import Intent
-from ecs_dino.storage.stored import Stored, column, stored
+from ecs_dino.ecs.stored import Stored, column, stored
 
 
 @stored()

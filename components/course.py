@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from ecs_dino._checks import ALL_LAYERS, integer, layer_bits, non_negative, positive, whole
-from ecs_dino.storage.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import Stored, attribute, column, stored
 
 
 def _generator(name: str, value: Any) -> Any:

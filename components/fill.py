@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ecs_dino._colors import Color, checked_color
-from ecs_dino._records import Int32
+from ecs_dino.assets.colors import Color, checked_color
+from ecs_dino.assets.images import optional_image
 from ecs_dino.components._drawn import Drawn, Misnomer, as_is
+from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.table import Slot
 from ecs_dino.geometry.shapes import Shape, checked_shape
-from ecs_dino.images import optional_image
-from ecs_dino.storage.stored import attribute, column, stored
-from ecs_dino.storage.table import Slot
+from ecs_dino.jit.records import Int32
 
 # Values of `Fill._root` that are not a row in the pool of drawn shapes.
 OF_COLLIDER, NOT_POOLED = -2, -1

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ecs_dino._checks import Point, point, positive, truth, whole
-from ecs_dino._colors import Color, checked_color
-from ecs_dino._records import Array
+from ecs_dino.assets.colors import Color, checked_color
+from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.components._drawn import Drawn, as_pair, number_or_pair
-from ecs_dino.images import Clip, Image, as_image
-from ecs_dino.storage.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.jit.records import Array
 
 
 def _grid(name: str, value: Any) -> Array:

@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecs_dino.components.collider import Collider
+from ecs_dino.ecs.stored import Stored, column, stored
 from ecs_dino.geometry import Shape
-from ecs_dino.storage.body import ACCELERATION, IS_KINEMATIC, IS_STATIC, POSITION, PREV_POSITION
-from ecs_dino.storage.stored import Stored, column, stored
+from ecs_dino.physics.bodies.body import (
+    ACCELERATION,
+    IS_KINEMATIC,
+    IS_STATIC,
+    POSITION,
+    PREV_POSITION,
+)
 
 
 class _Vector(Stored):

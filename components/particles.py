@@ -5,11 +5,11 @@ from dataclasses import KW_ONLY
 from typing import Any
 
 from ecs_dino._checks import Point, non_negative, point, positive, whole
-from ecs_dino._colors import WHITE, Color, checked_color, packed
-from ecs_dino._records import Int32, UInt32
+from ecs_dino.assets.colors import WHITE, Color, checked_color, packed
+from ecs_dino.assets.images import NO_IMAGE, optional_image
 from ecs_dino.components._drawn import Mirrored, as_is
-from ecs_dino.images import NO_IMAGE, optional_image
-from ecs_dino.storage.stored import attribute, column, stored
+from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.jit.records import Int32, UInt32
 
 _MAX_WAITING_BURSTS = 1024  # A world with no RenderSystem never collects them.
 

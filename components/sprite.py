@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from ecs_dino._checks import non_negative, unknown
-from ecs_dino._colors import Color, checked_color
+from ecs_dino.assets.colors import Color, checked_color
+from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.components._drawn import Mirrored, Misnomer, Picture, as_is
 from ecs_dino.components.collider import Collider
+from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.tables import body_of
 from ecs_dino.geometry import Mask
-from ecs_dino.images import Clip, Image, as_image
-from ecs_dino.storage.store import body_of
-from ecs_dino.storage.stored import attribute, column, stored
 
 _FLIPS = ("flip_x", "flip_y")
 

@@ -15,7 +15,7 @@ from ecs_dino._checks import (
     whole,
 )
 from ecs_dino.components.motion import Kinematic, Position
-from ecs_dino.storage.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import Stored, attribute, column, stored
 
 
 def _waypoints(name: str, value: Any) -> tuple[Point, ...]:

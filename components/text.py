@@ -3,11 +3,11 @@
 import os
 from typing import Any
 
-from ecs_dino._assets import find_asset
 from ecs_dino._checks import positive, truth, unknown
-from ecs_dino._colors import Color, checked_color
+from ecs_dino.assets.colors import Color, checked_color
+from ecs_dino.assets.files import find_asset
 from ecs_dino.components._drawn import Misnomer, Picture
-from ecs_dino.storage.stored import attribute, stored
+from ecs_dino.ecs.stored import attribute, stored
 
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 FONT_FILES = (".ttf", ".otf", ".ttc")

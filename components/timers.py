@@ -1,7 +1,7 @@
 """Things that happen after a while."""
 
 from ecs_dino._checks import non_negative, positive, truth
-from ecs_dino.storage.stored import Stored, column, stored
+from ecs_dino.ecs.stored import Stored, column, stored
 
 
 @stored()

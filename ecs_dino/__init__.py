@@ -4,10 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ecs_dino.events import CharacterEvent, ContactEvent
-    from ecs_dino.queries import Hit, RayHits, Touching
-    from ecs_dino.snapshot import Snapshot
-    from ecs_dino.system import System
+    from ecs_dino.ecs.events import CharacterEvent, ContactEvent
+    from ecs_dino.ecs.system import System
+    from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
+    from ecs_dino.state.snapshot import Snapshot
     from ecs_dino.warm_up import precompile
     from ecs_dino.world import World
 
@@ -25,13 +25,13 @@ __all__ = [
 
 # Loaded on first use: pytest imports this package for its plugin, and numba is slow to import.
 _HOMES = {
-    "CharacterEvent": "events",
-    "ContactEvent": "events",
-    "Hit": "queries",
-    "RayHits": "queries",
-    "Snapshot": "snapshot",
-    "System": "system",
-    "Touching": "queries",
+    "CharacterEvent": "ecs.events",
+    "ContactEvent": "ecs.events",
+    "Hit": "physics.queries.queries",
+    "RayHits": "physics.queries.queries",
+    "Snapshot": "state.snapshot",
+    "System": "ecs.system",
+    "Touching": "physics.queries.queries",
     "World": "world",
     "precompile": "warm_up",
 }

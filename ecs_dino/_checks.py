@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino._records import Array
+from ecs_dino.jit.records import Array
 
 Point = tuple[float, float]
 ALL_LAYERS = 0xFFFF_FFFF

@@ -11,9 +11,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._assets import FilePath, find_asset
 from ecs_dino._checks import finite_array, fraction, positive, unknown, whole
-from ecs_dino._records import Array
+from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.jit.records import Array
 
 __all__ = ["Mixer", "Music", "Sound", "mixer"]
 

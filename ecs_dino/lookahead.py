@@ -11,14 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import ALL_LAYERS, layer_bits, non_negative, positive, whole
-from ecs_dino._records import Array
+from ecs_dino.ai import rehearsal
+from ecs_dino.ai.rehearsal import Ending, Setting, rehearse
+from ecs_dino.ai.sight import Sighting, look_ahead
+from ecs_dino.character.controller import EVENTS_PER_CHARACTER, scratch
 from ecs_dino.components import Character, Intent
-from ecs_dino.physics import rehearsal
-from ecs_dino.physics.character import EVENTS_PER_CHARACTER, scratch
-from ecs_dino.physics.rehearsal import Ending, Setting, rehearse
-from ecs_dino.physics.sight import Sighting, look_ahead
-from ecs_dino.physics.space import CHARACTERS, EVERYTHING
-from ecs_dino.storage.body import COLLIDES
+from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.body import COLLIDES
+from ecs_dino.physics.collision.space import CHARACTERS, EVERYTHING
 from ecs_dino.systems import GravitySystem, VerletSystem
 from ecs_dino.world import World
 

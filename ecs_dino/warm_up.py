@@ -15,17 +15,17 @@ from pathlib import Path
 import numpy as np
 
 from ecs_dino._garbage import without_collection
-from ecs_dino._jit import announce_compiling, cache_root, is_cached
+from ecs_dino.assets.images import CATALOGUE
 from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.graphics.kernels import arrange
 from ecs_dino.graphics.painter import lens_of, paint
 from ecs_dino.graphics.quads import QuadList, Run
-from ecs_dino.images import CATALOGUE
-from ecs_dino.physics.broad import Bounds, Pair
-from ecs_dino.physics.narrow import Contact, find_contacts
-from ecs_dino.physics.pairing import pick_pairs
-from ecs_dino.physics.solver import resolve
+from ecs_dino.jit.compiler import announce_compiling, cache_root, is_cached
+from ecs_dino.physics.collision.broad import Bounds, Pair
+from ecs_dino.physics.collision.narrow import Contact, find_contacts
+from ecs_dino.physics.collision.pairing import pick_pairs
+from ecs_dino.physics.dynamics.solver import resolve
 from ecs_dino.spatial import BSPTree, Grid
 from ecs_dino.systems import (
     BroadPhaseSystem,

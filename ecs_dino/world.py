@@ -9,27 +9,27 @@ from typing import Any, TypeVar
 import esper
 from numpy.typing import ArrayLike
 
-from ecs_dino import _esper_state
 from ecs_dino._checks import Point, finite, integer, point, point_array, positive, whole
-from ecs_dino._records import Array
 from ecs_dino.components import Kinematic, Position
-from ecs_dino.events import (
+from ecs_dino.ecs import esper_bridge
+from ecs_dino.ecs.events import (
     CharacterEvent,
     ContactEvent,
     Step,
     Subscription,
     dispatch,
 )
-from ecs_dino.hashing import digest_parts, state_hash
+from ecs_dino.ecs.stored import Stored
+from ecs_dino.ecs.system import System, check_order, check_systems
 from ecs_dino.input import Input
-from ecs_dino.physics.broad import entities_of, sorted_pairs
-from ecs_dino.queries import Queries, Touching
-from ecs_dino.snapshot import Snapshot, restore, take_snapshot
-from ecs_dino.storage.body import DYNAMIC, KINEMATIC, POSITION
-from ecs_dino.storage.body_table import KINDS, BodySlot
-from ecs_dino.storage.columns import Bodies
-from ecs_dino.storage.stored import Stored
-from ecs_dino.system import System, check_order, check_systems
+from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, POSITION
+from ecs_dino.physics.bodies.columns import Bodies
+from ecs_dino.physics.bodies.table import KINDS, BodySlot
+from ecs_dino.physics.collision.broad import entities_of, sorted_pairs
+from ecs_dino.physics.queries.queries import Queries, Touching
+from ecs_dino.state.hashing import digest_parts, state_hash
+from ecs_dino.state.snapshot import Snapshot, restore, take_snapshot
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
 
@@ -204,13 +204,13 @@ class World(Queries):
             check_order(self.systems)
             self._adopt_systems()
             self._checked = list(self.systems)
-        _esper_state.clear_dead_entities()
+        esper_bridge.clear_dead_entities()
         self._sync()
         self._physics.begin_step()
         self.input._begin_step()
         self._previous, self._current, self._compared = self._current, Step(), False
         self._run(self._checked or [])
-        _esper_state.clear_dead_entities()
+        esper_bridge.clear_dead_entities()
         try:
             esper.process(self._dt)
         except Exception as error:

@@ -1,10 +1,10 @@
 """The broad phase."""
 
 from ecs_dino._checks import unknown
-from ecs_dino.physics.broad import sorted_pairs
-from ecs_dino.physics.pairing import IndexFactory
+from ecs_dino.ecs.system import System
+from ecs_dino.physics.collision.broad import sorted_pairs
+from ecs_dino.physics.collision.pairing import IndexFactory
 from ecs_dino.spatial import BSPTree, Grid, Index, Quadtree
-from ecs_dino.system import System
 
 _INDEXES: dict[str, IndexFactory] = {"grid": Grid, "quadtree": Quadtree, "bsp": BSPTree}
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ecs_dino._records import with_room
+from ecs_dino.character.controller import EVENTS_PER_CHARACTER, move_characters, scratch
 from ecs_dino.components import Character, Collider, Intent, Position
-from ecs_dino.physics.character import EVENTS_PER_CHARACTER, move_characters, scratch
-from ecs_dino.physics.space import OTHERS, PLATFORMS, STATICS
-from ecs_dino.storage.body import ALL_FINITE
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
+from ecs_dino.jit.records import with_room
+from ecs_dino.physics.bodies.body import ALL_FINITE
+from ecs_dino.physics.collision.space import OTHERS, PLATFORMS, STATICS
 from ecs_dino.systems.verlet import VerletSystem
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ecs_dino._records import Array
+from ecs_dino.ai.senses import Senses, bounds_of
 from ecs_dino.components import Character, Chase, Intent
-from ecs_dino.physics.senses import Senses, bounds_of
-from ecs_dino.storage.body import POSITION
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
+from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.body import POSITION
 
 
 class ChaseSystem(System):

@@ -5,13 +5,13 @@ import math
 import esper
 import numpy as np
 
+from ecs_dino.ai.senses import bounds_of
 from ecs_dino.components import Character, Damage, Health, Stompable
-from ecs_dino.events import CHARACTER_KINDS
-from ecs_dino.physics.broad import entities_of
-from ecs_dino.physics.senses import bounds_of
-from ecs_dino.storage.body import DYNAMIC
-from ecs_dino.storage.body_table import KINDS
-from ecs_dino.system import System
+from ecs_dino.ecs.events import CHARACTER_KINDS
+from ecs_dino.ecs.system import System
+from ecs_dino.physics.bodies.body import DYNAMIC
+from ecs_dino.physics.bodies.table import KINDS
+from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.systems.resolution import ResolutionSystem
 
 

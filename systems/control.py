@@ -1,7 +1,7 @@
 """From the players' actions to their characters."""
 
 from ecs_dino.components import Controls, Intent
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
 
 
 class ControlSystem(System):

@@ -1,8 +1,8 @@
 """Gravity."""
 
 from ecs_dino._checks import Point, point
-from ecs_dino.physics.integrate import add_gravity
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
+from ecs_dino.physics.dynamics.integrate import add_gravity
 
 DEFAULT_GRAVITY = (0.0, -1800.0)
 

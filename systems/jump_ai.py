@@ -1,9 +1,9 @@
 """The reflex AI."""
 
+from ecs_dino.ai.sight import press_jumps
 from ecs_dino.components import Character, Intent, JumpAI
-from ecs_dino.physics.sight import press_jumps
-from ecs_dino.physics.space import EVERYTHING
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
+from ecs_dino.physics.collision.space import EVERYTHING
 
 
 class JumpAISystem(System):

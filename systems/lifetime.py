@@ -1,7 +1,7 @@
 """Entities that expire."""
 
 from ecs_dino.components import Lifetime
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
 from ecs_dino.systems.timer import DUE
 
 

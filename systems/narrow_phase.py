@@ -1,6 +1,6 @@
 """The narrow phase."""
 
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
 
 

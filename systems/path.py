@@ -3,8 +3,8 @@
 import numpy as np
 
 from ecs_dino.components import FollowPath
+from ecs_dino.ecs.system import System
 from ecs_dino.physics.paths import follow_paths
-from ecs_dino.system import System
 
 
 class PathSystem(System):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ecs_dino.ai.senses import Senses
 from ecs_dino.components import Character, Intent, Patrol
-from ecs_dino.physics.senses import Senses
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
 
 
 class PatrolSystem(System):

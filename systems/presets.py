@@ -3,7 +3,7 @@
 import esper
 
 from ecs_dino._checks import Point
-from ecs_dino.physics.pairing import IndexFactory
+from ecs_dino.physics.collision.pairing import IndexFactory
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
 from ecs_dino.systems.character import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem

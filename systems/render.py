@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any, Self
 
 from ecs_dino._checks import Point, finite, point
-from ecs_dino._colors import Color, checked_color
+from ecs_dino.assets.colors import Color, checked_color
+from ecs_dino.assets.images import MAX_IMAGE_SIDE
 from ecs_dino.components import Animation, Camera
 from ecs_dino.components._drawn import every
-from ecs_dino.graphics import aiming
-from ecs_dino.graphics.particles import ParticlePool
-from ecs_dino.images import MAX_IMAGE_SIDE
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
+from ecs_dino.effects import camera as aiming
+from ecs_dino.effects.particles import ParticlePool
 
 if TYPE_CHECKING:
     from ecs_dino.world import World

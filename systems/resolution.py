@@ -1,6 +1,6 @@
 """Collision response."""
 
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ecs_dino.components import AutoRun, Character, Intent, Scrolling, View
+from ecs_dino.ecs.system import System
 from ecs_dino.physics.scroll import NO_VIEW, advance_views, keep_pace, list_left_behind
-from ecs_dino.system import System
 
 
 class ScrollSystem(System):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from ecs_dino._checks import finite, fraction, non_negative, positive
 from ecs_dino.components import Collider, Position, Scrolling, Static, Terrain, View
+from ecs_dino.ecs.system import System
 from ecs_dino.geometry import Box
-from ecs_dino.system import System
 from ecs_dino.terrain import PerlinNoise1D
 
 if TYPE_CHECKING:

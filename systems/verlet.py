@@ -1,8 +1,8 @@
 """Motion."""
 
 from ecs_dino._checks import fraction
-from ecs_dino.physics.integrate import integrate
-from ecs_dino.system import System
+from ecs_dino.ecs.system import System
+from ecs_dino.physics.dynamics.integrate import integrate
 
 
 class VerletSystem(System):

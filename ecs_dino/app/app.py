@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from typing import Any, Self
 
-from ecs_dino._assets import FilePath
 from ecs_dino._checks import non_negative, point, positive, whole
-from ecs_dino._records import Array
+from ecs_dino.assets.files import FilePath
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import Shot, letterbox, to_array
 from ecs_dino.input.actions import Source
+from ecs_dino.jit.records import Array
 from ecs_dino.systems import RenderSystem
 from ecs_dino.warm_up import precompile_for_window
 from ecs_dino.world import World

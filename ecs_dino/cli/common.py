@@ -80,7 +80,7 @@ def explained(*, as_json: bool = False) -> Iterator[None]:
     from ecs_dino.graphics import DisplayError
     from ecs_dino.runner import Diverged
     from ecs_dino.runner.files import BadFile
-    from ecs_dino.runner.pilots import PolicyError
+    from ecs_dino.runner.policies import PolicyError
 
     try:
         with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -27,8 +27,8 @@ def level(
 ) -> None:
     """Open a Tiled map and walk around in it."""
     from ecs_dino.app import App
+    from ecs_dino.cli.visit import add_overview, add_visitor
     from ecs_dino.graphics import DisplayError, save_png
-    from ecs_dino.levels.visit import add_overview, add_visitor
 
     check_outputs({"--screenshot": screenshot}, file)
     world, loaded = _load(file)

@@ -66,7 +66,7 @@ def run(
     check_outputs({"--record": record, "--screenshot": screenshot}, config)
     with explained(as_json=as_json):
         from ecs_dino.runner import Replay
-        from ecs_dino.runner.showing import save_last_frame
+        from ecs_dino.runner.playback import save_last_frame
 
         played = Replay.record(seed, ai, steps, load_tuning(config))
         if record:
@@ -88,7 +88,7 @@ def welcome() -> None:
     from rich.text import Text
 
     from ecs_dino.runner import Game, pilot
-    from ecs_dino.runner.sitting import new_seed
+    from ecs_dino.runner.session import new_seed
     from ecs_dino.runner.terminal import text_frame
 
     game = Game(new_seed())

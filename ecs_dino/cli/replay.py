@@ -30,7 +30,7 @@ def replay(
     with explained(as_json=as_json):
         from ecs_dino.app import has_display
         from ecs_dino.runner import Replay
-        from ecs_dino.runner.showing import export_gif, watch
+        from ecs_dino.runner.playback import export_gif, watch
 
         recorded = Replay.load(file)
         left = recorded.result.steps - start

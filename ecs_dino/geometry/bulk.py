@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Array, Record, Rows
 from ecs_dino._tolerances import ROUNDING
 from ecs_dino.geometry.convex import contact_point
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import closest, overlap, way_out
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Record, Rows
 
 # Ways out of a concave overlap that are tried besides the deepest piece's own normal.
 _DIRECTIONS = 16

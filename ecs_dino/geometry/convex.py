@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from ecs_dino._jit import helper, inlined
-from ecs_dino._records import Rows
 from ecs_dino._tolerances import ROUNDING
 from ecs_dino.geometry.pieces import BOX, CIRCLE, Piece, Vertex
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.records import Rows
 
 MISS = math.inf  # The time of an impact that never happens.
 Along = tuple[float, float, float]  # A distance or a time, then a normal.

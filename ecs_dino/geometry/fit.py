@@ -3,10 +3,10 @@
 import numpy as np
 
 from ecs_dino._checks import integer
-from ecs_dino._records import Array
 from ecs_dino.geometry.mask import ImageSource, Mask
 from ecs_dino.geometry.outline import convex_hull
 from ecs_dino.geometry.shapes import Box, Compound, Polygon
+from ecs_dino.jit.records import Array
 
 _Rectangle = tuple[int, int, int, int]
 

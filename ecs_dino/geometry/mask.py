@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from ecs_dino._checks import Point, finite, point
-from ecs_dino._records import Array
 from ecs_dino._tolerances import MAX_MASK_SIDE
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.geometry.shapes import ORIGIN, Shape, refuse_too_many_pieces
+from ecs_dino.jit.records import Array
 
 
 @runtime_checkable

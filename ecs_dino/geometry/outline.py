@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_dino._records import Array
+from ecs_dino.jit.records import Array
 
 # The sine of a turn below which three points count as being on one line.
 _STRAIGHT = 1e-12

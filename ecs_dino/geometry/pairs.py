@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import Point, point, point_array
-from ecs_dino._records import Array
 from ecs_dino.geometry.bulk import Entry, find_contacts, find_overlaps
 from ecs_dino.geometry.mask import Mask
 from ecs_dino.geometry.pieces import Baked, box_piece, concatenate
 from ecs_dino.geometry.shapes import Shape, checked_shape
+from ecs_dino.jit.records import Array
 
 _ONE_PAIR = np.array([[0, 1]], np.int64)
 _BOTH = np.arange(2, dtype=np.int64)

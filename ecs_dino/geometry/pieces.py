@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_dino._checks import Point
-from ecs_dino._records import Array, Int32, Record
+from ecs_dino.jit.records import Array, Int32, Record
 
 GROUP, BOX, CIRCLE, POLYGON = range(4)
 _FAN_OUT = 6

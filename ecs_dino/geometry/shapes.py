@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import Point, finite, point, point_array, positive
-from ecs_dino._records import Array
 from ecs_dino._tolerances import MAX_NESTING, MAX_PIECES, MAX_VERTICES
 from ecs_dino.geometry.outline import convex_parts
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece, polygon_piece, unite
+from ecs_dino.jit.records import Array
 
 ORIGIN = (0.0, 0.0)
 

@@ -6,11 +6,11 @@ relative to shape `b`, as in `convex`.
 
 import math
 
-from ecs_dino._jit import helper, inlined
-from ecs_dino._records import Rows
 from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, is_overlap, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.records import Rows
 
 NONE = -1
 Found = tuple[float, float, float, int, int]  # A distance or a time, a normal and two pieces.

@@ -8,8 +8,8 @@ import PIL.Image
 import pyglet.image
 from pyglet import gl
 
-from ecs_dino.graphics.shelves import Shelves
-from ecs_dino.images import CATALOGUE, NO_PAGE, Sheet
+from ecs_dino.assets.images import CATALOGUE, NO_PAGE, Sheet
+from ecs_dino.graphics.rect_packer import Shelves
 
 PAGE_SIDE = 2048
 _LARGEST_SHARED = PAGE_SIDE * PAGE_SIDE // 2  # Texels. A larger image gets a page to itself.

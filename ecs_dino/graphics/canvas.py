@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import Point, finite, finite_array, point, positive
-from ecs_dino._colors import Color, packed
-from ecs_dino._records import Array
+from ecs_dino.assets.colors import Color, packed
+from ecs_dino.assets.images import CATALOGUE, NO_IMAGE, Image, ImageSource, as_image
 from ecs_dino.geometry import Circle, Compound, Polygon, Shape
 from ecs_dino.geometry.shapes import checked_shape
 from ecs_dino.graphics.kernels import add_fills
-from ecs_dino.graphics.lettering import Look, lettered
 from ecs_dino.graphics.painter import plain_fills
 from ecs_dino.graphics.quads import HUD_Z, IMMEDIATE, Z_LIMIT, Lens, QuadList, nearest, origin
-from ecs_dino.images import CATALOGUE, NO_IMAGE, Image, ImageSource, as_image
-from ecs_dino.storage.body import Body
+from ecs_dino.graphics.text import Look, lettered
+from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.body import Body
 
 _FIRST = np.zeros(1, np.int64)
 

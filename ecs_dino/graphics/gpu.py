@@ -12,12 +12,12 @@ from pyglet.graphics.vertexarray import VertexArray
 from pyglet.graphics.vertexbuffer import BufferObject
 from pyglet.math import Mat4
 
-from ecs_dino._records import Array, with_room
+from ecs_dino.assets.images import CATALOGUE, NO_PAGE
 from ecs_dino.graphics import context, quads, shaders
 from ecs_dino.graphics.atlas import Atlas
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
 from ecs_dino.graphics.quads import Quad, Run
-from ecs_dino.images import CATALOGUE, NO_PAGE
+from ecs_dino.jit.records import Array, with_room
 
 # The shader's inputs, in order: first field, count, type, and whether bytes mean 0 to 1.
 _INPUTS = (

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._lanes import AHEAD, ahead, prefetch
-from ecs_dino._records import Array, Rows
+from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, Place
 from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Piece, Vertex
 from ecs_dino.graphics.quads import (
     DISC,
@@ -26,8 +24,10 @@ from ecs_dino.graphics.quads import (
     nearest,
     style,
 )
-from ecs_dino.images import NO_IMAGE, NO_PAGE, Place
-from ecs_dino.storage.body import COLLIDER, Body
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
+from ecs_dino.jit.records import Array, Rows
+from ecs_dino.physics.bodies.body import COLLIDER, Body
 
 NOT_UPLOADED, NOT_SORTED = -1, -2
 _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.

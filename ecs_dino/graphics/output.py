@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import PIL.Image
 
-from ecs_dino._assets import FilePath
 from ecs_dino._checks import positive
-from ecs_dino._records import Array
+from ecs_dino.assets.files import FilePath
 from ecs_dino.graphics.screen import Shot, to_array
+from ecs_dino.jit.records import Array
 from ecs_dino.world import World
 
 _FASTEST_GIF = 50  # Viewers slow a faster one right down.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_dino.graphics.canvas import Canvas
 from ecs_dino.graphics.painter import add_colliders
-from ecs_dino.storage.body import DYNAMIC, KINEMATIC, STATIC
+from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC
 
 if TYPE_CHECKING:
     from ecs_dino.world import World

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ecs_dino._colors import packed
-from ecs_dino._records import Array
+from ecs_dino.assets.colors import packed
+from ecs_dino.assets.images import CATALOGUE, NO_IMAGE, Clip
 from ecs_dino.components import Animation, Backdrop, Fill, ParallaxOrigin, Sprite, Text, TileLayer
 from ecs_dino.components._drawn import component_at, every
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
-from ecs_dino.graphics import aiming
+from ecs_dino.ecs.tables import Store
+from ecs_dino.effects import camera as aiming
 from ecs_dino.graphics.kernels import add_fills, add_pictures
-from ecs_dino.graphics.lettering import Look, lettered
 from ecs_dino.graphics.quads import SPRITES, TEXTS, Lens, QuadList
-from ecs_dino.graphics.scenery import add_backdrop, add_tiles
-from ecs_dino.images import CATALOGUE, NO_IMAGE, Clip
-from ecs_dino.storage.body import COLLIDES, IS_CHARACTER
-from ecs_dino.storage.shape_pool import ShapePool
-from ecs_dino.storage.store import Store
+from ecs_dino.graphics.text import Look, lettered
+from ecs_dino.graphics.tiles import add_backdrop, add_tiles
+from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.body import COLLIDES, IS_CHARACTER
+from ecs_dino.physics.bodies.shape_pool import ShapePool
 
 if TYPE_CHECKING:
     from ecs_dino.world import World

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_dino._records import Array
+from ecs_dino.jit.records import Array
 
 NOMINAL_SIZE = 8
 HEIGHT = 9  # Two rows lie below the baseline.

@@ -10,9 +10,9 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ecs_dino._records import Array, Int32, Record, UInt8, UInt32, with_room
-from ecs_dino.images import NO_IMAGE
-from ecs_dino.storage.body import STATIC
+from ecs_dino.assets.images import NO_IMAGE
+from ecs_dino.jit.records import Array, Int32, Record, UInt8, UInt32, with_room
+from ecs_dino.physics.bodies.body import STATIC
 
 Float32 = Annotated[float, np.float32]
 

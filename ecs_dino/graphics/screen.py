@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecs_dino._colors import packed, rgba
-from ecs_dino._records import Array
+from ecs_dino.assets.colors import packed, rgba
 from ecs_dino.graphics import context
 from ecs_dino.graphics.canvas import Canvas
 from ecs_dino.graphics.overlay import draw_overlay
 from ecs_dino.graphics.painter import lens_of, paint
 from ecs_dino.graphics.quads import BACKDROPS, Z_LIMIT, QuadList, origin
+from ecs_dino.jit.records import Array
 
 if TYPE_CHECKING:
     from ecs_dino.graphics.gpu import Device, Target

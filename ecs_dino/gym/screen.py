@@ -6,7 +6,7 @@ import warnings
 from ecs_dino.app import App, has_display
 from ecs_dino.runner import Game, Stage
 from ecs_dino.runner.game import Array
-from ecs_dino.runner.showing import window
+from ecs_dino.runner.playback import window
 
 RENDER_MODES = ["human", "rgb_array"]
 FPS = 60

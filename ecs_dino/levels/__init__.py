@@ -3,9 +3,9 @@
 from ecs_dino.levels.ascii import ascii_level
 from ecs_dino.levels.colliders import LevelPart
 from ecs_dino.levels.level import Level, LevelLayer
-from ecs_dino.levels.load import load_level
 from ecs_dino.levels.objects import LevelObject
 from ecs_dino.levels.problems import LevelError, LevelWarning
+from ecs_dino.levels.tiled.load import load_level
 
 __all__ = [
     "Level",

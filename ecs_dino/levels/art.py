@@ -14,8 +14,8 @@ from ecs_dino.components import (
     TileLayer,
 )
 from ecs_dino.graphics import Clip, Image
-from ecs_dino.levels.figures import Figure
 from ecs_dino.levels.model import Caption, Grid, Layer, Map, Stamp, Thing, Tile
+from ecs_dino.levels.outlines import Figure
 
 _ALIGNMENT = {"center": 0.5, "right": 1.0, "top": 1.0}
 _LEAST_BACKGROUND_SCALE = 4096  # So that a few copies fill any view.

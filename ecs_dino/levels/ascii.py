@@ -8,11 +8,11 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ecs_dino._checks import Point, positive
-from ecs_dino._records import Array
-from ecs_dino.levels.figures import Figure
+from ecs_dino.jit.records import Array
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import Grid, Layer, Map, Stamp, Tile
+from ecs_dino.levels.outlines import Figure
 from ecs_dino.levels.problems import MAX_CELLS, LevelError, inside, refuse_past
 from ecs_dino.world import World
 

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ecs_dino._checks import Point
-from ecs_dino._records import Array
 from ecs_dino.components import Collider, Ladder, Position, Static
 from ecs_dino.geometry import Box, Compound, Shape
 from ecs_dino.geometry.mask import rectangles
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
+from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Properties
-from ecs_dino.levels.figures import united
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import Grid, Layer, Thing
+from ecs_dino.levels.outlines import united
 from ecs_dino.levels.problems import MAX_COLLIDERS, refuse_past
 
 # Past this many boxes, those in a block of cells share an entity: quicker to load, slower to step.

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import esper
 import numpy as np
 
-from ecs_dino import _esper_state
 from ecs_dino._checks import Point, unknown
 from ecs_dino.components import Position
+from ecs_dino.ecs import esper_bridge
 from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import Solid, grid_solids, thing_solids
 from ecs_dino.levels.fields import ObjectId, Properties, Rgba
-from ecs_dino.levels.figures import Bounds
 from ecs_dino.levels.marks import plain
 from ecs_dino.levels.model import Grid, Layer, Map, Thing
 from ecs_dino.levels.objects import LevelObject
+from ecs_dino.levels.outlines import Bounds
 from ecs_dino.levels.problems import MAX_OBJECTS, LevelWarning, inside, refuse_past
 from ecs_dino.world import World
 
@@ -213,7 +213,7 @@ class Plan:
 @contextlib.contextmanager
 def _all_or_nothing(level: Level) -> Iterator[None]:
     """Give a level the entities made meanwhile; after an error, take them and their ids back."""
-    before, next_id = set(esper.get_entities()), _esper_state.next_id()
+    before, next_id = set(esper.get_entities()), esper_bridge.next_id()
     try:
         try:
             yield
@@ -221,5 +221,5 @@ def _all_or_nothing(level: Level) -> Iterator[None]:
             level.entities = sorted(set(esper.get_entities()) - before)
     except BaseException:
         level.unload()
-        _esper_state.set_next_id(next_id)
+        esper_bridge.set_next_id(next_id)
         raise

@@ -9,11 +9,11 @@ import numpy as np
 from PIL import Image
 
 from ecs_dino._checks import Point
-from ecs_dino._records import Array
 from ecs_dino.geometry import Shape
+from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Properties, Rgba
-from ecs_dino.levels.figures import Bounds, Figure
 from ecs_dino.levels.marks import Marks
+from ecs_dino.levels.outlines import Bounds, Figure
 from ecs_dino.levels.problems import inside
 
 

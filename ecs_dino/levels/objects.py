@@ -9,8 +9,8 @@ from ecs_dino.geometry import Shape
 from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import collider_options
 from ecs_dino.levels.fields import Properties
-from ecs_dino.levels.figures import united
 from ecs_dino.levels.model import Layer, Thing
+from ecs_dino.levels.outlines import united
 
 
 class LevelObject:

@@ -2,10 +2,10 @@
 
 import math
 
-from ecs_dino._jit import kernel
-from ecs_dino._records import Array, Rows
 from ecs_dino.components.steering import FollowPath
-from ecs_dino.storage.body import Body
+from ecs_dino.jit.compiler import kernel
+from ecs_dino.jit.records import Array, Rows
+from ecs_dino.physics.bodies.body import Body
 
 
 @kernel

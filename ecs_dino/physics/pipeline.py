@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ecs_dino._records import Array, aligned_zeros, with_room
 from ecs_dino._tolerances import MAX_CONTACTS
-from ecs_dino.physics.broad import Pair
-from ecs_dino.physics.confine import move_bodies
-from ecs_dino.physics.integrate import begin_step
-from ecs_dino.physics.narrow import Contact, find_contacts
-from ecs_dino.physics.pairing import IndexFactory, Pairing
-from ecs_dino.physics.solver import Solver
-from ecs_dino.physics.space import PLATFORMS, STATICS, Neighbourhood, Space, refile
-from ecs_dino.physics.touches import Touch, compare_touches
+from ecs_dino.jit.records import Array, aligned_zeros, with_room
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.broad import Pair
+from ecs_dino.physics.collision.narrow import Contact, find_contacts
+from ecs_dino.physics.collision.pairing import IndexFactory, Pairing
+from ecs_dino.physics.collision.space import PLATFORMS, STATICS, Neighbourhood, Space, refile
+from ecs_dino.physics.collision.touches import Touch, compare_touches
+from ecs_dino.physics.dynamics.integrate import begin_step
+from ecs_dino.physics.dynamics.solver import Solver
+from ecs_dino.physics.dynamics.walls import move_bodies
 from ecs_dino.spatial.box_tree import TREES, rows_needed
 from ecs_dino.spatial.index import refuse_too_many_pairs
-from ecs_dino.storage.body_table import BodyTable
 
 _NO_ROWS = np.empty(0, np.int64)
 

@@ -2,11 +2,11 @@
 
 import math
 
-from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Array, Rows
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.components.course import AutoRun, Scrolling, View
-from ecs_dino.storage.body import Body
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Rows
+from ecs_dino.physics.bodies.body import Body
 
 CATCH_UP = 1.25  # A runner that was held up regains its place at this multiple of the view's speed.
 NO_VIEW = -1

@@ -19,7 +19,7 @@ import numpy as np
 
 from ecs_dino.runner.files import BadFile, read_text, write_atomically
 from ecs_dino.runner.game import Array, Game, Pose, Result
-from ecs_dino.runner.pilots import Policy, pilot
+from ecs_dino.runner.policies import Policy, pilot
 from ecs_dino.runner.tuning import Tuning
 
 FORMAT = "ecs-dino replay"

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ecs_dino.runner.game import Game, Result
-from ecs_dino.runner.pilots import BUILT_IN, Policy, find_policy, pilot
+from ecs_dino.runner.policies import BUILT_IN, Policy, find_policy, pilot
 from ecs_dino.runner.tuning import Tuning
 
 _LARGEST_BATCH = 125  # Courses in one world: enough to share a step's fixed cost.

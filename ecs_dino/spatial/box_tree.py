@@ -4,8 +4,8 @@ Several trees share one array. Row `t` is the anchor of tree `t` and holds its r
 The row after the anchors heads the free list, and counts the rows ever used in `item`.
 """
 
-from ecs_dino._jit import helper, inlined
-from ecs_dino._records import Array, Int32, Record, Rows
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.records import Array, Int32, Record, Rows
 
 TREES = 4
 NO_NODE = -1

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import positive
-from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._lanes import ahead, meet, prefetch
-from ecs_dino._records import Array, Record, Rows, UInt32, with_room
 from ecs_dino._tolerances import MAX_PAIRS
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import ahead, meet, prefetch
+from ecs_dino.jit.records import Array, Record, Rows, UInt32, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
 _LEVELS = 32

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import finite_array
-from ecs_dino._jit import inlined
-from ecs_dino._records import Array, with_room
 from ecs_dino._tolerances import MAX_PAIRS
+from ecs_dino.jit.compiler import inlined
+from ecs_dino.jit.records import Array, with_room
 
 
 class Index(Protocol):

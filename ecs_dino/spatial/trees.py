@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import finite_array, non_negative
-from ecs_dino._jit import helper, inlined, kernel
-from ecs_dino._records import Array, Int32, Record, Rows, with_room
 from ecs_dino._tolerances import MAX_PAIRS
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Int32, Record, Rows, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
 _LEAF_SIZE = 8

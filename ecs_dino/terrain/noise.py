@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import finite, finite_array, integer
-from ecs_dino._records import Array
+from ecs_dino.jit.records import Array
 
 _PERIOD = 256
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from ecs_dino._checks import whole
-from ecs_dino.hashing import digest_parts
+from ecs_dino.state.hashing import digest_parts
 from ecs_dino.world import World
 
 

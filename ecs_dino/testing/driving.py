@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import esper
 
 from ecs_dino._checks import whole
-from ecs_dino.events import CHARACTER_KINDS, CONTACT_KINDS, CharacterEvent, ContactEvent
-from ecs_dino.system import System, check_systems
+from ecs_dino.ecs.events import CHARACTER_KINDS, CONTACT_KINDS, CharacterEvent, ContactEvent
+from ecs_dino.ecs.system import System, check_systems
 from ecs_dino.world import World
 
 

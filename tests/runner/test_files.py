@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ecs_dino.runner import Diverged, Replay, Tuning
-from ecs_dino.runner.best import BestRun
+from ecs_dino.runner.high_score import BestRun
 
 SAMPLES = Path(__file__).parent / "samples"
 

@@ -1,0 +1,1 @@
+"""What enemies and AIs sense and foresee."""

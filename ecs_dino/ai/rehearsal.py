@@ -1,0 +1,93 @@
+"""Running a character's own step on scratch rows, to see where a list of presses leads."""
+
+from ecs_dino.character.controller import step_character
+from ecs_dino.character.walking import Walk
+from ecs_dino.components.character import Character, Intent
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.physics.bodies.body import KINEMATIC, Body
+from ecs_dino.physics.collision.space import EVERYTHING, Space, gap_between, gather
+from ecs_dino.physics.dynamics.integrate import advance_body, begin_body, pull_body
+
+JUMP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
+FINISHED, LANDED, HIT, BLOCKED, OUT_OF_SIGHT, BROKEN = range(6)
+
+
+class Setting(Record):
+    dt: float
+    gx: float
+    gy: float
+    retained: float
+    sight: float
+    avoid: int
+    until_landed: bool
+
+
+class Ending(Record):
+    end: int
+    steps: int
+    x: float
+    y: float
+
+
+@helper
+def _list_dangers(space: Space, body: Body, setting: Setting, dangers: Array) -> int:
+    shape, sight, count = space.pieces[body.standing_shape], setting.sight, 0
+    x0, x1 = body.x + shape.x0 - sight, body.x + shape.x1 + sight
+    y0, y1 = body.y + shape.y0 - sight, body.y + shape.y1 + sight
+    for n in range(gather(space, body, EVERYTHING, x0, y0, x1, y1, dangers)):
+        other = space.bodies[dangers[n]]
+        bounds = space.pieces[other.shape]
+        # The trees' boxes are loose around whatever moves.
+        seen = other.x + bounds.x0 <= x1 and other.x + bounds.x1 >= x0
+        if seen and other.layer & setting.avoid:
+            dangers[count] = dangers[n]
+            count += 1
+    return count
+
+
+@inlined
+def _is_hit(space: Space, body: Body, dangers: Array, count: int, elapsed: float) -> bool:
+    mine = space.pieces[body.shape]
+    for n in range(count):
+        other = space.bodies[dangers[n]]
+        moved = elapsed if other.kind == KINEMATIC else 0.0
+        x, y = body.x - other.x - other.vx * moved, body.y - other.y - other.vy * moved
+        theirs = space.pieces[other.shape]
+        near = x + mine.x0 < theirs.x1 and x + mine.x1 > theirs.x0
+        if near and gap_between(space, body, other, x, y, 0.0)[0] < 0:
+            return True
+    return False
+
+
+@kernel
+def rehearse(
+    space: Space, characters: Rows[Character], plans: Array, settings: Rows[Setting],
+    bodies: Rows[Body], intents: Rows[Intent], walks: Rows[Walk], lists: Array, events: Array,
+    dangers: Array, endings: Rows[Ending],
+) -> None:  # fmt: skip
+    """Play plan n on `characters[n]` and `bodies[n]`, which are copies."""
+    setting, intent, dt = settings[0], intents[0], settings[0].dt
+    for n in range(len(characters)):
+        c, body, ending = characters[n], bodies[n], endings[n]
+        x, y, count = body.x, body.y, _list_dangers(space, body, setting, dangers)
+        ending.end, ending.steps = FINISHED, 0
+        while ending.end == FINISHED and ending.steps < plans.shape[1]:
+            buttons, was_grounded = plans[n, ending.steps], c.grounded
+            intent.jump, intent.down = buttons & JUMP != 0, buttons & DOWN != 0
+            intent.move = (1.0 if buttons & RIGHT else 0.0) - (1.0 if buttons & LEFT else 0.0)
+            begin_body(body)
+            pull_body(body, setting.gx, setting.gy)
+            advance_body(body, dt, setting.retained)
+            ending.steps += 1
+            if step_character(space, body, c, intent, dt, walks, lists, events, 0) < 0:
+                ending.end = BROKEN
+            elif max(abs(body.x - x), abs(body.y - y)) > setting.sight:
+                ending.end = OUT_OF_SIGHT
+            elif _is_hit(space, body, dangers, count, ending.steps * dt):
+                ending.end = HIT
+            elif c.blocked != 0:
+                ending.end = BLOCKED
+            elif setting.until_landed and c.grounded and not was_grounded:
+                ending.end = LANDED
+        ending.x, ending.y = body.x, body.y

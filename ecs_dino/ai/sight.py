@@ -1,0 +1,107 @@
+"""What lies ahead of a body, nearest first."""
+
+from ecs_dino.components.character import Character, Intent
+from ecs_dino.components.course import JumpAI
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.physics.bodies.body import COLLIDES, Body
+from ecs_dino.physics.collision.space import NOBODY, Space, layers_agree
+from ecs_dino.spatial.box_tree import begin_walk, next_in_box
+
+
+class Sighting(Record):
+    entity: int
+    layer: int
+    left: float
+    bottom: float
+    right: float
+    top: float
+    vx: float
+    vy: float
+
+
+@inlined
+def _note(space: Space, other: Body, x: float, y: float, seen: Sighting) -> None:
+    shape = space.pieces[other.shape]
+    seen.entity, seen.layer, seen.vx, seen.vy = other.entity, other.layer, other.vx, other.vy
+    seen.left, seen.right = other.x - x + shape.x0, other.x - x + shape.x1
+    seen.bottom, seen.top = other.y - y + shape.y0, other.y - y + shape.y1
+
+
+@helper
+def _look(
+    space: Space, trees: int, body: Body, reach: float, height: float, layers: int,
+    seen: Rows[Sighting], first: int, end: int,
+) -> None:  # fmt: skip
+    shape = space.pieces[body.shape]
+    x0, x1 = body.x + shape.x0, body.x + shape.x1 + reach
+    y0, y1 = body.y - height, body.y + height
+    filled, depth = first, begin_walk(space.nodes, space.stack, trees)
+    while depth:
+        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        if row == NOBODY:
+            return
+        other = space.bodies[row]
+        bounds = space.pieces[other.shape]
+        # The trees' boxes are loose around whatever moves.
+        outside = other.x + bounds.x0 > x1 or other.x + bounds.x1 < x0
+        outside |= other.y + bounds.y0 > y1 or other.y + bounds.y1 < y0
+        if outside or other.entity == body.entity or not other.layer & layers:
+            continue
+        left, at = other.x - body.x + bounds.x0, filled
+        while at > first and (left, other.entity) < (seen[at - 1].left, seen[at - 1].entity):
+            if at < end:
+                seen[at] = seen[at - 1]  # type: ignore[index]
+            at -= 1
+        if at < end:
+            _note(space, other, body.x, body.y, seen[at])
+            filled = min(filled + 1, end)
+
+
+@kernel
+def look_ahead(
+    space: Space, trees: int, rows: Array, reach: float, height: float, layers: int,
+    count: int, seen: Rows[Sighting],
+) -> None:  # fmt: skip
+    """Fill up to `count` rows of `seen` for each of the bodies."""
+    for n in range(len(rows)):
+        first = n * count
+        _look(
+            space, trees, space.bodies[rows[n]], reach, height, layers, seen, first, first + count
+        )
+
+
+@helper
+def _faces_obstacle(space: Space, trees: int, body: Body, me: Character, ai: JumpAI) -> bool:
+    shape, reach = space.pieces[body.shape], ai.window * me.run_speed
+    x0 = body.x + (shape.x1 if me.facing > 0 else shape.x0 - reach)
+    y0, y1 = body.y + shape.y0 + me.step_height + 0.5, body.y + shape.y1
+    depth = begin_walk(space.nodes, space.stack, trees)
+    while depth:
+        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x0 + reach, y1)
+        if row == NOBODY:
+            break
+        other = space.bodies[row]
+        bounds = space.pieces[other.shape]
+        near = other.x + bounds.x0 <= x0 + reach and other.x + bounds.x1 >= x0
+        level = other.y + bounds.y1 >= y0 and other.y + bounds.y0 < y1
+        blocks = other.layer & ai.layers and layers_agree(body, other) and not other.one_way
+        if near and level and blocks and other.entity != body.entity:
+            return True
+    return False
+
+
+@kernel
+def press_jumps(
+    space: Space, trees: int, joined: Array,
+    ais: Rows[JumpAI], characters: Rows[Character], intents: Rows[Intent],
+) -> None:  # fmt: skip
+    for n in range(len(joined)):
+        ai, me, intent = ais[joined[n, 0]], characters[joined[n, 1]], intents[joined[n, 2]]
+        body = space.bodies[ai.body]
+        if body.has & COLLIDES != COLLIDES:
+            continue
+        if me.grounded:
+            intent.jump = not intent.jump and _faces_obstacle(space, trees, body, me, ai)
+        else:
+            intent.jump = intent.jump and body.y > body.prev_y

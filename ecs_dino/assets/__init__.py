@@ -1,0 +1,1 @@
+"""Images and colours, and finding a game's files."""

@@ -1,0 +1,268 @@
+"""Images and clips: plain pixels in memory, which reach the GPU when they are first drawn."""
+
+import functools
+import inspect
+import itertools
+import os
+import weakref
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+
+from ecs_dino._checks import positive, unknown, whole
+from ecs_dino.assets.colors import Color, rgba
+from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.jit.records import Array, Int32, Record, with_room
+
+MAX_IMAGE_SIDE = 16_384
+NO_IMAGE = NO_PAGE = -1
+
+
+class Place(Record):
+    """What kernels know of an image."""
+
+    width: float  # As drawn at scale 1.
+    height: float
+    u: Int32  # Its texels, on an atlas page.
+    v: Int32
+    w: Int32
+    h: Int32
+    page: Int32
+
+
+class Catalogue:
+    """Numbers every living image, so that a column can refer to it."""
+
+    def __init__(self) -> None:
+        self.places = Place.zeros(256)
+        self.images: weakref.WeakValueDictionary[int, Image] = weakref.WeakValueDictionary()
+        self._free: list[int] = []
+        self._count = 0
+
+    def enter(self, image: "Image") -> int:
+        if not self._free:
+            self._free.append(self._count)
+            self._count += 1
+            self.places = with_room(self.places, self._count)
+        number = self._free.pop()
+        self.places[number] = (*image.size, 0, 0, *image.size, NO_PAGE)
+        self.images[number] = image
+        weakref.finalize(image, self._free.append, number).atexit = False
+        return number
+
+
+CATALOGUE = Catalogue()
+
+
+class Sheet:
+    """The pixels that an image and its regions share."""
+
+    def __init__(self, pixels: Array) -> None:
+        self.pixels = pixels
+        pixels.flags.writeable = False
+
+
+class Image:
+    """A picture that never changes. Any number of sprites can share one.
+
+    Args:
+        source: A file, a Pillow image, or an (h, w, 3 or 4) array of bytes with row 0 on top.
+            A relative path is looked for beside the calling file, beside the main script and in
+            the working directory, and in the `assets` folder of each.
+
+    Attributes:
+        width: In pixels.
+        height: In pixels.
+    """
+
+    presentation = True
+
+    def __init__(self, source: "ImageSource") -> None:
+        if isinstance(source, str | os.PathLike):
+            source = as_image("Image", source)
+        if isinstance(source, Image):
+            self._cut(source._sheet, *source._corner, *source.size)
+        else:
+            sheet = Sheet(_pixels(source))
+            self._cut(sheet, 0, 0, sheet.pixels.shape[1], sheet.pixels.shape[0])
+
+    def _cut(self, sheet: Sheet, x: int, y: int, width: int, height: int) -> None:
+        self._sheet: Sheet = sheet
+        self._corner: tuple[int, int] = x, y
+        self.width: int = width
+        self.height: int = height
+        self._number = CATALOGUE.enter(self)
+
+    @classmethod
+    def from_text(cls, rows: str | Sequence[str], palette: Mapping[str, Color]) -> Self:
+        """Pixel art from lines of text. `palette` colours each character; "." and " " are clear."""
+        lines = inspect.cleandoc(rows).splitlines() if isinstance(rows, str) else list(rows)
+        colors = {".": (0, 0, 0, 0), " ": (0, 0, 0, 0)} | {
+            mark: rgba(f"palette[{mark!r}]", color) for mark, color in palette.items()
+        }
+        if strangers := sorted(set("".join(lines)) - colors.keys()):
+            raise unknown("character in the image:", strangers[0], palette)
+        width = max(map(len, lines), default=0)
+        return cls(np.array([[colors[mark] for mark in line.ljust(width)] for line in lines], "u1"))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height."""
+        return self.width, self.height
+
+    @property
+    def pixels(self) -> Array:
+        """A read-only (h, w, 4) array of RGBA bytes, with row 0 on top."""
+        x, y = self._corner
+        return self._sheet.pixels[y : y + self.height, x : x + self.width]
+
+    def to_pil(self) -> PIL.Image.Image:
+        """A copy for Pillow, or for `Mask.from_image`."""
+        return PIL.Image.fromarray(self.pixels.copy())
+
+    def region(self, x: int, y: int, width: int, height: int) -> "Image":
+        """A rectangle of this image, measured from its top left. It shares the texture."""
+        x, y = whole("region x", x), whole("region y", y)
+        width, height = whole("region width", width), whole("region height", height)
+        if not (0 < width <= self.width - x and 0 < height <= self.height - y):
+            raise ValueError(
+                f"The region of {width} x {height} px at ({x}, {y}) is empty or is not inside "
+                f"the image, which is {self.width} x {self.height}."
+            )
+        part = Image.__new__(Image)
+        part._cut(self._sheet, self._corner[0] + x, self._corner[1] + y, width, height)
+        return part
+
+    def split(self, width: int, height: int, margin: int = 0, spacing: int = 0) -> list["Image"]:
+        """The cells of a sprite sheet, row by row from the top left."""
+        margin, spacing = whole("margin", margin), whole("spacing", spacing)
+        self.region(margin, margin, width, height)  # Raises unless one cell fits.
+        columns = range(margin, self.width - width + 1, width + spacing)
+        rows = range(margin, self.height - height + 1, height + spacing)
+        return [self.region(x, y, width, height) for y in rows for x in columns]
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Image, (self.pixels,)
+
+    def __repr__(self) -> str:
+        return f"<Image {self.width} x {self.height}>"
+
+
+ImageSource = Image | FilePath | PIL.Image.Image | Array
+
+
+def as_image(name: str, value: Any) -> Image:
+    if isinstance(value, Image):
+        return value
+    if isinstance(value, str | os.PathLike):
+        path = find_asset("image", value)
+        return _load(path, path.stat().st_mtime_ns)
+    if isinstance(value, PIL.Image.Image | np.ndarray):
+        return Image(value)
+    hint = " Give a Clip to Animation." if isinstance(value, Clip) else ""
+    raise TypeError(f"{name} must be an Image, a path or a Pillow image, got {value!r}.{hint}")
+
+
+def optional_image(name: str, value: Any) -> Image | None:
+    return None if value is None else as_image(name, value)
+
+
+@functools.lru_cache(maxsize=128)
+def _load(path: Path, modified: int) -> Image:
+    try:
+        with PIL.Image.open(path) as opened:
+            _check_size(*opened.size)
+            return Image(PIL.ImageOps.exif_transpose(opened))
+    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
+        raise ValueError(f"Cannot read the image {path}: {error}") from None
+
+
+def _check_size(width: int, height: int) -> None:
+    if not (0 < width <= MAX_IMAGE_SIDE and 0 < height <= MAX_IMAGE_SIDE):
+        raise ValueError(
+            f"An image must be 1 to {MAX_IMAGE_SIDE:,} px a side, got {width} x {height}."
+        )
+
+
+def _pixels(source: Any) -> Array:
+    if isinstance(source, PIL.Image.Image):
+        _check_size(*source.size)
+        if source.mode.startswith("I;16"):  # Pillow would clip these to white, not scale them.
+            source = PIL.Image.fromarray((np.asarray(source) >> 8).astype(np.uint8))
+        return np.array(source.convert("RGBA"))
+    array = np.asarray(source)
+    if array.ndim != 3 or array.shape[2] not in (3, 4) or array.dtype != np.uint8:
+        raise ValueError(
+            "Image: expected a path, a Pillow image or an (h, w, 3 or 4) array of uint8, "
+            f"got {array.dtype} of shape {array.shape}."
+        )
+    return _pixels(PIL.Image.fromarray(array))
+
+
+class Clip:
+    """Frames that play in turn.
+
+    Args:
+        frames: The images, as from `Image.split`.
+        fps: Frames a second.
+        loop: False stops on the last frame.
+        durations: The seconds of each frame, in place of `fps`.
+
+    Attributes:
+        duration: The seconds of one pass.
+    """
+
+    presentation = True
+    _living: ClassVar["weakref.WeakValueDictionary[int, Clip]"] = weakref.WeakValueDictionary()
+    _numbers = itertools.count()
+
+    def __init__(
+        self,
+        frames: Iterable[ImageSource],
+        fps: float = 10,
+        loop: bool = True,
+        durations: Iterable[float] | None = None,
+    ) -> None:
+        if isinstance(frames, Image | str | os.PathLike | PIL.Image.Image):
+            frames = [frames]
+        self.frames = tuple(as_image("A Clip's frame", frame) for frame in frames)
+        if not self.frames:
+            raise ValueError("Clip: the list of frames is empty; give at least one image.")
+        if durations is None:
+            durations = [1 / positive("Clip fps", fps)] * len(self.frames)
+        self._durations = [positive("A Clip's duration", seconds) for seconds in durations]
+        if len(self._durations) != len(self.frames):
+            raise ValueError(
+                f"Clip: {len(self.frames)} frames need as many durations, got {self._durations}."
+            )
+        self.loop = bool(loop)
+        self._ends = np.cumsum(self._durations)
+        self.duration = float(self._ends[-1])
+        self._images = np.array([frame._number for frame in self.frames], np.int32)
+        self._number = next(Clip._numbers)
+        Clip._living[self._number] = self
+
+    def _frame_at(self, seconds: Any) -> Any:
+        """The index of the frame, for a time or an array of them."""
+        seconds = seconds + 1e-9  # Six steps of 1/60 add up to a hair under 0.1.
+        within = seconds % self.duration if self.loop else seconds
+        return np.searchsorted(self._ends[:-1], within, side="right")
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Clip, (self.frames, 1, self.loop, self._durations)
+
+    def __repr__(self) -> str:
+        return f"<Clip of {len(self.frames)} frames, {self.duration:g} s>"

@@ -1,0 +1,130 @@
+"""What the world does to a character before it moves: carry it, shove it, or crush it."""
+
+from ecs_dino._tolerances import (
+    CHARACTER_GRAZE,
+    CRUSH_DEPTH,
+    EXIT_DISTANCE,
+    RIDING_NORMAL,
+    SKIN,
+)
+from ecs_dino.character.walking import (
+    SELF,
+    Walk,
+    cast,
+    deepest_overlap,
+    look_around,
+    offset_from,
+    slide,
+)
+from ecs_dino.geometry.convex import MISS, back_off
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.records import Array, Rows
+from ecs_dino.physics.bodies.body import DYNAMIC, IS_LADDER, KINEMATIC, LOOSE, STATIC, Body
+from ecs_dino.physics.collision.space import NOBODY, Space, gap_between, hit_between, is_platform
+
+_FURTHEST_ESCAPE = 4096.0  # px
+
+
+@helper
+def leave_walls(space: Space, body: Body, walk: Walk, near: Array) -> bool:
+    """Take a character that was put inside a static to the nearest free place. True if it was."""
+    depth, out_x, out_y, row = deepest_overlap(space, body, walk, near, STATIC, STATIC)
+    x, y, distance = body.x, body.y, depth + SKIN
+    while row != NOBODY and distance < _FURTHEST_ESCAPE:
+        for nx, ny in ((out_x, out_y), (0.0, 1.0), (-1.0, 0.0), (1.0, 0.0), (0.0, -1.0)):
+            body.x, body.y = x + nx * distance, y + ny * distance
+            look_around(space, body, walk, distance, near)
+            if deepest_overlap(space, body, walk, near, STATIC, STATIC)[3] == NOBODY:
+                back = cast(space, body, walk, near, body.x, body.y, x - body.x, y - body.y)[0]
+                body.x, body.y = body.x + (x - body.x) * back, body.y + (y - body.y) * back
+                return True
+        distance *= 1.25
+    body.x, body.y = x, y
+    return row != NOBODY
+
+
+@inlined
+def _coasting(body: Body, dt: float) -> tuple[float, float]:
+    """A body's motion in this step, less the fall that resolution will take back."""
+    mx, my = body.x - body.prev_x, body.y - body.prev_y
+    return mx - body.applied_ax * dt * dt, my - body.applied_ay * dt * dt
+
+
+@inlined
+def fastest_neighbour(space: Space, walk: Walk, near: Array) -> float:
+    """The longest move of anything nearby that is not static, or -1 if all are."""
+    fastest = -1.0
+    for n in range(walk.count):
+        other = space.bodies[near[n]]
+        if other.kind == LOOSE:
+            fastest = max(fastest, 0.0)
+        elif other.kind != STATIC:
+            fastest = max(fastest, abs(other.x - other.prev_x) + abs(other.y - other.prev_y))
+    return fastest
+
+
+@inlined
+def _find_carrier(
+    space: Space, body: Body, walk: Walk, near: Array, standing: bool, climbing: bool, dt: float
+) -> None:
+    """Ride one body only: of those underfoot, the one that rises the fastest."""
+    found = False
+    for n in range(walk.count):
+        other = space.bodies[near[n]]
+        is_ladder = other.has & IS_LADDER != 0
+        if other.kind < KINEMATIC or (other.sensor and not is_ladder):
+            continue
+        x, y = body.x - other.prev_x, body.y - other.prev_y
+        gap, _, ny, _, _ = gap_between(space, body, other, x, y, EXIT_DISTANCE)
+        mx, my = _coasting(other, dt)
+        # A dynamic body may have risen into its rider, which follows it a step late.
+        sunk = EXIT_DISTANCE + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
+        underfoot = standing and -sunk <= gap <= EXIT_DISTANCE and ny >= walk.flat_enough
+        better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
+        if better and (underfoot or (climbing and is_ladder and gap < 0)):
+            found, walk.carried_x, walk.carried_y = True, mx, my
+
+
+@inlined
+def _shove_from(
+    space: Space, body: Body, other: Body, walk: Walk, start_x: float, start_y: float, crushed: bool
+) -> tuple[float, float]:
+    """How far `other` displaces the character."""
+    if other.sensor or other.kind == STATIC or (other.one_way and walk.drops):
+        return 0.0, 0.0
+    x, y = offset_from(other, walk, body.x, body.y)
+    if other.kind == KINEMATIC:
+        x0, y0 = start_x - other.prev_x, start_y - other.prev_y
+        time, nx, ny = hit_between(
+            space, body, other, other.one_way, x0, y0, x - x0, y - y0, CHARACTER_GRAZE
+        )
+        if time != MISS:
+            time = back_off(time, CHARACTER_GRAZE + SKIN, x - x0, y - y0, nx, ny)
+            depth = -((x - x0) * nx + (y - y0) * ny) * (1 - time)
+            return nx * depth, ny * depth
+    # A crushed character stays where it is: the nearest way out may be through a wall.
+    if not (other.one_way or crushed):
+        gap, nx, ny, _, _ = gap_between(space, body, other, x, y, -2 * CHARACTER_GRAZE)
+        if gap < 0 and (is_platform(other) or ny > RIDING_NORMAL):
+            return nx * (SKIN - gap), ny * (SKIN - gap)
+    return 0.0, 0.0
+
+
+@helper
+def ride(
+    space: Space, body: Body, walks: Rows[Walk], lists: Array,
+    standing: bool, climbing: bool, crushed: bool, dt: float,
+) -> int:  # fmt: skip
+    """Go with whatever moves the character. Returns the row of what crushes it, or NOBODY."""
+    walk, near, x, y = walks[SELF], lists[SELF], body.x, body.y
+    _find_carrier(space, body, walk, near, standing, climbing, dt)
+    vx, vy, walk.skips_moving = walk.vx, walk.vy, True
+    for n in range(-1, walk.count):
+        mx, my = walk.carried_x, walk.carried_y
+        if n >= 0:
+            mx, my = _shove_from(space, body, space.bodies[near[n]], walk, x, y, crushed)
+            vy = min(vy, 0.0) if my < -abs(mx) else vy
+        slide(space, body, walks, lists, mx, my)
+    walk.vx, walk.vy, walk.skips_moving, walk.blocked = vx, vy, False, 0.0
+    depth, _, _, row = deepest_overlap(space, body, walk, near, LOOSE, KINEMATIC)
+    return row if depth > CRUSH_DEPTH else NOBODY

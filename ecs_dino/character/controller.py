@@ -1,0 +1,256 @@
+"""The character controller: from buttons to a velocity, and from that to a move.
+
+It runs after Verlet, takes the velocity that Verlet implies, and moves the body again from where
+it started. Platforms have moved by then, and dynamic bodies have yet to be resolved.
+"""
+
+import math
+
+import numpy as np
+
+from ecs_dino._tolerances import CHARACTER_GRAZE, FOOTING, GRAZE, ONE_WAY_DEPTH, ROUNDING
+from ecs_dino.character.carrying import fastest_neighbour, leave_walls, ride
+from ecs_dino.character.walking import (
+    LONGEST_TRAIN,
+    SELF,
+    TRAIN,
+    Walk,
+    deepest_overlap,
+    look_around,
+    settle,
+    slide,
+)
+from ecs_dino.components.character import Character, Intent
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Rows
+from ecs_dino.physics.bodies.body import (
+    ALL_FINITE,
+    CHARACTER,
+    COLLIDES,
+    DYNAMIC,
+    IS_LADDER,
+    KINEMATIC,
+    STATIC,
+    Body,
+)
+from ecs_dino.physics.collision.space import NOBODY, Space, gap_between
+
+JUMPED, LANDED, CRUSHED = range(3)  # As in `events.CHARACTER_KINDS`.
+EVENTS_PER_CHARACTER = 3
+
+
+def scratch(bodies: int) -> tuple[Array, Array]:
+    """The `walks` and `lists` that `step_character` needs in a world of so many bodies."""
+    return Walk.zeros(2), np.empty((TRAIN + 1, bodies + LONGEST_TRAIN), np.int64)
+
+
+@inlined
+def _on_ladder(space: Space, body: Body, walk: Walk, near: Array) -> bool:
+    for n in range(walk.count):
+        other = space.bodies[near[n]]
+        if other.has & IS_LADDER:
+            x, y = body.x - other.x, body.y - other.y
+            if gap_between(space, body, other, x, y, -GRAZE)[0] < 0:
+                return True
+    return False
+
+
+@inlined
+def _duck(space: Space, body: Body, c: Character, walk: Walk, near: Array, wanted: bool) -> None:
+    """Change shape only if the new one has room."""
+    wanted &= body.ducking_shape != body.standing_shape
+    if wanted != c.ducking:
+        shape, body.shape = body.shape, body.ducking_shape if wanted else body.standing_shape
+        if deepest_overlap(space, body, walk, near, STATIC, STATIC if wanted else KINEMATIC)[0] > 0:
+            body.shape = shape
+        else:
+            c.ducking = wanted
+
+
+@inlined
+def _run(c: Character, walk: Walk, move: float, dt: float) -> None:
+    speed = c.climb_speed if c.climbing else c.run_speed * (c.duck_speed if c.ducking else 1.0)
+    control = 1.0 if walk.on_foot or c.climbing else 0.0 if c.stunned > 0 else c.air_control
+    if control > 0:
+        most = control * max(c.run_speed, speed, abs(walk.vx)) * dt
+        most = most / c.acceleration_time if c.acceleration_time > 0 else math.inf
+        walk.vx += min(max(move * speed - walk.vx, -most), most)
+    if move != 0:
+        c.facing = math.copysign(1.0, move)
+
+
+@inlined
+def _jump(c: Character, walk: Walk, held: bool, gravity: float, dt: float) -> bool:
+    pressed = held and not c._jump_held
+    c._since_press = 0.0 if pressed else c._since_press + dt
+    from_ground = c._since_ground <= c.coyote_time + ROUNDING
+    if from_ground and c._since_press <= c.jump_buffer + ROUNDING:
+        pass
+    elif pressed and c._air_jumps_used < c.air_jumps:
+        c._air_jumps_used += 1
+    else:
+        if c._rising and not held and walk.vy > 0:
+            walk.vy *= c.jump_cut
+        c._rising &= held and walk.vy > 0
+        return False
+    # The mean speed over the first step, so that every step lands on the true parabola.
+    walk.vy = max(math.sqrt(2 * gravity * c.jump_height) - gravity * dt / 2, 0.0)
+    c._since_press = c._since_ground = math.inf
+    c._rising, c.climbing, walk.on_foot = True, False, False
+    return True
+
+
+@inlined
+def _begin(body: Body, c: Character, walk: Walk, drops: bool, dt: float) -> None:
+    walk.vx, walk.vy = (body.x - body.prev_x) / dt, (body.y - body.prev_y) / dt
+    walk.slack, walk.step_height = CHARACTER_GRAZE, c.step_height
+    walk.flat_enough = math.cos(math.radians(c.max_slope)) - ROUNDING
+    walk.carried_x = walk.carried_y = walk.blocked = walk.push_left = 0.0
+    walk.ground, walk.drops = NOBODY, drops
+    walk.on_foot = walk.skips_moving = walk.skips_ladder_tops = False
+
+
+@inlined
+def _note(events: Array, count: int, kind: int, entity: int, other: int) -> int:
+    events[count, 0], events[count, 1], events[count, 2] = kind, entity, other
+    return count + 1
+
+
+@inlined
+def _incline(walk: Walk) -> float:
+    """The tangent of the steepest walkable slope."""
+    return math.sqrt(1 - walk.flat_enough**2) / walk.flat_enough
+
+
+@inlined
+def _reach(c: Character, walk: Walk, gravity: float, dt: float) -> float:
+    """The furthest that it can move by itself in this step."""
+    across = max(abs(walk.vx), c.run_speed * max(c.duck_speed, 1.0)) + abs(c._drift) + c.climb_speed
+    upward = abs(walk.vy) + math.sqrt(2 * gravity * c.jump_height) + gravity * c.fast_fall * dt
+    return (across * (1 + 2 * _incline(walk)) + upward) * dt + 2 * (c.step_height + ONE_WAY_DEPTH)
+
+
+@inlined
+def _be_moved(
+    space: Space, body: Body, c: Character, reach: float, dt: float, walks: Rows[Walk], lists: Array
+) -> int:
+    """Go back to the start of the step and let the world act. Returns the crusher, or NOBODY."""
+    walk, near = walks[SELF], lists[SELF]
+    body.x, body.y = body.prev_x, body.prev_y
+    look_around(space, body, walk, reach, near)
+    if leave_walls(space, body, walk, near):
+        look_around(space, body, walk, reach, near)
+    body.last_x, body.last_y = body.x, body.y
+    fastest = fastest_neighbour(space, walk, near)
+    if fastest < 0:
+        return NOBODY
+    shape = space.pieces[body.standing_shape]
+    shove = 2 * fastest + (shape.x1 - shape.x0) + (shape.y1 - shape.y0)
+    look_around(space, body, walk, reach + shove, near)
+    return ride(space, body, walks, lists, c.grounded or walk.vy <= 0, c.climbing, c.crushed, dt)
+
+
+@inlined
+def _find_footing(
+    space: Space, body: Body, c: Character, walk: Walk, near: Array, up: bool, down: bool, dt: float
+) -> None:
+    """Decide whether it stands, climbs or is in the air."""
+    on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
+    walk.skips_ladder_tops, walk.ground = on_ladder or down, NOBODY
+    if walk.vy <= 0:
+        settle(space, body, walk, near, FOOTING)
+    walk.on_foot = walk.ground != NOBODY
+    if c.grounded and not walk.on_foot and (walk.vy > 0 or down):
+        # Thrown up, or dropping through a platform: neither is a ledge to jump late from.
+        c._since_ground, c._jump_held = math.inf, c._jump_held or down
+        walk.vy = walk.vy if walk.vy > 0 else min(walk.vy, -2 * ONE_WAY_DEPTH / dt)
+    holds_on = (c.climbing or (not c._rising and (up or down))) and c.stunned <= 0
+    if c.climbing and c.stunned <= 0:
+        walk.vy = min(walk.vy, 0.0)  # Or it would hop off the top.
+    c.climbing = on_ladder and holds_on and (up or not walk.on_foot)
+    if walk.on_foot or c.climbing:
+        c._since_ground, c._air_jumps_used, c._drift = 0.0, 0, walk.carried_x / dt
+        walk.vy = (int(up) - int(down)) * c.climb_speed if c.climbing else 0.0
+        walk.on_foot = not c.climbing
+    else:
+        walk.vy -= max(-body.applied_ay, 0.0) * (c.fast_fall - 1) * dt if down else 0.0
+        walk.vy = max(walk.vy, -c.max_fall_speed)
+
+
+@inlined
+def _travel(
+    space: Space, body: Body, c: Character, dt: float, walks: Rows[Walk], lists: Array
+) -> bool:
+    """Move at the chosen velocity. Returns whether it ends on the ground."""
+    walk = walks[SELF]
+    # In the air it keeps the speed of the platform that it left.
+    mx = (walk.vx + (0.0 if walk.carried_x != 0 else c._drift)) * dt
+    height, fall = body.y, -walk.vy * dt
+    walk.ground, walk.push_left = NOBODY, c.push_speed * dt
+    slide(space, body, walks, lists, mx, -fall)
+    if walk.on_foot or walk.ground != NOBODY:
+        settle(space, body, walk, lists[SELF], abs(mx) * _incline(walk) + c.step_height + FOOTING)
+    is_wedged = fall > FOOTING and height - body.y < fall * GRAZE
+    return walk.ground != NOBODY or is_wedged
+
+
+@inlined
+def _end(body: Body, c: Character, walk: Walk, grounded: bool, dt: float) -> None:
+    c._since_ground += dt
+    if grounded:
+        c._since_ground, c._air_jumps_used, walk.vy = 0.0, 0, 0.0
+    c._drift = 0.0 if walk.blocked else c._drift
+    c.grounded, c.blocked, c.stunned = grounded, walk.blocked, max(c.stunned - dt, 0.0)
+    body.kind, body.carried_x, body.carried_y = CHARACTER, walk.carried_x, walk.carried_y
+    body.prev_x, body.prev_y = body.x - walk.vx * dt, body.y - walk.vy * dt
+
+
+@helper
+def step_character(
+    space: Space, body: Body, c: Character, intent: Intent, dt: float,
+    walks: Rows[Walk], lists: Array, events: Array, count: int,
+) -> int:  # fmt: skip
+    """Move one body that Verlet has just advanced, appending to `events` from row `count`.
+
+    Returns the new count, or -1, with nothing changed, if one of its numbers is not finite.
+    """
+    walk, near, free = walks[SELF], lists[SELF], c.stunned <= 0
+    down, gravity = intent.down & free, max(-body.applied_ay, 0.0)
+    _begin(body, c, walk, down & (c.drop_through | c.climbing), dt)
+    reach = _reach(c, walk, gravity, dt)
+    if not math.isfinite(reach + intent.move + c.run_speed + c.acceleration_time + c.jump_cut):
+        return -1
+    crusher = _be_moved(space, body, c, reach, dt, walks, lists)
+    if crusher != NOBODY and not c.crushed:
+        count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
+    c.crushed = crusher != NOBODY
+    _find_footing(space, body, c, walk, near, intent.up & free, down, dt)
+    _duck(space, body, c, walk, near, down & walk.on_foot)
+    _run(c, walk, min(max(intent.move, -1.0), 1.0) if free else 0.0, dt)
+    if _jump(c, walk, intent.jump & free, gravity, dt):
+        count = _note(events, count, JUMPED, body.entity, 0)
+    c._jump_held = intent.jump
+    grounded = _travel(space, body, c, dt, walks, lists)
+    if grounded and not c.grounded:
+        under = 0 if walk.ground == NOBODY else space.bodies[walk.ground].entity
+        count = _note(events, count, LANDED, body.entity, under)
+    _end(body, c, walk, grounded, dt)
+    return count
+
+
+@kernel
+def move_characters(
+    space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
+    walks: Rows[Walk], lists: Array, events: Array,
+) -> tuple[int, int]:  # fmt: skip
+    """Returns the number of events, and the row of a body that could not move, or ALL_FINITE."""
+    count, broken = 0, ALL_FINITE
+    for n in range(len(joined)):
+        c, intent = characters[joined[n, 0]], intents[joined[n, 1]]
+        body, noted = space.bodies[c.body], -1
+        if body.has & COLLIDES == COLLIDES:
+            if body.kind != DYNAMIC:
+                continue
+            noted = step_character(space, body, c, intent, dt, walks, lists, events, count)
+        count, broken = max(count, noted), c.body if noted < 0 else broken
+    return count, broken

@@ -1,0 +1,188 @@
+"""How a character's shape moves through the solids around it: sweep, stop, slide."""
+
+import math
+
+from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
+from ecs_dino.geometry.convex import MISS, back_off
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.physics.bodies.body import DYNAMIC, IS_LADDER, KINEMATIC, Body
+from ecs_dino.physics.collision.space import (
+    NOBODY,
+    OTHERS,
+    PLATFORMS,
+    STATICS,
+    Space,
+    gap_between,
+    gather,
+    hit_between,
+    swept_box,
+)
+
+_SLIDES = 8  # Surfaces met in one move.
+LONGEST_TRAIN = 8  # Crates pushed in a row.
+_CEILING_NORMAL = -0.5
+SELF, CRATE = 0, 1  # Rows of the scratch arrays: one for the character, one for what it pushes.
+TRAIN = 2
+
+
+class Walk(Record):
+    """Scratch state for one body's move."""
+
+    count: int  # Of the solids and ladders listed in its row of `near`.
+    slack: float
+    vx: float
+    vy: float
+    carried_x: float
+    carried_y: float
+    flat_enough: float  # The least upward part of a walkable normal.
+    step_height: float
+    push_left: float  # px that it may still push a crate in this step.
+    ground: int  # A row, or NOBODY.
+    blocked: float
+    on_foot: bool
+    drops: bool  # Through one-way platforms.
+    skips_ladder_tops: bool
+    skips_moving: bool
+
+
+@helper
+def look_around(space: Space, body: Body, walk: Walk, reach: float, near: Array) -> None:
+    x0, y0, x1, y1 = swept_box(
+        space.pieces[body.standing_shape], body.x, body.y, body.x, body.y, reach
+    )
+    walk.count = gather(space, body, STATICS | PLATFORMS | OTHERS, x0, y0, x1, y1, near)
+
+
+@inlined
+def offset_from(other: Body, walk: Walk, x: float, y: float) -> tuple[float, float]:
+    """A dynamic body's Position is only a guess until resolution, so use where it started."""
+    if other.kind == DYNAMIC:
+        return x - other.prev_x - walk.carried_x, y - other.prev_y - walk.carried_y
+    return x - other.x, y - other.y
+
+
+@inlined
+def is_moving_platform(body: Body) -> bool:
+    return body.kind == KINEMATIC and (body.x != body.prev_x or body.y != body.prev_y)
+
+
+@helper
+def cast(
+    space: Space, body: Body, walk: Walk, near: Array, x: float, y: float, mx: float, my: float
+) -> tuple[float, float, float, int]:
+    """The share of a move from (x, y) that is free, and the normal and row of what ends it."""
+    first, hit_x, hit_y, row = MISS, 0.0, 0.0, NOBODY
+    for n in range(walk.count):
+        other = space.bodies[near[n]]
+        if other.sensor:
+            if walk.skips_ladder_tops or not other.has & IS_LADDER:
+                continue
+        elif (other.one_way and walk.drops) or (walk.skips_moving and is_moving_platform(other)):
+            continue
+        dx, dy = offset_from(other, walk, x, y)
+        one_way = other.one_way or other.sensor
+        time, nx, ny = hit_between(space, body, other, one_way, dx, dy, mx, my, walk.slack)
+        if time < first:
+            first, hit_x, hit_y, row = time, nx, ny, near[n]
+    if row == NOBODY:
+        return 1.0, 0.0, 0.0, NOBODY
+    return back_off(first, walk.slack + SKIN, mx, my, hit_x, hit_y), hit_x, hit_y, row
+
+
+@helper
+def deepest_overlap(
+    space: Space, body: Body, walk: Walk, near: Array, lowest_kind: int, highest_kind: int
+) -> tuple[float, float, float, int]:
+    """The depth, normal and row of the worst overlap with a solid of these kinds."""
+    found = 0.0, 0.0, 0.0, NOBODY
+    for n in range(walk.count):
+        other = space.bodies[near[n]]
+        if lowest_kind <= other.kind <= highest_kind and not (other.sensor or other.one_way):
+            x, y = offset_from(other, walk, body.x, body.y)
+            gap, nx, ny, _, _ = gap_between(space, body, other, x, y, -2 * CHARACTER_GRAZE)
+            if -gap > found[0]:
+                found = -gap, nx, ny, near[n]
+    return found
+
+
+@helper
+def settle(space: Space, body: Body, walk: Walk, near: Array, depth: float) -> None:
+    """Stand on walkable ground at most `depth` px below, if there is some."""
+    free, _, ny, row = cast(space, body, walk, near, body.x, body.y, 0.0, -depth)
+    walk.ground = row if ny >= walk.flat_enough else NOBODY
+    if walk.ground != NOBODY:
+        body.y -= depth * free
+
+
+@inlined
+def _step_up(space: Space, body: Body, walk: Walk, near: Array, mx: float) -> float:
+    """Go up, forward and down. Returns the share of `mx` gained; 0 leaves the body as it was."""
+    rise = walk.step_height + 2 * SKIN
+    rise *= cast(space, body, walk, near, body.x, body.y, 0.0, rise)[0]
+    gained = cast(space, body, walk, near, body.x, body.y + rise, mx, 0.0)[0]
+    if abs(mx) * gained <= 2 * CHARACTER_GRAZE:
+        return 0.0
+    x = body.x + mx * gained
+    fall, _, ny, _ = cast(space, body, walk, near, x, body.y + rise, 0.0, -rise)
+    if ny < walk.flat_enough:
+        return 0.0
+    body.x, body.y = x, body.y + rise * (1 - fall)
+    return gained
+
+
+@inlined
+def _push_crates(space: Space, row: int, mx: float, walks: Rows[Walk], near: Array) -> bool:
+    """Shift a crate, and any in line with it, without giving them speed. False if it is stuck."""
+    walk, listed, train = walks[CRATE], near[CRATE], near[TRAIN]
+    walk.slack, walk.skips_ladder_tops = EXIT_DISTANCE, True
+    train[0], length, moved, growing = row, 1, 0.0, True
+    while length:
+        crate = space.bodies[train[length - 1]]
+        guess_x, guess_y, crate.x, crate.y = crate.x, crate.y, crate.prev_x, crate.prev_y
+        look_around(space, crate, walk, abs(mx), listed)
+        free, _, ny, ahead = cast(space, crate, walk, listed, crate.x, crate.y, mx, 0.0)
+        crate.x, crate.y = guess_x, guess_y
+        is_crate = ahead != NOBODY and space.bodies[ahead].kind == DYNAMIC
+        if growing and is_crate and length < LONGEST_TRAIN:
+            train[length], length = ahead, length + 1
+            continue
+        moved = mx if ny > RIDING_NORMAL else mx * free  # Resolution lifts it up a slope.
+        crate.x, crate.prev_x = crate.x + moved, crate.prev_x + moved
+        length, growing = length - 1, False
+    return abs(moved) > CHARACTER_GRAZE
+
+
+@helper
+def slide(space: Space, body: Body, walks: Rows[Walk], lists: Array, mx: float, my: float) -> None:
+    """Move as far as possible, following floors and losing the speed that surfaces take."""
+    walk, near = walks[SELF], lists[SELF]
+    for _ in range(_SLIDES):
+        if mx == 0 and my == 0:
+            return
+        free, nx, ny, row = cast(space, body, walk, near, body.x, body.y, mx, my)
+        body.x, body.y = body.x + mx * free, body.y + my * free
+        if row == NOBODY:
+            return
+        mx, my = mx * (1 - free), my * (1 - free)
+        if ny >= walk.flat_enough:
+            my = -mx * nx / ny
+            if walk.vy <= 0:
+                walk.ground, walk.vy = row, 0.0
+        elif ny < _CEILING_NORMAL and my > 0 and not walk.on_foot:
+            my, walk.vy = 0.0, min(walk.vy, 0.0)
+        elif mx * nx >= 0:  # Falling on a steep slope, or rising under one.
+            into = mx * nx + my * ny
+            mx, my = mx - into * nx, my - into * ny
+        else:
+            gained = _step_up(space, body, walk, near, mx) if walk.on_foot else 0.0
+            if gained > 0:
+                mx, my = mx * (1 - gained), 0.0
+                continue
+            shove = math.copysign(min(abs(mx), walk.push_left), mx)
+            can_push = walk.on_foot and shove != 0 and space.bodies[row].kind == DYNAMIC
+            if can_push and _push_crates(space, row, shove, walks, lists):
+                mx, my, walk.push_left = shove, 0.0, 0.0
+            else:
+                walk.vx, walk.blocked = 0.0, math.copysign(1.0, mx)
+                mx, my = 0.0, 0.0 if walk.on_foot else my

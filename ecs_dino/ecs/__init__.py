@@ -1,0 +1,1 @@
+"""Entities, components in tables, systems, resources and events. It knows no physics."""

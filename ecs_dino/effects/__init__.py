@@ -1,0 +1,1 @@
+"""What moves only for show: the camera and particles. It needs no display."""

@@ -1,0 +1,1 @@
+"""Compiling kernels: the only home of numba and llvmlite."""

@@ -1,0 +1,242 @@
+"""Arithmetic on four floats at once, and a hint to fetch a row early. Only kernels can call these.
+
+LLVM vectorises no loop that writes through an index, and the solver does little else. Each lane
+gets exactly the result of the same scalar arithmetic, on any processor.
+"""
+
+import inspect
+import operator
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol, TypeVar, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from ecs_dino.jit.compiler import inlined
+from ecs_dino.jit.records import CACHE_LINE, Array, Record, Rows
+
+WIDTH = 4
+AHEAD = 16  # Turns of a loop between a prefetch and its use.
+Floats = Annotated[Array, (np.float64, WIDTH)]  # Fields of a Record, with a value for each lane.
+Indices = Annotated[Array, (np.uint32, WIDTH)]
+
+
+class Vector(Record):
+    x: float
+    y: float
+
+
+class Lanes(Protocol):
+    """Four floats in a register. A float on the right of an operator counts for every lane."""
+
+    def __add__(self, other: "Lanes | float") -> "Lanes": ...
+    def __sub__(self, other: "Lanes | float") -> "Lanes": ...
+    def __mul__(self, other: "Lanes | float") -> "Lanes": ...
+    def __truediv__(self, other: "Lanes | float") -> "Lanes": ...
+    def __neg__(self) -> "Lanes": ...
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_LANES, _INDEX = _LanesType("Lanes"), ir.IntType(32)
+_FOUR, _TWO = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.DoubleType(), 2)
+_BITS, _ZEROS = ir.IntType(WIDTH), _FOUR([0.0] * WIDTH)
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FOUR))
+
+
+class _Emitter:
+    """Writes the LLVM code of one call. Arrays among `arguments` have become their addresses."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
+        self.builder = builder
+        self.arguments, self.lengths = list(values), {}
+        for n, kind in enumerate(signature.args):
+            if isinstance(kind, types.Array):
+                array = context.make_array(kind)(context, builder, values[n])
+                self.arguments[n], self.lengths[n] = array.data, array.nitems
+
+    def shuffle(self, a: Any, b: Any, *picks: int) -> Any:
+        return self.builder.shuffle_vector(a, b, ir.VectorType(_INDEX, len(picks))(list(picks)))
+
+    def lanes(self) -> list[Any]:
+        """The arguments, with each float repeated across the lanes."""
+        return [value if value.type == _FOUR else self._repeat(value) for value in self.arguments]
+
+    def _repeat(self, value: Any) -> Any:
+        first = self.builder.insert_element(_FOUR(ir.Undefined), value, _INDEX(0))
+        return self.shuffle(first, first, 0, 0, 0, 0)
+
+    def four_at(self, place: Any) -> Any:
+        return self.builder.bitcast(place, _FOUR.as_pointer())
+
+    def call(self, name: str, result: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, name)
+        return self.builder.call(function, values)
+
+    def vectors(self) -> list[Any]:
+        """The address of each lane's Vector."""
+        builder, (rows, indices, *_) = self.builder, self.arguments
+        rows = builder.bitcast(rows, _TWO.as_pointer())
+        places = [builder.load(builder.gep(indices, [_INDEX(lane)])) for lane in range(WIDTH)]
+        return [builder.gep(rows, [builder.zext(place, cgutils.intp_t)]) for place in places]
+
+    def bits(self, a: Any, relation: str, b: Any) -> Any:
+        return self.builder.bitcast(self.builder.fcmp_ordered(relation, a, b), _BITS)
+
+    def pick(self, a: Any, relation: str, b: Any, then: Any, otherwise: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(relation, a, b), then, otherwise)
+
+
+def _define(function: Any, result: Any, emit: Callable[[_Emitter], Any], *kinds: Any) -> None:
+    """`overload` would do the same, but compile a function for each use."""
+
+    def typer(*arguments: Any) -> Any:
+        return result if not kinds or arguments[0] == _LANES else None
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        value = emit(_Emitter(context, builder, signature, values))
+        if isinstance(result, types.UniTuple):
+            return context.make_tuple(builder, result, value)
+        return context.get_dummy_value() if result == types.none else value
+
+    cast(Any, typer).pysig = inspect.signature(function)
+    type_callable(function)(lambda context: typer)
+    lower_builtin(function, *kinds or [types.VarArg(types.Any)])(lower)
+
+
+def _builtin(result: Any, emit: Callable[[_Emitter], Any]) -> Callable[[_F], _F]:
+    def decorate(function: _F) -> _F:
+        _define(function, result, emit)
+        return function
+
+    return decorate
+
+
+_define(operator.add, _LANES, lambda e: e.builder.fadd(*e.lanes()), _LANES, types.Any)
+_define(operator.sub, _LANES, lambda e: e.builder.fsub(*e.lanes()), _LANES, types.Any)
+_define(operator.mul, _LANES, lambda e: e.builder.fmul(*e.lanes()), _LANES, types.Any)
+_define(operator.truediv, _LANES, lambda e: e.builder.fdiv(*e.lanes()), _LANES, types.Any)
+_define(operator.neg, _LANES, lambda e: e.builder.fneg(*e.lanes()), _LANES)
+
+
+def _extreme(e: _Emitter, relation: str) -> Any:
+    a, b = e.lanes()
+    return e.pick(b, relation, a, b, a)
+
+
+def _where_positive(e: _Emitter) -> Any:
+    test, then, otherwise = e.lanes()
+    return e.pick(test, ">", _ZEROS, then, otherwise)
+
+
+def _gather(e: _Emitter) -> Any:
+    a, b, c, d = (e.builder.load(place, align=8) for place in e.vectors())
+    even, odd = e.shuffle(a, c, 0, 1, 2, 3), e.shuffle(b, d, 0, 1, 2, 3)
+    return e.shuffle(even, odd, 0, 4, 2, 6), e.shuffle(even, odd, 1, 5, 3, 7)
+
+
+def _scatter(e: _Emitter) -> None:
+    x, y = e.arguments[2:]
+    for lane, place in enumerate(e.vectors()):
+        e.builder.store(e.shuffle(x, y, lane, WIDTH + lane), place, align=8)
+
+
+def _any_positive(e: _Emitter) -> Any:
+    return e.builder.icmp_unsigned("!=", e.bits(e.arguments[0], ">", _ZEROS), _BITS(0))
+
+
+def _meet(e: _Emitter) -> Any:
+    a, b = (e.builder.load(e.four_at(row), align=8) for row in e.arguments)
+    lows, highs = e.shuffle(a, b, 0, 1, 4, 5), e.shuffle(a, b, 6, 7, 2, 3)
+    return e.builder.icmp_unsigned("==", e.bits(lows, "<=", highs), _BITS(-1))
+
+
+def _sqrt(e: _Emitter) -> Any:
+    return e.call("llvm.sqrt.v4f64", _FOUR, *e.lanes())
+
+
+def _prefetch(e: _Emitter) -> None:
+    builder, (rows, row, line) = e.builder, e.arguments
+    row = row if row.type == cgutils.intp_t else builder.zext(row, cgutils.intp_t)
+    # Fetching from unmapped memory does no harm, but takes a walk of the page tables.
+    row = builder.select(builder.icmp_unsigned("<", row, e.lengths[0]), row, row.type(0))
+    place = builder.bitcast(builder.gep(rows, [row]), cgutils.voidptr_t)
+    place = builder.gep(place, [builder.mul(line, line.type(CACHE_LINE))])
+    to_read, to_keep, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
+    e.call("llvm.prefetch.p0", ir.VoidType(), place, to_read, to_keep, as_data)
+
+
+@_builtin(_LANES, lambda e: e.builder.load(e.four_at(e.arguments[0]), align=8))
+def load(field: Array) -> Lanes:
+    raise NotImplementedError
+
+
+@_builtin(_LANES, lambda e: e.lanes()[0])
+def repeated(value: float) -> Lanes:
+    raise NotImplementedError
+
+
+@_builtin(types.none, lambda e: e.builder.store(e.arguments[1], e.four_at(e.arguments[0]), align=8))
+def store(field: Array, value: Lanes) -> None:
+    raise NotImplementedError
+
+
+@_builtin(_LANES, lambda e: _extreme(e, ">"))
+def maximum(a: Lanes, b: Lanes | float) -> Lanes:
+    raise NotImplementedError
+
+
+@_builtin(_LANES, lambda e: _extreme(e, "<"))
+def minimum(a: Lanes, b: Lanes | float) -> Lanes:
+    raise NotImplementedError
+
+
+@_builtin(_LANES, _sqrt)
+def sqrt(a: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+@_builtin(types.boolean, _any_positive)
+def any_positive(a: Lanes) -> bool:
+    raise NotImplementedError
+
+
+@_builtin(types.boolean, _meet)
+def meet(a: Any, b: Any) -> bool:
+    """Whether two rows that start with x0, y0, x1 and y1 overlap or touch."""
+    raise NotImplementedError
+
+
+@_builtin(_LANES, _where_positive)
+def where_positive(test: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    raise NotImplementedError
+
+
+@_builtin(types.UniTuple(_LANES, 2), _gather)
+def gather(vectors: Rows[Any], rows: Array) -> tuple[Lanes, Lanes]:
+    """The x and the y of four Vectors, or of other rows of two floats."""
+    raise NotImplementedError
+
+
+@_builtin(types.none, _scatter)
+def scatter(vectors: Rows[Vector], rows: Array, x: Lanes, y: Lanes) -> None:
+    raise NotImplementedError
+
+
+@_builtin(types.none, _prefetch)
+def prefetch(rows: Rows[Any], row: int, line: int) -> None:
+    """Start to load one 64-byte line of a row. A row past the end is harmless."""
+    raise NotImplementedError
+
+
+@inlined
+def ahead(n: int, count: int) -> np.uint64:
+    """The turn of a loop to prefetch for, in turn `n` of `count`."""
+    return np.uint64(min(n + AHEAD, count - 1))

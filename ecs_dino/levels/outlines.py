@@ -1,0 +1,170 @@
+"""Outlines as people draw them, and the collision shapes that come nearest to them."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_dino._checks import Point
+from ecs_dino._tolerances import MAX_VERTICES
+from ecs_dino.geometry import Box, Circle, Compound, Polygon, Shape
+from ecs_dino.jit.records import Array
+from ecs_dino.levels.problems import MAX_CROSSINGS, LevelError
+
+Bounds = tuple[float, float, float, float]
+_THICKNESS = 1.0  # px, of a line.
+_SLIVER = 1e-6  # px. Anything thinner has no area.
+_TURN = np.linspace(0, 2 * math.pi, 32, endpoint=False)
+# Rounded, so that the last digit of one machine's sine cannot change a level.
+_CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN)], axis=1).round(12)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Points with y up. An ellipse has the corners of the rectangle around it."""
+
+    kind: Literal["area", "ellipse", "line"]
+    points: Array
+
+    @classmethod
+    def rectangle(cls, left: float, bottom: float, right: float, top: float) -> Self:
+        corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+        return cls("area", np.array(corners, float))
+
+    @classmethod
+    def capsule(cls, width: float, height: float) -> Self:
+        """It hangs down and right from the origin."""
+        radius = min(width, height) / 2
+        reach = np.array([width, height]) / 2 - radius
+        quarters = [
+            np.roll(_CIRCLE, -8 * n, axis=0)[:9] * radius + reach * side
+            for n, side in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+        ]
+        return cls("area", np.concatenate(quarters)).moved(width / 2, -height / 2)
+
+    def moved(self, dx: float, dy: float) -> Self:
+        return type(self)(self.kind, np.add(self.points, (dx, dy)))
+
+    def scaled(self, x: float, y: float) -> Self:
+        return type(self)(self.kind, self.points * (x, y))
+
+    def transposed(self) -> Self:
+        return type(self)(self.kind, self.points[:, ::-1])
+
+    def turned(self, degrees: float) -> Self:
+        """Anticlockwise about the origin."""
+        if degrees % 360 == 0:
+            return self
+        cos, sin = (round(ratio(math.radians(degrees)), 12) for ratio in (math.cos, math.sin))
+        x, y = self.points.T
+        return type(self)(self.kind, np.stack([x * cos - y * sin, x * sin + y * cos], axis=1))
+
+    @property
+    def outline(self) -> Array:
+        if self.kind != "ellipse":
+            return self.points
+        first, second, third, _ = self.points
+        spokes = _CIRCLE[:, :1] * (second - first) + _CIRCLE[:, 1:] * (third - second)
+        return np.asarray((first + third + spokes) / 2)
+
+    @property
+    def bounds(self) -> Bounds:
+        xs, ys = self.outline.T.tolist()
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def shape(self) -> Shape | None:
+        """None for a point. Whatever has length but no area becomes a thin wall."""
+        if len(self.points) > MAX_VERTICES:
+            raise LevelError(
+                f"{len(self.points):,} points is past the limit of {MAX_VERTICES:,}; "
+                "split the outline into several objects."
+            )
+        if self.kind == "line":
+            return united(_strokes(self.points))
+        if self.kind == "ellipse" and (circle := self._circle()):
+            return circle
+        outline = self.outline
+        try:
+            return _filled(outline)
+        except ValueError:
+            ring = np.concatenate([outline, outline[:1]])
+            return united(_trapezoids(ring) or _strokes(ring))
+
+    def _circle(self) -> Circle | None:
+        a, b, c, d = self.points.tolist()
+        side = math.dist(a, b)
+        is_square = math.isclose(side, math.dist(b, c)) and math.isclose(
+            math.dist(a, c), math.dist(b, d)
+        )
+        centre = (a[0] + c[0]) / 2, (a[1] + c[1]) / 2
+        return Circle(side / 2, offset=centre) if is_square and side > _SLIVER else None
+
+
+def united(shapes: list[Shape]) -> Shape | None:
+    return Compound(shapes) if len(shapes) > 1 else next(iter(shapes), None)
+
+
+def _filled(outline: ArrayLike) -> Shape:
+    """A Box where that is what the outline is, since boxes merge and are the fastest to test."""
+    points = np.asarray(outline).tolist()
+    xs, ys = (sorted(set(values)) for values in zip(*points, strict=True))
+    if len(xs) == len(ys) == 2 and len(set(map(tuple, points))) == 4:
+        edges = itertools.pairwise([*points, points[0]])
+        if all(a[0] == b[0] or a[1] == b[1] for a, b in edges):
+            return Box(xs[1] - xs[0], ys[1] - ys[0], offset=(xs[0], ys[0]))
+    return Polygon(points)
+
+
+def _strokes(points: Array) -> list[Shape]:
+    """A strip under each segment, so that what stands on it stands on the line itself."""
+    strips = []
+    pairs = itertools.pairwise(map(tuple, points.tolist()))
+    for (x0, y0), (x1, y1) in dict.fromkeys(tuple(sorted(pair)) for pair in pairs):
+        if math.hypot(x1 - x0, y1 - y0) > _SLIVER:
+            is_steep = abs(y1 - y0) > x1 - x0
+            dx, dy = (math.copysign(_THICKNESS, y1 - y0), 0.0) if is_steep else (0.0, -_THICKNESS)
+            strips.append(_filled([(x0, y0), (x1, y1), (x1 + dx, y1 + dy), (x0 + dx, y0 + dy)]))
+    return strips
+
+
+def _trapezoids(ring: Array) -> list[Shape]:
+    """Fill a closed outline that crosses or touches itself, by the even-odd rule, as Tiled does.
+
+    Between the x of one corner or crossing and the next, edges keep their order from bottom to top.
+    """
+    edges = np.array([sorted(pair) for pair in itertools.pairwise(ring.tolist())]).reshape(-1, 4)
+    left, left_y, right, right_y = edges[edges[:, 2] - edges[:, 0] > _SLIVER].T
+    slope = (right_y - left_y) / (right - left)
+
+    def height(edge: Array | int, x: Array | float) -> Array:
+        return np.asarray(left_y[edge] + slope[edge] * (x - left[edge]))
+
+    a, b = np.triu_indices(len(left), 1)
+    start, end = np.maximum(left[a], left[b]), np.minimum(right[a], right[b])
+    before, after = (height(a, x) - height(b, x) for x in (start, end))
+    cross = (start < end) & (before * after < 0) & (np.minimum(abs(before), abs(after)) > _SLIVER)
+    if (count := np.count_nonzero(cross)) > MAX_CROSSINGS:
+        raise LevelError(
+            f"the outline crosses itself {count:,} times, past the limit of {MAX_CROSSINGS:,}; "
+            "draw it again without crossings."
+        )
+    crossings = start[cross] + (end - start)[cross] * before[cross] / (before - after)[cross]
+    cuts = np.unique(np.concatenate([left, right, crossings])).tolist()
+    spans: dict[tuple[int, int], list[Point]] = {}
+    for x0, x1 in itertools.pairwise(cuts):
+        present = np.flatnonzero((left <= x0) & (right >= x1))
+        order = present[np.argsort(height(present, (x0 + x1) / 2), kind="stable")].tolist()
+        for pair in zip(order[::2], order[1::2], strict=False):
+            runs = spans.setdefault(pair, [])
+            runs.append((runs.pop()[0] if runs and runs[-1][1] == x0 else x0, x1))
+    parts = []
+    for (lower, upper), runs in spans.items():
+        for x0, x1 in runs:
+            low, high = (height(edge, np.array([x0, x1])) for edge in (lower, upper))
+            high = np.where(high - low > _SLIVER, high, low)
+            if x1 - x0 > _SLIVER and (high > low).any():
+                parts.append(_filled([(x0, low[0]), (x1, low[1]), (x1, high[1]), (x0, high[0])]))
+    return parts

@@ -1,0 +1,108 @@
+"""Finds the files that a map names, and reads XML and JSON ones into the same kind of tree."""
+
+import codecs
+import contextlib
+import json
+import os
+import re
+import unicodedata
+from pathlib import Path
+
+from ecs_dino.levels.fields import Fields
+from ecs_dino.levels.problems import MAX_DEPTH, MAX_FILE_BYTES, LevelError
+from ecs_dino.levels.tiled.tmx import parse_xml
+
+# UTF-32's little-endian mark starts with UTF-16's.
+_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
+_TELLTALE_KEYS = {"map": "layers", "template": "object", "tileset": "tilewidth"}
+
+
+def locate(folder: Path, written: str) -> Path:
+    """The file that a path in a map means, allowing for its having been saved on another system."""
+    relative = written.replace("\\", "/")
+    exact = folder / relative
+    if os.path.exists(exact):
+        return exact
+    found = folder
+    for part in Path(relative).parts:
+        found = _entry(found, part)
+    return found if os.path.exists(found) else Path(os.path.normpath(exact))
+
+
+def _entry(folder: Path, name: str) -> Path:
+    """Windows and macOS ignore case, and macOS stores accents apart from their letters."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFC", text).casefold()
+
+    if not os.path.exists(folder / name):
+        with contextlib.suppress(OSError, ValueError):
+            for entry in sorted(os.listdir(folder)):
+                if folded(entry) == folded(name):
+                    return folder / entry
+    return folder / name
+
+
+def read_document(path: Path, kind: str) -> Fields:
+    """A map, a tileset or a template. Its content, not its name, says which format it is in."""
+    text = _decode(_read(path, kind)).lstrip("\ufeff \t\r\n").rstrip("\x1a\0")
+    if text.startswith("<"):
+        found, content = parse_xml(text)
+    elif text.startswith("{"):
+        content = _parse_json(text)
+        found = next((name for name, key in _TELLTALE_KEYS.items() if key in content), "")
+        found = str(content.get("type") or found)
+    else:
+        problem = "is neither XML nor JSON" if text else "is empty"
+        raise LevelError(f"the file {problem}; give a {kind} saved by Tiled.")
+    if found != kind:
+        instead = f"a {found}, " if found in _TELLTALE_KEYS else ""
+        raise LevelError(f"this is {instead}not a Tiled {kind}; give a {kind} saved by Tiled.")
+    return Fields(content)
+
+
+def _read(path: Path, kind: str) -> bytes:
+    try:
+        if not path.exists():
+            raise LevelError(f"there is no such {kind} file (looked for {os.path.abspath(path)}).")
+        if not path.is_file():
+            raise LevelError(f"this is not a file; give a {kind} saved by Tiled.")
+        if (size := path.stat().st_size) > MAX_FILE_BYTES:
+            raise LevelError(
+                f"{size:,} bytes is past the limit of {MAX_FILE_BYTES:,}; "
+                "save it with compressed layers, or split the level."
+            )
+        return path.read_bytes()
+    except OSError as error:
+        raise LevelError(f"cannot read the {kind}: {error.strerror}.") from None
+
+
+def _decode(data: bytes) -> str:
+    for marks, encoding in _MARKS:
+        if data.startswith(marks):
+            return data.decode(encoding, "replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+    # An editor that saves in another encoding leaves the declaration alone, so UTF-8 comes first.
+    declared = [name.decode() for name in _DECLARED_ENCODING.findall(data[:200])]
+    for encoding in ("utf-8", *declared):
+        with contextlib.suppress(UnicodeError, LookupError):
+            return data.decode(encoding)
+    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+
+
+def _parse_json(text: str) -> dict[str, object]:
+    try:
+        content: dict[str, object] = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise LevelError(
+            f"the JSON is cut short or damaged at line {error.lineno}, column {error.colno} "
+            f"({error.msg.removesuffix(' at')}); save it again from Tiled."
+        ) from None
+    except RecursionError:
+        raise LevelError(f"the JSON's nesting is past the limit of {MAX_DEPTH}.") from None
+    return content

@@ -1,0 +1,104 @@
+"""Decides what collides in a map that does not say, from its layers' names and contents."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from ecs_dino._tolerances import MAX_MASK_SIDE
+from ecs_dino.geometry import Mask, fit_hull
+from ecs_dino.levels.marks import Marks
+from ecs_dino.levels.model import Layer, Stamp, Thing, Tile
+from ecs_dino.levels.outlines import Figure
+
+_SCENERY = "scenery"
+# Tried in order, so "Background walls" is scenery and "One-way platforms" is one-way.
+_NAMES = {
+    "ladder": r"ladder|vines?\b",
+    "one_way": r"one ?way|semi ?solid|jump ?thr",
+    "sensor": r"sensor|trigger|hazard|spike|lava|death|danger|don.?t touch",
+    _SCENERY: r"back|fore|bg\b|fg\b|deco|sky|cloud|parallax|shad|fringe|water|detail|props?\b|"
+    r"coin|gem|item|pick ?up|collect|bomb|enem|player|character|spawn|text",
+    "solid": r"solid|colli|ground|platform|wall|floor|terrain|block|brick|dirt|bound|obstacle",
+}
+# A layer as full as this leaves no room to walk: it is a backdrop, or a floor seen from above.
+_FULL = 0.95
+# A share of a tile. Ragged grass and rounded corners within it are squared off, and so can merge.
+_NEARLY = 0.1
+
+
+def guess_collision(layers: list[Layer]) -> None:
+    """Mark the unmarked layers, unless something in the map is already solid."""
+    if any(marks.collision == "solid" for layer in layers for marks in _all_marks(layer)):
+        return
+    unnamed = []
+    for layer in layers:
+        if layer.marks.collision or layer.parallax != (1, 1) or not _has_content(layer):
+            continue
+        if (kind := _by_name(layer)) is None:
+            unnamed.append(layer)
+        elif kind != _SCENERY:
+            _mark(layer, kind)
+    # Someone who draws a collision shape on a tile means it to collide.
+    for layer in unnamed:
+        if any(stamp.tile.hitboxes for stamp in _stamps(layer)):
+            layer.only_hitboxes = True
+            _mark(layer, "solid")
+    for kind in ("tiles", "objects"):
+        if not any(layer.marks.collision == "solid" for layer in layers):
+            for layer in unnamed:
+                if layer.kind == kind and all(map(_is_bare_outline, layer.things)):
+                    _mark(layer, "solid")
+
+
+def _mark(layer: Layer, kind: str) -> None:
+    layer.marks = layer.marks._replace(collision=kind)
+    if layer.grid and layer.visible and kind == "solid" and not layer.only_hitboxes:
+        for tile in dict.fromkeys(stamp.tile for stamp in layer.grid.stamps):
+            tile.silhouette = None if tile.hitboxes else _silhouette(tile)
+
+
+def _silhouette(tile: Tile) -> Figure | None:
+    """A box or a hull around its pixels, so that a slope is not a stair nor a slab a block."""
+    pixels = np.asarray(tile.picture().getchannel("A")) > 127
+    if pixels.all() or not pixels.any() or max(pixels.shape) > MAX_MASK_SIDE:
+        return None
+    hull = Figure("area", np.array(fit_hull(Mask(pixels)).points) / pixels.shape[::-1])
+    (left, bottom, right, top), (x, y) = hull.bounds, hull.points.T
+    area = (x * np.roll(y, -1) - y * np.roll(x, -1)).sum() / 2
+    if area >= (1 - _NEARLY) * (right - left) * (top - bottom):
+        sides = [round(side) if abs(side - round(side)) < _NEARLY else side for side in hull.bounds]
+        is_kept = sides[0] < sides[2] and sides[1] < sides[3]
+        hull = Figure.rectangle(*(sides if is_kept else hull.bounds))
+    return hull.scaled(*tile.size)
+
+
+def _by_name(layer: Layer) -> str | None:
+    for name in (layer.name, *layer.groups):
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\d_-]", " ", name).lower()
+        for kind, pattern in _NAMES.items():
+            if re.search(rf"\b(?:{pattern})", words):
+                return kind
+    return None
+
+
+def _has_content(layer: Layer) -> bool:
+    if layer.grid is None:
+        return bool(layer.things)
+    return bool(0 < np.count_nonzero(layer.grid.cells) < _FULL * layer.grid.cells.size)
+
+
+def _is_bare_outline(thing: Thing) -> bool:
+    return not (thing.stamp or thing.class_name or thing.caption)
+
+
+def _stamps(layer: Layer) -> list[Stamp]:
+    return layer.grid.stamps if layer.grid else [t.stamp for t in layer.things if t.stamp]
+
+
+def _all_marks(layer: Layer) -> Iterator[Marks]:
+    yield layer.marks
+    yield from (thing.marks for thing in layer.things)
+    for stamp in _stamps(layer):
+        yield stamp.tile.marks
+        yield from (marks for _, marks in stamp.tile.hitboxes)

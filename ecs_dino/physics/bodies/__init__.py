@@ -1,0 +1,1 @@
+"""The table of bodies, and the pool of their shapes."""

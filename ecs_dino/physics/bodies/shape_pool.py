@@ -1,0 +1,52 @@
+"""The pieces of every shape in a world, in two arrays that kernels can read."""
+
+import numpy as np
+
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.shapes import Shape
+from ecs_dino.jit.records import Array, with_room
+
+_FIRST_COLLECTION = 2048  # Vertices.
+
+
+class ShapePool:
+    """Stores equal shapes once. Unused ones stay until `keep_only`."""
+
+    def __init__(self) -> None:
+        self.pieces, self.vertices = Piece.zeros(16), Vertex.zeros(64)
+        self._clear()
+
+    def _clear(self) -> None:
+        self._roots: dict[object, int] = {}
+        self._shapes: dict[int, Shape] = {}
+        self._piece_count = self._vertex_count = 0
+        self._collect_at = _FIRST_COLLECTION
+
+    def is_due(self, bodies: int) -> bool:
+        """Whether enough has been added to pay for a pass over all the bodies."""
+        return self._vertex_count > self._collect_at + bodies
+
+    def root(self, shape: Shape) -> int:
+        """The row of a shape's first piece, adding the shape if it is new."""
+        root = self._roots.get(shape._key)
+        if root is None:
+            pieces, vertices = shape._baked
+            root, first = self._piece_count, self._vertex_count
+            self._piece_count += len(pieces)
+            self._vertex_count += len(vertices)
+            self.pieces = with_room(self.pieces, self._piece_count)
+            self.vertices = with_room(self.vertices, self._vertex_count)
+            self.pieces[root : self._piece_count] = pieces
+            self.pieces["first"][root : self._piece_count] += first
+            self.vertices[first : self._vertex_count] = vertices
+            self._roots[shape._key], self._shapes[root] = root, shape
+        return root
+
+    def keep_only(self, roots: Array) -> Array:
+        """Drop all other shapes, and return the new roots of these."""
+        used, places = np.unique(roots, return_inverse=True)
+        shapes = [self._shapes[root] for root in used.tolist()]
+        self._clear()
+        renumbered = np.array([self.root(shape) for shape in shapes], np.int32)
+        self._collect_at += 2 * self._vertex_count
+        return renumbered[places]

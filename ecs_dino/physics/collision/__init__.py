@@ -1,0 +1,1 @@
+"""Finding what touches: the broad phase, the narrow phase and contact events."""

@@ -1,0 +1,253 @@
+"""From pairs of bodies to contacts between their pieces.
+
+A contact is a plane, measured at the start of the step, that `a` may reach and must not cross.
+Because it is made before the bodies meet, nothing tunnels however fast it moves.
+"""
+
+import math
+
+import numpy as np
+
+from ecs_dino._tolerances import (
+    CONTACT_MARGIN,
+    ENTER_DISTANCE,
+    GRAZE,
+    MAX_CONTACTS,
+    RIDING_NORMAL,
+    ROUNDING,
+)
+from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
+from ecs_dino.geometry.pieces import CIRCLE, GROUP, Piece, Vertex
+from ecs_dino.geometry.unions import NONE, lands_on_top, next_pair
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
+from ecs_dino.jit.records import Record, Rows, UInt8, UInt32
+from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
+from ecs_dino.physics.collision.broad import Pair
+from ecs_dino.physics.collision.space import Space, motion_of, start_of
+
+# Values of `Contact.role`.
+DISCARDED, WATCHED, GLANCING, BLOCKING = range(4)
+
+Plane = tuple[int, float, float, float]  # A role, a gap and a normal.
+
+_SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
+
+
+class Contact(Record):
+    key: int
+    a: UInt32
+    b: UInt32
+    piece_a: UInt32  # Counted from each shape's root.
+    piece_b: UInt32
+    role: UInt8  # WATCHED stands for a whole pair that only makes events. GLANCING cannot push.
+    pushed: bool
+    at_wall: bool  # Whether `b` is beyond pushing.
+    x: float  # Of `a` from `b`, at the start of the step.
+    y: float
+    nx: float
+    ny: float
+    gap: float
+    impulse: float  # For a whole step. The next step starts from these.
+    friction_impulse: float
+    end_gap: float  # To the plane, after the solver's move; nan if there was none.
+
+
+@inlined
+def prefetch_contact(contacts: Rows[Contact], row: int) -> None:
+    prefetch(contacts, row, 0)
+    prefetch(contacts, row, 1)
+
+
+@helper
+def _aim(
+    first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
+    x: float, y: float, mx: float, my: float, nearest: Plane,
+) -> Plane:  # fmt: skip
+    """The nearest plane cuts across the path: use the plane where the path really hits, if any."""
+    role, gap, nx, ny = nearest
+    time, hit_x, hit_y = sweep(a, vertices, b, vertices, x, y, mx, my, GRAZE)
+    if time == MISS:
+        return GLANCING, gap, nx, ny
+    # Dynamic bodies that would pass right through each other in a step meet only if one asks to.
+    is_far = gap > CONTACT_MARGIN
+    may_skip = is_far and second.kind == DYNAMIC and not (first.continuous or second.continuous)
+    if may_skip and gap_along(a, vertices, b, vertices, x + mx, y + my, -hit_x, -hit_y) > 0:
+        role = DISCARDED
+    return role, gap_along(a, vertices, b, vertices, x, y, hit_x, hit_y), hit_x, hit_y
+
+
+@inlined
+def _measure(
+    first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
+    x: float, y: float, mx: float, my: float,
+) -> Plane:  # fmt: skip
+    ax, ay = first.x - first.prev_x, first.y - first.prev_y
+    reach = CONTACT_MARGIN + abs(ax) + abs(ay) + abs(ax - mx) + abs(ay - my)
+    gap, nx, ny = separation(a, vertices, b, vertices, x, y, reach)
+    radii = a.radius + b.radius if a.kind == b.kind else 0.0
+    if gap == -radii and gap < 0:
+        # Circles with one centre may part in any direction; a crowd must not all take the same.
+        turn = float(first.entity + 7 * second.entity)
+        nx, ny = math.cos(turn), math.sin(turn)
+    # Either may yet be stopped by something else, as the bottom of a falling stack is.
+    closing, own = -(nx * mx + ny * my), -(nx * ax + ny * ay)
+    nearest = gap - max(own, 0.0) - max(closing - own, 0.0)
+    role = BLOCKING if nearest <= CONTACT_MARGIN else DISCARDED
+    # Between two circles, the plane is out by the square of the sideways move over 2 * radii.
+    sideways = mx * ny - my * nx
+    is_close_enough = (sideways * sideways < 2 * radii * ENTER_DISTANCE) & (closing < radii)
+    if not is_close_enough and (gap > -GRAZE) & (gap - closing < -GRAZE):
+        role, gap, nx, ny = _aim(first, second, a, b, vertices, x, y, mx, my, (role, gap, nx, ny))
+    if second.kind == CHARACTER and role == BLOCKING and -ny > RIDING_NORMAL:
+        role = GLANCING  # It could never lift its rider, so the rider gives way.
+    if first.one_way | second.one_way and not lands_on_top(gap, ny if second.one_way else -ny):
+        role = DISCARDED
+    return role, gap, nx, ny
+
+
+@helper
+def _hide_seams(space: Space, contacts: Rows[Contact], row: int, end: int) -> None:
+    """Disarm each of a body's contacts, the last so far, whose piece lies behind another's plane.
+
+    That is the side of the next floor tile: the tile underfoot already keeps the body above it.
+    """
+    bodies, pieces, vertices = space.bodies, space.pieces, space.vertices
+    first = end
+    while first and contacts[first - 1].a == row:
+        first -= 1
+    for n in range(first, end):
+        seam = contacts[n]
+        owner = bodies[seam.b]
+        if seam.role != BLOCKING:
+            continue
+        for m in range(max(first, n - _SEAM_SEARCH), min(end, n + _SEAM_SEARCH)):
+            wall = contacts[m]
+            if wall.role != BLOCKING or wall.nx * seam.nx + wall.ny * seam.ny > 1 - ROUNDING:
+                continue
+            if wall.b != seam.b and not _move_as_one(owner, bodies[wall.b]):
+                continue
+            a, b = pieces[bodies[seam.a].shape + seam.piece_a], pieces[owner.shape + seam.piece_b]
+            gap = gap_along(a, vertices, b, vertices, seam.x, seam.y, wall.nx, wall.ny)
+            if gap >= wall.gap - GRAZE:
+                seam.role = GLANCING
+                break
+
+
+@inlined
+def _move_as_one(a: Body, b: Body) -> bool:
+    drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+    return a.kind != DYNAMIC and b.kind != DYNAMIC and drift < GRAZE
+
+
+@inlined
+def _precedes(a: Contact, b: Contact) -> bool:
+    if a.key != b.key:
+        return a.key < b.key
+    return a.piece_a < b.piece_a or (a.piece_a == b.piece_a and a.piece_b < b.piece_b)
+
+
+@inlined
+def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> None:
+    """Start from the last step's impulses. Both lists are sorted by key and then by pieces."""
+    n = m = 0
+    while n < count and m < len(previous):
+        prefetch_contact(contacts, n + AHEAD)
+        prefetch_contact(previous, m + AHEAD)
+        new, old = contacts[np.uint64(n)], previous[np.uint64(m)]
+        if new.key == old.key and new.piece_a == old.piece_a and new.piece_b == old.piece_b:
+            if new.role == BLOCKING:
+                new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
+            n, m = n + 1, m + 1
+        else:
+            is_gone = _precedes(old, new)
+            n, m = n + (not is_gone), m + is_gone
+
+
+@inlined
+def _add(
+    contacts: Rows[Contact], count: int, pair: Pair, piece_a: int, piece_b: int,
+    x: float, y: float, plane: Plane, at_wall: bool,
+) -> int:  # fmt: skip
+    contact = contacts[np.uint64(min(count, len(contacts) - 1))]
+    contact.key, contact.a, contact.b = pair.key, pair.a, pair.b
+    contact.piece_a, contact.piece_b, contact.x, contact.y = piece_a, piece_b, x, y
+    contact.role, contact.gap, contact.nx, contact.ny = plane
+    contact.pushed, contact.at_wall, contact.end_gap = False, at_wall, math.nan
+    contact.impulse = contact.friction_impulse = 0.0
+    return count + (plane[0] != DISCARDED)
+
+
+@helper
+def _add_pieces(
+    space: Space, pair: Pair, x: float, y: float, mx: float, my: float,
+    contacts: Rows[Contact], count: int,
+) -> int:  # fmt: skip
+    pieces, a, b = space.pieces, space.bodies[pair.a], space.bodies[pair.b]
+    i, j = a.shape, b.shape - 1
+    while count <= MAX_CONTACTS:
+        i, j = next_pair(pieces, a.shape, pieces, b.shape, i, j + 1, x, y, mx, my, CONTACT_MARGIN)
+        if i == NONE:
+            break
+        plane = _measure(a, b, pieces[i], pieces[j], space.vertices, x, y, mx, my)
+        count = _add(
+            contacts, count, pair, i - a.shape, j - b.shape, x, y, plane, b.kind != DYNAMIC
+        )
+    return count
+
+
+@inlined
+def _offset_and_motion(a: Body, b: Body) -> tuple[float, float, float, float]:
+    """Those of the dynamic body `a`, as `b` sees them."""
+    (bmx, bmy), (bx, by) = motion_of(b), (b.prev_x, b.prev_y)
+    if b.kind == CHARACTER:
+        bx, by = b.x - bmx, b.y - bmy
+    return a.prev_x - bx, a.prev_y - by, a.x - a.prev_x - bmx, a.y - a.prev_y - bmy
+
+
+@helper
+def _add_pair(space: Space, pair: Pair, contacts: Rows[Contact], count: int) -> tuple[int, int]:
+    """Returns the new count, and how many of the added contacts might be seams."""
+    a, b = space.bodies[pair.a], space.bodies[pair.b]
+    if a.sensor | b.sensor | (a.kind != DYNAMIC):
+        (ax, ay), (bx, by), plane = start_of(a), start_of(b), (WATCHED, 0.0, 0.0, 0.0)
+        return _add(contacts, count, pair, 0, 0, ax - bx, ay - by, plane, False), 0
+    first, second = space.pieces[a.shape], space.pieces[b.shape]
+    x, y, mx, my = _offset_and_motion(a, b)
+    if (first.kind == GROUP) | (second.kind == GROUP):
+        after = _add_pieces(space, pair, x, y, mx, my, contacts, count)
+        return after, after - count
+    plane = _measure(a, b, first, second, space.vertices, x, y, mx, my)
+    after = _add(contacts, count, pair, 0, 0, x, y, plane, b.kind != DYNAMIC)
+    return after, (after - count) * (b.kind != DYNAMIC)
+
+
+@kernel
+def find_contacts(
+    space: Space, pairs: Rows[Pair], previous: Rows[Contact], contacts: Rows[Contact]
+) -> int:
+    """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
+    bodies, pieces, count, seams = space.bodies, space.pieces, 0, 0
+    for n in range(len(pairs)):
+        pair, upcoming = pairs[n], pairs[ahead(n, len(pairs))]
+        prefetch(bodies, upcoming.a, 0)
+        prefetch(bodies, upcoming.b, 0)
+        prefetch_contact(contacts, count + AHEAD)
+        a, b = bodies[pair.a], bodies[pair.b]
+        first, second = pieces[a.shape], pieces[b.shape]
+        are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
+        if are_balls and not (a.sensor | b.sensor):
+            # What `_add_pair` does. Here the compiler can leave out every other case.
+            x, y, mx, my = _offset_and_motion(a, b)
+            plane = _measure(a, b, first, second, space.vertices, x, y, mx, my)
+            count = _add(contacts, count, pair, 0, 0, x, y, plane, False)
+        else:
+            count, added = _add_pair(space, pair, contacts, count)
+            seams += added
+        if seams and (n + 1 == len(pairs) or pairs[n + 1].a != pair.a):
+            if seams > 1 and count < len(contacts):
+                _hide_seams(space, contacts, pair.a, count)
+            seams = 0
+    if count < len(contacts):
+        _inherit(contacts, count, previous)
+    return count

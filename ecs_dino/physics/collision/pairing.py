@@ -1,0 +1,243 @@
+"""Keeps the broad phase's answer from step to step.
+
+The index is asked about boxes with a skin around them. While every body stays inside its skin,
+the same candidates hold, and a step only has to pick those whose own boxes meet. The pairs are
+exactly those of a fresh search.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
+from ecs_dino.geometry.pieces import Piece
+from ecs_dino.jit.compiler import inlined, kernel
+from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
+from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
+from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDES, LOOSE, Body
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.broad import STATIC_REACH, Bounds, Owner, Pair, list_pairs
+from ecs_dino.physics.collision.space import Space, is_platform, layers_agree, start_of, swept_box
+from ecs_dino.physics.dynamics.integrate import is_finite
+from ecs_dino.spatial import BSPTree, Grid, Quadtree
+from ecs_dino.spatial.box_tree import meets
+from ecs_dino.spatial.index import BuiltInIndex, Index, TooManyPairs, refuse_too_many_pairs
+
+IndexFactory = Callable[[Array], Index]
+_BUILT_IN = (Grid, Quadtree, BSPTree)
+_SKIN_STEPS = 8  # A skin is as thick as the fastest body's move in this many steps,
+_THINNEST, _THICKEST = 0.15, 0.6  # within these shares of a typical body's side.
+_WORTHWHILE = 3  # Steps that candidates must last, to repay their longer search.
+_PAUSE = 32  # Steps without a skin, after one that did not repay it.
+
+
+@inlined
+def _note(owner: Owner, body: Body, row: int) -> bool:
+    """Returns whether the owner was this already."""
+    same = (owner.row == row) & (owner.kind == body.kind) & (owner.layer == body.layer)
+    if same & (owner.collides_with == body.collides_with) & (owner.entity == body.entity):
+        return True
+    owner.entity, owner.row, owner.kind = body.entity, row, body.kind
+    owner.layer, owner.collides_with = body.layer, body.collides_with
+    return False
+
+
+@kernel
+def sweep_boxes(
+    movers: Rows[Body], pieces: Rows[Piece], boxes: Rows[Bounds], owners: Rows[Owner],
+    skins: Rows[Bounds],
+) -> tuple[int, int, bool, float, bool]:  # fmt: skip
+    """Box each moving collider's path, by row, and list their owners.
+
+    Returns the row of a broken body or ALL_FINITE, the number of owners, whether any is a
+    platform, the longest move, and whether each is the same as before and still in its skin.
+    """
+    count, has_platforms, longest, holds = 0, False, 0.0, True
+    for row in range(len(movers)):
+        prefetch(movers, row + 2 * AHEAD, 0)
+        body, box, skin = movers[row], boxes[row], skins[np.uint64(count)]
+        if body.has & COLLIDES != COLLIDES or body.collides_with == 0:
+            continue
+        if body.kind == LOOSE:
+            body.prev_x, body.prev_y = body.x, body.y
+        if not is_finite(body):
+            return row, count, has_platforms, longest, False
+        x, y = start_of(body)
+        x0, y0, x1, y1 = swept_box(pieces[body.shape], x, y, body.x, body.y, CONTACT_MARGIN / 2)
+        longest = max(longest, max(abs(body.x - x), abs(body.y - y)))
+        has_platforms |= is_platform(body)
+        if not (skin.x0 <= x0 and skin.y0 <= y0 and x1 <= skin.x1 and y1 <= skin.y1):
+            holds = False
+        box.x0, box.y0, box.x1, box.y1 = x0, y0, x1, y1
+        holds &= _note(owners[np.uint64(count)], body, row)
+        count += 1
+    return ALL_FINITE, count, has_platforms, longest, holds
+
+
+@kernel
+def add_skins(
+    movers: Rows[Body], boxes: Rows[Bounds], owners: Rows[Owner], longest: float,
+    skins: Rows[Bounds],
+) -> bool:  # fmt: skip
+    """Returns whether the skins have any thickness: none, if the `longest` move is too long."""
+    thickness = steps_ahead = 0.0
+    if longest < np.inf:
+        fineness = 0.0  # A harmonic mean, which a few huge bodies do not sway.
+        for n in range(len(owners)):
+            box = boxes[owners[n].row]
+            fineness += 2 / (box.x1 - box.x0 + box.y1 - box.y0)
+        side = len(owners) / fineness
+        wanted = min(max(_SKIN_STEPS * longest, _THINNEST * side), _THICKEST * side)
+        if _WORTHWHILE * longest <= wanted < np.inf:
+            # Half lies all round, in case the body is hit, and half along its path.
+            thickness, steps_ahead = wanted / 2, min(wanted / longest, _SKIN_STEPS) / 2
+    for n in range(len(owners)):
+        box, skin, dx, dy = boxes[owners[n].row], skins[n], 0.0, 0.0
+        if steps_ahead:
+            prefetch(movers, owners[n].row + 2 * AHEAD, 0)
+            body = movers[owners[n].row]
+            x, y = start_of(body)
+            dx, dy = (body.x - x) * steps_ahead, (body.y - y) * steps_ahead
+        skin.x0, skin.y0 = box.x0 - thickness + min(dx, 0.0), box.y0 - thickness + min(dy, 0.0)
+        skin.x1, skin.y1 = box.x1 + thickness + max(dx, 0.0), box.y1 + thickness + max(dy, 0.0)
+    return thickness > 0
+
+
+@kernel
+def pick_pairs(space: Space, boxes: Rows[Bounds], candidates: Rows[Pair], pairs: Rows[Pair]) -> int:
+    count = np.uint64(0)
+    for n in range(len(candidates)):
+        prefetch(boxes, candidates[ahead(n + AHEAD, len(candidates))].b, 0)
+        candidate, pair = candidates[n], pairs[count]
+        key, a, b = candidate.key, candidate.a, candidate.b
+        if b < len(boxes):
+            wanted = meet(boxes[a], boxes[b])
+        else:
+            box, static, reach = boxes[a], space.bodies[b], STATIC_REACH
+            x0, y0, x1, y1 = box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
+            wanted = meets(space.nodes[static.leaf], x0, y0, x1, y1)
+            wanted &= layers_agree(space.bodies[a], static)
+        pair.key, pair.a, pair.b = key, a, b
+        count += np.uint64(wanted)
+    return int(count)
+
+
+class Pairing:
+    """One world's broad phase."""
+
+    def __init__(self, table: BodyTable) -> None:
+        self.make_index: IndexFactory | None = None
+        self.has_platforms = False
+        self._table = table
+        self._searched: Index | None = None
+        self._shown: Index | None = None
+        self._boxes = self._skins = Bounds.zeros(0)
+        self._owners, self._count = Owner.zeros(0), 0
+        self._by_entity, self._ends = np.empty((2, 0), np.uint32)
+        self._spare, self._listed, self._picked = (Pair.zeros(64) for _ in range(3))
+        self._candidates: Array | None = None
+        self._version = -1  # The table's, at the last search.
+        self._uses = self._pause = 0
+        self._longest_then = 0.0
+
+    @property
+    def index(self) -> Index | None:
+        """An index of the last step's boxes, with no skins."""
+        if self._shown is None and self._searched is not None and self.make_index is not None:
+            self._shown = self.make_index(_corners(self._boxes[self._owners["row"][: self._count]]))
+        return self._shown
+
+    def forget(self) -> None:
+        """Drop the candidates."""
+        if self._candidates is not None and self._uses < _WORTHWHILE:
+            self._pause = _PAUSE
+        self._candidates = None
+
+    def find(self, space: Space, make_index: IndexFactory, near: Array) -> Array:
+        """The sorted pairs that may meet in this step. Valid until the next call."""
+        table = self._table
+        if table.moving >= len(self._boxes):
+            self._reserve(table.moving + table.moving // 2 + 1)
+        if make_index is not self.make_index:
+            self.make_index, self._searched, self._candidates = make_index, None, None
+        broken, count, self.has_platforms, longest, holds = sweep_boxes(
+            table.movers, space.pieces, self._boxes, self._owners, self._skins
+        )
+        has_calmed = self._uses > _PAUSE and longest < self._longest_then / 2  # Thinner would do.
+        if has_calmed or not (holds and count == self._count and self._version == table.version):
+            self.forget()
+        self._count, self._shown, self._pause = count, None, max(self._pause - 1, 0)
+        table.check_finite(broken)
+        if self._candidates is None:
+            wants_skin = make_index in _BUILT_IN and not self._pause
+            try:
+                found = self._search(space, make_index, longest if wants_skin else np.inf, near)
+            except TooManyPairs:
+                if not wants_skin:
+                    raise
+                self._pause, found = _PAUSE, self._search(space, make_index, np.inf, near)
+            if self._candidates is None:
+                return found
+            self._uses, self._longest_then = 0, longest
+        self._uses += 1
+        self._picked = with_room(self._picked, len(self._candidates))
+        boxes = self._boxes[: table.moving]
+        return self._picked[: pick_pairs(space, boxes, self._candidates, self._picked)]
+
+    def _reserve(self, room: int) -> None:
+        self._boxes, self._skins = (aligned_zeros(room, Bounds.dtype) for _ in range(2))
+        self._owners, self._ends = Owner.zeros(room), np.empty(room, np.uint32)
+
+    def _search(
+        self, space: Space, make_index: IndexFactory, longest_move: float, near: Array
+    ) -> Array:
+        table, owners, skins = self._table, self._owners[: self._count], self._skins[: self._count]
+        if self._version != table.version:
+            # Sorting plain numbers is several times as fast as argsort. The low half is the row.
+            keys = np.sort(table.movers["entity"] << 32 | np.arange(table.moving))
+            self._by_entity, self._version = keys.astype(np.uint32), table.version
+        has_skin = add_skins(table.data, self._boxes, owners, longest_move, skins)
+        box_pairs = self._box_pairs(make_index, _corners(skins))
+        inputs = space, skins, owners, box_pairs, has_skin, self._by_entity, near
+        while True:
+            count = list_pairs(*inputs, self._ends, self._spare, self._listed)
+            refuse_too_many_pairs(count, MAX_CONTACTS)
+            if count < len(self._spare):
+                break
+            self._spare, self._listed = (with_room(Pair.zeros(0), count + 1) for _ in range(2))
+        if has_skin:
+            self._candidates = self._listed[:count]
+        return self._listed[:count]
+
+    def _box_pairs(self, make_index: IndexFactory, boxes: Array) -> Array:
+        if make_index not in _BUILT_IN:
+            self._searched = self._shown = make_index(boxes.copy())
+            return _checked_pairs(self._searched, len(boxes))
+        index = self._searched
+        if isinstance(index, BuiltInIndex):
+            index._build(boxes)
+        else:
+            index = self._searched = make_index(boxes)
+        assert isinstance(index, BuiltInIndex)
+        return index._unsorted_pairs()
+
+
+def _corners(boxes: Array) -> Array:
+    return boxes.view(np.float64).reshape(-1, 2, 2)
+
+
+def _checked_pairs(index: Index, box_count: int) -> Array:
+    """A user's index may repeat pairs, but must not send a kernel out of bounds."""
+    pairs = np.asarray(index.pairs())
+    if pairs.size == 0:
+        return np.empty((0, 2), np.uint32)
+    is_table = pairs.ndim == 2 and pairs.shape[1] == 2 and pairs.dtype.kind in "iu"
+    if not is_table or pairs.min() < 0 or pairs.max() >= box_count:
+        raise ValueError(
+            f"{type(index).__name__}.pairs() must return (m, 2) indices below {box_count}, "
+            f"got {pairs!r}."
+        )
+    refuse_too_many_pairs(len(pairs))
+    low, high = pairs.min(axis=1).astype(np.int64), pairs.max(axis=1).astype(np.int64)
+    keys = np.unique((low * box_count + high)[low != high])
+    return np.stack(np.divmod(keys, box_count), axis=1).astype(np.uint32)

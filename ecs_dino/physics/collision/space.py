@@ -1,0 +1,212 @@
+"""The colliders of a world as kernels see them, filed in box trees."""
+
+import math
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from ecs_dino._tolerances import TREE_MARGIN
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.unions import Found, closest, first_hit
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import prefetch
+from ecs_dino.jit.records import Array, Int32, Record, Rows
+from ecs_dino.physics.bodies.body import ALL_FINITE, CHARACTER, COLLIDES, IS_CHARACTER, STATIC, Body
+from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, meets, next_in_box, remove
+
+# One tree each, so that a search refreshes and walks only what it needs. Platforms are the
+# solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
+_STATICS, _PLATFORMS, _CHARACTERS, _OTHERS = range(4)
+STATICS, PLATFORMS, CHARACTERS, OTHERS = (1 << tree for tree in range(4))
+EVERYTHING = STATICS | PLATFORMS | CHARACTERS | OTHERS
+NOBODY = NO_NODE
+_NEIGHBOURS = 7  # Fills a cache line.
+_NEIGHBOURHOOD = 24.0  # px around a body.
+
+
+class Neighbourhood(Record):
+    """A box and every static in it. A body that stays inside one needs no search of the tree."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    count: Int32
+    leaves: Annotated[Array, (np.int32, _NEIGHBOURS)]
+
+
+class Space(NamedTuple):
+    bodies: Rows[Body]
+    nodes: Rows[Node]
+    pieces: Rows[Piece]
+    vertices: Rows[Vertex]
+    stack: Array
+    neighbourhoods: Rows[Neighbourhood]  # A power of two of them, shared out by entity.
+
+
+@inlined
+def start_of(body: Body) -> tuple[float, float]:
+    """Where a body's motion in this step began. A character's path is not its velocity."""
+    return (body.last_x, body.last_y) if body.kind == CHARACTER else (body.prev_x, body.prev_y)
+
+
+@inlined
+def motion_of(body: Body) -> tuple[float, float]:
+    """How a body moves for the solver. A character has walked already, and clear of all else."""
+    if body.kind == CHARACTER:
+        return body.carried_x, body.carried_y
+    return body.x - body.prev_x, body.y - body.prev_y
+
+
+@inlined
+def swept_box(
+    shape: Piece, x0: float, y0: float, x1: float, y1: float, margin: float
+) -> tuple[float, float, float, float]:
+    return (
+        min(x0, x1) + shape.x0 - margin,
+        min(y0, y1) + shape.y0 - margin,
+        max(x0, x1) + shape.x1 + margin,
+        max(y0, y1) + shape.y1 + margin,
+    )
+
+
+@inlined
+def layers_agree(a: Any, b: Any) -> bool:
+    return bool((a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0))
+
+
+@inlined
+def is_platform(body: Body) -> bool:
+    return STATIC < body.kind < CHARACTER and not body.sensor
+
+
+@inlined
+def _tree_of(body: Body) -> int:
+    if body.kind == STATIC:
+        return _STATICS
+    if is_platform(body):
+        return _PLATFORMS
+    return _CHARACTERS if body.has & IS_CHARACTER else _OTHERS
+
+
+@kernel
+def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[bool, int]:
+    """Bring the listed bodies that belong to `trees` up to date in them.
+
+    Returns whether the statics changed, and the row of a body that is not finite, or ALL_FINITE.
+    """
+    nodes, changed, broken = space.nodes, False, ALL_FINITE
+    for n in range(len(dead_leaves)):
+        changed |= nodes[dead_leaves[n]].tree == _STATICS
+        remove(nodes, dead_leaves[n])
+    for n in range(len(rows)):
+        body = space.bodies[rows[n]]
+        tree = _tree_of(body)
+        if not trees >> tree & 1:
+            continue
+        if not math.isfinite(body.x + body.y):
+            broken = rows[n]
+            continue
+        if body.kind == STATIC:
+            body.prev_x, body.prev_y = body.x, body.y
+        if body.has & COLLIDES != COLLIDES:
+            continue
+        x, y = start_of(body)
+        if not math.isfinite(x + y):
+            x, y = body.x, body.y
+        x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
+        margin = 0.0 if tree == _STATICS else TREE_MARGIN
+        if body.leaf != NO_NODE:
+            leaf = nodes[body.leaf]
+            left, below, right, above = x0 - leaf.x0, y0 - leaf.y0, leaf.x1 - x1, leaf.y1 - y1
+            snug = (
+                min(left, below, right, above) >= 0 and left + below + right + above <= 16 * margin
+            )
+            if snug and leaf.tree == tree:
+                continue
+            remove(nodes, body.leaf)
+        body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
+        changed |= tree == _STATICS
+    return changed, broken
+
+
+@helper
+def _survey(
+    space: Space, known: Neighbourhood, x0: float, y0: float, x1: float, y1: float, near: Array
+) -> int:
+    left, bottom = x0 - _NEIGHBOURHOOD, y0 - _NEIGHBOURHOOD
+    right, top = x1 + _NEIGHBOURHOOD, y1 + _NEIGHBOURHOOD
+    count, seen, depth = 0, 0, begin_walk(space.nodes, space.stack, STATICS)
+    while True:
+        row, depth = next_in_box(space.nodes, space.stack, depth, left, bottom, right, top)
+        if row == NOBODY:
+            break
+        leaf = space.bodies[row].leaf
+        known.leaves[min(seen, _NEIGHBOURS - 1)], near[count] = leaf, row
+        count, seen = count + meets(space.nodes[leaf], x0, y0, x1, y1), seen + 1
+    known.x0, known.y0, known.y1, known.count = left, bottom, top, seen
+    known.x1 = right if seen <= _NEIGHBOURS else left
+    return count
+
+
+@inlined
+def prefetch_statics(space: Space, entity: int) -> None:
+    prefetch(space.neighbourhoods, entity & len(space.neighbourhoods) - 1, 0)
+
+
+@inlined
+def statics_in(
+    space: Space, entity: int, x0: float, y0: float, x1: float, y1: float, near: Array
+) -> int:
+    """List the rows of the statics whose bounds meet a box, in no set order."""
+    known, count = space.neighbourhoods[np.uint64(entity & len(space.neighbourhoods) - 1)], 0
+    if not ((known.x0 < x0) & (known.y0 < y0) & (x1 < known.x1) & (y1 < known.y1)):
+        return _survey(space, known, x0, y0, x1, y1, near)
+    for n in range(known.count):
+        leaf = space.nodes[known.leaves[n]]
+        near[count] = leaf.item
+        count += meets(leaf, x0, y0, x1, y1)
+    return count
+
+
+@helper
+def gather(
+    space: Space, body: Body, trees: int, x0: float, y0: float, x1: float, y1: float, near: Array
+) -> int:
+    """List, in entity order, the rows in a box whose layers agree with `body`'s."""
+    found = statics_in(space, body.entity, x0, y0, x1, y1, near) if trees & STATICS else 0
+    depth = begin_walk(space.nodes, space.stack, trees & ~STATICS)
+    while depth:
+        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        if row != NOBODY:
+            near[found], found = row, found + 1
+    count = 0
+    for n in range(found):
+        row, at = near[n], count
+        other = space.bodies[row]
+        if other.entity != body.entity and layers_agree(body, other):
+            while at and space.bodies[near[at - 1]].entity > other.entity:
+                near[at] = near[at - 1]
+                at -= 1
+            near[at], count = row, count + 1
+    return count
+
+
+@inlined
+def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> Found:
+    """`closest` for two bodies, with `a` at (x, y) from `b`."""
+    pieces, vertices = space.pieces, space.vertices
+    return closest(pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, within)
+
+
+@inlined
+def hit_between(
+    space: Space, a: Body, b: Body, one_way: bool,
+    x: float, y: float, mx: float, my: float, slack: float,
+) -> tuple[float, float, float]:  # fmt: skip
+    """`first_hit` for two bodies."""
+    pieces, vertices = space.pieces, space.vertices
+    time, nx, ny, _, _ = first_hit(
+        pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, mx, my, slack, one_way
+    )
+    return time, nx, ny

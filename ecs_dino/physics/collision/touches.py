@@ -1,0 +1,93 @@
+"""Which pairs touch at the end of a step, and how that differs from the step before."""
+
+import numpy as np
+
+from ecs_dino._tolerances import ENTER_DISTANCE, EXIT_DISTANCE, GRAZE, ROUNDING
+from ecs_dino.geometry.convex import MISS, is_overlap, separation
+from ecs_dino.geometry.unions import NONE, lands_on_top
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import AHEAD
+from ecs_dino.jit.records import Record, Rows
+from ecs_dino.physics.bodies.body import IS_CHARACTER
+from ecs_dino.physics.collision.narrow import WATCHED, Contact, prefetch_contact
+from ecs_dino.physics.collision.space import Space, gap_between, hit_between
+
+
+class Touch(Record):
+    key: int
+    nx: float
+    ny: float
+
+
+@inlined
+def _watched_pair_touches(space: Space, contact: Contact, tolerance: float) -> bool:
+    """Test a pair that the solver did not see, where it ended and along its path."""
+    a, b = space.bodies[contact.a], space.bodies[contact.b]
+    x, y = a.x - b.x, a.y - b.y
+    sensing = a.sensor or b.sensor
+    one_way = b.one_way and not sensing
+    gap, nx, ny, i, j = gap_between(space, a, b, x, y, ROUNDING if sensing else tolerance)
+    contact.nx, contact.ny = nx, ny
+    if one_way:
+        return i != NONE and lands_on_top(gap, ny)
+    if i != NONE and (not sensing or is_overlap(space.pieces[i], space.pieces[j], gap)):
+        return True
+    if a.has & IS_CHARACTER and not (sensing or b.has & IS_CHARACTER):
+        return False  # It went around the solid, not along a straight line.
+    time, contact.nx, contact.ny = hit_between(
+        space, a, b, False, contact.x, contact.y, x - contact.x, y - contact.y, GRAZE
+    )
+    return time != MISS
+
+
+@helper
+def _ends_touching(space: Space, contact: Contact, tolerance: float) -> bool:
+    if contact.role == WATCHED:
+        return _watched_pair_touches(space, contact, tolerance)
+    a, b, vertices = space.bodies[contact.a], space.bodies[contact.b], space.vertices
+    first, second = space.pieces[a.shape + contact.piece_a], space.pieces[b.shape + contact.piece_b]
+    return (
+        separation(first, vertices, second, vertices, a.x - b.x, a.y - b.y, tolerance)[0]
+        <= tolerance
+    )
+
+
+@inlined
+def _touches(space: Space, contact: Contact, known: bool) -> bool:
+    """The solver's plane settles most pairs. One that slides off an edge exits a step later."""
+    tolerance = EXIT_DISTANCE if known else ENTER_DISTANCE
+    stays = contact.pushed | known & (contact.gap <= tolerance) & (contact.end_gap <= tolerance)
+    if stays | (contact.end_gap > tolerance):
+        return stays
+    return _ends_touching(space, contact, tolerance)
+
+
+@inlined
+def _append(touches: Rows[Touch], count: int, source: Touch | Contact) -> int:
+    touch = touches[np.uint64(count)]
+    touch.key, touch.nx, touch.ny = source.key, source.nx, source.ny
+    return count + 1
+
+
+@kernel
+def compare_touches(
+    space: Space, contacts: Rows[Contact], before: Rows[Touch], now: Rows[Touch],
+    entered: Rows[Touch], exited: Rows[Touch],
+) -> tuple[int, int, int]:  # fmt: skip
+    """Fill `now`, `entered` and `exited`, each sorted by key, and return their lengths."""
+    touching = enters = exits = old = latest = 0
+    for n in range(len(contacts)):
+        prefetch_contact(contacts, n + AHEAD)
+        contact, key = contacts[n], contacts[n].key
+        if key == latest:  # Another piece of this pair touches.
+            continue
+        while old < len(before) and before[np.uint64(old)].key < key:
+            exits, old = _append(exited, exits, before[np.uint64(old)]), old + 1
+        known = old < len(before) and before[np.uint64(old)].key == key
+        if _touches(space, contact, known):
+            touching, latest, old = _append(now, touching, contact), key, old + known
+            if not known:
+                enters = _append(entered, enters, contact)
+    for n in range(old, len(before)):
+        exits = _append(exited, exits, before[n])
+    return touching, enters, exits

@@ -1,0 +1,1 @@
+"""Moving bodies: the Verlet step and the contact solver."""

@@ -1,0 +1,222 @@
+"""Moves the bodies in contact again, in substeps, so that none crosses a contact's plane.
+
+Verlet turns any push into speed, so impulses here only ever stop bodies from closing. What
+overlap remains is then removed by moving them, which leaves their velocity alone. Mixing the two,
+as a bias in the impulses, makes a tall stack ring and throws overlapping bodies apart.
+"""
+
+import numpy as np
+
+from ecs_dino._tolerances import (
+    BOUNCE_PASSES,
+    PUSH_OUT_PASSES,
+    PUSH_OUT_SHARE,
+    PUSH_OUT_SPEED,
+    RESTING_OVERLAP,
+    WALL_PUSH_OUT_SPEED,
+)
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import (
+    WIDTH,
+    Lanes,
+    Vector,
+    any_positive,
+    gather,
+    load,
+    maximum,
+    minimum,
+    repeated,
+    scatter,
+    sqrt,
+    store,
+    where_positive,
+)
+from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
+from ecs_dino.physics.bodies.body import Body
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.narrow import Contact
+from ecs_dino.physics.dynamics.coloring import schedule
+from ecs_dino.physics.dynamics.wide_contacts import (
+    Bounce,
+    Bundle,
+    Material,
+    Mover,
+    empty_bundles,
+    enlist_all,
+    fill_bundles,
+    list_bounces,
+)
+
+
+@inlined
+def _relative(vectors: Rows[Vector], c: Bundle) -> tuple[Lanes, Lanes]:
+    (ax, ay), (bx, by) = gather(vectors, c.a), gather(vectors, c.b)
+    return ax - bx, ay - by
+
+
+@inlined
+def _apply(vectors: Rows[Vector], c: Bundle, x: Lanes, y: Lanes) -> None:
+    """Share out an impulse, or a move, between the two bodies of each contact."""
+    (ax, ay), (bx, by) = gather(vectors, c.a), gather(vectors, c.b)
+    inverse_a, inverse_b = load(c.inverse_a), load(c.inverse_b)
+    scatter(vectors, c.a, ax + x * inverse_a, ay + y * inverse_a)
+    scatter(vectors, c.b, bx - x * inverse_b, by - y * inverse_b)
+
+
+@inlined
+def _gap(c: Bundle, moves: Rows[Vector]) -> Lanes:
+    dx, dy = _relative(moves, c)
+    return load(c.gap) + dx * load(c.nx) + dy * load(c.ny)
+
+
+@inlined
+def _start(c: Bundle, materials: Rows[Material], velocities: Rows[Vector], share: float) -> bool:
+    """Apply a share of the impulses that the last step ended with. True if any has friction."""
+    (inverse_a, rough_a), (inverse_b, rough_b) = gather(materials, c.a), gather(materials, c.b)
+    friction, zero = sqrt(rough_a * rough_b), repeated(0.0)
+    store(c.inverse_a, inverse_a)
+    store(c.inverse_b, inverse_b)
+    store(c.mass, repeated(1.0) / (inverse_a + inverse_b))
+    store(c.friction, friction)
+    store(c.effort, zero)
+    nx, ny, push = load(c.nx), load(c.ny), load(c.impulse) * share
+    drag = where_positive(friction, load(c.friction_impulse) * share, zero)
+    store(c.impulse, push)
+    store(c.friction_impulse, drag)
+    _apply(velocities, c, push * nx - drag * ny, push * ny + drag * nx)
+    return any_positive(friction)
+
+
+@helper
+def _solve(
+    bundles: Rows[Bundle], velocities: Rows[Vector], moves: Rows[Vector], rate: float, grips: bool
+) -> None:
+    """Let each pair close its gap in a substep, and no more. `rate` is substeps a second."""
+    for n in range(len(bundles)):
+        c = bundles[n]
+        nx, ny, mass, before = load(c.nx), load(c.ny), load(c.mass), load(c.impulse)
+        vx, vy = _relative(velocities, c)
+        parting = vx * nx + vy * ny + maximum(_gap(c, moves), 0.0) * rate
+        total = maximum(before - mass * parting, 0.0)
+        x, y = (total - before) * nx, (total - before) * ny
+        if grips:
+            grip, before = load(c.friction) * total, load(c.friction_impulse)
+            drag = minimum(maximum(before - mass * (vy * nx - vx * ny), -grip), grip)
+            x, y = x - (drag - before) * ny, y + (drag - before) * nx
+            _apply(velocities, c, x, y)
+            store(c.friction_impulse, drag)
+        else:
+            _apply(velocities, c, x, y)
+        store(c.impulse, total)
+        store(c.effort, load(c.effort) + total)
+
+
+@inlined
+def _advance(velocity: Vector, before: Vector, move: Vector, h: float) -> None:
+    """Move. Repeating the change in velocity then repeats the acceleration and every impulse."""
+    vx, vy = velocity.x, velocity.y
+    move.x, move.y = move.x + vx * h, move.y + vy * h
+    velocity.x, velocity.y = vx + (vx - before.x), vy + (vy - before.y)
+    before.x, before.y = vx, vy
+
+
+@inlined
+def _bounce(bounce: Bounce, c: Bundle, velocities: Rows[Vector]) -> None:
+    """Taking back some of the step's impulse keeps the energy when several meet at once."""
+    lane = bounce.lane
+    if c.effort[lane] > 0:
+        a, b, nx, ny = velocities[c.a[lane]], velocities[c.b[lane]], c.nx[lane], c.ny[lane]
+        parting = (a.x - b.x) * nx + (a.y - b.y) * ny
+        push = max(c.mass[lane] * (bounce.speed - parting), -bounce.impulse)
+        bounce.impulse += push
+        a.x, a.y = a.x + push * nx * c.inverse_a[lane], a.y + push * ny * c.inverse_a[lane]
+        b.x, b.y = b.x - push * nx * c.inverse_b[lane], b.y - push * ny * c.inverse_b[lane]
+    c.impulse[lane] = c.friction_impulse[lane] = 0.0  # The next step must not start from them.
+
+
+@inlined
+def _push_out(c: Bundle, moves: Rows[Vector], time: float) -> None:
+    overlap = -_gap(c, moves)
+    from_body = minimum((overlap - RESTING_OVERLAP) * PUSH_OUT_SHARE, PUSH_OUT_SPEED * time)
+    from_wall = minimum(overlap, WALL_PUSH_OUT_SPEED * time)
+    distance = maximum(where_positive(load(c.inverse_b), from_body, from_wall), 0.0)
+    _apply(moves, c, distance * load(c.mass) * load(c.nx), distance * load(c.mass) * load(c.ny))
+    store(c.effort, load(c.effort) + distance)
+
+
+@kernel
+def resolve(
+    bodies: Rows[Body], contacts: Rows[Contact], order: Array, dt: float, mover_of: Array,
+    movers: Rows[Mover], materials: Rows[Material], velocities: Rows[Vector],
+    earlier: Rows[Vector], moves: Rows[Vector], bundles: Rows[Bundle], bounces: Rows[Bounce],
+) -> int:  # fmt: skip
+    """Returns the number of movers. Their velocities and moves are the result."""
+    count, substeps, bouncy = enlist_all(
+        bodies, dt, mover_of, movers, materials, velocities, earlier
+    )
+    with_statics, bouncy_wall = fill_bundles(
+        bodies, contacts, order, mover_of, movers, count, materials, bundles
+    )
+    for m in range(with_statics):
+        moves[m].x = moves[m].y = 0.0
+    for m in range(count, with_statics):
+        velocities[m].x = velocities[m].y = 0.0
+    bouncing = list_bounces(bodies, contacts, order, dt, bounces) if bouncy | bouncy_wall else 0
+    h, rate, grips = dt / substeps, substeps / dt, False
+    for n in range(len(bundles)):
+        grips |= _start(bundles[n], materials, velocities, 1 / substeps)
+    for left in range(substeps - 1, -1, -1):
+        _solve(bundles, velocities, moves, rate, grips)
+        if left:
+            for m in range(count):
+                _advance(velocities[m], earlier[m], moves[m], h)
+        else:
+            for m in range(count):
+                moves[m].x += velocities[m].x * h
+                moves[m].y += velocities[m].y * h
+            _solve(bundles, velocities, moves, rate, grips)  # Stops what has only just arrived.
+        for n in range(bouncing):
+            bounces[n].impulse += bundles[bounces[n].bundle].impulse[bounces[n].lane]
+    for _ in range(BOUNCE_PASSES):
+        for n in range(bouncing):
+            _bounce(bounces[n], bundles[bounces[n].bundle], velocities)
+    for _ in range(PUSH_OUT_PASSES):
+        for n in range(len(bundles)):
+            _push_out(bundles[n], moves, dt / PUSH_OUT_PASSES)
+    for n in range(len(bundles)):
+        store(bundles[n].gap, _gap(bundles[n], moves))
+    empty_bundles(bundles, order, substeps, movers, contacts)
+    return count
+
+
+class Solver:
+    """The buffers that one world's solver reuses from step to step."""
+
+    def __init__(self) -> None:
+        self._movers, self._bundles, self._bounces = (
+            Mover.zeros(0),
+            Bundle.zeros(0),
+            Bounce.zeros(0),
+        )
+
+    def run(self, table: BodyTable, contacts: Array, dt: float) -> tuple[Array, Array, Array]:
+        """Returns the movers, their velocities and their moves. Valid until the next call."""
+        most = 1 + table.moving + len(contacts)
+        if most >= len(self._movers):
+            self._movers = with_room(Mover.zeros(0), most + 1)
+            room = len(self._movers)
+            self._materials = aligned_zeros(room, Material.dtype)
+            self._vectors = [aligned_zeros(room, Vector.dtype) for _ in range(3)]
+            self._mover_of, self._wave_of, self._starts = np.empty((3, room), np.uint32)
+        if len(contacts) > len(self._bounces):
+            self._bounces = with_room(Bounce.zeros(0), len(contacts))
+            self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
+        mover_of = self._mover_of[: table.moving + 1]
+        count = schedule(contacts, mover_of, self._wave_of, self._starts, self._order)
+        self._bundles, order = with_room(self._bundles, count), self._order[: count * WIDTH]
+        velocities, earlier, moves = self._vectors
+        count = resolve(
+            table.data, contacts, order, dt, mover_of, self._movers, self._materials,
+            velocities, earlier, moves, self._bundles[:count], self._bounces,
+        )  # fmt: skip
+        return self._movers[1:count], velocities[1:], moves[1:]

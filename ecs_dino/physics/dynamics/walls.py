@@ -1,0 +1,68 @@
+"""Writes the solver's results to the bodies, keeping each on its own side of every wall.
+
+Contacts foresee the path that a body was on. One that is knocked onto another path, or squeezed
+by something far heavier, is swept along its new path here.
+"""
+
+from ecs_dino._tolerances import CONTACT_MARGIN, WALL_SINK
+from ecs_dino.geometry.convex import MISS, back_off
+from ecs_dino.jit.compiler import helper, kernel
+from ecs_dino.jit.float4 import Vector, ahead, prefetch
+from ecs_dino.jit.records import Array, Rows
+from ecs_dino.physics.bodies.body import DYNAMIC, Body
+from ecs_dino.physics.collision.space import (
+    PLATFORMS,
+    STATICS,
+    Space,
+    gather,
+    hit_between,
+    swept_box,
+)
+from ecs_dino.physics.dynamics.wide_contacts import Mover
+
+_ATTEMPTS = 4
+
+
+@helper
+def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tuple[float, float]:
+    """As much of the move (dx, dy) as the walls allow."""
+    shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
+    for attempt in range(_ATTEMPTS):
+        x0, y0, x1, y1 = swept_box(shape, x, y, x + dx, y + dy, 0.0)
+        first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
+        for n in range(gather(space, body, STATICS | PLATFORMS, x0, y0, x1, y1, near)):
+            wall = space.bodies[near[n]]
+            if wall.sensor:
+                continue
+            mx, my = dx - (wall.x - wall.prev_x), dy - (wall.y - wall.prev_y)
+            time, nx, ny = hit_between(
+                space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, WALL_SINK
+            )
+            if time < first:
+                free = back_off(time, WALL_SINK, mx, my, nx, ny)
+                excess = (mx * nx + my * ny) * (1 - free)
+                first, back_x, back_y = time, excess * nx, excess * ny
+        if first == MISS:
+            break
+        if attempt == _ATTEMPTS - 1:
+            return dx * free, dy * free
+        dx, dy = dx - back_x, dy - back_y
+    return dx, dy
+
+
+@kernel
+def move_bodies(
+    space: Space, movers: Rows[Mover], velocities: Rows[Vector], moves: Rows[Vector],
+    dt: float, near: Array,
+) -> None:  # fmt: skip
+    for m in range(len(movers)):
+        prefetch(space.bodies, movers[ahead(m, len(movers))].row, 0)
+        mover, velocity = movers[m], velocities[m]
+        body, dx, dy = space.bodies[mover.row], moves[m].x, moves[m].y
+        if not mover.pushed or body.kind != DYNAMIC:
+            continue
+        detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
+        if mover.at_wall or detour > CONTACT_MARGIN / 2:
+            dx, dy = _confined(space, body, dx, dy, near)
+        body.x, body.y = body.prev_x + dx, body.prev_y + dy
+        body.prev_x, body.prev_y = body.x - velocity.x * dt, body.y - velocity.y * dt

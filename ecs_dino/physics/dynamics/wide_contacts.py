@@ -1,0 +1,180 @@
+"""The solver's compact copies of the bodies and the contacts, and the way there and back."""
+
+import math
+
+import numpy as np
+
+from ecs_dino._tolerances import BOUNCE_STEPS, SUBSTEPS
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.float4 import WIDTH, Floats, Indices, Vector, ahead
+from ecs_dino.jit.records import Array, Record, Rows, UInt32
+from ecs_dino.physics.bodies.body import DYNAMIC, Body
+from ecs_dino.physics.collision.narrow import Contact, prefetch_contact
+from ecs_dino.physics.collision.space import motion_of
+from ecs_dino.physics.dynamics.coloring import NO_CONTACT
+from ecs_dino.physics.dynamics.integrate import prefetch_body
+
+_NOBODY = 0  # The mover of the lanes that pad a wave.
+_NO_BOUNCE = -math.inf
+
+
+class Mover(Record):
+    """A body in contact. Its numbers are in the same row of arrays that lanes can gather from."""
+
+    row: UInt32
+    pushed: bool
+    at_wall: bool
+
+
+class Material(Record):
+    inverse_mass: float
+    friction: float
+
+
+class Bundle(Record):
+    """Four contacts of one wave."""
+
+    a: Indices  # Movers.
+    b: Indices
+    nx: Floats
+    ny: Floats
+    gap: Floats
+    mass: Floats
+    inverse_a: Floats  # Of their masses. A wall's is 0.
+    inverse_b: Floats
+    impulse: Floats
+    effort: Floats  # Above 0 once the contact has pushed.
+    friction: Floats
+    friction_impulse: Floats
+
+
+class Bounce(Record):
+    bundle: UInt32
+    lane: UInt32
+    speed: float  # To part at.
+    impulse: float  # So far in this step.
+
+
+@inlined
+def _enlist(body: Body, dt: float, material: Material, velocity: Vector, before: Vector) -> bool:
+    """Undo the Verlet step, and start the first substep. True if it is accelerated or driven."""
+    mx, my = motion_of(body)
+    ax, ay, inverse_mass = body.applied_ax * dt, body.applied_ay * dt, 1 / body.mass
+    if body.kind != DYNAMIC:
+        ax = ay = inverse_mass = 0.0
+    before.x, before.y = vx, vy = mx * (1 / dt) - ax, my * (1 / dt) - ay
+    velocity.x, velocity.y = vx + ax / SUBSTEPS, vy + ay / SUBSTEPS
+    material.inverse_mass, material.friction = inverse_mass, body.friction
+    return (ax != 0) | (ay != 0) | (inverse_mass == 0)
+
+
+@inlined
+def enlist_all(
+    bodies: Rows[Body], dt: float, mover_of: Array, movers: Rows[Mover], materials: Rows[Material],
+    velocities: Rows[Vector], earlier: Rows[Vector],
+) -> tuple[int, int, bool]:  # fmt: skip
+    """Make a mover of each body that `mover_of` marks.
+
+    Returns the numbers of movers and of substeps, and whether any is bouncy.
+    """
+    count, loaded, bouncy = _NOBODY + 1, False, False
+    for row in range(len(mover_of) - 1):
+        movers[np.uint64(count)].row = row
+        mover_of[row], count = count, count + (mover_of[row] > 0)
+    materials[_NOBODY].inverse_mass = 1.0  # So that the padding has a finite mass.
+    for m in range(_NOBODY + 1, count):
+        prefetch_body(bodies, movers[ahead(m, count)].row, 2)
+        body, movers[m].pushed, movers[m].at_wall = bodies[movers[m].row], False, False
+        loaded |= _enlist(body, dt, materials[m], velocities[m], earlier[m])
+        bouncy |= body.restitution > 0
+    # With no load there is no stack to hold up, and one substep does.
+    return count, SUBSTEPS if loaded else 1, bouncy
+
+
+@helper
+def _bounce_speed(contact: Contact, a: Body, b: Body, dt: float) -> float:
+    """The speed to part at, from that at impact, so that a perfect bounce keeps its height."""
+    (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
+    bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
+    pull = (bax - a.applied_ax) * contact.nx + (bay - a.applied_ay) * contact.ny
+    # A Verlet velocity is that of the middle of its step.
+    closing = ((bmx - amx) * contact.nx + (bmy - amy) * contact.ny) / dt - pull * dt / 2
+    impact = math.sqrt(max(closing * closing + 2 * pull * max(contact.gap, 0.0), 0.0))
+    falling = math.sqrt(max(a.applied_ax**2 + a.applied_ay**2, bax * bax + bay * bay))
+    if falling == 0:
+        return max(a.restitution, b.restitution) * closing
+    if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS or contact.impulse > 0:
+        return _NO_BOUNCE
+    return max(a.restitution, b.restitution) * impact + pull * dt / 2
+
+
+@inlined
+def _contact_at(contacts: Rows[Contact], order: Array, place: int) -> int:
+    prefetch_contact(contacts, order[ahead(place, len(order))])
+    return int(order[np.uint64(place)])
+
+
+@inlined
+def fill_bundles(
+    bodies: Rows[Body], contacts: Rows[Contact], order: Array, mover_of: Array,
+    movers: Rows[Mover], count: int, materials: Rows[Material], bundles: Rows[Bundle],
+) -> tuple[int, bool]:  # fmt: skip
+    """Each contact with a static adds a mover to the `count` so far, to stand for that static.
+
+    Returns the new count, and whether any of those statics is bouncy.
+    """
+    bouncy = False
+    for place in range(len(order)):
+        c, lane = bundles[place // WIDTH], place % WIDTH
+        at = _contact_at(contacts, order, place)
+        if at == NO_CONTACT:
+            c.a[lane] = c.b[lane] = _NOBODY
+            c.nx[lane] = c.ny[lane] = c.gap[lane] = c.impulse[lane] = c.friction_impulse[lane] = 0.0
+            continue
+        contact = contacts[np.uint64(at)]
+        c.nx[lane], c.ny[lane], c.gap[lane] = contact.nx, contact.ny, contact.gap
+        c.impulse[lane], c.friction_impulse[lane] = contact.impulse, contact.friction_impulse
+        c.a[lane] = mover_of[contact.a]
+        if contact.at_wall:
+            movers[c.a[lane]].at_wall = True
+        if contact.b < len(mover_of) - 1:
+            c.b[lane] = mover_of[contact.b]
+        else:
+            wall, c.b[lane] = bodies[contact.b], count
+            materials[count].inverse_mass, materials[count].friction = 0.0, wall.friction
+            count, bouncy = count + 1, bouncy | (wall.restitution > 0)
+    return count, bouncy
+
+
+@helper
+def list_bounces(
+    bodies: Rows[Body], contacts: Rows[Contact], order: Array, dt: float, bounces: Rows[Bounce]
+) -> int:
+    count = 0
+    for place in range(len(order)):
+        at = _contact_at(contacts, order, place)
+        if at != NO_CONTACT:
+            contact = contacts[np.uint64(at)]
+            a, b, bounce = bodies[contact.a], bodies[contact.b], bounces[count]
+            if a.restitution + b.restitution > 0:
+                bounce.bundle, bounce.lane, bounce.impulse = place // WIDTH, place % WIDTH, 0.0
+                bounce.speed = _bounce_speed(contact, a, b, dt)
+                count += bounce.speed != _NO_BOUNCE
+    return count
+
+
+@inlined
+def empty_bundles(
+    bundles: Rows[Bundle], order: Array, substeps: int, movers: Rows[Mover], contacts: Rows[Contact]
+) -> None:
+    """Tell each contact its result. The bundles' gaps are those at the end of the step."""
+    for place in range(len(order)):
+        c, lane = bundles[place // WIDTH], place % WIDTH
+        at = _contact_at(contacts, order, place)
+        if at != NO_CONTACT:
+            contact, pushed = contacts[np.uint64(at)], c.effort[lane] > 0
+            contact.impulse = c.impulse[lane] * substeps
+            contact.friction_impulse = c.friction_impulse[lane] * substeps
+            contact.pushed, contact.end_gap = pushed, c.gap[lane]
+            movers[c.a[lane]].pushed |= pushed
+            movers[c.b[lane]].pushed |= pushed

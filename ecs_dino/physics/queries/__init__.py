@@ -1,0 +1,1 @@
+"""Asking what is at a place or along a path."""

@@ -1,0 +1,200 @@
+"""The game in a window: title, running, paused and game over."""
+
+import contextlib
+import random
+from typing import Literal
+
+from ecs_dino import System
+from ecs_dino.graphics import save_png
+from ecs_dino.runner.game import Game, load_kernels
+from ecs_dino.runner.high_score import BestRun
+from ecs_dino.runner.layout import DOWN, JUMP
+from ecs_dino.runner.playback import LINGER, window
+from ecs_dino.runner.policies import Policy, pilot
+from ecs_dino.runner.replay import Recorder, Replay, Run
+from ecs_dino.runner.stage import Stage, prepare
+from ecs_dino.runner.tuning import Tuning
+
+RESTART_DELAY = 30  # Steps in which a press meant for the last obstacle cannot restart the game.
+_KEYS = "SPACE jump, again in the air    DOWN duck    P pause"
+_DEATHS = {
+    "cactus": "Prickled by a cactus",
+    "flyer": "Met a flyer head on",
+    "walker": "Tripped over a beetle",
+    "pit": "Fell into a pit",
+    "wall": "Ran into a wall",
+}
+
+
+def new_seed() -> int:
+    """One that is short enough to tell a friend."""
+    return random.SystemRandom().randrange(100_000)
+
+
+class Sitting(System):
+    """Runs one game after another on a stage, from the input of the stage's world.
+
+    Args:
+        seed: The first course; None picks one.
+        tuning: None is the default.
+        ai: As for `pilot`. With "none" the player plays, and the high score is read and kept.
+        title: Whether to wait on the title screen.
+        ai_restarts: Whether an AI begins a new course when it dies.
+    """
+
+    presentation = True
+
+    def __init__(
+        self, seed: int | None = None, tuning: Tuning | None = None, ai: str | Policy = "none", *,
+        title: bool = True, ai_restarts: bool = True,
+    ) -> None:  # fmt: skip
+        self.stage, self._tuning = Stage(), tuning or Tuning()
+        self._ai, self._ai_restarts = ai, ai_restarts
+        self._best = BestRun(self._tuning) if ai == "none" else None
+        self._runs: list[Run] = []
+        self._preparing = prepare(self._tuning)
+        next(self._preparing)
+        self._input = self.stage.world.input
+        self._input.bind("jump", "space", "up_arrow", "w", "mouse_left", "pad_a", "pad_up")
+        self._input.bind(
+            "down", "down_arrow", "s", "mouse_right", "pad_b", "pad_down", "stick_down"
+        )
+        self._input.bind("new", "n", "pad_y")
+        self._input.bind("best", "b", "pad_x")
+        self.stage.world.systems.insert(0, self)
+        self.screen: Literal["title", "running", "paused", "over"] = "running"
+        self._begin(new_seed() if seed is None else seed, waits=title and ai == "none")
+
+    @property
+    def game(self) -> Game:
+        return self._recorder.game
+
+    def _begin(self, seed: int, *, waits: bool = False) -> None:
+        self._recorder = Recorder(Game(seed, self._tuning))
+        self._pilot = pilot(self.game, self._ai)
+        self._since_death, self._is_kept, self._is_blocked = 0, False, False
+        rivals = [*self._runs, *([self._best.run] if self._best and self._best.run else [])]
+        rivals = [run for run in rivals if run.result.seed == seed and self._best]
+        self._ghost = max(rivals, key=lambda run: run.result.score, default=None)
+        self.screen = "title" if waits else "running"
+        self.stage.caption = f"COURSE {seed}"
+        self.stage.best = self._best.score if self._best else 0
+        if waits:
+            self.stage.announce("ECS DINO", f"Press SPACE to run\n{self._choices()}", _KEYS)
+        else:
+            self.stage.announce()
+        self._show()
+
+    def _choices(self) -> str:
+        best = self._best.run if self._best else None
+        can_race = best is not None and best.result.seed != self.game.seed()
+        return "N new course" + ("    B race your best" if can_race else "")
+
+    def pause(self) -> None:
+        """Stop a player's run until the next press."""
+        if self.screen == "running" and self._ai == "none":
+            self._pause()
+
+    def _pause(self) -> None:
+        self.screen = "paused"
+        self.stage.announce("PAUSED", "Press SPACE to go on\nESC quits", _KEYS)
+
+    def process(self, dt: float) -> None:
+        next(self._preparing, None)
+        pressed = self._input.pressed
+        if self.screen == "running":
+            if pressed("pause"):
+                self._pause()
+        elif self.screen == "paused":
+            if pressed("pause") or pressed("jump"):
+                # The press that ends a pause is not a jump.
+                self.screen, self._is_blocked = "running", pressed("jump")
+                self.stage.announce()
+        else:
+            self._since_death += 1
+            if self.screen == "title" or self._since_death > RESTART_DELAY:
+                self._choose()
+        if self.screen == "running":
+            self._recorder.step(self._pilot() if self._ai != "none" else self._buttons())
+            if cause := self._recorder.pose.cause:
+                self._end(cause)
+        self._show()
+
+    def _choose(self) -> None:
+        pressed, best = self._input.pressed, self._best.run if self._best else None
+        is_bored = self._ai != "none" and self._ai_restarts and self._since_death > LINGER
+        if pressed("new") or is_bored:
+            self._begin(new_seed(), waits=self.screen == "title")
+        elif pressed("best") and best:
+            self._begin(best.result.seed)
+        elif pressed("jump") or pressed("confirm") or pressed("pause"):
+            self._begin(self.game.seed())
+
+    def _buttons(self) -> int:
+        # A tap may be over within one step.
+        jump = self._input.held("jump") or self._input.pressed("jump")
+        self._is_blocked &= jump
+        return JUMP * (jump and not self._is_blocked) + DOWN * self._input.held("down")
+
+    def _end(self, cause: str) -> None:
+        before = self.stage.best
+        self._keep()
+        self.screen = "over"
+        heading = "NEW BEST!" if 0 < before < self.stage.best else "GAME OVER"
+        self.stage.announce(heading, f"{_DEATHS[cause]}\nPress SPACE to try again", self._choices())
+
+    def _keep(self) -> None:
+        self._runs.append(self._recorder.run())
+        self._is_kept = True
+        if self._best:
+            self._best.offer(self._runs[-1])
+            self.stage.best = self._best.score
+
+    def _show(self) -> None:
+        steps = self.game.world.steps
+        ghost = self._ghost.pose(steps) if self._ghost and steps else None
+        is_running = self.screen == "running"
+        self.stage.show(self.game, [self._recorder.pose], ghost=ghost, is_running=is_running)
+
+    def finish(self) -> Replay:
+        """End the sitting, and return all its runs."""
+        if not self._is_kept and (self.game.world.steps or not self._runs):
+            self._keep()
+        return Replay(self._tuning, self._runs)
+
+
+def play(
+    seed: int | None = None, tuning: Tuning | None = None, ai: str | Policy = "none", *,
+    steps: int | None = None, screenshot: str | None = None,
+) -> Replay:  # fmt: skip
+    """Open the game's window, and return what was played when it closes.
+
+    Args:
+        seed: The first course; None picks one.
+        tuning: None is the default.
+        ai: Who plays, as for `pilot`.
+        steps: Skip the title, and close after this many steps on any screen.
+        screenshot: Where to save the last frame.
+    """
+    load_kernels(draws=True)
+    sitting = Sitting(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
+    _compile(ai, tuning)
+    app = window(sitting.stage)
+    app.on_focus_lost = sitting.pause
+    # Ctrl+C is like Escape: the score and the recording are worth keeping.
+    with contextlib.suppress(KeyboardInterrupt):
+        app.run(steps=steps)
+    played = sitting.finish()
+    if screenshot:
+        save_png(sitting.stage.picture(), screenshot)
+    return played
+
+
+def _compile(ai: str | Policy, tuning: Tuning | None) -> None:
+    """Play to a death, so that no kernel is first needed while the window is open."""
+    Replay.record(0, "none", 600)
+    rehearsal = Game(0, tuning)
+    if ai == "reflex":
+        rehearsal.step(pilot(rehearsal, ai)())
+    elif ai not in ("none", "planner"):
+        rehearsal.observe()

@@ -1,0 +1,1 @@
+"""Snapshots and hashes. They walk components, systems and resources, and name none."""

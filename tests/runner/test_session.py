@@ -1,0 +1,107 @@
+"""The screens of the game, driven by scripted keys."""
+
+import numpy as np
+import pytest
+
+from ecs_dino.components import Animation, Position, Sprite, Text
+from ecs_dino.runner import Game, Pose, Stage
+from ecs_dino.runner.session import Sitting
+from ecs_dino.runner.stage import sounds
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *a, **k: tmp_path)
+
+
+def tap(sitting, key, then=1):
+    sitting.stage.world.input.tap(key)
+    sitting.stage.world.step(then)
+
+
+def die(sitting):
+    while sitting.screen == "running":
+        sitting.stage.world.step()
+
+
+def words(stage):
+    return " ".join(text.text for _, text in stage.world.query(Text))
+
+
+@pytest.mark.parametrize("key", ["space", "up_arrow", "mouse_left", "pad_a"])
+def test_the_title_waits_for_a_press_and_each_of_these_jumps(key):
+    sitting, heard = Sitting(1), sounds()["jump"].plays
+    sitting.stage.world.step(50)
+    assert (sitting.screen, sitting.game.world.steps) == ("title", 0)
+    assert "COURSE 1" in words(sitting.stage)
+    tap(sitting, key, 40)
+    tap(sitting, key, 2)
+    assert sitting.game.result().jumps == 2
+    assert sounds()["jump"].plays == heard + 2
+
+
+def test_losing_focus_pauses_and_the_press_that_resumes_is_no_jump():
+    sitting = Sitting(1, title=False)
+    sitting.stage.world.step(10)
+    sitting.pause()
+    sitting.stage.world.step(500)
+    assert sitting.game.world.steps == 10
+    sitting.stage.world.input.press("space")
+    sitting.stage.world.step(5)
+    assert (sitting.game.world.steps, sitting.game.result().jumps) == (15, 0)
+
+
+def test_restarting_waits_a_moment_and_the_replay_holds_every_life():
+    sitting = Sitting(1, title=False)
+    tap(sitting, "space")
+    die(sitting)
+    first = sitting.game.result()
+    tap(sitting, "space", 40)
+    assert sitting.screen == "over"
+    assert "cactus" in words(sitting.stage)
+    tap(sitting, "space", 20)
+    played = sitting.finish()
+    assert (played.result.steps, played.result.jumps) == (first.steps + 20, 2)
+    assert played.rerun() == played.result
+
+
+def test_the_best_run_comes_back_as_a_ghost_that_changes_nothing():
+    first = Sitting(1, title=False)
+    first.stage.world.input.press("space")
+    die(first)
+    second = Sitting(2)
+    assert f"BEST {first.game.result().score:05}" in words(second.stage)
+    tap(second, "b", 18)
+    dinos = second.stage.world.query(Animation, Sprite, Position)
+    heights = {sprite.opacity < 1: place.y for _, _, sprite, place in dinos if sprite.z > 3}
+    assert heights == pytest.approx({True: (141 + 135) / 3, False: 141 / 3}, abs=0.5)
+    plain = Game(1)
+    plain.world.step(18)
+    assert second.game.result() == plain.result()
+
+
+def test_an_ai_sets_no_high_score(tmp_path):
+    sitting = Sitting(1, ai="reflex")
+    die(sitting)
+    sitting.finish()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_milestone_chimes_once():
+    stage, game, heard = Stage(), Game(), sounds()["milestone"].plays
+    for points in (98, 99, 100, 100, 101):
+        stage.show(game, [Pose(150 + 40 * points, 141)])
+    assert sounds()["milestone"].plays == heard + 1
+
+
+def test_the_dino_is_drawn_in_its_place_and_night_is_darker_than_day(gl):
+    stage, game = Stage(), Game()
+    stage.show(game)
+    stage.world.step()
+    day = stage.picture(1)
+    rows, columns = np.nonzero((day == (0x2F, 0xB5, 0xC4)).all(axis=2))
+    assert 50 <= columns.min() < columns.max() < 68
+    assert 180 - 67 <= rows.min() < rows.max() < 180 - 47
+    stage.show(game, [Pose(150 + 40 * 650, 141)])
+    stage.world.step()
+    assert stage.picture(1)[:60].mean() < day[:60].mean() / 2
