@@ -102,7 +102,7 @@ class Drawn(Mirrored):
 
 
 @stored()
-class Picture(Drawn):
+class DrawnImage(Drawn):
     """One image, placed. Sprites and text have the same row, so one kernel draws both."""
 
     angle = Misnomer("rotation")

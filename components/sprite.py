@@ -6,7 +6,7 @@ from typing import Any
 from ecs_dino._checks import non_negative, unknown
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
-from ecs_dino.components._drawn import Mirrored, Misnomer, Picture, as_is
+from ecs_dino.components._drawn import DrawnImage, Mirrored, Misnomer, as_is
 from ecs_dino.components.collider import Collider
 from ecs_dino.ecs.stored import attribute, column, stored
 from ecs_dino.ecs.tables import body_of
@@ -16,7 +16,7 @@ _FLIPS = ("flip_x", "flip_y")
 
 
 @stored()
-class Sprite(Picture):
+class Sprite(DrawnImage):
     """An image at the entity's Position.
 
     Args:

@@ -6,7 +6,7 @@ from typing import Any
 from ecs_dino._checks import positive, truth, unknown
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.files import find_asset
-from ecs_dino.components._drawn import Misnomer, Picture
+from ecs_dino.components._drawn import DrawnImage, Misnomer
 from ecs_dino.ecs.stored import attribute, stored
 
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -35,7 +35,7 @@ def _font(name: str, value: Any) -> str | None:
 
 
 @stored()
-class Text(Picture):
+class Text(DrawnImage):
     """A label at the entity's Position. With `hud=True` it stays on the screen.
 
     It also takes `anchor`, `offset`, `scale`, `rotation`, `z`, `opacity`, `parallax`, `hud` and

@@ -15,15 +15,15 @@ from pathlib import Path
 import numpy as np
 
 from ecs_dino._garbage import without_collection
-from ecs_dino.assets.images import CATALOGUE
+from ecs_dino.assets.images import IMAGE_REGISTRY
 from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.graphics.kernels import arrange
-from ecs_dino.graphics.painter import lens_of, paint
+from ecs_dino.graphics.painter import paint, transform_of
 from ecs_dino.graphics.quads import QuadList, Run
 from ecs_dino.jit.compiler import announce_compiling, cache_root, is_cached
 from ecs_dino.physics.collision.broad import Bounds, Pair
-from ecs_dino.physics.collision.narrow import Contact, find_contacts
+from ecs_dino.physics.collision.narrow import ContactPlane, find_contacts
 from ecs_dino.physics.collision.pairing import pick_pairs
 from ecs_dino.physics.dynamics.solver import resolve
 from ecs_dino.spatial import BSPTree, Grid
@@ -155,15 +155,17 @@ def _contacts() -> None:
         physics = world._physics
         physics.find_contacts()
         physics.compare_touches()
-        physics.contacts = Contact.zeros(1)  # A discarded one: with none, the solver is skipped.
+        physics.contacts = ContactPlane.zeros(
+            1
+        )  # A discarded one: with none, the solver is skipped.
         physics.resolve(world.dt)
 
 
 def _drawing() -> None:
     view, quads = RenderSystem(), QuadList()
     with contextlib.closing(World([view])) as world:
-        paint(quads, world, view, lens_of(world, view, *view.size, 1))
-    arrange(quads.rows, CATALOGUE.places, Run.zeros(0), False)
+        paint(quads, world, view, transform_of(world, view, *view.size, 1))
+    arrange(quads.rows, IMAGE_REGISTRY.places, Run.zeros(0), False)
 
 
 def _scrolling() -> None:

@@ -6,7 +6,7 @@ from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER
 from ecs_dino.physics.collision.space import PLATFORMS, STATICS
 from ecs_dino.physics.pipeline import Pipeline
-from ecs_dino.physics.queries.casts import NO_ENTITY, RAY, Found, cast_many
+from ecs_dino.physics.queries.casts import NO_ENTITY, RAY, HitRow, cast_many
 
 _ARC_SEGMENTS = 24
 _SOLIDS = STATICS | PLATFORMS
@@ -43,12 +43,12 @@ class Senses:
     def rays(self, x0: Array, y0: Array, x1: Array, y1: Array) -> Array:
         """Cast at the solids that each collides with. The arrays may have a second axis."""
         x0, y0, x1, y1 = np.broadcast_arrays(x0, y0, x1, y1)
-        found, space = np.empty(x0.shape, Found.dtype), self._physics.space(_SOLIDS)
+        found, space = np.empty(x0.shape, HitRow.dtype), self._physics.space(_SOLIDS)
         for layers in np.unique(self._layers).tolist():
             chosen = self._layers == layers
             starts = np.stack([x0[chosen].ravel(), y0[chosen].ravel()], axis=1)
             ends = np.stack([x1[chosen].ravel(), y1[chosen].ravel()], axis=1)
-            hits = np.empty(len(starts), Found.dtype)
+            hits = np.empty(len(starts), HitRow.dtype)
             cast_many(space, _SOLIDS, *RAY, starts, ends, layers, False, NO_ENTITY, False, hits)
             found[chosen] = hits.reshape(-1, *x0.shape[1:])
         return found

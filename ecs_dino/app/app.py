@@ -7,7 +7,7 @@ from typing import Any, Self
 from ecs_dino._checks import non_negative, point, positive, whole
 from ecs_dino.assets.files import FilePath
 from ecs_dino.graphics import context, save_png
-from ecs_dino.graphics.screen import Shot, letterbox, to_array
+from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.input.actions import Source
 from ecs_dino.jit.records import Array
 from ecs_dino.systems import RenderSystem
@@ -131,16 +131,16 @@ class App:
 
     def render(self, scale: float = 1) -> Array:
         """The scenes on show, as of their last step, as an array like that of `render`."""
-        return to_array(self._shots(interpolated=False), positive("scale", scale))
+        return to_array(self._frames(interpolated=False), positive("scale", scale))
 
-    def _shots(self, *, interpolated: bool) -> list[Shot]:
+    def _frames(self, *, interpolated: bool) -> list[SceneFrame]:
         top, first = self.world, len(self._scenes) - 1
         while first and self._scenes[first][1]:
             first -= 1
-        shots = [Shot(world, RenderSystem.of(world)) for world, _ in self._scenes[first:]]
+        frames = [SceneFrame(world, RenderSystem.of(world)) for world, _ in self._scenes[first:]]
         if interpolated and self._has_stepped and not self.paused:
-            shots[-1] = shots[-1]._replace(alpha=min(max(self._owed / top.dt, 0), 1))
-        return shots
+            frames[-1] = frames[-1]._replace(alpha=min(max(self._owed / top.dt, 0), 1))
+        return frames
 
     def run(self, steps: int | None = None, screenshot: FilePath | None = None) -> None:
         """Open the window and play until it is closed or `quit` is called.
@@ -171,7 +171,7 @@ class App:
                 self.close()
         self._last_step, self._is_over = None, False
         if screenshot:
-            view = self._shots(interpolated=False)[0].view
+            view = self._frames(interpolated=False)[0].view
             width = letterbox(view, *(self.window_size or view.size))[2]
             save_png(self.render(width / view.size[0]), screenshot)
 

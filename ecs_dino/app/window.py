@@ -22,7 +22,7 @@ _USUAL_RATE = 60
 
 
 def _fitting_size(app: "App", screen: Any) -> tuple[float, float]:
-    width, height = app._shots(interpolated=False)[0].view.size
+    width, height = app._frames(interpolated=False)[0].view.size
     scale = min(screen.width / width, screen.height / height) * _SCREEN_SHARE
     scale = int(scale) or scale
     return width * scale, height * scale
@@ -114,19 +114,19 @@ class Window:
                 "paused: F6 steps" if self._app.paused else f"{1 / self._frame_seconds:.0f} fps"
             )
             self._window.switch_to()
-            to_window(self._app._shots(interpolated=interpolated), width, height, status)
+            to_window(self._app._frames(interpolated=interpolated), width, height, status)
             self._window.flip()
 
     def _aim_mouse(self) -> None:
         """The camera may have moved under a pointer that has not."""
         if self._pointer is None:
             return
-        shots, (width, height) = (
-            self._app._shots(interpolated=False),
+        frames, (width, height) = (
+            self._app._frames(interpolated=False),
             self._window.get_framebuffer_size(),
         )
-        left, bottom, wide, high = letterbox(shots[0].view, width, height)
-        view, actions = shots[-1].view, self._app.world.input
+        left, bottom, wide, high = letterbox(frames[0].view, width, height)
+        view, actions = frames[-1].view, self._app.world.input
         actions.mouse_screen = (
             (self._pointer[0] * width - left) / wide * view.size[0],
             (self._pointer[1] * height - bottom) / high * view.size[1],

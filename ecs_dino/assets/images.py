@@ -22,7 +22,7 @@ MAX_IMAGE_SIDE = 16_384
 NO_IMAGE = NO_PAGE = -1
 
 
-class Place(Record):
+class ImageRegion(Record):
     """What kernels know of an image."""
 
     width: float  # As drawn at scale 1.
@@ -34,11 +34,11 @@ class Place(Record):
     page: Int32
 
 
-class Catalogue:
+class ImageRegistry:
     """Numbers every living image, so that a column can refer to it."""
 
     def __init__(self) -> None:
-        self.places = Place.zeros(256)
+        self.places = ImageRegion.zeros(256)
         self.images: weakref.WeakValueDictionary[int, Image] = weakref.WeakValueDictionary()
         self._free: list[int] = []
         self._count = 0
@@ -55,7 +55,7 @@ class Catalogue:
         return number
 
 
-CATALOGUE = Catalogue()
+IMAGE_REGISTRY = ImageRegistry()
 
 
 class Sheet:
@@ -95,7 +95,7 @@ class Image:
         self._corner: tuple[int, int] = x, y
         self.width: int = width
         self.height: int = height
-        self._number = CATALOGUE.enter(self)
+        self._number = IMAGE_REGISTRY.enter(self)
 
     @classmethod
     def from_text(cls, rows: str | Sequence[str], palette: Mapping[str, Color]) -> Self:

@@ -19,7 +19,7 @@ from ecs_dino.character.walking import (
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import Array, Rows
-from ecs_dino.physics.bodies.body import DYNAMIC, IS_LADDER, KINEMATIC, LOOSE, STATIC, Body
+from ecs_dino.physics.bodies.body import DYNAMIC, IS_LADDER, KINEMATIC, STATIC, UNSIMULATED, Body
 from ecs_dino.physics.collision.space import NOBODY, Space, gap_between, hit_between, is_platform
 
 _FURTHEST_ESCAPE = 4096.0  # px
@@ -56,7 +56,7 @@ def fastest_neighbour(space: Space, walk: Walk, near: Array) -> float:
     fastest = -1.0
     for n in range(walk.count):
         other = space.bodies[near[n]]
-        if other.kind == LOOSE:
+        if other.kind == UNSIMULATED:
             fastest = max(fastest, 0.0)
         elif other.kind != STATIC:
             fastest = max(fastest, abs(other.x - other.prev_x) + abs(other.y - other.prev_y))
@@ -126,5 +126,5 @@ def ride(
             vy = min(vy, 0.0) if my < -abs(mx) else vy
         slide(space, body, walks, lists, mx, my)
     walk.vx, walk.vy, walk.skips_moving, walk.blocked = vx, vy, False, 0.0
-    depth, _, _, row = deepest_overlap(space, body, walk, near, LOOSE, KINEMATIC)
+    depth, _, _, row = deepest_overlap(space, body, walk, near, UNSIMULATED, KINEMATIC)
     return row if depth > CRUSH_DEPTH else NOBODY

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ecs_dino.assets.images import CATALOGUE, NO_IMAGE, Image
+from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Image
 from ecs_dino.components import Particles
 from ecs_dino.components._drawn import component_at
 from ecs_dino.ecs.tables import Store
-from ecs_dino.graphics.quads import PARTICLES, Z_LIMIT, Lens, QuadList, nearest, origin
+from ecs_dino.graphics.quads import PARTICLES, Z_LIMIT, QuadList, ViewTransform, nearest, origin
 from ecs_dino.jit.records import Array, Int32, Record, UInt32
 
 MAX_PARTICLES = 200_000  # Past this, new ones are not born.
@@ -69,7 +69,7 @@ class ParticlePool:
         self.alive = np.concatenate([self.alive, born], dtype=Particle.dtype)
         if self._images or (born["image"] != NO_IMAGE).any():
             used = set(np.unique(self.alive["image"]).tolist()) - {NO_IMAGE}
-            self._images = {number: CATALOGUE.images[number] for number in used}
+            self._images = {number: IMAGE_REGISTRY.images[number] for number in used}
 
     def _born(self, emitters: Array, x: Array, y: Array) -> Array:
         born = Particle.zeros(len(emitters))
@@ -85,20 +85,26 @@ class ParticlePool:
             born[name] = emitters[f"_{name}"]
         return born
 
-    def add_quads(self, quads: QuadList, lens: Lens) -> None:
+    def add_quads(self, quads: QuadList, transform: ViewTransform) -> None:
         if not len(alive := self.alive):
             return
-        age = self._time - self._dt * (1 - lens.alpha) - alive["born"]
+        age = self._time - self._dt * (1 - transform.alpha) - alive["born"]
         spent = age / alive["lifetime"]
-        zero_x, zero_y, zoom = origin(lens)
+        zero_x, zero_y, zoom = origin(transform)
         width = (alive["size"] + (alive["end_size"] - alive["size"]) * spent) * zoom
-        places = CATALOGUE.places[alive["image"]]
+        places = IMAGE_REGISTRY.places[alive["image"]]
         height = width.copy()
         pictured = alive["image"] != NO_IMAGE
         height[pictured] *= places["height"][pictured] / places["width"][pictured]
         x = (alive["x"] + (alive["vx"] + alive["ax"] * age / 2) * age) * zoom + zero_x - width / 2
         y = (alive["y"] + (alive["vy"] + alive["ay"] * age / 2) * age) * zoom + zero_y - height / 2
-        shown = (spent < 1) & (x > -width) & (x < lens.width) & (y > -height) & (y < lens.height)
+        shown = (
+            (spent < 1)
+            & (x > -width)
+            & (x < transform.width)
+            & (y > -height)
+            & (y < transform.height)
+        )
         alive, spent = alive.compress(shown), spent[shown, None]
         start, end = (_channels(alive[name]) for name in ("color", "end_color"))
         colors = nearest(start * (1 - spent) + end * spent).astype(np.uint8).view(np.uint32)[:, 0]

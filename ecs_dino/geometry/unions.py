@@ -13,7 +13,7 @@ from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import Rows
 
 NONE = -1
-Found = tuple[float, float, float, int, int]  # A distance or a time, a normal and two pieces.
+PiecePair = tuple[float, float, float, int, int]  # A distance or a time, a normal and two pieces.
 
 
 @inlined
@@ -68,7 +68,7 @@ def next_pair(
 def closest(
     pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
     x: float, y: float, within: float,
-) -> Found:  # fmt: skip
+) -> PiecePair:  # fmt: skip
     """The pair of pieces with the least gap, if that is at most `within`; else an infinite gap."""
     found = math.inf, 0.0, 0.0, NONE, NONE
     i, j = a, b - 1
@@ -99,7 +99,7 @@ def overlap(
 def first_hit(
     pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
     x: float, y: float, mx: float, my: float, slack: float, one_way: bool,
-) -> Found:  # fmt: skip
+) -> PiecePair:  # fmt: skip
     """The earliest `sweep` between any two pieces. With `one_way`, only a landing on `b` counts."""
     found = MISS, 0.0, 0.0, NONE, NONE
     i, j = a, b - 1

@@ -8,7 +8,7 @@ import PIL.Image
 import pyglet.image
 from pyglet import gl
 
-from ecs_dino.assets.images import CATALOGUE, NO_PAGE, Sheet
+from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE, Sheet
 from ecs_dino.graphics.rect_packer import Shelves
 
 PAGE_SIDE = 2048
@@ -49,11 +49,14 @@ class Atlas:
     def upload(self, numbers: Any) -> None:
         """Find room for these images. That may evict others, so look for missing ones again."""
         numbers = np.unique(numbers[numbers >= 0])
-        missing = numbers[CATALOGUE.places["page"][numbers] == NO_PAGE].tolist()
-        images = [CATALOGUE.images[number] for number in missing]
+        missing = numbers[IMAGE_REGISTRY.places["page"][numbers] == NO_PAGE].tolist()
+        images = [IMAGE_REGISTRY.images[number] for number in missing]
         for image in sorted(images, key=lambda image: -image._sheet.pixels.shape[0]):
             page = self._page_of(image._sheet)
-            (x, y), place = self.pages[page].sheets[image._sheet], CATALOGUE.places[image._number]
+            (x, y), place = (
+                self.pages[page].sheets[image._sheet],
+                IMAGE_REGISTRY.places[image._number],
+            )
             place["u"], place["v"], place["page"] = x + image._corner[0], y + image._corner[1], page
 
     def _page_of(self, sheet: Sheet) -> int:
@@ -82,7 +85,7 @@ class Atlas:
         spare = None
         for number in [number for number, page in self.pages.items() if page.is_mostly_dead]:
             texture = self.pages.pop(number).texture
-            CATALOGUE.places["page"][CATALOGUE.places["page"] == number] = NO_PAGE
+            IMAGE_REGISTRY.places["page"][IMAGE_REGISTRY.places["page"] == number] = NO_PAGE
             if spare is None and (texture.width, texture.height) == keeping:
                 spare = texture
             else:

@@ -8,12 +8,20 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._checks import Point, finite, finite_array, point, positive
 from ecs_dino.assets.colors import Color, packed
-from ecs_dino.assets.images import CATALOGUE, NO_IMAGE, Image, ImageSource, as_image
+from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Image, ImageSource, as_image
 from ecs_dino.geometry import Circle, Compound, Polygon, Shape
 from ecs_dino.geometry.shapes import checked_shape
 from ecs_dino.graphics.kernels import add_fills
 from ecs_dino.graphics.painter import plain_fills
-from ecs_dino.graphics.quads import HUD_Z, IMMEDIATE, Z_LIMIT, Lens, QuadList, nearest, origin
+from ecs_dino.graphics.quads import (
+    HUD_Z,
+    IMMEDIATE,
+    Z_LIMIT,
+    QuadList,
+    ViewTransform,
+    nearest,
+    origin,
+)
 from ecs_dino.graphics.text import Look, lettered
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
@@ -33,16 +41,16 @@ class Canvas:
         alpha: How far this frame is from the step before last (0) to the last (1).
     """
 
-    def __init__(self, quads: QuadList, lens: Lens, *, on_hud: bool = False) -> None:
-        self._quads, self._lens, self._on_hud = quads, lens, on_hud
+    def __init__(self, quads: QuadList, transform: ViewTransform, *, on_hud: bool = False) -> None:
+        self._quads, self._transform, self._on_hud = quads, transform, on_hud
         self._z = 2 * Z_LIMIT + (HUD_Z if on_hud else 0)
-        x, y, self._zoom = origin(lens, hud=on_hud)
+        x, y, self._zoom = origin(transform, hud=on_hud)
         self._zero = np.array([x, y])
         self._drawables: list[Any] = []
         self._images: list[Image] = []  # Keeps them numbered until the frame is drawn.
-        self.size: Point = lens.width / lens.scale, lens.height / lens.scale
-        self.alpha = lens.alpha
-        self.hud: Canvas = self if on_hud else Canvas(quads, lens, on_hud=True)
+        self.size: Point = transform.width / transform.scale, transform.height / transform.scale
+        self.alpha = transform.alpha
+        self.hud: Canvas = self if on_hud else Canvas(quads, transform, on_hud=True)
 
     def line(self, start: Point, end: Point, color: Color = "white", width: float = 1) -> None:
         """A straight line."""
@@ -67,7 +75,7 @@ class Canvas:
 
     def boxes(self, corners: ArrayLike, color: Color = "white", filled: bool = False) -> None:
         """Many rectangles, from an (n, 2, 2) array of opposite corners."""
-        edge, screen = self._thickness(1), (self._lens.width, self._lens.height)
+        edge, screen = self._thickness(1), (self._transform.width, self._transform.height)
         corners = np.sort(nearest(self._on_screen("corners", corners)), axis=1)
         (left, bottom), (right, top) = corners.clip(-edge, np.add(screen, edge)).transpose(1, 2, 0)
         sides = [(left, bottom, right, top)]
@@ -106,7 +114,9 @@ class Canvas:
             fill["_color"], fill["hud"] = packed("color", color), self._on_hud
             fill["_outline"] = 0 if filled else self._thickness(1)
             pools = (*shape._baked, *shape._baked)
-            self._quads.fill(add_fills, fill, _FIRST, body, *pools, CATALOGUE.places, self._lens)
+            self._quads.fill(
+                add_fills, fill, _FIRST, body, *pools, IMAGE_REGISTRY.places, self._transform
+            )
             added = self._quads.rows[first:]
             added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False
 
@@ -115,7 +125,7 @@ class Canvas:
         anchor: Point = (0, 0), shadow: bool = False,
     ) -> None:  # fmt: skip
         """A label, with the arguments of `Text`."""
-        scale = self._lens.scale
+        scale = self._transform.scale
         image = lettered(str(text), Look(positive("size", size), shadow=shadow), math.ceil(scale))
         self._place(image, x, y, scale, anchor, color)
 
@@ -135,7 +145,7 @@ class Canvas:
         return self._quads.add(count, IMMEDIATE, self._z, packed("color", color), image)
 
     def _thickness(self, width: float) -> float:
-        return max(round(positive("width", width) * self._lens.scale), 1)
+        return max(round(positive("width", width) * self._transform.scale), 1)
 
     def _on_screen(self, name: str, pairs: ArrayLike) -> Array:
         """Pairs of points in the target's pixels, without those whose box is off the screen."""
@@ -143,7 +153,7 @@ class Canvas:
         if array.size and array.shape[1:] != (2, 2):
             raise ValueError(f"{name} must be an (n, 2, 2) array, got shape {array.shape}.")
         array = array.reshape(-1, 2, 2) * self._zoom + self._zero
-        screen = self._lens.width, self._lens.height
+        screen = self._transform.width, self._transform.height
         shown: Array = array[((array.max(axis=1) >= 0) & (array.min(axis=1) <= screen)).all(axis=1)]
         return shown
 
@@ -151,7 +161,7 @@ class Canvas:
         self, image: Image, x: float, y: float, scale: float, anchor: Point, color: Color
     ) -> None:
         self._images.append(image)
-        place = CATALOGUE.places[image._number]
+        place = IMAGE_REGISTRY.places[image._number]
         size = np.array([place["width"], place["height"]]) * scale
         corner = np.multiply(point("x and y", (x, y)), self._zoom) + self._zero
         added = self._add(1, color, image._number)

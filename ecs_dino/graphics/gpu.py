@@ -12,7 +12,7 @@ from pyglet.graphics.vertexarray import VertexArray
 from pyglet.graphics.vertexbuffer import BufferObject
 from pyglet.math import Mat4
 
-from ecs_dino.assets.images import CATALOGUE, NO_PAGE
+from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE
 from ecs_dino.graphics import context, quads, shaders
 from ecs_dino.graphics.atlas import Atlas
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
@@ -94,7 +94,7 @@ class Device:
     def load(self, rows: Array) -> Array:
         """Sort a frame's quads and send them, with any images that are new."""
         self._runs, is_sorted = with_room(self._runs, len(rows)), False
-        while (count := arrange(rows, CATALOGUE.places, self._runs, is_sorted)) < 0:
+        while (count := arrange(rows, IMAGE_REGISTRY.places, self._runs, is_sorted)) < 0:
             if count == NOT_UPLOADED:
                 self.atlas.upload(rows["image"])
             elif count == NOT_SORTED:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, Place
+from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, ImageRegion
 from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Piece, Vertex
 from ecs_dino.graphics.quads import (
     DISC,
@@ -17,9 +17,9 @@ from ecs_dino.graphics.quads import (
     STRETCHED,
     TRIANGLE,
     Z_LIMIT,
-    Lens,
     Quad,
     Run,
+    ViewTransform,
     locate,
     nearest,
     style,
@@ -46,7 +46,7 @@ def _span(
 @kernel
 def add_pictures(
     quads: Rows[Quad], count: int, pictures: Rows[Any], order: Array, images: Array,
-    bodies: Rows[Body], places: Rows[Place], lens: Lens, rank: int,
+    bodies: Rows[Body], places: Rows[ImageRegion], transform: ViewTransform, rank: int,
 ) -> int:  # fmt: skip
     """`images`, unless it is empty, replaces those of the pictures."""
     for n in range(len(order)):
@@ -59,7 +59,7 @@ def add_pictures(
         image = images[row] if len(images) else picture._image
         if not picture.visible or image == NO_IMAGE:
             continue
-        x, y, _, _, zoom = _locate(lens, picture, bodies[picture.body])
+        x, y, _, _, zoom = _locate(transform, picture, bodies[picture.body])
         width = places[image].width * picture._scale_x * zoom
         height = places[image].height * picture._scale_y * zoom
         x, y = x + picture._offset_x * zoom, y + picture._offset_y * zoom
@@ -75,8 +75,10 @@ def add_pictures(
             x -= picture._anchor_x * across_x + picture._anchor_y * up_x
             y -= picture._anchor_x * across_y + picture._anchor_y * up_y
         if not (
-            abs(2 * x + across_x + up_x - lens.width) < lens.width + abs(across_x) + abs(up_x)
-            and abs(2 * y + across_y + up_y - lens.height) < lens.height + abs(across_y) + abs(up_y)
+            abs(2 * x + across_x + up_x - transform.width)
+            < transform.width + abs(across_x) + abs(up_x)
+            and abs(2 * y + across_y + up_y - transform.height)
+            < transform.height + abs(across_y) + abs(up_y)
         ):
             continue
         if picture.flip_x:
@@ -106,7 +108,7 @@ def _turn(degrees: float) -> tuple[float, float]:
 def add_fills(
     quads: Rows[Quad], count: int, fills: Rows[Any], order: Array, bodies: Rows[Body],
     collider_pieces: Rows[Piece], collider_vertices: Rows[Vertex], own_pieces: Rows[Piece],
-    own_vertices: Rows[Vertex], places: Rows[Place], lens: Lens,
+    own_vertices: Rows[Vertex], places: Rows[ImageRegion], transform: ViewTransform,
 ) -> int:  # fmt: skip
     for row in order:
         fill = fills[row]
@@ -116,18 +118,20 @@ def add_fills(
             pieces, vertices, at = collider_pieces, collider_vertices, int(body.shape)
         if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
             continue
-        x, y, zero_x, zero_y, zoom = _locate(lens, fill, body)
+        x, y, zero_x, zero_y, zoom = _locate(transform, fill, body)
         first, end = count, at + pieces[at].size
         while at < end:
             piece = pieces[at]
             on_screen = (
                 x + piece.x1 * zoom > 0
-                and x + piece.x0 * zoom < lens.width
+                and x + piece.x0 * zoom < transform.width
                 and y + piece.y1 * zoom > 0
-                and y + piece.y0 * zoom < lens.height
+                and y + piece.y0 * zoom < transform.height
             )
             if on_screen and piece.kind != GROUP:
-                count = _add_piece(quads, count, piece, vertices, x, y, zoom, fill._outline, lens)
+                count = _add_piece(
+                    quads, count, piece, vertices, x, y, zoom, fill._outline, transform
+                )
             at += 1 if on_screen else piece.size
         for added in range(first, min(count, len(quads))):
             quad = quads[added]
@@ -143,7 +147,7 @@ def add_fills(
 @helper
 def _add_piece(
     quads: Rows[Quad], count: int, piece: Piece, vertices: Rows[Vertex], x: float, y: float,
-    zoom: float, outline: float, lens: Lens,
+    zoom: float, outline: float, transform: ViewTransform,
 ) -> int:  # fmt: skip
     last = len(quads) - 1
     quad, start = quads[min(count, last)], vertices[piece.first]
@@ -155,7 +159,10 @@ def _add_piece(
         return count + 1
     if piece.kind == BOX and not outline:
         left, bottom = max(x + piece.x0 * zoom, 0.0), max(y + piece.y0 * zoom, 0.0)
-        right, top = min(x + piece.x1 * zoom, lens.width), min(y + piece.y1 * zoom, lens.height)
+        right, top = (
+            min(x + piece.x1 * zoom, transform.width),
+            min(y + piece.y1 * zoom, transform.height),
+        )
         left, bottom = _nearest(left), _nearest(bottom)
         _span(
             quad, left, bottom, np.ceil(right - 1e-6) - left, 0.0, 0.0, np.ceil(top - 1e-6) - bottom
@@ -185,7 +192,7 @@ def _is_aligned(quad: Quad) -> bool:
 
 
 @kernel
-def arrange(quads: Rows[Quad], places: Rows[Place], runs: Rows[Run], is_sorted: bool) -> int:
+def arrange(quads: Rows[Quad], places: Rows[ImageRegion], runs: Rows[Run], is_sorted: bool) -> int:
     """Give quads their texels, and split them into runs that each take one draw call.
 
     Returns how many runs there are, or NOT_UPLOADED, or else NOT_SORTED.

@@ -11,7 +11,7 @@ import PIL.Image
 
 from ecs_dino._checks import positive
 from ecs_dino.assets.files import FilePath
-from ecs_dino.graphics.screen import Shot, to_array
+from ecs_dino.graphics.screen import SceneFrame, to_array
 from ecs_dino.jit.records import Array
 from ecs_dino.world import World
 
@@ -24,7 +24,7 @@ def render(world: World, scale: float = 1) -> Array:
 
     if not isinstance(world, World):
         raise TypeError(f"render takes a World, got {world!r}.")
-    return to_array([Shot(world, RenderSystem.of(world))], positive("scale", scale))
+    return to_array([SceneFrame(world, RenderSystem.of(world))], positive("scale", scale))
 
 
 def save_png(source: World | Array, path: FilePath, scale: float = 1) -> None:

@@ -18,15 +18,15 @@ _ROW, _MARGIN, _PANEL_WIDTH = 10, 4, 176
 
 
 def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
-    lens, store = canvas._lens, world._synced()
-    add_colliders(canvas._quads, store, lens, outline=lens.scale)
+    transform, store = canvas._transform, world._synced()
+    add_colliders(canvas._quads, store, transform, outline=transform.scale)
     if cells := getattr(world._physics.pairing.index, "cells", None):
         canvas.boxes(cells(), "#ffffff30")
     _draw_velocities(canvas, world)
     contacts = world.contacts()
     points = np.reshape([contact.point for contact in contacts], (-1, 2))
     normals = np.reshape([contact.normal for contact in contacts], (-1, 2))
-    pixel = lens.scale / lens.zoom
+    pixel = transform.scale / transform.zoom
     canvas.lines(np.stack([points, points + normals * _NORMAL_LENGTH * pixel], axis=1), "#ff5c8a")
     canvas.boxes(np.stack([points - 1.5 * pixel, points + 1.5 * pixel], axis=1), "#ff5c8a", True)
     with world:

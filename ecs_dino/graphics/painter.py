@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecs_dino.assets.colors import packed
-from ecs_dino.assets.images import CATALOGUE, NO_IMAGE, Clip
+from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Clip
 from ecs_dino.components import Animation, Backdrop, Fill, ParallaxOrigin, Sprite, Text, TileLayer
 from ecs_dino.components._drawn import component_at, every
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
 from ecs_dino.ecs.tables import Store
 from ecs_dino.effects import camera as aiming
 from ecs_dino.graphics.kernels import add_fills, add_pictures
-from ecs_dino.graphics.quads import SPRITES, TEXTS, Lens, QuadList
+from ecs_dino.graphics.quads import SPRITES, TEXTS, QuadList, ViewTransform
 from ecs_dino.graphics.text import Look, lettered
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
 from ecs_dino.jit.records import Array
@@ -48,7 +48,7 @@ class _Drawing:
 _drawings: weakref.WeakKeyDictionary[Store, _Drawing] = weakref.WeakKeyDictionary()
 
 
-def lens_of(world: "World", view: Any, width: int, height: int, alpha: float) -> Lens:
+def transform_of(world: "World", view: Any, width: int, height: int, alpha: float) -> ViewTransform:
     """How a RenderSystem's view falls on a target of this size."""
     scale = min(width / view.size[0], height / view.size[1])
     camera, (x, y) = view.camera, view._centre(alpha)
@@ -57,14 +57,14 @@ def lens_of(world: "World", view: Any, width: int, height: int, alpha: float) ->
     for chosen in every(world._store, ParallaxOrigin):
         origin = chosen.x, chosen.y
     numbers = x + jolt_x, y + jolt_y, *origin, camera.zoom * scale, scale, width, height, alpha
-    return Lens(*map(float, numbers))
+    return ViewTransform(*map(float, numbers))
 
 
 def _time(world: "World", alpha: float) -> float:
     return max(world.time - world.dt * (1 - alpha), 0)
 
 
-def paint(quads: QuadList, world: "World", view: Any, lens: Lens) -> None:
+def paint(quads: QuadList, world: "World", view: Any, transform: ViewTransform) -> None:
     store = world._synced()
     drawing = _drawings.get(store) or _drawings.setdefault(store, _Drawing())
     # On the first frame every kernel runs, so that none is compiled in mid-game.
@@ -72,28 +72,28 @@ def paint(quads: QuadList, world: "World", view: Any, lens: Lens) -> None:
     kinds: Any = (Backdrop, add_backdrop), (TileLayer, add_tiles)
     for kind, add in kinds:
         if _count(store, kind):
-            _add_layers(quads, store, kind, add, lens, _time(world, lens.alpha))
+            _add_layers(quads, store, kind, add, transform, _time(world, transform.alpha))
     if _shows_colliders(store, view):
         drawn = np.concatenate([store.rows(kind)["body"] for kind in (Sprite, Fill)])
-        add_colliders(quads, store, lens, skip=drawn)
+        add_colliders(quads, store, transform, skip=drawn)
     if is_first or _count(store, Fill):
         _pool_shapes(store, drawing.shapes)
-        _add_fills(quads, store, store.rows(Fill), _order(store, Fill), drawing.shapes, lens)
+        _add_fills(quads, store, store.rows(Fill), _order(store, Fill), drawing.shapes, transform)
     if is_first or _count(store, Sprite):
-        _add_pictures(quads, store, Sprite, _sprite_images(store), lens, SPRITES)
-    view._particles.add_quads(quads, lens)
+        _add_pictures(quads, store, Sprite, _sprite_images(store), transform, SPRITES)
+    view._particles.add_quads(quads, transform)
     if _count(store, Text):
-        _letter(store, drawing, math.ceil(lens.scale))
-        _add_pictures(quads, store, Text, _OWN_IMAGES, lens, TEXTS)
+        _letter(store, drawing, math.ceil(transform.scale))
+        _add_pictures(quads, store, Text, _OWN_IMAGES, transform, TEXTS)
 
 
 def _add_layers(
-    quads: QuadList, store: Store, kind: Any, add: Any, lens: Lens, time: float
+    quads: QuadList, store: Store, kind: Any, add: Any, transform: ViewTransform, time: float
 ) -> None:
     rows, bodies = store.rows(kind).view(np.recarray), store.bodies.rows.view(np.recarray)
     for index in _order(store, kind).tolist():
         if (row := rows[index]).visible:
-            add(quads, component_at(store, kind, index), row, bodies[row.body], lens, time)
+            add(quads, component_at(store, kind, index), row, bodies[row.body], transform, time)
 
 
 def _count(store: Store, kind: Any) -> int:
@@ -111,10 +111,12 @@ def _shows_colliders(store: Store, view: Any) -> bool:
 
 
 def _add_pictures(
-    quads: QuadList, store: Store, kind: Any, images: Array, lens: Lens, rank: int
+    quads: QuadList, store: Store, kind: Any, images: Array, transform: ViewTransform, rank: int
 ) -> None:
     pictures, order, bodies = store.rows(kind), _order(store, kind), store.bodies.rows
-    quads.fill(add_pictures, pictures, order, images, bodies, CATALOGUE.places, lens, rank)
+    quads.fill(
+        add_pictures, pictures, order, images, bodies, IMAGE_REGISTRY.places, transform, rank
+    )
 
 
 def _sprite_images(store: Store) -> Array:
@@ -152,11 +154,18 @@ def _pool_shapes(store: Store, pool: ShapePool) -> None:
 
 
 def _add_fills(
-    quads: QuadList, store: Store, fills: Array, order: Array, own: ShapePool, lens: Lens
+    quads: QuadList,
+    store: Store,
+    fills: Array,
+    order: Array,
+    own: ShapePool,
+    transform: ViewTransform,
 ) -> None:
     colliders = store.bodies.shapes
     shapes = colliders.pieces, colliders.vertices, own.pieces, own.vertices
-    quads.fill(add_fills, fills, order, store.bodies.rows, *shapes, CATALOGUE.places, lens)
+    quads.fill(
+        add_fills, fills, order, store.bodies.rows, *shapes, IMAGE_REGISTRY.places, transform
+    )
 
 
 def plain_fills(count: int) -> Array:
@@ -169,7 +178,7 @@ def plain_fills(count: int) -> Array:
 
 
 def add_colliders(
-    quads: QuadList, store: Store, lens: Lens, skip: Any = (), outline: float = 0
+    quads: QuadList, store: Store, transform: ViewTransform, skip: Any = (), outline: float = 0
 ) -> None:
     """Every collider but those of the body rows in `skip`, in a colour for its kind."""
     bodies = store.bodies.rows
@@ -183,4 +192,6 @@ def add_colliders(
     if outline:  # Paler, to show against a fill of the same colour.
         fills["_color"] = fills["_color"] >> 1 | 0xFF80_8080
     # Statics lie at the end of the table, and belong behind.
-    _add_fills(quads, store, fills, np.arange(len(rows))[::-1].copy(), store.bodies.shapes, lens)
+    _add_fills(
+        quads, store, fills, np.arange(len(rows))[::-1].copy(), store.bodies.shapes, transform
+    )

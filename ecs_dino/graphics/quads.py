@@ -60,7 +60,7 @@ class Run(Record):
     aligned: bool  # And each texel covers whole pixels, so filtering would change nothing.
 
 
-class Lens(NamedTuple):
+class ViewTransform(NamedTuple):
     """How the world maps to the target in one frame. All are floats, so kernels compile once."""
 
     x: float
@@ -74,29 +74,31 @@ class Lens(NamedTuple):
     alpha: float  # How far through the last step.
 
 
-def locate(lens: Lens, drawn: Any, body: Any) -> tuple[float, float, float, float, float]:
+def locate(
+    transform: ViewTransform, drawn: Any, body: Any
+) -> tuple[float, float, float, float, float]:
     """The pixel of a drawn component's entity, that of its layer's origin, and the scale.
 
     Python and kernels both call this. A body at rest rounds as the scenery does, and one in motion
     rounds against the camera, so that neither trembles beside what it keeps pace with.
     """
-    zoom, shift_x, shift_y = lens.scale, 0.0, 0.0
+    zoom, shift_x, shift_y = transform.scale, 0.0, 0.0
     if not drawn.hud:
-        zoom = lens.zoom
-        seen_x = lens.x - (lens.x - lens.origin_x) * (1 - drawn._parallax_x)
-        seen_y = lens.y - (lens.y - lens.origin_y) * (1 - drawn._parallax_y)
-        shift_x, shift_y = lens.width / 2 - seen_x * zoom, lens.height / 2 - seen_y * zoom
+        zoom = transform.zoom
+        seen_x = transform.x - (transform.x - transform.origin_x) * (1 - drawn._parallax_x)
+        seen_y = transform.y - (transform.y - transform.origin_y) * (1 - drawn._parallax_y)
+        shift_x, shift_y = transform.width / 2 - seen_x * zoom, transform.height / 2 - seen_y * zoom
     # Just off a half, so that rounding error cannot tip a followed body back and forth.
     half = 0.5 + 2.0**-12
     zero_x, zero_y = np.floor(shift_x + half), np.floor(shift_y + half)
     x, y = body.x, body.y
     moves = body.kind != STATIC
     if moves and x != body.last_x:
-        x = np.floor((x - (x - body.last_x) * (1 - lens.alpha)) * zoom + shift_x + half)
+        x = np.floor((x - (x - body.last_x) * (1 - transform.alpha)) * zoom + shift_x + half)
     else:
         x = np.floor(x * zoom + half) + zero_x
     if moves and y != body.last_y:
-        y = np.floor((y - (y - body.last_y) * (1 - lens.alpha)) * zoom + shift_y + half)
+        y = np.floor((y - (y - body.last_y) * (1 - transform.alpha)) * zoom + shift_y + half)
     else:
         y = np.floor(y * zoom + half) + zero_y
     return x, y, zero_x, zero_y, zoom
@@ -114,10 +116,10 @@ def nearest(pixels: Any) -> Any:
     return np.floor(pixels + 0.5)
 
 
-def origin(lens: Lens, *, hud: bool = False) -> tuple[float, float, float]:
+def origin(transform: ViewTransform, *, hud: bool = False) -> tuple[float, float, float]:
     """The pixel of the world's (0, 0), or the screen's, and the scale there."""
     layer = SimpleNamespace(hud=hud, _parallax_x=1.0, _parallax_y=1.0)
-    return locate(lens, layer, SimpleNamespace(x=0.0, y=0.0, kind=STATIC))[2:]
+    return locate(transform, layer, SimpleNamespace(x=0.0, y=0.0, kind=STATIC))[2:]
 
 
 class QuadList:

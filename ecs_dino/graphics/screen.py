@@ -7,7 +7,7 @@ from ecs_dino.assets.colors import packed, rgba
 from ecs_dino.graphics import context
 from ecs_dino.graphics.canvas import Canvas
 from ecs_dino.graphics.overlay import draw_overlay
-from ecs_dino.graphics.painter import lens_of, paint
+from ecs_dino.graphics.painter import paint, transform_of
 from ecs_dino.graphics.quads import BACKDROPS, Z_LIMIT, QuadList, origin
 from ecs_dino.jit.records import Array
 
@@ -20,7 +20,7 @@ _OVERLAY_HEIGHT = 360  # The overlay's text grows by a whole size for each this 
 _quads = QuadList()
 
 
-class Shot(NamedTuple):
+class SceneFrame(NamedTuple):
     """A scene at one moment."""
 
     world: "World"
@@ -37,57 +37,59 @@ def letterbox(view: Any, width: int, height: int) -> tuple[int, int, int, int]:
     return (width - wide) // 2, (height - high) // 2, wide, high
 
 
-def to_window(shots: Sequence[Shot], width: int, height: int, status: str = "") -> None:
+def to_window(frames: Sequence[SceneFrame], width: int, height: int, status: str = "") -> None:
     from ecs_dino.graphics.gpu import Target, device
 
-    target = Target(0, *letterbox(shots[0].view, width, height))
+    target = Target(0, *letterbox(frames[0].view, width, height))
     if target[3:] != (width, height):
         device().clear(Target(0, 0, 0, width, height), _BLACK)
-    _draw(device(), shots, target, status)
+    _draw(device(), frames, target, status)
 
 
-def to_array(shots: Sequence[Shot], scale: float) -> Array:
+def to_array(frames: Sequence[SceneFrame], scale: float) -> Array:
     with context.current():
         from ecs_dino.graphics.gpu import device
 
-        width, height = (max(round(side * scale), 1) for side in shots[0].view.size)
+        width, height = (max(round(side * scale), 1) for side in frames[0].view.size)
         target = device().surface("picture", width, height)
-        _draw(device(), shots, target, "")
+        _draw(device(), frames, target, "")
         return device().read(target)
 
 
-def _draw(gpu: "Device", shots: Sequence[Shot], target: "Target", status: str) -> None:
+def _draw(gpu: "Device", frames: Sequence[SceneFrame], target: "Target", status: str) -> None:
     """The lowest scene decides the resolution, and the highest whether the overlay shows."""
-    base, top = shots[0].view, shots[-1]
+    base, top = frames[0].view, frames[-1]
     enlarged = base.pixel_art and base.size != target[3:]
     surface = gpu.surface("pixel art", *base.size) if enlarged else target
     gpu.clear(surface, rgba("background", base.background))
-    for number, shot in enumerate(shots):
-        _draw_scene(gpu, shot, surface, bool(base.pixel_art), is_overlay=number > 0)
+    for number, frame in enumerate(frames):
+        _draw_scene(gpu, frame, surface, bool(base.pixel_art), is_overlay=number > 0)
     if enlarged:
         gpu.enlarge(surface, target)
     if top.view.debug:
-        lens = lens_of(top.world, top.view, target.width, target.height, top.alpha)
+        transform = transform_of(top.world, top.view, target.width, target.height, top.alpha)
         _quads.count = 0
         canvas = Canvas(
-            _quads, lens._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))
+            _quads, transform._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))
         )
         draw_overlay(canvas, top.world, status)
         _flush(gpu, canvas, target, False, _WHITE)
 
 
-def _draw_scene(gpu: "Device", shot: Shot, target: "Target", crisp: bool, is_overlay: bool) -> None:
-    world, view, alpha = shot
-    lens = lens_of(world, view, target.width, target.height, alpha)
+def _draw_scene(
+    gpu: "Device", frame: SceneFrame, target: "Target", crisp: bool, is_overlay: bool
+) -> None:
+    world, view, alpha = frame
+    transform = transform_of(world, view, target.width, target.height, alpha)
     _quads.count = 0
     if is_overlay and rgba("background", view.background)[3] < 255:
         veil = _quads.add(1, BACKDROPS, -2 * Z_LIMIT, packed("background", view.background))
         veil["across_x"], veil["up_y"], veil["lit"] = target.width, target.height, False
-    canvas = Canvas(_quads, lens)
+    canvas = Canvas(_quads, transform)
     with world:
         # Systems go first: if one despawns a sprite, the sprite's image may cease to exist.
         _let_systems_draw(world, canvas)
-        paint(_quads, world, view, lens)
+        paint(_quads, world, view, transform)
     _flush(gpu, canvas, target, crisp, rgba("ambient", view.ambient))
 
 
@@ -109,4 +111,4 @@ def _flush(
     for hud, layer in ((False, canvas), (True, canvas.hud)):
         gpu.draw(runs[runs["hud"] == hud], target, crisp, ambient)
         if layer._drawables:
-            gpu.draw_pyglet(layer._drawables, target, *origin(layer._lens, hud=hud))
+            gpu.draw_pyglet(layer._drawables, target, *origin(layer._transform, hud=hud))

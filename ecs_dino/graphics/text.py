@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import PIL.ImageFont
 
-from ecs_dino.assets.images import CATALOGUE, MAX_IMAGE_SIDE, Image
+from ecs_dino.assets.images import IMAGE_REGISTRY, MAX_IMAGE_SIDE, Image
 from ecs_dino.components.text import ALIGNMENTS, FONT_FILES
 from ecs_dino.graphics import context
 from ecs_dino.graphics.pixel_font import GLYPHS, HEIGHT, LINE_SPACING, NOMINAL_SIZE
@@ -44,7 +44,7 @@ def lettered(text: str, look: Look, density: int) -> Image:
         alpha = coverage + (behind * (1 - coverage / 255) * 0.75).astype(np.uint8)
         white = (coverage * 255.0 / np.maximum(alpha, 1)).astype(np.uint8)
     image = Image(np.stack([white, white, white, alpha], axis=2))
-    place = CATALOGUE.places[image._number]
+    place = IMAGE_REGISTRY.places[image._number]
     place["width"], place["height"] = image.width * scale, image.height * scale
     return image
 

@@ -12,8 +12,8 @@ from ecs_dino.graphics.quads import (
     REPEATED,
     TALL_TILES,
     TILES,
-    Lens,
     QuadList,
+    ViewTransform,
     locate,
     nearest,
     style,
@@ -57,15 +57,20 @@ class _Palette:
 
 
 def add_tiles(
-    quads: QuadList, layer: TileLayer, row: Array, body: Array, lens: Lens, time: float
+    quads: QuadList,
+    layer: TileLayer,
+    row: Array,
+    body: Array,
+    transform: ViewTransform,
+    time: float,
 ) -> None:
     if not layer.tileset:
         return
     palette = vars(layer).get("_palette") or vars(layer).setdefault("_palette", _Palette(layer))
-    x, y, _, _, zoom = locate(lens, row, body)
+    x, y, _, _, zoom = locate(transform, row, body)
     (cell_w, cell_h), (height, width) = as_pair(layer.tile_size), layer.tiles.shape
-    across = _cells(-x, lens.width, palette.reach, cell_w, zoom, width)
-    upward = _cells(-y, lens.height, palette.reach, cell_h, zoom, height)[::-1]
+    across = _cells(-x, transform.width, palette.reach, cell_w, zoom, width)
+    upward = _cells(-y, transform.height, palette.reach, cell_h, zoom, height)[::-1]
     window = np.ix_(height - 1 - upward, across)
     ids = layer.tiles[window].astype(np.int64)
     slots = np.searchsorted(palette.ids, ids).clip(max=len(palette.ids) - 1)
@@ -105,12 +110,17 @@ def _cells(
 
 
 def add_backdrop(
-    quads: QuadList, backdrop: Backdrop, row: Array, body: Array, lens: Lens, time: float
+    quads: QuadList,
+    backdrop: Backdrop,
+    row: Array,
+    body: Array,
+    transform: ViewTransform,
+    time: float,
 ) -> None:
-    x, y, _, _, zoom = locate(lens, row, body)
+    x, y, _, _, zoom = locate(transform, row, body)
     size = np.multiply(backdrop.image.size, as_pair(backdrop.scale)) * zoom
     corner = nearest(np.multiply(backdrop.velocity, time * zoom) + np.array([x, y]))
-    repeats, screen = (backdrop.repeat_x, backdrop.repeat_y), (lens.width, lens.height)
+    repeats, screen = (backdrop.repeat_x, backdrop.repeat_y), (transform.width, transform.height)
     low = np.where(repeats, 0, corner.clip(0, screen))
     high = np.where(repeats, screen, np.floor(corner + size).clip(0, screen))
     if (low < high).all():

@@ -29,25 +29,25 @@ class Vector(Record):
     y: float
 
 
-class Lanes(Protocol):
+class Float4(Protocol):
     """Four floats in a register. A float on the right of an operator counts for every lane."""
 
-    def __add__(self, other: "Lanes | float") -> "Lanes": ...
-    def __sub__(self, other: "Lanes | float") -> "Lanes": ...
-    def __mul__(self, other: "Lanes | float") -> "Lanes": ...
-    def __truediv__(self, other: "Lanes | float") -> "Lanes": ...
-    def __neg__(self) -> "Lanes": ...
+    def __add__(self, other: "Float4 | float") -> "Float4": ...
+    def __sub__(self, other: "Float4 | float") -> "Float4": ...
+    def __mul__(self, other: "Float4 | float") -> "Float4": ...
+    def __truediv__(self, other: "Float4 | float") -> "Float4": ...
+    def __neg__(self) -> "Float4": ...
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _Float4Type(types.Type):  # type: ignore[misc]
     pass
 
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-_LANES, _INDEX = _LanesType("Lanes"), ir.IntType(32)
+_FLOAT4, _INDEX = _Float4Type("Float4"), ir.IntType(32)
 _FOUR, _TWO = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.DoubleType(), 2)
 _BITS, _ZEROS = ir.IntType(WIDTH), _FOUR([0.0] * WIDTH)
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FOUR))
+register_model(_Float4Type)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FOUR))
 
 
 class _Emitter:
@@ -98,7 +98,7 @@ def _define(function: Any, result: Any, emit: Callable[[_Emitter], Any], *kinds:
     """`overload` would do the same, but compile a function for each use."""
 
     def typer(*arguments: Any) -> Any:
-        return result if not kinds or arguments[0] == _LANES else None
+        return result if not kinds or arguments[0] == _FLOAT4 else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value = emit(_Emitter(context, builder, signature, values))
@@ -119,11 +119,11 @@ def _builtin(result: Any, emit: Callable[[_Emitter], Any]) -> Callable[[_F], _F]
     return decorate
 
 
-_define(operator.add, _LANES, lambda e: e.builder.fadd(*e.lanes()), _LANES, types.Any)
-_define(operator.sub, _LANES, lambda e: e.builder.fsub(*e.lanes()), _LANES, types.Any)
-_define(operator.mul, _LANES, lambda e: e.builder.fmul(*e.lanes()), _LANES, types.Any)
-_define(operator.truediv, _LANES, lambda e: e.builder.fdiv(*e.lanes()), _LANES, types.Any)
-_define(operator.neg, _LANES, lambda e: e.builder.fneg(*e.lanes()), _LANES)
+_define(operator.add, _FLOAT4, lambda e: e.builder.fadd(*e.lanes()), _FLOAT4, types.Any)
+_define(operator.sub, _FLOAT4, lambda e: e.builder.fsub(*e.lanes()), _FLOAT4, types.Any)
+_define(operator.mul, _FLOAT4, lambda e: e.builder.fmul(*e.lanes()), _FLOAT4, types.Any)
+_define(operator.truediv, _FLOAT4, lambda e: e.builder.fdiv(*e.lanes()), _FLOAT4, types.Any)
+_define(operator.neg, _FLOAT4, lambda e: e.builder.fneg(*e.lanes()), _FLOAT4)
 
 
 def _extreme(e: _Emitter, relation: str) -> Any:
@@ -173,38 +173,38 @@ def _prefetch(e: _Emitter) -> None:
     e.call("llvm.prefetch.p0", ir.VoidType(), place, to_read, to_keep, as_data)
 
 
-@_builtin(_LANES, lambda e: e.builder.load(e.four_at(e.arguments[0]), align=8))
-def load(field: Array) -> Lanes:
+@_builtin(_FLOAT4, lambda e: e.builder.load(e.four_at(e.arguments[0]), align=8))
+def load(field: Array) -> Float4:
     raise NotImplementedError
 
 
-@_builtin(_LANES, lambda e: e.lanes()[0])
-def repeated(value: float) -> Lanes:
+@_builtin(_FLOAT4, lambda e: e.lanes()[0])
+def repeated(value: float) -> Float4:
     raise NotImplementedError
 
 
 @_builtin(types.none, lambda e: e.builder.store(e.arguments[1], e.four_at(e.arguments[0]), align=8))
-def store(field: Array, value: Lanes) -> None:
+def store(field: Array, value: Float4) -> None:
     raise NotImplementedError
 
 
-@_builtin(_LANES, lambda e: _extreme(e, ">"))
-def maximum(a: Lanes, b: Lanes | float) -> Lanes:
+@_builtin(_FLOAT4, lambda e: _extreme(e, ">"))
+def maximum(a: Float4, b: Float4 | float) -> Float4:
     raise NotImplementedError
 
 
-@_builtin(_LANES, lambda e: _extreme(e, "<"))
-def minimum(a: Lanes, b: Lanes | float) -> Lanes:
+@_builtin(_FLOAT4, lambda e: _extreme(e, "<"))
+def minimum(a: Float4, b: Float4 | float) -> Float4:
     raise NotImplementedError
 
 
-@_builtin(_LANES, _sqrt)
-def sqrt(a: Lanes) -> Lanes:
+@_builtin(_FLOAT4, _sqrt)
+def sqrt(a: Float4) -> Float4:
     raise NotImplementedError
 
 
 @_builtin(types.boolean, _any_positive)
-def any_positive(a: Lanes) -> bool:
+def any_positive(a: Float4) -> bool:
     raise NotImplementedError
 
 
@@ -214,19 +214,19 @@ def meet(a: Any, b: Any) -> bool:
     raise NotImplementedError
 
 
-@_builtin(_LANES, _where_positive)
-def where_positive(test: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+@_builtin(_FLOAT4, _where_positive)
+def where_positive(test: Float4, then: Float4, otherwise: Float4) -> Float4:
     raise NotImplementedError
 
 
-@_builtin(types.UniTuple(_LANES, 2), _gather)
-def gather(vectors: Rows[Any], rows: Array) -> tuple[Lanes, Lanes]:
+@_builtin(types.UniTuple(_FLOAT4, 2), _gather)
+def gather(vectors: Rows[Any], rows: Array) -> tuple[Float4, Float4]:
     """The x and the y of four Vectors, or of other rows of two floats."""
     raise NotImplementedError
 
 
 @_builtin(types.none, _scatter)
-def scatter(vectors: Rows[Vector], rows: Array, x: Lanes, y: Lanes) -> None:
+def scatter(vectors: Rows[Vector], rows: Array, x: Float4, y: Float4) -> None:
     raise NotImplementedError
 
 

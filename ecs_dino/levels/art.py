@@ -14,8 +14,8 @@ from ecs_dino.components import (
     TileLayer,
 )
 from ecs_dino.graphics import Clip, Image
-from ecs_dino.levels.model import Caption, Grid, Layer, Map, Stamp, Thing, Tile
-from ecs_dino.levels.outlines import Figure
+from ecs_dino.levels.model import Caption, Grid, Layer, Map, MapObject, PlacedTile, Tile
+from ecs_dino.levels.outlines import Outline
 
 _ALIGNMENT = {"center": 0.5, "right": 1.0, "top": 1.0}
 _LEAST_BACKGROUND_SCALE = 4096  # So that a few copies fill any view.
@@ -27,7 +27,7 @@ class Art:
     def __init__(self, model: Map) -> None:
         self._map = model
         self._looks: dict[Tile, Image | Clip] = {}
-        self._z: dict[Layer | Thing, float] = {}
+        self._z: dict[Layer | MapObject, float] = {}
         for place, layer in enumerate(model.layers, -len(model.layers)):
             z = self._z[layer] = place if layer.z is None else layer.z
             things = sorted(layer.things, key=lambda thing: -thing.pivot[1] * layer.sorts_by_y)
@@ -56,7 +56,7 @@ class Art:
                 entities.append([Position(*layer.image.corner), backdrop])
         return entities
 
-    def of(self, thing: Thing, layer: Layer) -> list[Any]:
+    def of(self, thing: MapObject, layer: Layer) -> list[Any]:
         """New components that draw an object, for an entity whose Position is its corner."""
         style = self._style(layer)
         style["z"] = self._z.get(thing, style["z"])
@@ -105,7 +105,7 @@ class Art:
         )
 
 
-def _flip_bits(stamp: Stamp) -> int:
+def _flip_bits(stamp: PlacedTile) -> int:
     return (
         stamp.flip_x * TileLayer.FLIP_X
         | stamp.flip_y * TileLayer.FLIP_Y
@@ -113,7 +113,7 @@ def _flip_bits(stamp: Stamp) -> int:
     )
 
 
-def _sprite(image: Image, stamp: Stamp, thing: Thing, style: dict[str, Any]) -> Sprite:
+def _sprite(image: Image, stamp: PlacedTile, thing: MapObject, style: dict[str, Any]) -> Sprite:
     flip_x, flip_y, turn = stamp.flip_x, stamp.flip_y, 0
     if stamp.transposed:  # Which is a flip and then a quarter turn.
         flip_x, flip_y, turn = not stamp.flip_y, stamp.flip_x, 90
@@ -130,11 +130,11 @@ def _sprite(image: Image, stamp: Stamp, thing: Thing, style: dict[str, Any]) -> 
     )
 
 
-def _text(caption: Caption, thing: Thing, style: dict[str, Any]) -> Text:
+def _text(caption: Caption, thing: MapObject, style: dict[str, Any]) -> Text:
     anchor = _ALIGNMENT.get(caption.align_x, 0.0), _ALIGNMENT.get(caption.align_y, 0.0)
     left, bottom, right, top = thing.figure.bounds
     held = left + anchor[0] * (right - left), bottom + anchor[1] * (top - bottom)
-    x, y = thing.in_world(Figure("line", np.array([held]))).points[0] - thing.corner
+    x, y = thing.in_world(Outline("line", np.array([held]))).points[0] - thing.corner
     color = np.multiply(caption.color, (*style.pop("tint"), 255)) // 255
     # Tiled fits a box to one line in its own font, which may be narrower than ours.
     wraps = caption.wraps and right > left and top - bottom >= 2 * caption.size

@@ -11,8 +11,8 @@ from ecs_dino._checks import Point, positive
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.model import Grid, Layer, Map, Stamp, Tile
-from ecs_dino.levels.outlines import Figure
+from ecs_dino.levels.model import Grid, Layer, Map, PlacedTile, Tile
+from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.problems import MAX_CELLS, LevelError, inside, refuse_past
 from ecs_dino.world import World
 
@@ -55,7 +55,7 @@ def ascii_level(
         characters = [chr(code) for code in used if code and chr(code) not in _EMPTY]
         numbers = np.zeros(max(used, default=0) + 1, np.min_scalar_type(len(characters)))
         numbers[[ord(character) for character in characters]] = range(1, len(characters) + 1)
-        stamps = [Stamp(_tile(character, side), (side, side)) for character in characters]
+        stamps = [PlacedTile(_tile(character, side), (side, side)) for character in characters]
         layer = Layer("ascii", "tiles", grid=Grid(numbers[codes], stamps, 0.0, 0.0))
         bounds = (0.0, 0.0, codes.shape[1] * side, codes.shape[0] * side)
         plan = Plan(Map((side, side), bounds, [layer]), spawners, [])
@@ -83,7 +83,7 @@ def _tile(character: str, side: float) -> Tile:
     if character not in _LEGEND:
         return Tile(size, picture, character, is_marker=True)
     collision, _, outline = _LEGEND[character]
-    hitbox = Figure("area", np.array(outline) * side), Marks()
+    hitbox = Outline("area", np.array(outline) * side), Marks()
     return Tile(size, picture, character, marks=Marks(collision), hitboxes=[hitbox])
 
 

@@ -15,7 +15,7 @@ from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Properties
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.model import Grid, Layer, Thing
+from ecs_dino.levels.model import Grid, Layer, MapObject
 from ecs_dino.levels.outlines import united
 from ecs_dino.levels.problems import MAX_COLLIDERS, refuse_past
 
@@ -69,7 +69,7 @@ def collider_options(marks: Marks) -> dict[str, Any]:
     }
 
 
-def thing_solids(thing: Thing, layer: Layer) -> list[Solid]:
+def thing_solids(thing: MapObject, layer: Layer) -> list[Solid]:
     """One collider for each kind of hitbox that an object has."""
     x, y = thing.corner
     shapes: dict[Marks, list[Shape]] = {}

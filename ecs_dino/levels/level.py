@@ -15,7 +15,7 @@ from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import Solid, grid_solids, thing_solids
 from ecs_dino.levels.fields import ObjectId, Properties, Rgba
 from ecs_dino.levels.marks import plain
-from ecs_dino.levels.model import Grid, Layer, Map, Thing
+from ecs_dino.levels.model import Grid, Layer, Map, MapObject
 from ecs_dino.levels.objects import LevelObject
 from ecs_dino.levels.outlines import Bounds
 from ecs_dino.levels.problems import MAX_OBJECTS, LevelWarning, inside, refuse_past
@@ -138,7 +138,7 @@ class Plan:
     def _spawner(self, *names: str) -> str | None:
         return next((name for name in names if name and name in self._spawners), None)
 
-    def _take_objects(self, layer: Layer) -> list[Thing]:
+    def _take_objects(self, layer: Layer) -> list[MapObject]:
         """List a layer's objects, and return those that no spawn function takes."""
         tiles = int(np.count_nonzero(layer.grid.cells)) if layer.grid else 0
         collision = layer.marks.collision
@@ -154,7 +154,7 @@ class Plan:
                     self._calls.append((key, found))
         return left_over
 
-    def _lift_tiles(self, grid: Grid, layer: Layer) -> list[Thing]:
+    def _lift_tiles(self, grid: Grid, layer: Layer) -> list[MapObject]:
         """Take out of a grid the tiles that are to be objects."""
         numbers = [
             number
@@ -167,7 +167,7 @@ class Plan:
         refuse_past(MAX_OBJECTS, len(self.objects) + int(np.count_nonzero(lifted)), "objects")
         placements = grid.placements(lifted, self.map.tile_size)
         grid.cells[lifted] = 0
-        return [Thing.of_tile(stamp, corner) for stamp, corner in placements]
+        return [MapObject.of_tile(stamp, corner) for stamp, corner in placements]
 
     def _link_objects(self) -> None:
         """Put the objects that properties refer to in place of their ids."""

@@ -13,7 +13,7 @@ from ecs_dino.geometry import Shape
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Properties, Rgba
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.outlines import Bounds, Figure
+from ecs_dino.levels.outlines import Bounds, Outline
 from ecs_dino.levels.problems import inside
 
 
@@ -26,8 +26,8 @@ class Tile:
     class_name: str = ""
     properties: Properties = field(default_factory=dict)
     marks: Marks = field(default_factory=Marks)
-    hitboxes: list[tuple[Figure, Marks]] = field(default_factory=list)
-    silhouette: Figure | None = None  # Stands in for the whole rectangle where it has no hitboxes.
+    hitboxes: list[tuple[Outline, Marks]] = field(default_factory=list)
+    silhouette: Outline | None = None  # Stands in for the whole rectangle where it has no hitboxes.
     frames: list[tuple[Callable[[], Image.Image], float]] = field(default_factory=list)
     offset: Point = (0.0, 0.0)
     anchor: Point = (0.0, 0.0)  # Of a tile object, as shares of its size from the bottom left.
@@ -35,10 +35,10 @@ class Tile:
     keeps_aspect: bool = False
     is_marker: bool = False  # It is an object wherever it is painted, and has no look of its own.
     # The frame and hitboxes of each way that it is put down as an object, to be shared.
-    placed: dict[object, tuple[Figure, list[tuple[Figure, Marks]]]] = field(default_factory=dict)
+    placed: dict[object, tuple[Outline, list[tuple[Outline, Marks]]]] = field(default_factory=dict)
 
 
-class Stamp(NamedTuple):
+class PlacedTile(NamedTuple):
     """A tile as it is put down: transposed first, then flipped, then stretched to `size`."""
 
     tile: Tile
@@ -57,7 +57,7 @@ class Stamp(NamedTuple):
     def drawn_size(self) -> Point:
         return self.tile.size[0] * self.scale[0], self.tile.size[1] * self.scale[1]
 
-    def place(self, figure: Figure) -> Figure:
+    def place(self, figure: Outline) -> Outline:
         """From the tile's coordinates to ones that start at the bottom left of its cell."""
         (width, height), (scale_x, scale_y) = self.tile.size, self.scale
         figure = figure.moved(-width / 2, -height / 2).scaled(scale_x, scale_y)
@@ -69,12 +69,12 @@ class Stamp(NamedTuple):
         return figure.moved(width / 2 + dx * scale_x, height / 2 + dy * scale_y)
 
     @property
-    def frame(self) -> Figure:
+    def frame(self) -> Outline:
         """Where the picture goes."""
-        return self.place(Figure.rectangle(0, 0, *self.tile.size))
+        return self.place(Outline.rectangle(0, 0, *self.tile.size))
 
     @property
-    def hitboxes(self) -> list[tuple[Figure, Marks]]:
+    def hitboxes(self) -> list[tuple[Outline, Marks]]:
         placed = [(self.place(figure), marks) for figure, marks in self.tile.hitboxes]
         silhouette = self.tile.silhouette
         return placed or [(self.place(silhouette) if silhouette else self.frame, Marks())]
@@ -85,7 +85,7 @@ class Grid:
     """Cells that hold 0, or 1 more than an index into `stamps`. Row 0 is on top."""
 
     cells: Array
-    stamps: list[Stamp]
+    stamps: list[PlacedTile]
     left: float
     bottom: float
 
@@ -95,7 +95,7 @@ class Grid:
         wanted[1:][numbers] = True
         return np.asarray(wanted[self.cells])
 
-    def placements(self, chosen: Array, cell_size: Point) -> list[tuple[Stamp, Point]]:
+    def placements(self, chosen: Array, cell_size: Point) -> list[tuple[PlacedTile, Point]]:
         """The stamp and the bottom left of each chosen cell, in reading order."""
         rows, columns = np.nonzero(chosen)
         xs = self.left + columns * cell_size[0]
@@ -117,11 +117,11 @@ class Caption(NamedTuple):
 
 
 @dataclass(eq=False)
-class Thing:
+class MapObject:
     """An object. Its figures are relative to `pivot`, and not yet turned by `rotation`."""
 
     pivot: Point
-    figure: Figure
+    figure: Outline
     id: int = 0
     name: str = ""
     class_name: str = ""
@@ -130,12 +130,12 @@ class Thing:
     rotation: float = 0.0  # Degrees anticlockwise.
     opacity: float = 1.0
     visible: bool = True
-    stamp: Stamp | None = None
-    hitboxes: list[tuple[Figure, Marks]] = field(default_factory=list)
+    stamp: PlacedTile | None = None
+    hitboxes: list[tuple[Outline, Marks]] = field(default_factory=list)
     caption: Caption | None = None
 
     @classmethod
-    def of_tile(cls, stamp: Stamp, pivot: Point, anchor: Point = (0.0, 0.0)) -> "Thing":
+    def of_tile(cls, stamp: PlacedTile, pivot: Point, anchor: Point = (0.0, 0.0)) -> "MapObject":
         tile = stamp.tile
         if (key := (stamp[1:], anchor)) not in tile.placed:
             corner = -anchor[0] * stamp.size[0], -anchor[1] * stamp.size[1]
@@ -152,7 +152,7 @@ class Thing:
             hitboxes=hitboxes,
         )
 
-    def in_world(self, figure: Figure) -> Figure:
+    def in_world(self, figure: Outline) -> Outline:
         return figure.turned(self.rotation).moved(*self.pivot)
 
     @cached_property
@@ -164,7 +164,7 @@ class Thing:
         """The bottom left of its bounds, which is the Position of whatever is made from it."""
         return self.bounds[:2]
 
-    def shape_of(self, figure: Figure) -> Shape | None:
+    def shape_of(self, figure: Outline) -> Shape | None:
         """One of its figures as a shape about `corner`."""
         left, bottom, _, _ = self.figure.turned(self.rotation).bounds
         with inside(f"object {self.id or repr(self.name)}"):
@@ -187,12 +187,12 @@ class Layer:
     visible: bool = True
     z: float | None = None
     grid: Grid | None = None
-    things: list[Thing] = field(default_factory=list)
+    things: list[MapObject] = field(default_factory=list)
     sorts_by_y: bool = False
     repeat: tuple[bool, bool] = (False, False)
-    image: Thing | None = None
+    image: MapObject | None = None
 
-    def marks_for(self, own: Marks, stamp: Stamp | None) -> Marks:
+    def marks_for(self, own: Marks, stamp: PlacedTile | None) -> Marks:
         """A layer marked "none" is scenery, even if it is painted with solid tiles."""
         if self.marks.collision == "none":
             return self.marks

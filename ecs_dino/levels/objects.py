@@ -9,7 +9,7 @@ from ecs_dino.geometry import Shape
 from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import collider_options
 from ecs_dino.levels.fields import Properties
-from ecs_dino.levels.model import Layer, Thing
+from ecs_dino.levels.model import Layer, MapObject
 from ecs_dino.levels.outlines import united
 
 
@@ -31,7 +31,7 @@ class LevelObject:
         entity: What its spawn function returned, if that was an entity; otherwise None.
     """
 
-    def __init__(self, thing: Thing, layer: Layer, art: Art) -> None:
+    def __init__(self, thing: MapObject, layer: Layer, art: Art) -> None:
         self._thing, self._layer, self._art = thing, layer, art
         self.id: int = thing.id
         self.name: str = thing.name

@@ -23,7 +23,7 @@ _CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN)], axis=1).round(12)
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Outline:
     """Points with y up. An ellipse has the corners of the rectangle around it."""
 
     kind: Literal["area", "ellipse", "line"]

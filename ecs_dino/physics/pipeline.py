@@ -6,9 +6,9 @@ from ecs_dino._tolerances import MAX_CONTACTS
 from ecs_dino.jit.records import Array, aligned_zeros, with_room
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.broad import Pair
-from ecs_dino.physics.collision.narrow import Contact, find_contacts
+from ecs_dino.physics.collision.narrow import ContactPlane, find_contacts
 from ecs_dino.physics.collision.pairing import IndexFactory, Pairing
-from ecs_dino.physics.collision.space import PLATFORMS, STATICS, Neighbourhood, Space, refile
+from ecs_dino.physics.collision.space import PLATFORMS, STATICS, Space, StaticCache, update_proxies
 from ecs_dino.physics.collision.touches import Touch, compare_touches
 from ecs_dino.physics.dynamics.integrate import begin_step
 from ecs_dino.physics.dynamics.solver import Solver
@@ -23,13 +23,17 @@ class Pipeline:
     def __init__(self, bodies: BodyTable) -> None:
         self.bodies = bodies
         self.pairing = Pairing(bodies)
-        self.pairs, self.contacts, self.touches = Pair.zeros(0), Contact.zeros(0), Touch.zeros(0)
+        self.pairs, self.contacts, self.touches = (
+            Pair.zeros(0),
+            ContactPlane.zeros(0),
+            Touch.zeros(0),
+        )
         self.touches_are_due = False
         # The table's version when each list was made: a spawn since then has moved the rows.
         self._pairs_version = self._contacts_version = -1
-        self._stack, self._neighbourhoods = np.empty(0, np.uint32), Neighbourhood.zeros(1)
+        self._stack, self._static_caches = np.empty(0, np.uint32), StaticCache.zeros(1)
         self._rows = self.near = _NO_ROWS
-        self._contacts, self._spare_contacts = Contact.zeros(64), Contact.zeros(64)
+        self._contacts, self._spare_contacts = ContactPlane.zeros(64), ContactPlane.zeros(64)
         self._solver = Solver()
         self._touches, self._spare_touches = Touch.zeros(0), Touch.zeros(0)
         self._entered, self._exited = Touch.zeros(0), Touch.zeros(0)
@@ -49,28 +53,28 @@ class Pipeline:
             self.near = np.empty(len(self._rows), np.int64)
             self._stack = np.empty(len(self._rows) + TREES, np.uint32)
             table.nodes = with_room(table.nodes, rows_needed(len(self._rows)))
-        if table.moving > len(self._neighbourhoods):
-            self._neighbourhoods = aligned_zeros(
-                1 << table.moving.bit_length(), Neighbourhood.dtype
-            )
+        if table.moving > len(self._static_caches):
+            self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
         shapes = table.shapes.pieces, table.shapes.vertices
-        space = Space(table.data, table.nodes, *shapes, self._stack, self._neighbourhoods)
+        space = Space(table.data, table.nodes, *shapes, self._stack, self._static_caches)
         if table.exposed and trees & STATICS:
-            self._refile(space, self._rows[table.moving : count], STATICS)
+            self._update_proxies(space, self._rows[table.moving : count], STATICS)
         elif table.changed_statics or table.dead_leaves:
-            self._refile(space, np.array([s.row for s in table.changed_statics], np.int64), STATICS)
+            self._update_proxies(
+                space, np.array([s.row for s in table.changed_statics], np.int64), STATICS
+            )
         if stale := trees & ~STATICS & (-1 if table.exposed else table.stale_trees):
-            self._refile(space, self._rows[: table.moving], stale)
+            self._update_proxies(space, self._rows[: table.moving], stale)
             table.stale_trees &= ~stale
         return space
 
-    def _refile(self, space: Space, rows: Array, trees: int) -> None:
+    def _update_proxies(self, space: Space, rows: Array, trees: int) -> None:
         table = self.bodies
         dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _NO_ROWS
         table.dead_leaves.clear()
-        statics_changed, broken = refile(space, dead, rows, trees)
+        statics_changed, broken = update_proxies(space, dead, rows, trees)
         if statics_changed:
-            self._neighbourhoods["x1"] = -np.inf
+            self._static_caches["x1"] = -np.inf
             self.pairing.forget()
         self.bodies.check_finite(broken)
         if trees == STATICS:
@@ -87,7 +91,7 @@ class Pipeline:
         space, spare = self.space(), self._spare_contacts
         while (count := find_contacts(space, self.pairs, self.contacts, spare)) >= len(spare):
             refuse_too_many_pairs(count, MAX_CONTACTS)
-            spare = with_room(Contact.zeros(0), count + 1)
+            spare = with_room(ContactPlane.zeros(0), count + 1)
         refuse_too_many_pairs(count, MAX_CONTACTS)
         self._contacts, self._spare_contacts = spare, self._contacts
         self.contacts, self._contacts_version = spare[:count], self.bodies.version

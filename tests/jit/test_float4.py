@@ -4,8 +4,8 @@ import pytest
 
 from ecs_dino.jit import float4
 from ecs_dino.jit.float4 import Vector
-from ecs_dino.physics.collision.narrow import BLOCKING, Contact
-from ecs_dino.physics.dynamics.coloring import NO_CONTACT, schedule
+from ecs_dino.physics.collision.narrow import SOLID, ContactPlane
+from ecs_dino.physics.dynamics.coloring import NO_CONTACT, color_contacts
 
 
 @numba.njit(error_model="numpy")
@@ -54,14 +54,14 @@ def test_boxes_meet_when_they_overlap_or_touch(x, y):
 
 
 def test_a_bundle_shares_no_body_and_each_body_keeps_its_order():
-    rng, bodies, contacts = np.random.default_rng(0), 300, Contact.zeros(2000)
+    rng, bodies, contacts = np.random.default_rng(0), 300, ContactPlane.zeros(2000)
     contacts["a"] = rng.integers(0, bodies, len(contacts))
     contacts["b"] = (contacts["a"] + rng.integers(1, 30, len(contacts))) % bodies
     contacts["at_wall"] = rng.random(len(contacts)) < 0.2
     contacts["b"][contacts["at_wall"]] = bodies + 5
-    contacts["role"] = np.where(rng.random(len(contacts)) < 0.9, BLOCKING, BLOCKING + 1)
+    contacts["role"] = np.where(rng.random(len(contacts)) < 0.9, SOLID, SOLID + 1)
     order, waves = np.empty(4 * len(contacts), np.uint32), np.empty((2, len(contacts)), np.uint32)
-    count = schedule(contacts, np.empty(bodies + 1, np.uint32), *waves, order)
+    count = color_contacts(contacts, np.empty(bodies + 1, np.uint32), *waves, order)
     last = {}
     for number, bundle in enumerate(order[: 4 * count].reshape(-1, 4).tolist()):
         for n in (n for n in bundle if n != NO_CONTACT):
@@ -71,5 +71,5 @@ def test_a_bundle_shares_no_body_and_each_body_keeps_its_order():
                 assert last_contact < n
                 last[row] = number, n
     listed = sorted(n for n in order[: 4 * count].tolist() if n != NO_CONTACT)
-    assert listed == np.flatnonzero(contacts["role"] == BLOCKING).tolist()
+    assert listed == np.flatnonzero(contacts["role"] == SOLID).tolist()
     assert count < len(listed) / 3

@@ -10,7 +10,7 @@ from ecs_dino import World
 from ecs_dino.components import Character, Collider, Intent, Position
 from ecs_dino.geometry import Box, Circle, overlaps
 from ecs_dino.levels import load_level
-from ecs_dino.levels.outlines import Figure
+from ecs_dino.levels.outlines import Outline
 from ecs_dino.systems import platformer_systems
 
 
@@ -26,7 +26,7 @@ def is_inside(points, x, y):
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=1, max_size=9))
 def test_any_outline_is_filled_by_the_even_odd_rule(cells):
     points = [(x * 100.0, y * 100.0) for x, y in cells]
-    shape = Figure("area", np.array(points)).shape()
+    shape = Outline("area", np.array(points)).shape()
     probes = np.random.default_rng(0).random((40, 2)) * 600
     for x, y in probes.tolist():
         around = {is_inside(points, x + dx, y + dy) for dx in (-2, 2) for dy in (-2, 2)}

@@ -8,8 +8,8 @@ import numpy as np
 from ecs_dino._tolerances import MAX_MASK_SIDE
 from ecs_dino.geometry import Mask, fit_hull
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.model import Layer, Stamp, Thing, Tile
-from ecs_dino.levels.outlines import Figure
+from ecs_dino.levels.model import Layer, MapObject, PlacedTile, Tile
+from ecs_dino.levels.outlines import Outline
 
 _SCENERY = "scenery"
 # Tried in order, so "Background walls" is scenery and "One-way platforms" is one-way.
@@ -58,18 +58,18 @@ def _mark(layer: Layer, kind: str) -> None:
             tile.silhouette = None if tile.hitboxes else _silhouette(tile)
 
 
-def _silhouette(tile: Tile) -> Figure | None:
+def _silhouette(tile: Tile) -> Outline | None:
     """A box or a hull around its pixels, so that a slope is not a stair nor a slab a block."""
     pixels = np.asarray(tile.picture().getchannel("A")) > 127
     if pixels.all() or not pixels.any() or max(pixels.shape) > MAX_MASK_SIDE:
         return None
-    hull = Figure("area", np.array(fit_hull(Mask(pixels)).points) / pixels.shape[::-1])
+    hull = Outline("area", np.array(fit_hull(Mask(pixels)).points) / pixels.shape[::-1])
     (left, bottom, right, top), (x, y) = hull.bounds, hull.points.T
     area = (x * np.roll(y, -1) - y * np.roll(x, -1)).sum() / 2
     if area >= (1 - _NEARLY) * (right - left) * (top - bottom):
         sides = [round(side) if abs(side - round(side)) < _NEARLY else side for side in hull.bounds]
         is_kept = sides[0] < sides[2] and sides[1] < sides[3]
-        hull = Figure.rectangle(*(sides if is_kept else hull.bounds))
+        hull = Outline.rectangle(*(sides if is_kept else hull.bounds))
     return hull.scaled(*tile.size)
 
 
@@ -88,11 +88,11 @@ def _has_content(layer: Layer) -> bool:
     return bool(0 < np.count_nonzero(layer.grid.cells) < _FULL * layer.grid.cells.size)
 
 
-def _is_bare_outline(thing: Thing) -> bool:
+def _is_bare_outline(thing: MapObject) -> bool:
     return not (thing.stamp or thing.class_name or thing.caption)
 
 
-def _stamps(layer: Layer) -> list[Stamp]:
+def _stamps(layer: Layer) -> list[PlacedTile]:
     return layer.grid.stamps if layer.grid else [t.stamp for t in layer.things if t.stamp]
 
 

@@ -26,7 +26,7 @@ def placeholder(width: float, height: float) -> Image.Image:
     return checks.resize((columns, rows), Image.Resampling.NEAREST)
 
 
-class Picture:
+class MapImage:
     """The image of a tileset, a tile or an image layer. Its pixels are decoded on first use."""
 
     def __init__(self, fields: Fields, folder: Path, notes: list[str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.model import Caption, Grid, Layer, Map, Stamp, Thing, Tile
+from ecs_dino.levels.model import Caption, Grid, Layer, Map, MapObject, PlacedTile, Tile
 from ecs_dino.levels.outlines import Bounds
 from ecs_dino.levels.problems import (
     MAX_CELLS,
@@ -158,7 +158,7 @@ class _Reader:
             ids[y - row : y - row + height, x - column : x - column + width] = cells
         return ids, column, row
 
-    def _thing(self, own: Fields, layer: Layer) -> Thing:
+    def _thing(self, own: Fields, layer: Layer) -> MapObject:
         with inside(f"object {own.text('id') or repr(own.text('name'))}"):
             home, template, tilesets = self._template(own.text("template"))
             inherited = template.raw
@@ -171,9 +171,9 @@ class _Reader:
                 stamp = (self._tilesets if "gid" in own else tilesets).stamp(gid, self._cell)
                 width, height = stamp.tile.size
                 size = abs(fields.number("width")) or width, abs(fields.number("height")) or height
-                thing = Thing.of_tile(stamp._replace(size=size), pivot, stamp.tile.anchor)
+                thing = MapObject.of_tile(stamp._replace(size=size), pivot, stamp.tile.anchor)
             else:
-                thing = Thing(pivot, read_figure(fields))
+                thing = MapObject(pivot, read_figure(fields))
                 if "text" in fields:
                     thing.caption = _caption(fields.child("text"))
                 else:
@@ -202,7 +202,7 @@ class _Reader:
                 self._templates[written] = source, fields.child("object"), Tilesets(entries, source)
         return self._templates[written]
 
-    def _image(self, fields: Fields, layer: Layer) -> Thing | None:
+    def _image(self, fields: Fields, layer: Layer) -> MapObject | None:
         if (picture := self._source.picture(fields)) is None:
             return None
         width, height = picture.size or (
@@ -212,7 +212,7 @@ class _Reader:
         tile = Tile((width, height), partial(picture.cut, 0, 0, width, height))
         x, y = layer.offset
         top_left = x + fields.number("x"), y + self._top - fields.number("y")
-        return Thing.of_tile(Stamp(tile, tile.size), top_left, (0, 1))
+        return MapObject.of_tile(PlacedTile(tile, tile.size), top_left, (0, 1))
 
 
 def _caption(fields: Fields) -> Caption:

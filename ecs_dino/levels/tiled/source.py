@@ -9,9 +9,9 @@ import numpy as np
 
 from ecs_dino.levels.fields import Fields, Properties
 from ecs_dino.levels.marks import Marks, read_marks
-from ecs_dino.levels.outlines import Figure
+from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.tiled.files import locate, read_document
-from ecs_dino.levels.tiled.pictures import Picture
+from ecs_dino.levels.tiled.pictures import MapImage
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,13 @@ class Source:
         document: Fields = self._loaded[key]
         return document
 
-    def picture(self, fields: Fields) -> Picture | None:
+    def picture(self, fields: Fields) -> MapImage | None:
         said = tuple(fields.text(key) for key in ("image", "imagedata", "transparentcolor"))
         if not (said[0] or said[1]):
             return None
         if (key := (self.path.parent, said)) not in self._loaded:
-            self._loaded[key] = Picture(fields, self.path.parent, self.notes)
-        picture: Picture = self._loaded[key]
+            self._loaded[key] = MapImage(fields, self.path.parent, self.notes)
+        picture: MapImage = self._loaded[key]
         return picture
 
     def describe(self, fields: Fields, class_name: str) -> tuple[Properties, Marks]:
@@ -56,16 +56,16 @@ def class_of(fields: Fields) -> str:
     return fields.text("class") or fields.text("type")
 
 
-def read_figure(fields: Fields) -> Figure:
+def read_figure(fields: Fields) -> Outline:
     """An object's outline about its own x and y, before it is turned."""
     for key in ("polygon", "polyline"):
         if key in fields:
             points = [(point.number("x"), -point.number("y")) for point in fields.children(key)]
-            return Figure("area" if key == "polygon" else "line", np.array(points or [(0.0, 0.0)]))
+            return Outline("area" if key == "polygon" else "line", np.array(points or [(0.0, 0.0)]))
     width, height = fields.number("width"), fields.number("height")
     if fields.flag("point") or width == height == 0:
-        return Figure("line", np.zeros((1, 2)))
+        return Outline("line", np.zeros((1, 2)))
     if fields.flag("capsule") and min(width, height) > 0:
-        return Figure.capsule(width, height)
-    rectangle = Figure.rectangle(0, -height, width, 0)
+        return Outline.capsule(width, height)
+    rectangle = Outline.rectangle(0, -height, width, 0)
     return replace(rectangle, kind="ellipse") if fields.flag("ellipse") else rectangle

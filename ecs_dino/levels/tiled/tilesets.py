@@ -9,8 +9,8 @@ from PIL import Image
 from ecs_dino._checks import Point
 from ecs_dino.levels.fields import Fields, as_int
 from ecs_dino.levels.marks import Marks
-from ecs_dino.levels.model import Stamp, Tile
-from ecs_dino.levels.outlines import Figure
+from ecs_dino.levels.model import PlacedTile, Tile
+from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.problems import LevelError, inside
 from ecs_dino.levels.tiled.pictures import placeholder
 from ecs_dino.levels.tiled.source import Source, class_of, read_figure
@@ -95,7 +95,7 @@ class Tileset:
         left, top = entry.count("x", 0), entry.count("y", 0)
         return (width, height), partial(picture.cut, left, top, width, height)
 
-    def _hitboxes(self, group: Fields, height: float) -> list[tuple[Figure, Marks]]:
+    def _hitboxes(self, group: Fields, height: float) -> list[tuple[Outline, Marks]]:
         hitboxes = []
         for entry in group.children("objects"):
             figure = read_figure(entry).turned(-entry.number("rotation"))
@@ -141,7 +141,7 @@ class Tilesets:
         self._ranges = [(entry.count("firstgid", 1), _load(entry, source)) for entry in entries]
         self._ranges.sort(key=lambda entry: -entry[0])
 
-    def stamp(self, gid: int, cell_size: Point) -> Stamp:
+    def stamp(self, gid: int, cell_size: Point) -> PlacedTile:
         number = gid & ID_BITS if -(2**31) <= gid < 2**32 else gid
         first, tileset = next((entry for entry in self._ranges if entry[0] <= number), (0, None))
         if tileset is None or number - first not in tileset:
@@ -151,7 +151,9 @@ class Tilesets:
             )
         tile = tileset.tile(number - first)
         size = cell_size if tile.fits_grid else tile.size
-        return Stamp(tile, size, bool(gid & _FLIP_X), bool(gid & _FLIP_Y), bool(gid & _TRANSPOSE))
+        return PlacedTile(
+            tile, size, bool(gid & _FLIP_X), bool(gid & _FLIP_Y), bool(gid & _TRANSPOSE)
+        )
 
 
 def _load(entry: Fields, source: Source) -> Tileset:

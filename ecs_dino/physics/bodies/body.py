@@ -9,7 +9,7 @@ COLLIDES = POSITION | COLLIDER
 
 # Values of `Body.kind`. The higher kind of a pair comes first in its contact. A character is
 # DYNAMIC until CharacterSystem moves it, so without that system it is an ordinary body.
-STATIC, LOOSE, KINEMATIC, CHARACTER, DYNAMIC = range(5)
+STATIC, UNSIMULATED, KINEMATIC, CHARACTER, DYNAMIC = range(5)
 
 ALL_FINITE = -1  # What a kernel returns in place of the row of a broken body.
 

@@ -14,10 +14,10 @@ from ecs_dino.physics.bodies.body import (
     IS_KINEMATIC,
     IS_STATIC,
     KINEMATIC,
-    LOOSE,
     POSITION,
     PREV_POSITION,
     STATIC,
+    UNSIMULATED,
     Body,
 )
 from ecs_dino.physics.bodies.shape_pool import ShapePool
@@ -38,8 +38,8 @@ def _kind(has: int) -> int:
     if has & IS_STATIC:
         return STATIC
     if not has & POSITION:
-        return LOOSE
-    return KINEMATIC if has & IS_KINEMATIC else DYNAMIC if has & PREV_POSITION else LOOSE
+        return UNSIMULATED
+    return KINEMATIC if has & IS_KINEMATIC else DYNAMIC if has & PREV_POSITION else UNSIMULATED
 
 
 KINDS = [_kind(has) for has in range(256)]

@@ -27,7 +27,7 @@ class Pair(Record):
     b: UInt32
 
 
-class Owner(Record):
+class Proxy(Record):
     """What pairing needs of a box's body. The index visits these at random, so they are small."""
 
     entity: UInt32
@@ -48,7 +48,7 @@ def sorted_pairs(keys: Array) -> list[tuple[int, int]]:
 
 
 @inlined
-def _write(first: Owner, second: Any, b: int, found: Rows[Pair], count: int) -> None:
+def _write(first: Proxy, second: Any, b: int, found: Rows[Pair], count: int) -> None:
     """`second` is an Owner or a Body, in row `b`."""
     a, high, low = np.int64(first.row), np.int64(first.entity), np.int64(second.entity)
     swap = (second.kind > first.kind) | (second.kind == first.kind) & (low < high)
@@ -115,7 +115,7 @@ def _sort(pairs: Rows[Pair], count: int, by_entity: Array, ends: Array, spare: R
 
 @kernel
 def list_pairs(
-    space: Space, boxes: Rows[Bounds], owners: Rows[Owner], box_pairs: Array, all_statics: bool,
+    space: Space, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, all_statics: bool,
     by_entity: Array, near: Array, ends: Array, spare: Rows[Pair], found: Rows[Pair],
 ) -> int:  # fmt: skip
     """Filter the index's pairs, add those with statics, and sort them, in `found`.
@@ -126,17 +126,17 @@ def list_pairs(
     count = 0
     for n in range(len(box_pairs)):
         upcoming = ahead(n, len(box_pairs))
-        prefetch(owners, box_pairs[upcoming, 1], 0)
-        first, second = owners[box_pairs[n, 0]], owners[box_pairs[n, 1]]
+        prefetch(proxies, box_pairs[upcoming, 1], 0)
+        first, second = proxies[box_pairs[n, 0]], proxies[box_pairs[n, 1]]
         _write(first, second, second.row, found, count)
         count += layers_agree(first, second)
     for n in range(len(boxes)):
-        prefetch_statics(space, owners[ahead(n, len(boxes))].entity)
-        box, owner, reach = boxes[n], owners[n], STATIC_REACH
+        prefetch_statics(space, proxies[ahead(n, len(boxes))].entity)
+        box, proxy, reach = boxes[n], proxies[n], STATIC_REACH
         x0, y0, x1, y1 = box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
-        for m in range(statics_in(space, owner.entity, x0, y0, x1, y1, near)):
-            _write(owner, space.bodies[near[m]], near[m], found, count)
-            count += all_statics | layers_agree(owner, space.bodies[near[m]])
+        for m in range(statics_in(space, proxy.entity, x0, y0, x1, y1, near)):
+            _write(proxy, space.bodies[near[m]], near[m], found, count)
+            count += all_statics | layers_agree(proxy, space.bodies[near[m]])
         if count > MAX_CONTACTS:
             break
     if count < len(found):

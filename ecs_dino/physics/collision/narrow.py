@@ -26,21 +26,21 @@ from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
 from ecs_dino.physics.collision.broad import Pair
 from ecs_dino.physics.collision.space import Space, motion_of, start_of
 
-# Values of `Contact.role`.
-DISCARDED, WATCHED, GLANCING, BLOCKING = range(4)
+# Values of `ContactPlane.role`.
+DISCARDED, EVENT_ONLY, DISABLED, SOLID = range(4)
 
 Plane = tuple[int, float, float, float]  # A role, a gap and a normal.
 
 _SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
 
 
-class Contact(Record):
+class ContactPlane(Record):
     key: int
     a: UInt32
     b: UInt32
     piece_a: UInt32  # Counted from each shape's root.
     piece_b: UInt32
-    role: UInt8  # WATCHED stands for a whole pair that only makes events. GLANCING cannot push.
+    role: UInt8  # EVENT_ONLY stands for a whole pair that only makes events. DISABLED cannot push.
     pushed: bool
     at_wall: bool  # Whether `b` is beyond pushing.
     x: float  # Of `a` from `b`, at the start of the step.
@@ -54,7 +54,7 @@ class Contact(Record):
 
 
 @inlined
-def prefetch_contact(contacts: Rows[Contact], row: int) -> None:
+def prefetch_contact(contacts: Rows[ContactPlane], row: int) -> None:
     prefetch(contacts, row, 0)
     prefetch(contacts, row, 1)
 
@@ -68,7 +68,7 @@ def _aim(
     role, gap, nx, ny = nearest
     time, hit_x, hit_y = sweep(a, vertices, b, vertices, x, y, mx, my, GRAZE)
     if time == MISS:
-        return GLANCING, gap, nx, ny
+        return DISABLED, gap, nx, ny
     # Dynamic bodies that would pass right through each other in a step meet only if one asks to.
     is_far = gap > CONTACT_MARGIN
     may_skip = is_far and second.kind == DYNAMIC and not (first.continuous or second.continuous)
@@ -93,21 +93,21 @@ def _measure(
     # Either may yet be stopped by something else, as the bottom of a falling stack is.
     closing, own = -(nx * mx + ny * my), -(nx * ax + ny * ay)
     nearest = gap - max(own, 0.0) - max(closing - own, 0.0)
-    role = BLOCKING if nearest <= CONTACT_MARGIN else DISCARDED
+    role = SOLID if nearest <= CONTACT_MARGIN else DISCARDED
     # Between two circles, the plane is out by the square of the sideways move over 2 * radii.
     sideways = mx * ny - my * nx
     is_close_enough = (sideways * sideways < 2 * radii * ENTER_DISTANCE) & (closing < radii)
     if not is_close_enough and (gap > -GRAZE) & (gap - closing < -GRAZE):
         role, gap, nx, ny = _aim(first, second, a, b, vertices, x, y, mx, my, (role, gap, nx, ny))
-    if second.kind == CHARACTER and role == BLOCKING and -ny > RIDING_NORMAL:
-        role = GLANCING  # It could never lift its rider, so the rider gives way.
+    if second.kind == CHARACTER and role == SOLID and -ny > RIDING_NORMAL:
+        role = DISABLED  # It could never lift its rider, so the rider gives way.
     if first.one_way | second.one_way and not lands_on_top(gap, ny if second.one_way else -ny):
         role = DISCARDED
     return role, gap, nx, ny
 
 
 @helper
-def _hide_seams(space: Space, contacts: Rows[Contact], row: int, end: int) -> None:
+def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) -> None:
     """Disarm each of a body's contacts, the last so far, whose piece lies behind another's plane.
 
     That is the side of the next floor tile: the tile underfoot already keeps the body above it.
@@ -119,18 +119,18 @@ def _hide_seams(space: Space, contacts: Rows[Contact], row: int, end: int) -> No
     for n in range(first, end):
         seam = contacts[n]
         owner = bodies[seam.b]
-        if seam.role != BLOCKING:
+        if seam.role != SOLID:
             continue
         for m in range(max(first, n - _SEAM_SEARCH), min(end, n + _SEAM_SEARCH)):
             wall = contacts[m]
-            if wall.role != BLOCKING or wall.nx * seam.nx + wall.ny * seam.ny > 1 - ROUNDING:
+            if wall.role != SOLID or wall.nx * seam.nx + wall.ny * seam.ny > 1 - ROUNDING:
                 continue
             if wall.b != seam.b and not _move_as_one(owner, bodies[wall.b]):
                 continue
             a, b = pieces[bodies[seam.a].shape + seam.piece_a], pieces[owner.shape + seam.piece_b]
             gap = gap_along(a, vertices, b, vertices, seam.x, seam.y, wall.nx, wall.ny)
             if gap >= wall.gap - GRAZE:
-                seam.role = GLANCING
+                seam.role = DISABLED
                 break
 
 
@@ -141,14 +141,14 @@ def _move_as_one(a: Body, b: Body) -> bool:
 
 
 @inlined
-def _precedes(a: Contact, b: Contact) -> bool:
+def _precedes(a: ContactPlane, b: ContactPlane) -> bool:
     if a.key != b.key:
         return a.key < b.key
     return a.piece_a < b.piece_a or (a.piece_a == b.piece_a and a.piece_b < b.piece_b)
 
 
 @inlined
-def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> None:
+def warm_start(contacts: Rows[ContactPlane], count: int, previous: Rows[ContactPlane]) -> None:
     """Start from the last step's impulses. Both lists are sorted by key and then by pieces."""
     n = m = 0
     while n < count and m < len(previous):
@@ -156,7 +156,7 @@ def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> No
         prefetch_contact(previous, m + AHEAD)
         new, old = contacts[np.uint64(n)], previous[np.uint64(m)]
         if new.key == old.key and new.piece_a == old.piece_a and new.piece_b == old.piece_b:
-            if new.role == BLOCKING:
+            if new.role == SOLID:
                 new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
             n, m = n + 1, m + 1
         else:
@@ -166,7 +166,7 @@ def _inherit(contacts: Rows[Contact], count: int, previous: Rows[Contact]) -> No
 
 @inlined
 def _add(
-    contacts: Rows[Contact], count: int, pair: Pair, piece_a: int, piece_b: int,
+    contacts: Rows[ContactPlane], count: int, pair: Pair, piece_a: int, piece_b: int,
     x: float, y: float, plane: Plane, at_wall: bool,
 ) -> int:  # fmt: skip
     contact = contacts[np.uint64(min(count, len(contacts) - 1))]
@@ -181,7 +181,7 @@ def _add(
 @helper
 def _add_pieces(
     space: Space, pair: Pair, x: float, y: float, mx: float, my: float,
-    contacts: Rows[Contact], count: int,
+    contacts: Rows[ContactPlane], count: int,
 ) -> int:  # fmt: skip
     pieces, a, b = space.pieces, space.bodies[pair.a], space.bodies[pair.b]
     i, j = a.shape, b.shape - 1
@@ -206,11 +206,13 @@ def _offset_and_motion(a: Body, b: Body) -> tuple[float, float, float, float]:
 
 
 @helper
-def _add_pair(space: Space, pair: Pair, contacts: Rows[Contact], count: int) -> tuple[int, int]:
+def _add_pair(
+    space: Space, pair: Pair, contacts: Rows[ContactPlane], count: int
+) -> tuple[int, int]:
     """Returns the new count, and how many of the added contacts might be seams."""
     a, b = space.bodies[pair.a], space.bodies[pair.b]
     if a.sensor | b.sensor | (a.kind != DYNAMIC):
-        (ax, ay), (bx, by), plane = start_of(a), start_of(b), (WATCHED, 0.0, 0.0, 0.0)
+        (ax, ay), (bx, by), plane = start_of(a), start_of(b), (EVENT_ONLY, 0.0, 0.0, 0.0)
         return _add(contacts, count, pair, 0, 0, ax - bx, ay - by, plane, False), 0
     first, second = space.pieces[a.shape], space.pieces[b.shape]
     x, y, mx, my = _offset_and_motion(a, b)
@@ -224,7 +226,7 @@ def _add_pair(space: Space, pair: Pair, contacts: Rows[Contact], count: int) -> 
 
 @kernel
 def find_contacts(
-    space: Space, pairs: Rows[Pair], previous: Rows[Contact], contacts: Rows[Contact]
+    space: Space, pairs: Rows[Pair], previous: Rows[ContactPlane], contacts: Rows[ContactPlane]
 ) -> int:
     """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
     bodies, pieces, count, seams = space.bodies, space.pieces, 0, 0
@@ -249,5 +251,5 @@ def find_contacts(
                 _hide_seams(space, contacts, pair.a, count)
             seams = 0
     if count < len(contacts):
-        _inherit(contacts, count, previous)
+        warm_start(contacts, count, previous)
     return count

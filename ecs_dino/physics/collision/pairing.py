@@ -14,9 +14,9 @@ from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
-from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDES, LOOSE, Body
+from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDES, UNSIMULATED, Body
 from ecs_dino.physics.bodies.table import BodyTable
-from ecs_dino.physics.collision.broad import STATIC_REACH, Bounds, Owner, Pair, list_pairs
+from ecs_dino.physics.collision.broad import STATIC_REACH, Bounds, Pair, Proxy, list_pairs
 from ecs_dino.physics.collision.space import Space, is_platform, layers_agree, start_of, swept_box
 from ecs_dino.physics.dynamics.integrate import is_finite
 from ecs_dino.spatial import BSPTree, Grid, Quadtree
@@ -25,27 +25,27 @@ from ecs_dino.spatial.index import BuiltInIndex, Index, TooManyPairs, refuse_too
 
 IndexFactory = Callable[[Array], Index]
 _BUILT_IN = (Grid, Quadtree, BSPTree)
-_SKIN_STEPS = 8  # A skin is as thick as the fastest body's move in this many steps,
+_FAT_STEPS = 8  # A skin is as thick as the fastest body's move in this many steps,
 _THINNEST, _THICKEST = 0.15, 0.6  # within these shares of a typical body's side.
 _WORTHWHILE = 3  # Steps that candidates must last, to repay their longer search.
 _PAUSE = 32  # Steps without a skin, after one that did not repay it.
 
 
 @inlined
-def _note(owner: Owner, body: Body, row: int) -> bool:
+def _note(proxy: Proxy, body: Body, row: int) -> bool:
     """Returns whether the owner was this already."""
-    same = (owner.row == row) & (owner.kind == body.kind) & (owner.layer == body.layer)
-    if same & (owner.collides_with == body.collides_with) & (owner.entity == body.entity):
+    same = (proxy.row == row) & (proxy.kind == body.kind) & (proxy.layer == body.layer)
+    if same & (proxy.collides_with == body.collides_with) & (proxy.entity == body.entity):
         return True
-    owner.entity, owner.row, owner.kind = body.entity, row, body.kind
-    owner.layer, owner.collides_with = body.layer, body.collides_with
+    proxy.entity, proxy.row, proxy.kind = body.entity, row, body.kind
+    proxy.layer, proxy.collides_with = body.layer, body.collides_with
     return False
 
 
 @kernel
 def sweep_boxes(
-    movers: Rows[Body], pieces: Rows[Piece], boxes: Rows[Bounds], owners: Rows[Owner],
-    skins: Rows[Bounds],
+    movers: Rows[Body], pieces: Rows[Piece], boxes: Rows[Bounds], proxies: Rows[Proxy],
+    fat_boxes: Rows[Bounds],
 ) -> tuple[int, int, bool, float, bool]:  # fmt: skip
     """Box each moving collider's path, by row, and list their owners.
 
@@ -55,10 +55,10 @@ def sweep_boxes(
     count, has_platforms, longest, holds = 0, False, 0.0, True
     for row in range(len(movers)):
         prefetch(movers, row + 2 * AHEAD, 0)
-        body, box, skin = movers[row], boxes[row], skins[np.uint64(count)]
+        body, box, fat_box = movers[row], boxes[row], fat_boxes[np.uint64(count)]
         if body.has & COLLIDES != COLLIDES or body.collides_with == 0:
             continue
-        if body.kind == LOOSE:
+        if body.kind == UNSIMULATED:
             body.prev_x, body.prev_y = body.x, body.y
         if not is_finite(body):
             return row, count, has_platforms, longest, False
@@ -66,40 +66,46 @@ def sweep_boxes(
         x0, y0, x1, y1 = swept_box(pieces[body.shape], x, y, body.x, body.y, CONTACT_MARGIN / 2)
         longest = max(longest, max(abs(body.x - x), abs(body.y - y)))
         has_platforms |= is_platform(body)
-        if not (skin.x0 <= x0 and skin.y0 <= y0 and x1 <= skin.x1 and y1 <= skin.y1):
+        if not (fat_box.x0 <= x0 and fat_box.y0 <= y0 and x1 <= fat_box.x1 and y1 <= fat_box.y1):
             holds = False
         box.x0, box.y0, box.x1, box.y1 = x0, y0, x1, y1
-        holds &= _note(owners[np.uint64(count)], body, row)
+        holds &= _note(proxies[np.uint64(count)], body, row)
         count += 1
     return ALL_FINITE, count, has_platforms, longest, holds
 
 
 @kernel
-def add_skins(
-    movers: Rows[Body], boxes: Rows[Bounds], owners: Rows[Owner], longest: float,
-    skins: Rows[Bounds],
+def fatten_boxes(
+    movers: Rows[Body], boxes: Rows[Bounds], proxies: Rows[Proxy], longest: float,
+    fat_boxes: Rows[Bounds],
 ) -> bool:  # fmt: skip
     """Returns whether the skins have any thickness: none, if the `longest` move is too long."""
     thickness = steps_ahead = 0.0
     if longest < np.inf:
         fineness = 0.0  # A harmonic mean, which a few huge bodies do not sway.
-        for n in range(len(owners)):
-            box = boxes[owners[n].row]
+        for n in range(len(proxies)):
+            box = boxes[proxies[n].row]
             fineness += 2 / (box.x1 - box.x0 + box.y1 - box.y0)
-        side = len(owners) / fineness
-        wanted = min(max(_SKIN_STEPS * longest, _THINNEST * side), _THICKEST * side)
+        side = len(proxies) / fineness
+        wanted = min(max(_FAT_STEPS * longest, _THINNEST * side), _THICKEST * side)
         if _WORTHWHILE * longest <= wanted < np.inf:
             # Half lies all round, in case the body is hit, and half along its path.
-            thickness, steps_ahead = wanted / 2, min(wanted / longest, _SKIN_STEPS) / 2
-    for n in range(len(owners)):
-        box, skin, dx, dy = boxes[owners[n].row], skins[n], 0.0, 0.0
+            thickness, steps_ahead = wanted / 2, min(wanted / longest, _FAT_STEPS) / 2
+    for n in range(len(proxies)):
+        box, fat_box, dx, dy = boxes[proxies[n].row], fat_boxes[n], 0.0, 0.0
         if steps_ahead:
-            prefetch(movers, owners[n].row + 2 * AHEAD, 0)
-            body = movers[owners[n].row]
+            prefetch(movers, proxies[n].row + 2 * AHEAD, 0)
+            body = movers[proxies[n].row]
             x, y = start_of(body)
             dx, dy = (body.x - x) * steps_ahead, (body.y - y) * steps_ahead
-        skin.x0, skin.y0 = box.x0 - thickness + min(dx, 0.0), box.y0 - thickness + min(dy, 0.0)
-        skin.x1, skin.y1 = box.x1 + thickness + max(dx, 0.0), box.y1 + thickness + max(dy, 0.0)
+        fat_box.x0, fat_box.y0 = (
+            box.x0 - thickness + min(dx, 0.0),
+            box.y0 - thickness + min(dy, 0.0),
+        )
+        fat_box.x1, fat_box.y1 = (
+            box.x1 + thickness + max(dx, 0.0),
+            box.y1 + thickness + max(dy, 0.0),
+        )
     return thickness > 0
 
 
@@ -131,8 +137,8 @@ class Pairing:
         self._table = table
         self._searched: Index | None = None
         self._shown: Index | None = None
-        self._boxes = self._skins = Bounds.zeros(0)
-        self._owners, self._count = Owner.zeros(0), 0
+        self._boxes = self._fat_boxes = Bounds.zeros(0)
+        self._proxies, self._count = Proxy.zeros(0), 0
         self._by_entity, self._ends = np.empty((2, 0), np.uint32)
         self._spare, self._listed, self._picked = (Pair.zeros(64) for _ in range(3))
         self._candidates: Array | None = None
@@ -144,7 +150,9 @@ class Pairing:
     def index(self) -> Index | None:
         """An index of the last step's boxes, with no skins."""
         if self._shown is None and self._searched is not None and self.make_index is not None:
-            self._shown = self.make_index(_corners(self._boxes[self._owners["row"][: self._count]]))
+            self._shown = self.make_index(
+                _corners(self._boxes[self._proxies["row"][: self._count]])
+            )
         return self._shown
 
     def forget(self) -> None:
@@ -161,7 +169,7 @@ class Pairing:
         if make_index is not self.make_index:
             self.make_index, self._searched, self._candidates = make_index, None, None
         broken, count, self.has_platforms, longest, holds = sweep_boxes(
-            table.movers, space.pieces, self._boxes, self._owners, self._skins
+            table.movers, space.pieces, self._boxes, self._proxies, self._fat_boxes
         )
         has_calmed = self._uses > _PAUSE and longest < self._longest_then / 2  # Thinner would do.
         if has_calmed or not (holds and count == self._count and self._version == table.version):
@@ -169,11 +177,11 @@ class Pairing:
         self._count, self._shown, self._pause = count, None, max(self._pause - 1, 0)
         table.check_finite(broken)
         if self._candidates is None:
-            wants_skin = make_index in _BUILT_IN and not self._pause
+            wants_fat = make_index in _BUILT_IN and not self._pause
             try:
-                found = self._search(space, make_index, longest if wants_skin else np.inf, near)
+                found = self._search(space, make_index, longest if wants_fat else np.inf, near)
             except TooManyPairs:
-                if not wants_skin:
+                if not wants_fat:
                     raise
                 self._pause, found = _PAUSE, self._search(space, make_index, np.inf, near)
             if self._candidates is None:
@@ -185,27 +193,31 @@ class Pairing:
         return self._picked[: pick_pairs(space, boxes, self._candidates, self._picked)]
 
     def _reserve(self, room: int) -> None:
-        self._boxes, self._skins = (aligned_zeros(room, Bounds.dtype) for _ in range(2))
-        self._owners, self._ends = Owner.zeros(room), np.empty(room, np.uint32)
+        self._boxes, self._fat_boxes = (aligned_zeros(room, Bounds.dtype) for _ in range(2))
+        self._proxies, self._ends = Proxy.zeros(room), np.empty(room, np.uint32)
 
     def _search(
         self, space: Space, make_index: IndexFactory, longest_move: float, near: Array
     ) -> Array:
-        table, owners, skins = self._table, self._owners[: self._count], self._skins[: self._count]
+        table, proxies, fat_boxes = (
+            self._table,
+            self._proxies[: self._count],
+            self._fat_boxes[: self._count],
+        )
         if self._version != table.version:
             # Sorting plain numbers is several times as fast as argsort. The low half is the row.
             keys = np.sort(table.movers["entity"] << 32 | np.arange(table.moving))
             self._by_entity, self._version = keys.astype(np.uint32), table.version
-        has_skin = add_skins(table.data, self._boxes, owners, longest_move, skins)
-        box_pairs = self._box_pairs(make_index, _corners(skins))
-        inputs = space, skins, owners, box_pairs, has_skin, self._by_entity, near
+        is_fat = fatten_boxes(table.data, self._boxes, proxies, longest_move, fat_boxes)
+        box_pairs = self._box_pairs(make_index, _corners(fat_boxes))
+        inputs = space, fat_boxes, proxies, box_pairs, is_fat, self._by_entity, near
         while True:
             count = list_pairs(*inputs, self._ends, self._spare, self._listed)
             refuse_too_many_pairs(count, MAX_CONTACTS)
             if count < len(self._spare):
                 break
             self._spare, self._listed = (with_room(Pair.zeros(0), count + 1) for _ in range(2))
-        if has_skin:
+        if is_fat:
             self._candidates = self._listed[:count]
         return self._listed[:count]
 

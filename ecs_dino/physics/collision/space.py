@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.geometry.pieces import Piece, Vertex
-from ecs_dino.geometry.unions import Found, closest, first_hit
+from ecs_dino.geometry.unions import PiecePair, closest, first_hit
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import prefetch
 from ecs_dino.jit.records import Array, Int32, Record, Rows
@@ -24,7 +24,7 @@ _NEIGHBOURS = 7  # Fills a cache line.
 _NEIGHBOURHOOD = 24.0  # px around a body.
 
 
-class Neighbourhood(Record):
+class StaticCache(Record):
     """A box and every static in it. A body that stays inside one needs no search of the tree."""
 
     x0: float
@@ -41,7 +41,7 @@ class Space(NamedTuple):
     pieces: Rows[Piece]
     vertices: Rows[Vertex]
     stack: Array
-    neighbourhoods: Rows[Neighbourhood]  # A power of two of them, shared out by entity.
+    static_caches: Rows[StaticCache]  # A power of two of them, shared out by entity.
 
 
 @inlined
@@ -90,7 +90,7 @@ def _tree_of(body: Body) -> int:
 
 
 @kernel
-def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[bool, int]:
+def update_proxies(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[bool, int]:
     """Bring the listed bodies that belong to `trees` up to date in them.
 
     Returns whether the statics changed, and the row of a body that is not finite, or ALL_FINITE.
@@ -132,7 +132,7 @@ def refile(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[b
 
 @helper
 def _survey(
-    space: Space, known: Neighbourhood, x0: float, y0: float, x1: float, y1: float, near: Array
+    space: Space, known: StaticCache, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
     left, bottom = x0 - _NEIGHBOURHOOD, y0 - _NEIGHBOURHOOD
     right, top = x1 + _NEIGHBOURHOOD, y1 + _NEIGHBOURHOOD
@@ -151,7 +151,7 @@ def _survey(
 
 @inlined
 def prefetch_statics(space: Space, entity: int) -> None:
-    prefetch(space.neighbourhoods, entity & len(space.neighbourhoods) - 1, 0)
+    prefetch(space.static_caches, entity & len(space.static_caches) - 1, 0)
 
 
 @inlined
@@ -159,7 +159,7 @@ def statics_in(
     space: Space, entity: int, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
     """List the rows of the statics whose bounds meet a box, in no set order."""
-    known, count = space.neighbourhoods[np.uint64(entity & len(space.neighbourhoods) - 1)], 0
+    known, count = space.static_caches[np.uint64(entity & len(space.static_caches) - 1)], 0
     if not ((known.x0 < x0) & (known.y0 < y0) & (x1 < known.x1) & (y1 < known.y1)):
         return _survey(space, known, x0, y0, x1, y1, near)
     for n in range(known.count):
@@ -193,7 +193,7 @@ def gather(
 
 
 @inlined
-def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> Found:
+def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> PiecePair:
     """`closest` for two bodies, with `a` at (x, y) from `b`."""
     pieces, vertices = space.pieces, space.vertices
     return closest(pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, within)

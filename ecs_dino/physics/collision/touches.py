@@ -9,7 +9,7 @@ from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import Record, Rows
 from ecs_dino.physics.bodies.body import IS_CHARACTER
-from ecs_dino.physics.collision.narrow import WATCHED, Contact, prefetch_contact
+from ecs_dino.physics.collision.narrow import EVENT_ONLY, ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import Space, gap_between, hit_between
 
 
@@ -20,7 +20,7 @@ class Touch(Record):
 
 
 @inlined
-def _watched_pair_touches(space: Space, contact: Contact, tolerance: float) -> bool:
+def _event_pair_touches(space: Space, contact: ContactPlane, tolerance: float) -> bool:
     """Test a pair that the solver did not see, where it ended and along its path."""
     a, b = space.bodies[contact.a], space.bodies[contact.b]
     x, y = a.x - b.x, a.y - b.y
@@ -41,9 +41,9 @@ def _watched_pair_touches(space: Space, contact: Contact, tolerance: float) -> b
 
 
 @helper
-def _ends_touching(space: Space, contact: Contact, tolerance: float) -> bool:
-    if contact.role == WATCHED:
-        return _watched_pair_touches(space, contact, tolerance)
+def _ends_touching(space: Space, contact: ContactPlane, tolerance: float) -> bool:
+    if contact.role == EVENT_ONLY:
+        return _event_pair_touches(space, contact, tolerance)
     a, b, vertices = space.bodies[contact.a], space.bodies[contact.b], space.vertices
     first, second = space.pieces[a.shape + contact.piece_a], space.pieces[b.shape + contact.piece_b]
     return (
@@ -53,7 +53,7 @@ def _ends_touching(space: Space, contact: Contact, tolerance: float) -> bool:
 
 
 @inlined
-def _touches(space: Space, contact: Contact, known: bool) -> bool:
+def _touches(space: Space, contact: ContactPlane, known: bool) -> bool:
     """The solver's plane settles most pairs. One that slides off an edge exits a step later."""
     tolerance = EXIT_DISTANCE if known else ENTER_DISTANCE
     stays = contact.pushed | known & (contact.gap <= tolerance) & (contact.end_gap <= tolerance)
@@ -63,7 +63,7 @@ def _touches(space: Space, contact: Contact, known: bool) -> bool:
 
 
 @inlined
-def _append(touches: Rows[Touch], count: int, source: Touch | Contact) -> int:
+def _append(touches: Rows[Touch], count: int, source: Touch | ContactPlane) -> int:
     touch = touches[np.uint64(count)]
     touch.key, touch.nx, touch.ny = source.key, source.nx, source.ny
     return count + 1
@@ -71,7 +71,7 @@ def _append(touches: Rows[Touch], count: int, source: Touch | Contact) -> int:
 
 @kernel
 def compare_touches(
-    space: Space, contacts: Rows[Contact], before: Rows[Touch], now: Rows[Touch],
+    space: Space, contacts: Rows[ContactPlane], before: Rows[Touch], now: Rows[Touch],
     entered: Rows[Touch], exited: Rows[Touch],
 ) -> tuple[int, int, int]:  # fmt: skip
     """Fill `now`, `entered` and `exited`, each sorted by key, and return their lengths."""

@@ -18,7 +18,7 @@ from ecs_dino._tolerances import (
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import (
     WIDTH,
-    Lanes,
+    Float4,
     Vector,
     any_positive,
     gather,
@@ -34,28 +34,28 @@ from ecs_dino.jit.float4 import (
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.table import BodyTable
-from ecs_dino.physics.collision.narrow import Contact
-from ecs_dino.physics.dynamics.coloring import schedule
+from ecs_dino.physics.collision.narrow import ContactPlane
+from ecs_dino.physics.dynamics.coloring import color_contacts
 from ecs_dino.physics.dynamics.wide_contacts import (
     Bounce,
-    Bundle,
     Material,
-    Mover,
-    empty_bundles,
-    enlist_all,
-    fill_bundles,
+    SolverBody,
+    WideContact,
     list_bounces,
+    prepare_bodies,
+    prepare_contacts,
+    store_impulses,
 )
 
 
 @inlined
-def _relative(vectors: Rows[Vector], c: Bundle) -> tuple[Lanes, Lanes]:
+def _relative(vectors: Rows[Vector], c: WideContact) -> tuple[Float4, Float4]:
     (ax, ay), (bx, by) = gather(vectors, c.a), gather(vectors, c.b)
     return ax - bx, ay - by
 
 
 @inlined
-def _apply(vectors: Rows[Vector], c: Bundle, x: Lanes, y: Lanes) -> None:
+def _apply(vectors: Rows[Vector], c: WideContact, x: Float4, y: Float4) -> None:
     """Share out an impulse, or a move, between the two bodies of each contact."""
     (ax, ay), (bx, by) = gather(vectors, c.a), gather(vectors, c.b)
     inverse_a, inverse_b = load(c.inverse_a), load(c.inverse_b)
@@ -64,13 +64,15 @@ def _apply(vectors: Rows[Vector], c: Bundle, x: Lanes, y: Lanes) -> None:
 
 
 @inlined
-def _gap(c: Bundle, moves: Rows[Vector]) -> Lanes:
+def _gap(c: WideContact, moves: Rows[Vector]) -> Float4:
     dx, dy = _relative(moves, c)
     return load(c.gap) + dx * load(c.nx) + dy * load(c.ny)
 
 
 @inlined
-def _start(c: Bundle, materials: Rows[Material], velocities: Rows[Vector], share: float) -> bool:
+def _start(
+    c: WideContact, materials: Rows[Material], velocities: Rows[Vector], share: float
+) -> bool:
     """Apply a share of the impulses that the last step ended with. True if any has friction."""
     (inverse_a, rough_a), (inverse_b, rough_b) = gather(materials, c.a), gather(materials, c.b)
     friction, zero = sqrt(rough_a * rough_b), repeated(0.0)
@@ -78,7 +80,7 @@ def _start(c: Bundle, materials: Rows[Material], velocities: Rows[Vector], share
     store(c.inverse_b, inverse_b)
     store(c.mass, repeated(1.0) / (inverse_a + inverse_b))
     store(c.friction, friction)
-    store(c.effort, zero)
+    store(c.total_impulse, zero)
     nx, ny, push = load(c.nx), load(c.ny), load(c.impulse) * share
     drag = where_positive(friction, load(c.friction_impulse) * share, zero)
     store(c.impulse, push)
@@ -89,7 +91,11 @@ def _start(c: Bundle, materials: Rows[Material], velocities: Rows[Vector], share
 
 @helper
 def _solve(
-    bundles: Rows[Bundle], velocities: Rows[Vector], moves: Rows[Vector], rate: float, grips: bool
+    bundles: Rows[WideContact],
+    velocities: Rows[Vector],
+    moves: Rows[Vector],
+    rate: float,
+    has_friction: bool,
 ) -> None:
     """Let each pair close its gap in a substep, and no more. `rate` is substeps a second."""
     for n in range(len(bundles)):
@@ -99,7 +105,7 @@ def _solve(
         parting = vx * nx + vy * ny + maximum(_gap(c, moves), 0.0) * rate
         total = maximum(before - mass * parting, 0.0)
         x, y = (total - before) * nx, (total - before) * ny
-        if grips:
+        if has_friction:
             grip, before = load(c.friction) * total, load(c.friction_impulse)
             drag = minimum(maximum(before - mass * (vy * nx - vx * ny), -grip), grip)
             x, y = x - (drag - before) * ny, y + (drag - before) * nx
@@ -108,7 +114,7 @@ def _solve(
         else:
             _apply(velocities, c, x, y)
         store(c.impulse, total)
-        store(c.effort, load(c.effort) + total)
+        store(c.total_impulse, load(c.total_impulse) + total)
 
 
 @inlined
@@ -121,10 +127,10 @@ def _advance(velocity: Vector, before: Vector, move: Vector, h: float) -> None:
 
 
 @inlined
-def _bounce(bounce: Bounce, c: Bundle, velocities: Rows[Vector]) -> None:
+def _bounce(bounce: Bounce, c: WideContact, velocities: Rows[Vector]) -> None:
     """Taking back some of the step's impulse keeps the energy when several meet at once."""
     lane = bounce.lane
-    if c.effort[lane] > 0:
+    if c.total_impulse[lane] > 0:
         a, b, nx, ny = velocities[c.a[lane]], velocities[c.b[lane]], c.nx[lane], c.ny[lane]
         parting = (a.x - b.x) * nx + (a.y - b.y) * ny
         push = max(c.mass[lane] * (bounce.speed - parting), -bounce.impulse)
@@ -135,38 +141,39 @@ def _bounce(bounce: Bounce, c: Bundle, velocities: Rows[Vector]) -> None:
 
 
 @inlined
-def _push_out(c: Bundle, moves: Rows[Vector], time: float) -> None:
+def _push_out(c: WideContact, moves: Rows[Vector], time: float) -> None:
     overlap = -_gap(c, moves)
     from_body = minimum((overlap - RESTING_OVERLAP) * PUSH_OUT_SHARE, PUSH_OUT_SPEED * time)
     from_wall = minimum(overlap, WALL_PUSH_OUT_SPEED * time)
     distance = maximum(where_positive(load(c.inverse_b), from_body, from_wall), 0.0)
     _apply(moves, c, distance * load(c.mass) * load(c.nx), distance * load(c.mass) * load(c.ny))
-    store(c.effort, load(c.effort) + distance)
+    store(c.total_impulse, load(c.total_impulse) + distance)
 
 
 @kernel
 def resolve(
-    bodies: Rows[Body], contacts: Rows[Contact], order: Array, dt: float, mover_of: Array,
-    movers: Rows[Mover], materials: Rows[Material], velocities: Rows[Vector],
-    earlier: Rows[Vector], moves: Rows[Vector], bundles: Rows[Bundle], bounces: Rows[Bounce],
+    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float,
+    solver_body_of: Array,
+    movers: Rows[SolverBody], materials: Rows[Material], velocities: Rows[Vector],
+    earlier: Rows[Vector], moves: Rows[Vector], bundles: Rows[WideContact], bounces: Rows[Bounce],
 ) -> int:  # fmt: skip
     """Returns the number of movers. Their velocities and moves are the result."""
-    count, substeps, bouncy = enlist_all(
-        bodies, dt, mover_of, movers, materials, velocities, earlier
+    count, substeps, bouncy = prepare_bodies(
+        bodies, dt, solver_body_of, movers, materials, velocities, earlier
     )
-    with_statics, bouncy_wall = fill_bundles(
-        bodies, contacts, order, mover_of, movers, count, materials, bundles
+    with_statics, bouncy_wall = prepare_contacts(
+        bodies, contacts, order, solver_body_of, movers, count, materials, bundles
     )
     for m in range(with_statics):
         moves[m].x = moves[m].y = 0.0
     for m in range(count, with_statics):
         velocities[m].x = velocities[m].y = 0.0
     bouncing = list_bounces(bodies, contacts, order, dt, bounces) if bouncy | bouncy_wall else 0
-    h, rate, grips = dt / substeps, substeps / dt, False
+    h, rate, has_friction = dt / substeps, substeps / dt, False
     for n in range(len(bundles)):
-        grips |= _start(bundles[n], materials, velocities, 1 / substeps)
+        has_friction |= _start(bundles[n], materials, velocities, 1 / substeps)
     for left in range(substeps - 1, -1, -1):
-        _solve(bundles, velocities, moves, rate, grips)
+        _solve(bundles, velocities, moves, rate, has_friction)
         if left:
             for m in range(count):
                 _advance(velocities[m], earlier[m], moves[m], h)
@@ -174,7 +181,9 @@ def resolve(
             for m in range(count):
                 moves[m].x += velocities[m].x * h
                 moves[m].y += velocities[m].y * h
-            _solve(bundles, velocities, moves, rate, grips)  # Stops what has only just arrived.
+            _solve(
+                bundles, velocities, moves, rate, has_friction
+            )  # Stops what has only just arrived.
         for n in range(bouncing):
             bounces[n].impulse += bundles[bounces[n].bundle].impulse[bounces[n].lane]
     for _ in range(BOUNCE_PASSES):
@@ -185,7 +194,7 @@ def resolve(
             _push_out(bundles[n], moves, dt / PUSH_OUT_PASSES)
     for n in range(len(bundles)):
         store(bundles[n].gap, _gap(bundles[n], moves))
-    empty_bundles(bundles, order, substeps, movers, contacts)
+    store_impulses(bundles, order, substeps, movers, contacts)
     return count
 
 
@@ -194,8 +203,8 @@ class Solver:
 
     def __init__(self) -> None:
         self._movers, self._bundles, self._bounces = (
-            Mover.zeros(0),
-            Bundle.zeros(0),
+            SolverBody.zeros(0),
+            WideContact.zeros(0),
             Bounce.zeros(0),
         )
 
@@ -203,20 +212,20 @@ class Solver:
         """Returns the movers, their velocities and their moves. Valid until the next call."""
         most = 1 + table.moving + len(contacts)
         if most >= len(self._movers):
-            self._movers = with_room(Mover.zeros(0), most + 1)
+            self._movers = with_room(SolverBody.zeros(0), most + 1)
             room = len(self._movers)
             self._materials = aligned_zeros(room, Material.dtype)
             self._vectors = [aligned_zeros(room, Vector.dtype) for _ in range(3)]
-            self._mover_of, self._wave_of, self._starts = np.empty((3, room), np.uint32)
+            self._solver_body_of, self._color_of, self._starts = np.empty((3, room), np.uint32)
         if len(contacts) > len(self._bounces):
             self._bounces = with_room(Bounce.zeros(0), len(contacts))
             self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
-        mover_of = self._mover_of[: table.moving + 1]
-        count = schedule(contacts, mover_of, self._wave_of, self._starts, self._order)
+        solver_body_of = self._solver_body_of[: table.moving + 1]
+        count = color_contacts(contacts, solver_body_of, self._color_of, self._starts, self._order)
         self._bundles, order = with_room(self._bundles, count), self._order[: count * WIDTH]
         velocities, earlier, moves = self._vectors
         count = resolve(
-            table.data, contacts, order, dt, mover_of, self._movers, self._materials,
+            table.data, contacts, order, dt, solver_body_of, self._movers, self._materials,
             velocities, earlier, moves, self._bundles[:count], self._bounces,
         )  # fmt: skip
         return self._movers[1:count], velocities[1:], moves[1:]

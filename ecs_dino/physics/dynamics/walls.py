@@ -18,13 +18,15 @@ from ecs_dino.physics.collision.space import (
     hit_between,
     swept_box,
 )
-from ecs_dino.physics.dynamics.wide_contacts import Mover
+from ecs_dino.physics.dynamics.wide_contacts import SolverBody
 
 _ATTEMPTS = 4
 
 
 @helper
-def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tuple[float, float]:
+def clamp_to_walls(
+    space: Space, body: Body, dx: float, dy: float, near: Array
+) -> tuple[float, float]:
     """As much of the move (dx, dy) as the walls allow."""
     shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
     for attempt in range(_ATTEMPTS):
@@ -52,7 +54,7 @@ def _confined(space: Space, body: Body, dx: float, dy: float, near: Array) -> tu
 
 @kernel
 def move_bodies(
-    space: Space, movers: Rows[Mover], velocities: Rows[Vector], moves: Rows[Vector],
+    space: Space, movers: Rows[SolverBody], velocities: Rows[Vector], moves: Rows[Vector],
     dt: float, near: Array,
 ) -> None:  # fmt: skip
     for m in range(len(movers)):
@@ -63,6 +65,6 @@ def move_bodies(
             continue
         detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
         if mover.at_wall or detour > CONTACT_MARGIN / 2:
-            dx, dy = _confined(space, body, dx, dy, near)
+            dx, dy = clamp_to_walls(space, body, dx, dy, near)
         body.x, body.y = body.prev_x + dx, body.prev_y + dy
         body.prev_x, body.prev_y = body.x - velocity.x * dt, body.y - velocity.y * dt

@@ -9,7 +9,7 @@ from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import WIDTH, Floats, Indices, Vector, ahead
 from ecs_dino.jit.records import Array, Record, Rows, UInt32
 from ecs_dino.physics.bodies.body import DYNAMIC, Body
-from ecs_dino.physics.collision.narrow import Contact, prefetch_contact
+from ecs_dino.physics.collision.narrow import ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import motion_of
 from ecs_dino.physics.dynamics.coloring import NO_CONTACT
 from ecs_dino.physics.dynamics.integrate import prefetch_body
@@ -18,7 +18,7 @@ _NOBODY = 0  # The mover of the lanes that pad a wave.
 _NO_BOUNCE = -math.inf
 
 
-class Mover(Record):
+class SolverBody(Record):
     """A body in contact. Its numbers are in the same row of arrays that lanes can gather from."""
 
     row: UInt32
@@ -31,7 +31,7 @@ class Material(Record):
     friction: float
 
 
-class Bundle(Record):
+class WideContact(Record):
     """Four contacts of one wave."""
 
     a: Indices  # Movers.
@@ -43,7 +43,7 @@ class Bundle(Record):
     inverse_a: Floats  # Of their masses. A wall's is 0.
     inverse_b: Floats
     impulse: Floats
-    effort: Floats  # Above 0 once the contact has pushed.
+    total_impulse: Floats  # Above 0 once the contact has pushed.
     friction: Floats
     friction_impulse: Floats
 
@@ -56,7 +56,9 @@ class Bounce(Record):
 
 
 @inlined
-def _enlist(body: Body, dt: float, material: Material, velocity: Vector, before: Vector) -> bool:
+def _prepare_body(
+    body: Body, dt: float, material: Material, velocity: Vector, before: Vector
+) -> bool:
     """Undo the Verlet step, and start the first substep. True if it is accelerated or driven."""
     mx, my = motion_of(body)
     ax, ay, inverse_mass = body.applied_ax * dt, body.applied_ay * dt, 1 / body.mass
@@ -69,8 +71,9 @@ def _enlist(body: Body, dt: float, material: Material, velocity: Vector, before:
 
 
 @inlined
-def enlist_all(
-    bodies: Rows[Body], dt: float, mover_of: Array, movers: Rows[Mover], materials: Rows[Material],
+def prepare_bodies(
+    bodies: Rows[Body], dt: float, solver_body_of: Array, movers: Rows[SolverBody],
+    materials: Rows[Material],
     velocities: Rows[Vector], earlier: Rows[Vector],
 ) -> tuple[int, int, bool]:  # fmt: skip
     """Make a mover of each body that `mover_of` marks.
@@ -78,21 +81,21 @@ def enlist_all(
     Returns the numbers of movers and of substeps, and whether any is bouncy.
     """
     count, loaded, bouncy = _NOBODY + 1, False, False
-    for row in range(len(mover_of) - 1):
+    for row in range(len(solver_body_of) - 1):
         movers[np.uint64(count)].row = row
-        mover_of[row], count = count, count + (mover_of[row] > 0)
+        solver_body_of[row], count = count, count + (solver_body_of[row] > 0)
     materials[_NOBODY].inverse_mass = 1.0  # So that the padding has a finite mass.
     for m in range(_NOBODY + 1, count):
         prefetch_body(bodies, movers[ahead(m, count)].row, 2)
         body, movers[m].pushed, movers[m].at_wall = bodies[movers[m].row], False, False
-        loaded |= _enlist(body, dt, materials[m], velocities[m], earlier[m])
+        loaded |= _prepare_body(body, dt, materials[m], velocities[m], earlier[m])
         bouncy |= body.restitution > 0
     # With no load there is no stack to hold up, and one substep does.
     return count, SUBSTEPS if loaded else 1, bouncy
 
 
 @helper
-def _bounce_speed(contact: Contact, a: Body, b: Body, dt: float) -> float:
+def _bounce_speed(contact: ContactPlane, a: Body, b: Body, dt: float) -> float:
     """The speed to part at, from that at impact, so that a perfect bounce keeps its height."""
     (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
     bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
@@ -109,15 +112,15 @@ def _bounce_speed(contact: Contact, a: Body, b: Body, dt: float) -> float:
 
 
 @inlined
-def _contact_at(contacts: Rows[Contact], order: Array, place: int) -> int:
+def _contact_at(contacts: Rows[ContactPlane], order: Array, place: int) -> int:
     prefetch_contact(contacts, order[ahead(place, len(order))])
     return int(order[np.uint64(place)])
 
 
 @inlined
-def fill_bundles(
-    bodies: Rows[Body], contacts: Rows[Contact], order: Array, mover_of: Array,
-    movers: Rows[Mover], count: int, materials: Rows[Material], bundles: Rows[Bundle],
+def prepare_contacts(
+    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, solver_body_of: Array,
+    movers: Rows[SolverBody], count: int, materials: Rows[Material], bundles: Rows[WideContact],
 ) -> tuple[int, bool]:  # fmt: skip
     """Each contact with a static adds a mover to the `count` so far, to stand for that static.
 
@@ -134,11 +137,11 @@ def fill_bundles(
         contact = contacts[np.uint64(at)]
         c.nx[lane], c.ny[lane], c.gap[lane] = contact.nx, contact.ny, contact.gap
         c.impulse[lane], c.friction_impulse[lane] = contact.impulse, contact.friction_impulse
-        c.a[lane] = mover_of[contact.a]
+        c.a[lane] = solver_body_of[contact.a]
         if contact.at_wall:
             movers[c.a[lane]].at_wall = True
-        if contact.b < len(mover_of) - 1:
-            c.b[lane] = mover_of[contact.b]
+        if contact.b < len(solver_body_of) - 1:
+            c.b[lane] = solver_body_of[contact.b]
         else:
             wall, c.b[lane] = bodies[contact.b], count
             materials[count].inverse_mass, materials[count].friction = 0.0, wall.friction
@@ -148,7 +151,7 @@ def fill_bundles(
 
 @helper
 def list_bounces(
-    bodies: Rows[Body], contacts: Rows[Contact], order: Array, dt: float, bounces: Rows[Bounce]
+    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float, bounces: Rows[Bounce]
 ) -> int:
     count = 0
     for place in range(len(order)):
@@ -164,15 +167,19 @@ def list_bounces(
 
 
 @inlined
-def empty_bundles(
-    bundles: Rows[Bundle], order: Array, substeps: int, movers: Rows[Mover], contacts: Rows[Contact]
+def store_impulses(
+    bundles: Rows[WideContact],
+    order: Array,
+    substeps: int,
+    movers: Rows[SolverBody],
+    contacts: Rows[ContactPlane],
 ) -> None:
     """Tell each contact its result. The bundles' gaps are those at the end of the step."""
     for place in range(len(order)):
         c, lane = bundles[place // WIDTH], place % WIDTH
         at = _contact_at(contacts, order, place)
         if at != NO_CONTACT:
-            contact, pushed = contacts[np.uint64(at)], c.effort[lane] > 0
+            contact, pushed = contacts[np.uint64(at)], c.total_impulse[lane] > 0
             contact.impulse = c.impulse[lane] * substeps
             contact.friction_impulse = c.friction_impulse[lane] * substeps
             contact.pushed, contact.end_gap = pushed, c.gap[lane]

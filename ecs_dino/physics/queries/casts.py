@@ -24,7 +24,7 @@ NO_ENTITY = -1
 RAY = box_piece(0, 0, 0, 0)
 
 
-class Found(Record):
+class HitRow(Record):
     entity: int
     distance: float  # In a cast, the share of the path.
     x: float
@@ -40,7 +40,7 @@ def _passes(body: Body, layers: int, sensors: bool, ignore: int) -> bool:
 
 @helper
 def _describe(
-    found: Found, body: Body, piece: Piece, corners: Rows[Vertex],
+    found: HitRow, body: Body, piece: Piece, corners: Rows[Vertex],
     other: Piece, vertices: Rows[Vertex], x: float, y: float, nx: float, ny: float,
 ) -> None:  # fmt: skip
     px, py = contact_point(piece, corners, other, vertices, x, y, nx, ny)
@@ -56,7 +56,7 @@ def _describe(
 @kernel
 def find_near(
     space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex], x: float, y: float,
-    within: float, layers: int, sensors: bool, ignore: int, results: Rows[Found],
+    within: float, layers: int, sensors: bool, ignore: int, results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """List the bodies that a shape overlaps, or that are at most `within` px from it."""
     shape, reach = pieces[0], within + ROUNDING
@@ -88,7 +88,7 @@ def find_near(
 
 
 @kernel
-def measure_pairs(space: Space, rows: Array, results: Rows[Found]) -> None:
+def measure_pairs(space: Space, rows: Array, results: Rows[HitRow]) -> None:
     """The gap of each pair of bodies, infinite if they are apart, and where they meet."""
     pieces, vertices = space.pieces, space.vertices
     for n in range(len(rows)):
@@ -153,7 +153,7 @@ def _cast_at(
 def _cast(
     space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
     x: float, y: float, mx: float, my: float,
-    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[Found], at: int,
+    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[HitRow], at: int,
 ) -> int:  # fmt: skip
     """Write the first hit of a moving shape, or `every` hit, from `at` on. Returns how many."""
     nodes, stack, shape = space.nodes, space.stack, pieces[0]
@@ -186,7 +186,7 @@ def _cast(
 def cast_many(
     space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
     starts: Array, ends: Array,
-    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[Found],
+    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
     hits = 0

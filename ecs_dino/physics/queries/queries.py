@@ -18,7 +18,7 @@ from ecs_dino.physics.pipeline import Pipeline
 from ecs_dino.physics.queries.casts import (
     NO_ENTITY,
     RAY,
-    Found,
+    HitRow,
     cast_many,
     find_near,
     measure_pairs,
@@ -81,7 +81,7 @@ class Queries(Entities):
     def __init__(self) -> None:
         super().__init__()
         self._physics = Pipeline(self._store.bodies)
-        self._found = Found.zeros(1)
+        self._found = HitRow.zeros(1)
 
     def query_point(
         self,
@@ -155,7 +155,7 @@ class Queries(Entities):
         if len(first) != len(last):
             raise ValueError(f"There are {len(first)} starts but {len(last)} ends.")
         self._synced()
-        found, space = np.empty(len(first), Found.dtype), self._physics.space(EVERYTHING)
+        found, space = np.empty(len(first), HitRow.dtype), self._physics.space(EVERYTHING)
         wanted = _filter(layers, sensors, ignore)
         cast_many(space, EVERYTHING, RAY.pieces, RAY.vertices, first, last, *wanted, False, found)
         missed = found["entity"] == NO_ENTITY
@@ -177,7 +177,7 @@ class Queries(Entities):
         solid = {e for e, slot in slots.items() if slot.has & COLLIDES == COLLIDES}
         pairs = [pair for pair in pairs if solid.issuperset(pair)]
         rows = np.array([(slots[a].row, slots[b].row) for a, b in pairs], np.int64).reshape(-1, 2)
-        found = np.empty(len(rows), Found.dtype)
+        found = np.empty(len(rows), HitRow.dtype)
         measure_pairs(self._physics.space(), rows, found)
         return [
             Touching(*pair, (nx, ny), 0 - gap, (x, y))
