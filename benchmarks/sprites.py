@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from ecs_dino import World
 from ecs_dino.components import Position, Sprite
 from ecs_dino.graphics import Image, context
-from ecs_dino.graphics.painter import paint, transform_of
+from ecs_dino.graphics.painter import Painter, transform_of
 from ecs_dino.graphics.quads import QuadList
 from ecs_dino.systems import RenderSystem
 
@@ -83,9 +83,8 @@ class Ours(OnTheGpu):
 
     def prepare(self) -> None:
         self.quads.count = 0
-        paint(
-            self.quads, self.world, self.view, transform_of(self.world, self.view, WIDTH, HEIGHT, 1)
-        )
+        transform = transform_of(self.world, self.view, WIDTH, HEIGHT, 1)
+        Painter(self.quads, self.world, transform).paint(self.view)
 
     def submit(self) -> None:
         runs = self.gpu.load(self.quads.rows)

@@ -9,7 +9,6 @@ from ecs_dino.components.collider import Collider
 from ecs_dino.components.combat import Damage, Health, Stompable
 from ecs_dino.components.controls import Controls
 from ecs_dino.components.course import AutoRun, JumpAI, Scrolling, Terrain, View
-from ecs_dino.components.decoration import Decoration
 from ecs_dino.components.fill import Fill
 from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
 from ecs_dino.components.motion import (
@@ -26,6 +25,7 @@ from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, FollowPath, Patrol
 from ecs_dino.components.text import Text
 from ecs_dino.components.timers import Lifetime, Timer
+from ecs_dino.ecs.decoration import Decoration
 
 __all__ = [
     "Acceleration",

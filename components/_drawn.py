@@ -1,16 +1,14 @@
 """What the drawn components have in common."""
 
 import numbers
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn
 
 from ecs_dino._checks import Point, finite, fraction, point, truth
 from ecs_dino.assets.colors import WHITE, packed
 from ecs_dino.assets.images import NO_IMAGE
-from ecs_dino.ecs.stored import Stored, attribute, column, stored
-from ecs_dino.ecs.tables import Store
+from ecs_dino.ecs.stored import attribute, column, stored
 from ecs_dino.jit.records import Int32, UInt32
-
-_S = TypeVar("_S", bound=Stored)
+from ecs_dino.physics.bodies.store import OnBody
 
 
 def number_or_pair(name: str, value: Any) -> float | Point:
@@ -21,18 +19,7 @@ def as_pair(value: Any) -> Point:
     return value if isinstance(value, tuple) else (value, value)
 
 
-def component_at(store: Store, component_type: type[_S], row: int) -> _S:
-    found: _S = store.table(component_type).slots[row].body.components[component_type._layout]
-    return found
-
-
-def every(store: Store, component_type: type[_S]) -> list[_S]:
-    """The components of a type, in entity order."""
-    links = sorted(store.table(component_type).slots, key=lambda link: link.entity)
-    return [link.body.components[component_type._layout] for link in links]
-
-
-class Mirrored(Stored):
+class Mirrored(OnBody):
     """Keeps attributes that are not plain numbers, such as colours and images, in columns too."""
 
     presentation: ClassVar[bool] = True
@@ -58,10 +45,7 @@ def as_is(name: str, value: Any) -> Any:
 
 
 class Misnomer:
-    """A name that other libraries use. Writing it would otherwise do nothing, and say nothing.
-
-    Unlike a `__setattr__`, this costs the real attributes no time.
-    """
+    """A name that other libraries use. It is too unlike ours to pass for a misspelling."""
 
     def __init__(self, advice: str) -> None:
         self._advice = advice

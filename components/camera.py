@@ -4,7 +4,8 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
-from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.physics.bodies.store import OnBody
 
 Bounds = tuple[float, float, float, float]
 
@@ -23,7 +24,7 @@ def _bounds(name: str, value: Any) -> Bounds | None:
 
 
 @stored()
-class Camera(Stored):
+class Camera(OnBody):
     """The view. Spawn one on any entity; if there are several, the newest entity's is used.
 
     Args:

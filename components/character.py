@@ -6,10 +6,9 @@ from typing import Any
 
 from ecs_dino._checks import finite, fraction, non_negative, positive, truth, whole
 from ecs_dino.components.motion import Acceleration, Position, PrevPosition
-from ecs_dino.ecs.stored import Stored, column, stored
-from ecs_dino.ecs.tables import body_of, refresh_shapes
+from ecs_dino.ecs.stored import column, stored
 from ecs_dino.geometry import Box, Shape
-from ecs_dino.physics.bodies.body import IS_CHARACTER, IS_LADDER
+from ecs_dino.physics.bodies.store import BodyPart, Ducks, OnBody, refresh_shapes
 
 
 def _slope(name: str, value: Any) -> float:
@@ -23,7 +22,7 @@ def _share(name: str, value: Any) -> float:
 
 
 @stored()
-class Intent(Stored):
+class Intent(OnBody):
     """The present state of a character's buttons. A keyboard, an AI or a test writes it.
 
     Args:
@@ -39,8 +38,8 @@ class Intent(Stored):
     up: bool = column(default=False, check=truth)
 
 
-@stored(flag=IS_CHARACTER)
-class Character(Stored):
+@stored()
+class Character(Ducks):
     """A body that `CharacterSystem` moves as its `Intent` says. It needs a Collider.
 
     Spawning one adds the PrevPosition, Acceleration and Intent that its entity lacks.
@@ -105,9 +104,7 @@ class Character(Stored):
     _air_jumps_used: int = column(default=0, init=False)
     _since_ground: float = column(default=math.inf, init=False)
     _since_press: float = column(default=math.inf, init=False)
-    _drift: float = column(
-        default=0.0, init=False
-    )  # The speed of the platform that it last stood on.
+    _drift: float = column(default=0.0, init=False)  # The speed of its last platform.
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         wanted = [Acceleration(), Intent()]
@@ -122,10 +119,12 @@ class Character(Stored):
         return Box(right - left, (top - bottom) * self.duck_height, offset=(left, bottom))
 
     def _changed(self, name: str) -> None:
-        if (slot := body_of(self)) is not None:
-            refresh_shapes(slot)
+        if self._slot is not None:
+            refresh_shapes(self._slot.components)
 
 
-@stored(in_body={}, flag=IS_LADDER)
-class Ladder(Stored):
+@stored()
+class Ladder(BodyPart):
     """Makes a sensor Collider climbable. Characters can stand on its top."""
+
+    _is_ladder = True

@@ -3,14 +3,14 @@
 from typing import Any
 
 from ecs_dino._checks import ALL_LAYERS, finite, layer_bits, non_negative, positive, truth
-from ecs_dino.ecs.stored import Stored, attribute, column, stored
-from ecs_dino.ecs.tables import body_of, refresh_shapes
+from ecs_dino.ecs.stored import SpellChecked, attribute, column, stored
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.store import BodyPart, refresh_shapes
 
 
-@stored(in_body={}, flag=COLLIDER)
-class Collider(Stored):
+@stored()
+class Collider(BodyPart, SpellChecked):
     """A shape at the entity's Position, and how it responds.
 
     Args:
@@ -28,6 +28,8 @@ class Collider(Stored):
         flip_x: Mirror the shape left to right within its bounds, before it turns.
         flip_y: Likewise, top to bottom.
     """
+
+    _flag, _may_decorate = COLLIDER, False
 
     shape: Shape = attribute(check=checked_shape)
     layer: int = column(default=1, check=layer_bits, kw_only=True)
@@ -49,19 +51,20 @@ class Collider(Stored):
             shape = shape.flipped(self.flip_x, self.flip_y).rotated(self.rotation)
         if not shape._is_small:
             shape._baked  # noqa: B018  A shape past the limits is refused here, not in mid-spawn.
-        self._placed: Shape = shape
+        held["_placed"] = shape
 
     @property
     def placed_shape(self) -> Shape:
         """The shape as it collides: flipped and turned."""
-        return self._placed
+        placed: Shape = self.__dict__["_placed"]
+        return placed
 
     def _changed(self, name: str) -> None:
         if "_placed" in self.__dict__:
             self.__post_init__()
-        if (slot := body_of(self)) is not None:
-            refresh_shapes(slot)
-            slot.table.touch(slot)
+        if (slot := self._slot) is not None:
+            refresh_shapes(slot.components)
+            slot.table.touch_collider(slot)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

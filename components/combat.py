@@ -3,11 +3,12 @@
 from typing import Any
 
 from ecs_dino._checks import non_negative
-from ecs_dino.ecs.stored import Stored, column, stored
+from ecs_dino.ecs.stored import column, stored
+from ecs_dino.physics.bodies.store import OnBody
 
 
 @stored()
-class Health(Stored):
+class Health(OnBody):
     """Lets an entity be hurt. At 0 it gets a "died" event, and what follows is up to the game.
 
     Args:
@@ -24,7 +25,7 @@ class Health(Stored):
 
 
 @stored()
-class Damage(Stored):
+class Damage(OnBody):
     """Hurts whatever touches it and has Health.
 
     Two entities that each have both Damage and Health are on one side, and spare each other.
@@ -41,7 +42,7 @@ class Damage(Stored):
 
 
 @stored()
-class Stompable(Stored):
+class Stompable(OnBody):
     """A Character that falls on it hurts it, and bounces off unharmed.
 
     Spawning one adds `Health(1)` if it has none.

@@ -5,7 +5,8 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from ecs_dino._checks import ALL_LAYERS, integer, layer_bits, non_negative, positive, whole
-from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.physics.bodies.store import OnBody
 
 
 def _generator(name: str, value: Any) -> Any:
@@ -15,7 +16,7 @@ def _generator(name: str, value: Any) -> Any:
 
 
 @stored()
-class View(Stored):
+class View(OnBody):
     """The part of a course that is in play. `ScrollSystem` moves it to the right.
 
     A world can hold any number of views, each with a course of its own.
@@ -41,7 +42,7 @@ class View(Stored):
 
 
 @stored()
-class Scrolling(Stored):
+class Scrolling(OnBody):
     """Has `ScrollSystem` despawn this entity once a view has left it behind, or is gone.
 
     Args:
@@ -54,7 +55,7 @@ class Scrolling(Stored):
 
 
 @stored()
-class AutoRun(Stored):
+class AutoRun(OnBody):
     """Has `ScrollSystem` run this Character along with a view, by setting its speed and `move`.
 
     Args:
@@ -67,7 +68,7 @@ class AutoRun(Stored):
 
 
 @stored()
-class Terrain(Stored):
+class Terrain(OnBody):
     """Has `TerrainSystem` fill this entity's `View` with chunks.
 
     Args:
@@ -90,7 +91,7 @@ class Terrain(Stored):
 
 
 @stored()
-class JumpAI(Stored):
+class JumpAI(OnBody):
     """Has `JumpAISystem` press this Character's jump button when an obstacle is near.
 
     It is a source of input, as a keyboard is, so hashes and snapshots leave it out.

@@ -35,9 +35,7 @@ class Fill(Drawn):
     shape: Shape | None = attribute(default=None, check=_optional_shape)
     image: Any = attribute(default=None, check=optional_image, kw_only=True)
     _root: Int32 = column(default=OF_COLLIDER, check=as_is, init=False)
-    _outline: float = column(
-        default=0.0, init=False
-    )  # A line's width, for the overlay and the canvas.
+    _outline: float = column(default=0.0, init=False)  # A line's width, for overlay and canvas.
     colour, tint = Misnomer("color"), Misnomer("color")
 
     def _derived(self) -> dict[str, Any]:

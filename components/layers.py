@@ -9,8 +9,9 @@ from ecs_dino._checks import Point, point, positive, truth, whole
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.components._drawn import Drawn, as_pair, number_or_pair
-from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import attribute, column, stored
 from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.store import OnBody
 
 
 def _grid(name: str, value: Any) -> Array:
@@ -130,7 +131,7 @@ class Backdrop(Drawn):
 
 
 @stored()
-class ParallaxOrigin(Stored):
+class ParallaxOrigin(OnBody):
     """The centre of the view at which every parallax layer is at its true Position.
 
     A world without one lines them up when its (0, 0) is at the bottom left of the screen.

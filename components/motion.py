@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ecs_dino.components.collider import Collider
-from ecs_dino.ecs.stored import Stored, column, stored
+from ecs_dino.ecs.stored import column, stored
 from ecs_dino.geometry import Shape
 from ecs_dino.physics.bodies.body import (
     ACCELERATION,
@@ -13,17 +13,22 @@ from ecs_dino.physics.bodies.body import (
     POSITION,
     PREV_POSITION,
 )
+from ecs_dino.physics.bodies.store import BodyPart
 
 
-class _Vector(Stored):
+class _Vector(BodyPart):
     x: float
     y: float
 
     def __iter__(self) -> Iterator[float]:
         return iter((self.x, self.y))
 
+    def _changed(self, name: str) -> None:
+        if self._slot is not None:
+            self._slot.table.touch(self._slot)
 
-@stored(in_body={}, flag=POSITION)
+
+@stored()
 class Position(_Vector):
     """Where an entity is.
 
@@ -31,45 +36,51 @@ class Position(_Vector):
     speed. `World.teleport` does not.
     """
 
+    _flag = POSITION
+
     x: float = column(notify=True)
     y: float = column(notify=True)
 
-    def _changed(self, name: str) -> None:
-        if self._slot is not None:
-            self._slot.table.touch(self._slot)
 
-
-@stored(in_body={"x": "prev_x", "y": "prev_y"}, flag=PREV_POSITION)
+@stored(x="prev_x", y="prev_y")
 class PrevPosition(_Vector):
     """Where an entity was one step ago. Having it makes a body dynamic."""
 
-    x: float = column()
-    y: float = column()
+    _flag = PREV_POSITION
+
+    x: float = column(notify=True)
+    y: float = column(notify=True)
 
 
-@stored(in_body={"x": "ax", "y": "ay"}, flag=ACCELERATION)
+@stored(x="ax", y="ay")
 class Acceleration(_Vector):
     """The acceleration for the next step, in px/s². Add to it each step; Verlet clears it."""
+
+    _flag = ACCELERATION
 
     x: float = column(default=0.0)
     y: float = column(default=0.0)
 
 
-@stored(in_body={"value": "gravity_scale"})
-class GravityScale(Stored):
+@stored(value="gravity_scale")
+class GravityScale(BodyPart):
     """Multiplies gravity for one body: 0 floats, and a negative value rises."""
 
     value: float = column(default=1.0)
 
 
-@stored(in_body={}, flag=IS_STATIC)
-class Static(Stored):
+@stored()
+class Static(BodyPart):
     """Marks a body that stays put. It is indexed once, and again if its Position is written."""
 
+    _flag = IS_STATIC
 
-@stored(in_body={}, flag=IS_KINEMATIC)
-class Kinematic(Stored):
+
+@stored()
+class Kinematic(BodyPart):
     """Moves a body at a set velocity, in px/s. It pushes and carries, and nothing stops it."""
+
+    _flag = IS_KINEMATIC
 
     vx: float = column(default=0.0)
     vy: float = column(default=0.0)

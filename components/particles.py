@@ -65,9 +65,7 @@ class Particles(Mirrored):
     _area_x: float = column(default=0.0, init=False)
     _area_y: float = column(default=0.0, init=False)
     _end_size: float = column(default=0.0, init=False)
-    _owed: float = column(
-        default=0.0, init=False
-    )  # The fraction of a particle that is not yet emitted.
+    _owed: float = column(default=0.0, init=False)  # The fraction of a particle still to emit.
     _color: UInt32 = column(default=WHITE, check=as_is, init=False)
     _end_color: UInt32 = column(default=WHITE, check=as_is, init=False)
     _image: Int32 = column(default=NO_IMAGE, check=as_is, init=False)

@@ -9,7 +9,6 @@ from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.components._drawn import DrawnImage, Mirrored, Misnomer, as_is
 from ecs_dino.components.collider import Collider
 from ecs_dino.ecs.stored import attribute, column, stored
-from ecs_dino.ecs.tables import body_of
 from ecs_dino.geometry import Mask
 
 _FLIPS = ("flip_x", "flip_y")
@@ -47,20 +46,21 @@ class Sprite(DrawnImage):
     def _changed(self, name: str) -> None:
         if name not in _FLIPS:
             super()._changed(name)
-        elif (slot := body_of(self)) is not None:
-            _copy_flip(name, self, slot.components.get(Collider._layout))
+        elif self._slot is not None:
+            _copy_flip(name, self, self._slot.components.get(Collider._layout))
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         collider: Any = present.get(Collider)
-        was_spawned, vars(self)["_was_spawned"] = "_was_spawned" in vars(self), True
-        if _has_mask(collider):
+        if _has_mask(collider) and (self._slot is None or collider._slot is None):
             for name in _FLIPS:
-                if was_spawned and self._slot is None and collider._slot is None:
-                    # A snapshot is being restored, and the Collider is what it recorded.
-                    setattr(self, name, getattr(collider, name))
-                elif (self._slot is None or collider._slot is None) and getattr(self, name):
+                if getattr(self, name):
                     _copy_flip(name, self, collider)
         return []
+
+    def _restored(self, present: dict[type, Any]) -> None:
+        collider = present.get(Collider)  # It is what the snapshot recorded.
+        for name in _FLIPS if _has_mask(collider) else ():
+            setattr(self, name, getattr(collider, name))
 
 
 def _has_mask(collider: Any) -> bool:

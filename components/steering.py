@@ -15,7 +15,8 @@ from ecs_dino._checks import (
     whole,
 )
 from ecs_dino.components.motion import Kinematic, Position
-from ecs_dino.ecs.stored import Stored, attribute, column, stored
+from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.physics.bodies.store import OnBody
 
 
 def _waypoints(name: str, value: Any) -> tuple[Point, ...]:
@@ -32,7 +33,7 @@ def _direction(name: str, value: Any) -> float:
 
 
 @stored()
-class FollowPath(Stored):
+class FollowPath(OnBody):
     """Takes a platform or a flyer through points, there and back.
 
     Spawning one adds a Kinematic, and a Position at the first point, if they are lacking.
@@ -61,7 +62,7 @@ class FollowPath(Stored):
 
 
 @stored()
-class Patrol(Stored):
+class Patrol(OnBody):
     """Walks a Character to and fro, turning at walls and ledges.
 
     Args:
@@ -76,7 +77,7 @@ class Patrol(Stored):
 
 
 @stored()
-class Chase(Stored):
+class Chase(OnBody):
     """Runs a Character at a target that it can see, jumping the gaps and steps that it can clear.
 
     Args:
@@ -97,10 +98,6 @@ class Chase(Stored):
     jumps: bool = column(default=True, check=truth, kw_only=True)
     active: bool = column(default=False, check=truth, init=False)
     _unseen: float = column(default=math.inf, init=False)
-    _leap: float = column(
-        default=0.0, init=False
-    )  # The direction of a jump that it is committed to.
-    _takeoff: float = column(
-        default=0.0, init=False
-    )  # The x of its front at which that jump starts.
+    _leap: float = column(default=0.0, init=False)  # The direction of a jump that it has chosen.
+    _takeoff: float = column(default=0.0, init=False)  # The x of its front as that jump starts.
     _airborne: bool = column(default=False, init=False)

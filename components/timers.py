@@ -1,11 +1,12 @@
 """Things that happen after a while."""
 
 from ecs_dino._checks import non_negative, positive, truth
-from ecs_dino.ecs.stored import Stored, column, stored
+from ecs_dino.ecs.stored import column, stored
+from ecs_dino.physics.bodies.store import OnBody
 
 
 @stored()
-class Lifetime(Stored):
+class Lifetime(OnBody):
     """`LifetimeSystem` despawns the entity when this runs out.
 
     Args:
@@ -16,7 +17,7 @@ class Lifetime(Stored):
 
 
 @stored()
-class Timer(Stored):
+class Timer(OnBody):
     """A countdown that `TimerSystem` runs.
 
     Args:

@@ -4,8 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ecs_dino.ecs.events import CharacterEvent, ContactEvent
+    from ecs_dino.character.events import CharacterEvent
     from ecs_dino.ecs.system import System
+    from ecs_dino.physics.collision.events import ContactEvent
     from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
     from ecs_dino.state.snapshot import Snapshot
     from ecs_dino.warm_up import precompile
@@ -25,8 +26,8 @@ __all__ = [
 
 # Loaded on first use: pytest imports this package for its plugin, and numba is slow to import.
 _HOMES = {
-    "CharacterEvent": "ecs.events",
-    "ContactEvent": "ecs.events",
+    "CharacterEvent": "character.events",
+    "ContactEvent": "physics.collision.events",
     "Hit": "physics.queries.queries",
     "RayHits": "physics.queries.queries",
     "Snapshot": "state.snapshot",

@@ -15,9 +15,14 @@ from ecs_dino.ai import rehearsal
 from ecs_dino.ai.rehearsal import Ending, Setting, rehearse
 from ecs_dino.ai.sight import Sighting, look_ahead
 from ecs_dino.character.controller import EVENTS_PER_CHARACTER, scratch
+from ecs_dino.character.events import EventRow
 from ecs_dino.components import Character, Intent
+from ecs_dino.ecs.table import NO_ROW
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDES
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import CHARACTERS, EVERYTHING
 from ecs_dino.systems import GravitySystem, VerletSystem
 from ecs_dino.world import World
@@ -86,23 +91,23 @@ def try_plans(
     players = np.asarray(entities)
     if players.shape not in ((), (len(presses),)):
         raise ValueError(f"There are {len(presses)} plans but entities has shape {players.shape}.")
-    table, settings = world.columns(Character), Setting.zeros(1)
+    table, settings = _tables(world).rows(Character), Setting.zeros(1)
     rows = _character_rows(table, np.broadcast_to(players, len(presses)))
     if rows is None:
         raise KeyError(f"Entity {np.setdiff1d(players, table['entity'])[0]} has no Character.")
     characters = table.take(rows)
     characters["air_jumps"] *= bool(air_jumps)
-    space = world._physics.space(EVERYTHING)
-    _require_colliders(world._store.bodies.data, characters["body"])
-    bodies = world._store.bodies.data.take(characters["body"])
+    space = world.resources[Colliders].space(EVERYTHING)
+    bodies = world.resources[BodyTable].data.take(characters["body"])
+    _require_colliders(bodies["has"], characters["entity"])
     gx, gy, retained = _forces(world)
     limits = positive("sight", sight), layer_bits("avoid", avoid), bool(until_landed)
     settings[0] = world.dt, gx, gy, retained, *limits
-    count, endings = len(world._store.slots), Ending.zeros(len(presses))
+    count, endings = len(world.bodies), Ending.zeros(len(presses))
     rehearse(
         space, characters, np.array(presses, np.uint8, order="C"), settings, bodies,
         np.zeros(1, Intent._layout.dtype), *scratch(count),
-        np.empty((EVENTS_PER_CHARACTER, 3), np.int64), np.empty(count, np.int64), endings,
+        EventRow.zeros(EVENTS_PER_CHARACTER), np.empty(count, np.int64), endings,
     )  # fmt: skip
     if (broken := endings["end"] == rehearsal.BROKEN).any():
         raise ValueError(f"Entity {bodies['entity'][broken][0]} has a number that is not finite.")
@@ -128,37 +133,46 @@ def colliders_ahead(
         the edges `left`, `bottom`, `right` and `top` relative to the onlooker's Position, and a
         kinematic body's `vx` and `vy`.
     """
-    rows = _body_rows(world, entities)
-    _require_colliders(world._store.bodies.data, rows)
+    rows, bodies = _body_rows(world, entities), world.resources[BodyTable].data
+    _require_colliders(bodies["has"][rows], np.reshape(entities, -1))
     count = whole("count", count)
     limits = non_negative("reach", reach), non_negative("height", height)
-    layers, store = layer_bits("layers", layers), world._store
+    layers, characters = layer_bits("layers", layers), _tables(world).rows(Character)
     # Filing the characters costs as much as the search, and most who look ahead ignore them.
-    sees_characters = (store.bodies.data["layer"][store.rows(Character)["body"]] & layers).any()
+    sees_characters = (bodies["layer"][characters["body"]] & layers).any()
     trees = EVERYTHING if sees_characters else EVERYTHING & ~CHARACTERS
     seen = Sighting.zeros(len(rows) * count)
-    look_ahead(world._physics.space(trees), trees, rows, *limits, layers, count, seen)
+    look_ahead(world.resources[Colliders].space(trees), trees, rows, *limits, layers, count, seen)
     return seen.reshape(len(rows), count)
 
 
 def motion(world: World, entities: ArrayLike) -> tuple[Array, Array]:
     """Copies of some dynamic bodies' positions and velocities, as two (n, 2) arrays.
 
-    Unlike `world.bodies.position`, which anyone may then write, this costs later steps nothing.
+    Unlike `world.bodies.position`, which anyone may then write, this costs the next step nothing.
     """
-    bodies = world._synced().bodies.data.take(_body_rows(world, entities))
+    rows = _body_rows(world, entities)
+    bodies = world.resources[BodyTable].data.take(rows)
     positions = np.array([bodies["x"], bodies["y"]]).T
     return positions, (positions - np.array([bodies["prev_x"], bodies["prev_y"]]).T) / world.dt
 
 
+def _tables(world: World) -> Tables:
+    tables = world.resources[Tables]
+    tables.catch_up()
+    return tables
+
+
 def _body_rows(world: World, entities: ArrayLike) -> Array:
-    store, wanted = world._synced(), np.asarray(entities).reshape(-1)
+    tables, wanted = _tables(world), np.asarray(entities).reshape(-1)
     if len(wanted) > _FEW:
-        characters = store.rows(Character)
-        if (rows := _character_rows(characters, wanted)) is not None:
-            return np.asarray(characters["body"][rows])
+        characters = tables.rows(Character)
+        rows = _character_rows(characters, wanted)
+        if rows is not None and NO_ROW not in (found := characters["body"][rows]):
+            return np.asarray(found)
+    slot_of = world.resources[BodyTable].slot_of
     try:
-        return np.array([store.slots[entity].row for entity in wanted.tolist()], np.int64)
+        return np.array([slot_of[entity].row for entity in wanted.tolist()], np.int64)
     except KeyError as error:
         raise KeyError(f"Entity {error} is gone, or has no Position.") from None
 
@@ -173,9 +187,9 @@ def _character_rows(table: Array, entities: Array) -> Array | None:
     return rows if (owners[rows] == entities).all() else None
 
 
-def _require_colliders(bodies: Array, rows: Array) -> None:
-    if (bare := bodies["has"][rows] & COLLIDES != COLLIDES).any():
-        raise KeyError(f"Entity {bodies['entity'][rows[bare][0]]} needs a Position and a Collider.")
+def _require_colliders(has: Array, entities: Array) -> None:
+    if (bare := has & COLLIDES != COLLIDES).any():
+        raise KeyError(f"Entity {entities[bare][0]} needs a Position and a Collider.")
 
 
 def _forces(world: World) -> tuple[float, float, float]:

@@ -20,7 +20,10 @@ def make_world() -> Iterator[Callable[..., "World"]]:
         def make(*args: Any, **kwargs: Any) -> World:
             world = World(*args, **kwargs)
             stack.callback(world.close)
-            return stack.enter_context(world)
+            # Not `with world:`, which would shut out the test's other threads.
+            world._database.make_current()
+            stack.callback(world._database.step_aside)
+            return world
 
         yield make
 

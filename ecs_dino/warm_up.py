@@ -16,16 +16,23 @@ import numpy as np
 
 from ecs_dino._garbage import without_collection
 from ecs_dino.assets.images import IMAGE_REGISTRY
-from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position
+from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position, body
+from ecs_dino.ecs.system import meets_need
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.graphics.kernels import arrange
-from ecs_dino.graphics.painter import paint, transform_of
+from ecs_dino.graphics.painter import Painter, transform_of
 from ecs_dino.graphics.quads import QuadList, Run
 from ecs_dino.jit.compiler import announce_compiling, cache_root, is_cached
-from ecs_dino.physics.collision.broad import Bounds, Pair
-from ecs_dino.physics.collision.narrow import ContactPlane, find_contacts
-from ecs_dino.physics.collision.pairing import pick_pairs
-from ecs_dino.physics.dynamics.solver import resolve
+from ecs_dino.physics import Contacts, Pairs
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.broad import Pair
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.contacts import ContactFinder
+from ecs_dino.physics.collision.events import Touches
+from ecs_dino.physics.collision.narrow import find_contacts
+from ecs_dino.physics.collision.pairing import Pairing, any_in_reach, pick_pairs
+from ecs_dino.physics.collision.space import EVERYTHING, Bounds
+from ecs_dino.physics.dynamics.solver import Solver, resolve
 from ecs_dino.spatial import BSPTree, Grid
 from ecs_dino.systems import (
     BroadPhaseSystem,
@@ -61,13 +68,14 @@ def precompile(world: World | None = None) -> None:
 
     systems = [] if world is None else world.systems
     choices = {s.broad_phase for s in systems if isinstance(s, BroadPhaseSystem)}
-    collides, everything = uses(BroadPhaseSystem), world is None
+    everything = world is None
+    collides = everything or any(map(_collides, systems))
     ours: dict[_Job, bool] = {
         _characters: uses(CharacterSystem),
         _motion: True,
         _trees: everything or bool(choices & {"quadtree", "bsp"}),
         _grid: everything or "grid" in choices,
-        _pairs: collides,
+        _pairs: uses(BroadPhaseSystem),
     }
     theirs: dict[_Job, bool] = {
         _contacts: collides,
@@ -90,8 +98,12 @@ def precompile(world: World | None = None) -> None:
 
 def precompile_for_window(world: World) -> None:
     """A first scene with no physics is a menu: unless the game has said what it needs, take all."""
-    has_physics = any(isinstance(system, BroadPhaseSystem) for system in world.systems)
+    has_physics = any(map(_collides, world.systems))
     precompile(world if has_physics or _was_asked else None)
+
+
+def _collides(system: object) -> bool:
+    return meets_need(system, Pairs) or meets_need(system, Contacts)
 
 
 @contextlib.contextmanager
@@ -122,7 +134,7 @@ def _step(world: World, *components: object) -> None:
 
 
 def _motion() -> None:
-    _step(World([GravitySystem(), VerletSystem()]))
+    _step(World([GravitySystem(), VerletSystem()]), Position(0, 0))
 
 
 def _characters() -> None:
@@ -140,9 +152,11 @@ def _trees() -> None:
 def _pairs() -> None:
     with contextlib.closing(World()) as world:
         world.spawn(Position(0, 0), Collider(_SHAPE))
-        world._physics.find_pairs(lambda boxes: _NoIndex())
+        world.resources[Pairing].find(lambda boxes: _NoIndex())
         # A custom index never gets this far, and a built-in one might be compiled for nothing.
-        pick_pairs(world._physics.space(-1), Bounds.zeros(0), Pair.zeros(0), Pair.zeros(0))
+        space, boxes = world.resources[Colliders].space(EVERYTHING), Bounds.zeros(0)
+        pick_pairs(space, boxes, Pair.zeros(0), Pair.zeros(0))
+        any_in_reach(boxes, boxes)
 
 
 class _NoIndex:
@@ -152,19 +166,23 @@ class _NoIndex:
 
 def _contacts() -> None:
     with contextlib.closing(World()) as world:
-        physics = world._physics
-        physics.find_contacts()
-        physics.compare_touches()
-        physics.contacts = ContactPlane.zeros(
-            1
-        )  # A discarded one: with none, the solver is skipped.
-        physics.resolve(world.dt)
+        resources, pair = world.resources, Pair.zeros(1)
+        first, second = (world.spawn(*body(0, 0, _SHAPE)) for _ in range(2))
+        pair[0] = (
+            first << 32 | second,
+            0,
+            1,
+        )  # By hand, since the other process has the broad phase.
+        pairs = Pairs._from_rows(pair, resources[BodyTable])
+        resources[Contacts] = resources[ContactFinder].find(pairs)
+        resources[Solver].resolve(resources[Contacts], world.dt)
+        resources[Touches].report()
 
 
 def _drawing() -> None:
     view, quads = RenderSystem(), QuadList()
     with contextlib.closing(World([view])) as world:
-        paint(quads, world, view, transform_of(world, view, *view.size, 1))
+        Painter(quads, world, transform_of(world, view, *view.size, 1)).paint(view)
     arrange(quads.rows, IMAGE_REGISTRY.places, Run.zeros(0), False)
 
 

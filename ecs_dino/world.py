@@ -1,41 +1,49 @@
-"""The World: entities, an ordered list of systems, and a fixed step."""
+"""The World that games use: the ECS core, physics' resources, and short ways to reach them."""
 
 import copy
-import random
-import time
+import math
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import esper
+import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import Point, finite, integer, point, point_array, positive, whole
+from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
+from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent
 from ecs_dino.components import Kinematic, Position
-from ecs_dino.ecs import esper_bridge
-from ecs_dino.ecs.events import (
-    CharacterEvent,
-    ContactEvent,
-    Step,
-    Subscription,
-    dispatch,
-)
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.system import System, check_order, check_systems
+from ecs_dino.ecs.world import Core
+from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.input import Input
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, POSITION
+from ecs_dino.physics import Contacts, Pairs
+from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC
 from ecs_dino.physics.bodies.columns import Bodies
+from ecs_dino.physics.bodies.store import BodyStore
 from ecs_dino.physics.bodies.table import KINDS, BodySlot
-from ecs_dino.physics.collision.broad import entities_of, sorted_pairs
-from ecs_dino.physics.queries.queries import Queries, Touching
+from ecs_dino.physics.collision.broad import sorted_pairs
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.contacts import ContactFinder
+from ecs_dino.physics.collision.events import CONTACT_KINDS, ContactEvent, Touches, contact_arrays
+from ecs_dino.physics.collision.pairing import Pairing
+from ecs_dino.physics.dynamics.solver import Solver
+from ecs_dino.physics.queries.queries import Hit, Queries, RayHits, Touching, checked_filter
 from ecs_dino.state.hashing import digest_parts, state_hash
 from ecs_dino.state.snapshot import Snapshot, restore, take_snapshot
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
+_NO_STAGE_DATA = Pairs([]), Contacts([], [], [])
+_KINDS = CONTACT_KINDS + CHARACTER_KINDS
 
 
-class World(Queries):
+class World(Core):
     """A simulation. Inside `with world:` and inside its systems, plain esper calls address it.
+
+    Each query sees colliders where they are now, and takes three filters. `layers` is a mask that a
+    collider's layer must match, `sensors` says whether those count, and `ignore` is an entity to
+    leave out.
 
     Args:
         systems: Run in order on every step. Each is a `System` or any `esper.Processor`.
@@ -44,69 +52,48 @@ class World(Queries):
 
     Attributes:
         systems: An ordinary list; change it at any time.
-        random: A `random.Random` that snapshots cover. Draw from it to stay deterministic.
         input: Keys, mouse and gamepads, as named actions.
         steps: How many steps have run.
-        timings: None, or a dict in which each step stores each system's seconds, by class name.
+        timings: None, or a dict in which each step stores each system's seconds, by class name,
+            and those of the event handlers as "handlers".
     """
 
     def __init__(
         self, systems: Iterable[esper.Processor] = (), dt: float = 1 / 60, seed: int = 0
     ) -> None:
-        self._dt = positive("dt", dt)
-        self.random = random.Random(integer("seed", seed))
-        if not isinstance(systems, Iterable):
-            raise TypeError(f"systems must be a list, such as physics_systems(), got {systems!r}.")
-        self.systems = list(systems)
-        check_systems(self.systems)
-        super().__init__()
+        super().__init__(systems, dt, seed)
         self.input = Input()
-        self.steps = 0
-        self.timings: dict[str, float] | None = None
-        self._subscriptions: list[Subscription] = []
-        self._checked: list[esper.Processor] | None = None
-        self._stepping = False
-        self._log: list[Step] = []  # The steps of the last call to `step` that had events.
-        self._current = self._previous = Step()
-        self._compared = False
-        self._adopt_systems()
+        install = self.resources._install
+        store = install(BodyStore())
+        self._tables.shared.append(store)
+        self._bodies = install(store.placed)
+        colliders = install(Colliders(self._bodies))
+        install(Pairing(colliders))
+        install(Solver(colliders, install(ContactFinder(colliders))))
+        self._touches = install(Touches(self.resources))
+        self._queries = install(Queries(self._tables, colliders))
+        for empty in _NO_STAGE_DATA:
+            self.resources._install_empty(empty)
 
-    @property
-    def dt(self) -> float:
-        """The length of a step, in seconds. It is fixed, since velocities are stored per step."""
-        return self._dt
-
-    @property
-    def time(self) -> float:
-        """Simulated seconds so far."""
-        return self.steps * self._dt
+    def _begin_step(self) -> None:
+        super()._begin_step()
+        self.input._begin_step()
 
     @property
     def bodies(self) -> Bodies:
         """Positions and accelerations as numpy columns."""
-        return Bodies(self._store, self._synced)
-
-    def columns(self, component_type: type) -> Array:
-        """A writable structured array of every `Character`, `Intent` or other built-in table.
-
-        It has an `entity` field and one for each number of the component. As with `bodies`,
-        read it again after adding or removing entities.
-        """
-        if not issubclass(component_type, Stored) or component_type._layout.in_body:
-            raise TypeError(f"{component_type.__name__} has no table of its own; see world.bodies.")
-        return self._synced().rows(component_type)
+        return Bodies(self._tables, self._bodies)
 
     def spawn(self, *components: Any, velocity: Point | None = None) -> int:
         """Create an entity with these components, moving at `velocity`, and return its id."""
         speed = None if velocity is None else point("velocity", velocity)
-        with self:
-            entity = self._spawn(components)
-            if speed is not None:
-                try:
-                    self._set_velocity(self._body(entity), *speed)
-                except (KeyError, ValueError):
-                    self.despawn(entity)
-                    raise
+        entity = super().spawn(*components)
+        if speed is not None:
+            try:
+                self._set_velocity(self._body(entity), *speed)
+            except (KeyError, ValueError):
+                self.despawn(entity)
+                raise
         return entity
 
     def spawn_many(
@@ -131,35 +118,30 @@ class World(Queries):
             for part in components
             if not isinstance(part, Position)
         ]
-        with self:
-            velocity = None if speeds is None else speeds[0]
-            first = self.spawn(Position(*places[0]), *pattern, velocity=velocity)
-            entities = [
-                first,
-                *(self._replicate(first, len(places) - 1) if len(places) > 1 else []),
-            ]
-        self._store.bodies.place(
-            [self._store.slots[e].row for e in entities], places, speeds, self._dt
-        )
+        velocity = None if speeds is None else speeds[0]
+        entities = [self.spawn(Position(*places[0]), *pattern, velocity=velocity)]
+        if len(places) > 1:
+            entities += self._replicate(entities[0], len(places) - 1)
+        self._bodies.place(entities, places, speeds, self._dt)
         return entities
 
     def velocity(self, entity: int) -> Point:
         """In px/s. A character's leaves out the platform that carries it."""
-        slot = self._placed(entity)
+        slot = self._body(entity)
         if KINDS[slot.has] == KINEMATIC:
             kinematic = self.get(entity, Kinematic)
             return kinematic.vx, kinematic.vy
         is_dynamic = KINDS[slot.has] == DYNAMIC
-        return self._store.bodies.velocity(slot, self._dt) if is_dynamic else (0.0, 0.0)
+        return self._bodies.velocity(slot, self._dt) if is_dynamic else (0.0, 0.0)
 
     def set_velocity(self, entity: int, vx: float, vy: float) -> None:
         """Set a dynamic or kinematic body's velocity, in px/s."""
         vx, vy = finite("vx", vx), finite("vy", vy)
-        self._set_velocity(self._placed(entity), vx, vy)
+        self._set_velocity(self._body(entity), vx, vy)
 
     def _set_velocity(self, slot: BodySlot, vx: float, vy: float) -> None:
         if KINDS[slot.has] == DYNAMIC:
-            self._store.bodies.set_velocity(slot, vx, vy, self._dt)
+            self._bodies.set_velocity(slot, vx, vy, self._dt)
         elif KINDS[slot.has] == KINEMATIC:
             kinematic = self.get(slot.entity, Kinematic)
             kinematic.vx, kinematic.vy = vx, vy
@@ -171,136 +153,146 @@ class World(Queries):
 
     def teleport(self, entity: int, x: float, y: float) -> None:
         """Move an entity without changing its velocity or touching anything on the way."""
-        self._store.bodies.teleport(self._placed(entity), finite("x", x), finite("y", y))
-
-    def _placed(self, entity: int) -> BodySlot:
-        self._synced()
-        return self._body(entity)
+        self._bodies.teleport(self._body(entity), finite("x", x), finite("y", y))
 
     def _body(self, entity: int) -> BodySlot:
-        slot = self._store.slots.get(entity)
-        if slot is None or not slot.has & POSITION:
+        self._database.require_open()
+        self._tables.catch_up()
+        if entity not in self._bodies.slot_of:
             self.get(entity, Position)  # Raises, naming what is missing.
-        assert slot is not None
-        return slot
-
-    def step(self, n: int = 1) -> None:
-        """Run every system `n` times, calling the event handlers after each step."""
-        n = whole("n", n)
-        if self._stepping:
-            raise RuntimeError("world.step() was called from inside a step of the same world.")
-        outer, System._running, self._stepping = System._running, self, True
-        self._log = []
-        try:
-            with self:
-                for _ in range(n):
-                    self._step_once()
-        finally:
-            System._running, self._stepping = outer, False
-
-    def _step_once(self) -> None:
-        if self.systems != self._checked:
-            check_systems(self.systems)
-            check_order(self.systems)
-            self._adopt_systems()
-            self._checked = list(self.systems)
-        esper_bridge.clear_dead_entities()
-        self._sync()
-        self._physics.begin_step()
-        self.input._begin_step()
-        self._previous, self._current, self._compared = self._current, Step(), False
-        self._run(self._checked or [])
-        esper_bridge.clear_dead_entities()
-        try:
-            esper.process(self._dt)
-        except Exception as error:
-            error.add_note(f"In {_processor_name(error)}, at step {self.steps + 1}.")
-            raise
-        self._sync()
-        if not self._compared and (self._physics.touches_are_due or len(self._physics.touches)):
-            self._compare_touches()
-        self.steps += 1
-        if self._current.contact_arrays or self._current.character_arrays:
-            self._log.append(self._current)
-            if self._subscriptions:
-                dispatch(self._current, self._subscriptions)
-
-    def _run(self, systems: list[esper.Processor]) -> None:
-        timings, dt = self.timings, self._dt
-        for system in systems:
-            began = 0.0 if timings is None else time.perf_counter()
-            try:
-                system.process(dt)
-                self._sync()
-            except Exception as error:
-                error.add_note(f"In {type(system).__name__}, at step {self.steps + 1}.")
-                raise
-            if timings is not None:
-                timings[type(system).__name__] = time.perf_counter() - began
-
-    def _adopt_systems(self) -> None:
-        for system in self.systems:
-            if isinstance(system, System):
-                system.world = self
-
-    def _compare_touches(self) -> None:
-        self._compared = True
-        for kind, touches in zip(("exit", "enter"), self._physics.compare_touches(), strict=True):
-            if len(touches):
-                self._current.contact_arrays.append((kind, touches.copy()))
-
-    def _report(self, character_events: Array) -> None:
-        """Log rows of an index into CHARACTER_KINDS, an entity, and another or 0."""
-        if len(character_events):
-            self._current.character_arrays.append(character_events.copy())
-
-    def _readable_steps(self) -> list[Step]:
-        if not self._stepping:
-            return self._log
-        return [self._current if self._compared else self._previous]
+        return self._bodies.slot_of[entity]
 
     @property
     def events(self) -> list[ContactEvent]:
-        """The contact events of the last `step(n)` call: step by step, exits before enters.
+        """`events_of(ContactEvent)`: step by step, exits before enters.
 
-        A system sees one step's events, so it sees each once: this step's if it runs after
-        resolution, and else the last step's.
+        A system gets this step's if it runs after resolution, and else the last step's.
         """
-        return [event for step in self._readable_steps() for event in step.contacts()]
+        return self._log.read(ContactEvent)
 
     @property
     def character_events(self) -> list[CharacterEvent]:
-        """As `events`, for jumps, landings, crushes and damage. Read them from a last system."""
-        return [event for step in self._readable_steps() for event in step.characters()]
+        """`events_of(CharacterEvent)`: jumps, landings, crushes and damage."""
+        return self._log.read(CharacterEvent)
+
+    def events_between(
+        self, first: type | int | None, second: type | int | None, kind: str = "enter"
+    ) -> tuple[Array, Array, Array]:
+        """The fast twin of `events`, as arrays: `bullets, enemies, normals = ...`.
+
+        Args:
+            first: A component type that the entity has now, an entity, or None for anything.
+            second: Likewise, for the other entity. Each normal points from it to the first.
+            kind: "enter" or "exit".
+        """
+        if kind not in CONTACT_KINDS:
+            raise unknown("contact event", kind, CONTACT_KINDS)
+        entries = self._log.between(*self._log.window)
+        return contact_arrays(entries, kind, self._filter(first), self._filter(second))
+
+    def _filter(self, wanted: type | int | None) -> Callable[[Array], Array]:
+        if wanted is None:
+            return lambda entities: np.ones(len(entities), bool)
+        is_type = isinstance(wanted, type)
+        members = self._database.members(wanted) if is_type else {integer("An entity", wanted)}  # type: ignore[arg-type]
+        return lambda entities: np.fromiter(map(members.__contains__, entities.tolist()), bool)
+
+    def report_contacts(self) -> None:
+        """Update `touching` and emit the contact events now, and not at the end of the step.
+
+        A system that resolves contacts calls this last, so that later systems see its results.
+        """
+        if not self._is_stepping:
+            raise RuntimeError("Call world.report_contacts() from a system.")
+        self._tables.catch_up()
+        self._touches.report()
 
     def touching(self, entity: int) -> list[int]:
         """The entities that this one has entered and not yet exited, in id order."""
-        a, b = entities_of(self._physics.touches["key"])
-        return sorted([*b[a == entity].tolist(), *a[b == entity].tolist()])
+        return self._touches.of(entity)
 
     def contacts(self) -> list[Touching]:
         """Every pair that has entered and not yet exited, measured where it is now."""
-        return self._measure(sorted_pairs(self._physics.touches["key"]))
+        return self._queries.measure(sorted_pairs(self._touches.rows["key"]))
 
     def on(
-        self, kind: str, handler: _Handler, *, between: tuple[Any, Any] | None = None
+        self, kind: type | str, handler: _Handler, *, between: tuple[Any, Any] | None = None
     ) -> _Handler:
         """Call `handler(event)` after each step for each event of a kind. It may spawn and despawn.
 
         Args:
-            kind: That of a `ContactEvent` or a `CharacterEvent`.
+            kind: A class of event, or a name: the `kind` of a `ContactEvent` or a `CharacterEvent`,
+                or one that the game emits.
             handler: Held strongly, so a lambda works.
             between: Two filters, each an entity, a component type or None for anything. The
                 first selects `event.a` (or `entity`) and the second `event.b` (or `other`).
         """
-        self._subscriptions.append(Subscription(kind, handler, between))
-        return handler
+        if isinstance(kind, str) and kind not in _KINDS and _stem(kind) in map(_stem, _KINDS):
+            raise unknown("event", kind, _KINDS)
+        return super().on(kind, handler, between=between)
 
-    def off(self, kind: str, handler: Callable[[Any], object]) -> None:
-        """Stop calling a handler."""
-        self._subscriptions[:] = [
-            entry for entry in self._subscriptions if (entry.kind, entry.handler) != (kind, handler)
-        ]
+    def query_point(
+        self, xy: Point, *,
+        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
+    ) -> list[int]:  # fmt: skip
+        """The entities whose collider holds or touches a point, in id order."""
+        return self._queries.at_point(point("xy", xy), checked_filter(layers, sensors, ignore))
+
+    def query_region(
+        self, corner: Point, opposite: Point, *,
+        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
+    ) -> list[int]:  # fmt: skip
+        """The entities whose collider overlaps the box between two corners, in id order."""
+        corners = point("corner", corner), point("opposite", opposite)
+        return self._queries.in_region(*corners, checked_filter(layers, sensors, ignore))
+
+    def query_shape(
+        self, shape: Shape, xy: Point, *,
+        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
+    ) -> list[int]:  # fmt: skip
+        """The entities whose collider overlaps `shape` placed at `xy`, in id order."""
+        baked, xy = checked_shape("shape", shape)._baked, point("xy", xy)
+        return self._queries.overlapping(baked, xy, checked_filter(layers, sensors, ignore))
+
+    def nearest(
+        self, xy: Point, max_distance: float = math.inf, *,
+        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
+    ) -> Hit | None:  # fmt: skip
+        """The collider whose surface is closest to a point, if one is within `max_distance`."""
+        xy, wanted = point("xy", xy), checked_filter(layers, sensors, ignore)
+        return self._queries.nearest(xy, max_distance, wanted)
+
+    def raycast(
+        self, start: Point, end: Point, *,
+        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
+    ) -> Hit | None:  # fmt: skip
+        """The first collider on the segment from `start` to `end`."""
+        hits = self._queries.cast(start, end, checked_filter(layers, sensors, ignore))
+        return hits[0] if hits else None
+
+    def raycast_all(
+        self, start: Point, end: Point, *,
+        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
+    ) -> list[Hit]:  # fmt: skip
+        """Every collider on the segment, nearest first."""
+        return self._queries.cast(start, end, checked_filter(layers, sensors, ignore), every=True)
+
+    def raycast_many(
+        self, starts: ArrayLike, ends: ArrayLike, *,
+        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
+    ) -> RayHits:  # fmt: skip
+        """`raycast` for (n, 2) arrays of starts and ends."""
+        paths = point_array("starts", starts), point_array("ends", ends)
+        return self._queries.cast_rays(*paths, checked_filter(layers, sensors, ignore))
+
+    def shape_cast(
+        self, shape: Shape, start: Point, end: Point, *,
+        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
+    ) -> Hit | None:  # fmt: skip
+        """The first collider that `shape` meets as it moves from `start` to `end`."""
+        baked = checked_shape("shape", shape)._baked
+        hits = self._queries.cast(start, end, checked_filter(layers, sensors, ignore), baked)
+        return hits[0] if hits else None
 
     def state_hash(self) -> str:
         """A digest of the simulation: equal for equal runs, in any process."""
@@ -314,16 +306,7 @@ class World(Queries):
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""
         restore(self, snapshot)
 
-    def __getstate__(self) -> None:
-        raise TypeError("A World cannot be copied or pickled; use snapshot() and restore().")
 
-
-def _processor_name(error: Exception) -> str:
-    """The class whose `process` esper was running."""
-    trace = error.__traceback__
-    while trace is not None:
-        owner = trace.tb_frame.f_locals.get("self")
-        if isinstance(owner, esper.Processor):
-            return type(owner).__name__
-        trace = trace.tb_next
-    return "a processor added with esper.add_processor"
+def _stem(name: str) -> str:
+    """A game may name its own events, but "entered" or "Jump" is a slip for one of ours."""
+    return re.sub("(ed|ing|s)$", "", name.lower())

@@ -2,15 +2,15 @@
 
 from ecs_dino._checks import unknown
 from ecs_dino.ecs.system import System
-from ecs_dino.physics.collision.broad import sorted_pairs
-from ecs_dino.physics.collision.pairing import IndexFactory
+from ecs_dino.physics import Pairs
+from ecs_dino.physics.collision.pairing import IndexFactory, Pairing
 from ecs_dino.spatial import BSPTree, Grid, Index, Quadtree
 
 _INDEXES: dict[str, IndexFactory] = {"grid": Grid, "quadtree": Quadtree, "bsp": BSPTree}
 
 
 class BroadPhaseSystem(System):
-    """Finds the pairs of colliders whose paths come close in this step.
+    """Finds the colliders whose paths come close in this step, and stores them as `Pairs`.
 
     Moving bodies go through the chosen index. Static ones enter a tree of their own, once.
     The choice changes the speed and never the result.
@@ -18,6 +18,8 @@ class BroadPhaseSystem(System):
     Args:
         broad_phase: "grid", "quadtree", "bsp", or any callable that builds an `Index` from boxes.
     """
+
+    provides = (Pairs,)
 
     def __init__(self, broad_phase: str | IndexFactory = "grid") -> None:
         self.broad_phase = broad_phase
@@ -35,16 +37,19 @@ class BroadPhaseSystem(System):
     @property
     def index(self) -> Index | None:
         """The index of the moving bodies, as of the last step."""
-        return self.world._physics.pairing.index
+        return self.world.resources[Pairing].index
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
         """The pairs of entities that the last step found, each with the lower first, sorted."""
-        return sorted_pairs(self.world._physics.pairs["key"])
+        return sorted(
+            (min(pair), max(pair)) for pair in self.world.resources[Pairs].entities.tolist()
+        )
 
     def process(self, dt: float) -> None:
-        choice = self._choice
-        self.world._physics.find_pairs(_INDEXES[choice] if isinstance(choice, str) else choice)
+        resources, choice = self.world.resources, self._choice
+        make_index = _INDEXES[choice] if isinstance(choice, str) else choice
+        resources[Pairs] = resources[Pairing].find(make_index)
 
     def __getstate__(self) -> None:
         """The choice of index is no part of the simulation's state."""

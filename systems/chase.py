@@ -5,8 +5,11 @@ import numpy as np
 from ecs_dino.ai.senses import Senses, bounds_of
 from ecs_dino.components import Character, Chase, Intent
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.table import NO_ROW
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import POSITION
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.colliders import Colliders
 
 
 class ChaseSystem(System):
@@ -16,13 +19,13 @@ class ChaseSystem(System):
     """
 
     def process(self, dt: float) -> None:
-        store = self.world._store
-        if not store.table(Chase).slots:
+        tables, colliders = self.world.resources[Tables], self.world.resources[Colliders]
+        if not tables.count(Chase):
             return
-        mine, characters, intent_rows = store.join(Chase, Character, Intent).T
-        chases, walkers = store.rows(Chase)[mine], store.rows(Character)[characters]
-        intents = store.rows(Intent)[intent_rows]
-        senses = Senses(self.world._physics, walkers, dt)
+        mine, characters, intent_rows = tables.join(Chase, Character, Intent).T
+        chases, walkers = tables.rows(Chase)[mine], tables.rows(Character)[characters]
+        intents = tables.rows(Intent)[intent_rows]
+        senses = Senses(colliders, walkers, dt)
         dx, drop = self._look(chases, senses, dt)
         _end_leaps(chases, walkers)
         active = (chases["_unseen"] <= chases["memory"]) | (chases["_leap"] != 0)
@@ -32,16 +35,10 @@ class ChaseSystem(System):
             active & walkers["grounded"] & (move != 0) & (chases["_leap"] == 0)
         )
         if len(deciding):
-            gravity = -store.bodies.data["ay"][walkers["body"][deciding]]
+            gravity = -colliders.bodies.data["ay"][walkers["body"][deciding]]
             plans = chases[deciding]
-            move[deciding] = _plan(
-                plans,
-                walkers[deciding],
-                senses.subset(deciding),
-                move[deciding],
-                drop[deciding],
-                gravity,
-            )
+            theirs = walkers[deciding], senses.subset(deciding), move[deciding], drop[deciding]
+            move[deciding] = _plan(plans, *theirs, gravity)
             chases[deciding] = plans
         leap = chases["_leap"]
         due = (senses.front(leap) - chases["_takeoff"]) * leap >= 0
@@ -52,25 +49,21 @@ class ChaseSystem(System):
         intents["move"][writes] = (np.where(leap != 0, leap, move) * active)[writes]
         intents["jump"][writes] = jump[writes]
         chases["active"] = active
-        store.rows(Chase)[mine], store.rows(Intent)[intent_rows] = chases, intents
+        tables.rows(Chase)[mine], tables.rows(Intent)[intent_rows] = chases, intents
 
     def _look(self, chases: Array, senses: Senses, dt: float) -> tuple[Array, Array]:
         """Note who sees its target. Returns how far to the right and how far down that is."""
-        slots = self.world._store.slots
-        targets, which = np.unique(chases["target"], return_inverse=True)
-        placed = [
-            slots[t].row if t in slots and slots[t].has & POSITION else -1 for t in targets.tolist()
-        ]
-        rows = np.array(placed, np.int64)[which]
-        left, bottom, right, top = bounds_of(self.world._physics, np.maximum(rows, 0))
+        bodies = self.world.resources[BodyTable]
+        rows = bodies.rows_of(chases["target"])
+        exists, (left, bottom, right, top) = rows != NO_ROW, bounds_of(bodies, rows)
         x, y = (senses.left + senses.right) / 2, (senses.bottom + senses.top) / 2
         to_x, to_y = (left + right) / 2, (bottom + top) / 2
-        sees = (rows >= 0) & (np.hypot(to_x - x, to_y - y) <= chases["range"])
+        sees = exists & (np.hypot(to_x - x, to_y - y) <= chases["range"])
         if len(looking := np.flatnonzero(sees & chases["line_of_sight"])):
             hits = senses.subset(looking).rays(x[looking], y[looking], to_x[looking], to_y[looking])
             sees[looking] = (hits["entity"] < 0) | (hits["entity"] == chases["target"][looking])
-        chases["_unseen"] = np.where(sees, 0.0, np.where(rows < 0, np.inf, chases["_unseen"] + dt))
-        return to_x - x, senses.bottom - bottom
+        chases["_unseen"] = np.where(sees, 0.0, np.where(exists, chases["_unseen"] + dt, np.inf))
+        return np.where(exists, to_x - x, 0.0), np.where(exists, senses.bottom - bottom, 0.0)
 
 
 def _end_leaps(chases: Array, walkers: Array) -> None:

@@ -2,6 +2,7 @@
 
 from ecs_dino._checks import Point, point
 from ecs_dino.ecs.system import System
+from ecs_dino.physics.bodies.store import BodyStore
 from ecs_dino.physics.dynamics.integrate import add_gravity
 
 DEFAULT_GRAVITY = (0.0, -1800.0)
@@ -22,5 +23,7 @@ class GravitySystem(System):
         self._gravity = point("gravity", gravity)
 
     def process(self, dt: float) -> None:
-        if any(self._gravity):
-            add_gravity(self.world._store.bodies.movers, *self._gravity)
+        store = self.world.resources[BodyStore]
+        for table in (store.placed, store.unplaced) if any(self._gravity) else ():
+            if table.moving:
+                add_gravity(table.movers, *self._gravity)

@@ -3,6 +3,8 @@
 from ecs_dino.ai.sight import press_jumps
 from ecs_dino.components import Character, Intent, JumpAI
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.tables import Tables
+from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import EVERYTHING
 
 
@@ -15,8 +17,10 @@ class JumpAISystem(System):
     presentation = True
 
     def process(self, dt: float) -> None:
-        store = self.world._store
-        joined = store.join(JumpAI, Character, Intent)
+        tables = self.world.resources[Tables]
+        joined = tables.join(JumpAI, Character, Intent)
         if len(joined):
-            tables = store.rows(JumpAI), store.rows(Character), store.rows(Intent)
-            press_jumps(self.world._physics.space(EVERYTHING), EVERYTHING, joined, *tables)
+            rows = tables.rows(JumpAI), tables.rows(Character), tables.rows(Intent)
+            press_jumps(
+                self.world.resources[Colliders].space(EVERYTHING), EVERYTHING, joined, *rows
+            )

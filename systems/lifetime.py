@@ -2,6 +2,7 @@
 
 from ecs_dino.components import Lifetime
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.systems.timer import DUE
 
 
@@ -10,7 +11,7 @@ class LifetimeSystem(System):
 
     def process(self, dt: float) -> None:
         world = self.world
-        lives = world._store.rows(Lifetime)
+        lives = world.resources[Tables].rows(Lifetime)
         lives["seconds"] = (lives["seconds"] - dt).clip(0)
         for entity in sorted(lives["entity"][lives["seconds"] <= DUE].tolist()):
             world.despawn(entity)

@@ -1,13 +1,16 @@
 """The narrow phase."""
 
 from ecs_dino.ecs.system import System
-from ecs_dino.systems.broad_phase import BroadPhaseSystem
+from ecs_dino.physics import Contacts, Pairs
+from ecs_dino.physics.collision.contacts import ContactFinder
 
 
 class NarrowPhaseSystem(System):
-    """Tests the exact shapes of each close pair, and makes the contacts that give events."""
+    """Tests the exact shapes of the `Pairs` along their paths, and stores the `Contacts`."""
 
-    needs = (BroadPhaseSystem,)
+    needs = (Pairs,)
+    provides = (Contacts,)
 
     def process(self, dt: float) -> None:
-        self.world._physics.find_contacts()
+        resources = self.world.resources
+        resources[Contacts] = resources[ContactFinder].find(resources[Pairs])

@@ -6,12 +6,15 @@ from ecs_dino._checks import Point, finite, point
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import MAX_IMAGE_SIDE
 from ecs_dino.components import Animation, Camera
-from ecs_dino.components._drawn import every
+from ecs_dino.ecs.schedule import Schedule
 from ecs_dino.ecs.system import System
-from ecs_dino.effects import camera as aiming
+from ecs_dino.ecs.tables import Tables
+from ecs_dino.effects.camera import advance_camera, centre_of
 from ecs_dino.effects.particles import ParticlePool
+from ecs_dino.physics.bodies.table import BodyTable
 
 if TYPE_CHECKING:
+    from ecs_dino.graphics import Canvas
     from ecs_dino.world import World
 
 
@@ -72,8 +75,9 @@ class RenderSystem(System):
 
     @classmethod
     def of(cls, world: "World") -> "RenderSystem":
-        """A world's RenderSystem. If it has none, one is appended."""
-        view = next((system for system in world.systems if isinstance(system, RenderSystem)), None)
+        """A world's RenderSystem, or the one that `run_system` has just run. Else it gets one."""
+        systems = [world.resources[Schedule].stand_in, *world.systems]
+        view = next((system for system in systems if isinstance(system, RenderSystem)), None)
         if view is None:
             world.systems.append(view := cls())
         view.world = world
@@ -87,7 +91,9 @@ class RenderSystem(System):
     @property
     def camera(self) -> Camera:
         """The world's Camera, or else one that starts with (0, 0) at the bottom left."""
-        return [self._own_camera, *every(self._own_world._synced(), Camera)][-1]
+        tables = self._own_world.resources[Tables]
+        tables.catch_up()
+        return [self._own_camera, *tables.every(Camera)][-1]
 
     @property
     def visible(self) -> tuple[float, float, float, float]:
@@ -107,12 +113,16 @@ class RenderSystem(System):
         return self.size[0] / 2 + x * zoom, self.size[1] / 2 + y * zoom
 
     def _centre(self, alpha: float = 1.0) -> Point:
-        return aiming.centre(self.camera, self._own_world._store, self.size, alpha)
+        return centre_of(self.camera, self._own_world.resources[BodyTable], self.size, alpha)
 
     def process(self, dt: float) -> None:
         self.world = world = self.world
-        store = world._store
-        if len(animations := store.rows(Animation)):
+        tables, bodies = world.resources[Tables], world.resources[BodyTable]
+        if len(animations := tables.rows(Animation)):
             animations["elapsed"] += animations["speed"] * dt
-        aiming.advance(self.camera, store, self.size, dt)
-        self._particles.advance(store, dt)
+        advance_camera(self.camera, bodies, self.size, dt)
+        self._particles.advance(tables, bodies, dt)
+
+    def paint(self, canvas: "Canvas") -> None:
+        """Draw the entities, once a frame. Override it to draw them your own way."""
+        canvas.entities(self)

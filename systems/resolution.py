@@ -1,14 +1,16 @@
 """Collision response."""
 
 from ecs_dino.ecs.system import System
-from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
+from ecs_dino.physics import Contacts
+from ecs_dino.physics.dynamics.solver import Solver
 
 
 class ResolutionSystem(System):
-    """Stops, slides and bounces dynamic bodies at their contacts. It never adds speed."""
+    """Stops, slides and bounces dynamic bodies at their `Contacts`. It never adds speed."""
 
-    needs = (NarrowPhaseSystem,)
+    needs = (Contacts,)
 
     def process(self, dt: float) -> None:
-        self.world._physics.resolve(float(dt))
-        self.world._compare_touches()
+        world = self.world
+        world.resources[Solver].resolve(world.resources[Contacts], float(dt))
+        world.report_contacts()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ecs_dino._checks import finite, fraction, non_negative, positive
 from ecs_dino.components import Collider, Position, Scrolling, Static, Terrain, View
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry import Box
 from ecs_dino.terrain import PerlinNoise1D
 
@@ -113,9 +114,9 @@ class TerrainSystem(System):
     """Calls each `Terrain`'s generator until there are chunks well ahead of its `View`."""
 
     def process(self, dt: float) -> None:
-        store = self.world._store
-        joined = store.join(View, Terrain)
-        views, terrains = store.rows(View), store.rows(Terrain)
+        tables = self.world.resources[Tables]
+        joined = tables.join(View, Terrain)
+        views, terrains = tables.rows(View), tables.rows(Terrain)
         in_views, in_terrains = joined.T
         wanted = (views["x"] + views["width"])[in_views]
         short = (terrains["cursor"] - terrains["ahead"])[in_terrains] < wanted

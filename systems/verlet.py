@@ -2,6 +2,7 @@
 
 from ecs_dino._checks import fraction
 from ecs_dino.ecs.system import System
+from ecs_dino.physics.bodies.store import BodyStore
 from ecs_dino.physics.dynamics.integrate import integrate
 
 
@@ -26,6 +27,10 @@ class VerletSystem(System):
         self._damping = fraction("damping", damping)
 
     def process(self, dt: float) -> None:
-        physics = self.world._physics
-        physics.bodies.stale_trees = -1
-        physics.bodies.check_finite(integrate(physics.bodies.movers, float(dt), self._damping**dt))
+        store = self.world.resources[BodyStore]
+        bodies = store.placed
+        bodies.note_moves()
+        bodies.is_integrated = True
+        bodies.check_finite(integrate(bodies.movers, float(dt), self._damping**dt))
+        if store.unplaced.moving:
+            store.unplaced.movers[["ax", "ay"]] = 0

@@ -1,13 +1,15 @@
 """Running a character's own step on scratch rows, to see where a list of presses leads."""
 
 from ecs_dino.character.controller import step_character
+from ecs_dino.character.events import EventRow
 from ecs_dino.character.walking import Walk
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.physics.bodies.begin import begin_body
 from ecs_dino.physics.bodies.body import KINEMATIC, Body
 from ecs_dino.physics.collision.space import EVERYTHING, Space, gap_between, gather
-from ecs_dino.physics.dynamics.integrate import advance_body, begin_body, pull_body
+from ecs_dino.physics.dynamics.integrate import advance_body, pull_body
 
 JUMP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 FINISHED, LANDED, HIT, BLOCKED, OUT_OF_SIGHT, BROKEN = range(6)
@@ -63,8 +65,8 @@ def _is_hit(space: Space, body: Body, dangers: Array, count: int, elapsed: float
 @kernel
 def rehearse(
     space: Space, characters: Rows[Character], plans: Array, settings: Rows[Setting],
-    bodies: Rows[Body], intents: Rows[Intent], walks: Rows[Walk], lists: Array, events: Array,
-    dangers: Array, endings: Rows[Ending],
+    bodies: Rows[Body], intents: Rows[Intent], walks: Rows[Walk], lists: Array,
+    events: Rows[EventRow], dangers: Array, endings: Rows[Ending],
 ) -> None:  # fmt: skip
     """Play plan n on `characters[n]` and `bodies[n]`, which are copies."""
     setting, intent, dt = settings[0], intents[0], settings[0].dt

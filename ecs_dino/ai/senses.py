@@ -4,17 +4,18 @@ import numpy as np
 
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import PLATFORMS, STATICS
-from ecs_dino.physics.pipeline import Pipeline
 from ecs_dino.physics.queries.casts import NO_ENTITY, RAY, HitRow, cast_many
 
 _ARC_SEGMENTS = 24
 _SOLIDS = STATICS | PLATFORMS
 
 
-def bounds_of(physics: Pipeline, rows: Array) -> tuple[Array, Array, Array, Array]:
+def bounds_of(table: BodyTable, rows: Array) -> tuple[Array, Array, Array, Array]:
     """Left, bottom, right and top. A body with no collider is a point."""
-    bodies, pieces = physics.bodies.data, physics.bodies.shapes.pieces
+    bodies, pieces = table.data, table.shapes.pieces
     x, y, shapes = bodies["x"][rows], bodies["y"][rows], bodies["shape"][rows]
     solid = bodies["has"][rows] & COLLIDER != 0
     x0, y0, x1, y1 = (pieces[side][shapes * solid] * solid for side in ("x0", "y0", "x1", "y1"))
@@ -24,14 +25,16 @@ def bounds_of(physics: Pipeline, rows: Array) -> tuple[Array, Array, Array, Arra
 class Senses:
     """The view of some characters. Each method takes and returns arrays with a row for each."""
 
-    def __init__(self, physics: Pipeline, characters: Array, dt: float) -> None:
-        self._physics, self._characters, self._dt = physics, characters, dt
-        self.left, self.bottom, self.right, self.top = bounds_of(physics, characters["body"])
-        self._layers = physics.bodies.data["collides_with"][characters["body"]]
+    def __init__(self, colliders: Colliders, characters: Array, dt: float) -> None:
+        self._colliders, self._characters, self._dt = colliders, characters, dt
+        self.left, self.bottom, self.right, self.top = bounds_of(
+            colliders.bodies, characters["body"]
+        )
+        self._layers = colliders.bodies.data["collides_with"][characters["body"]]
         self._incline = np.tan(np.radians(characters["max_slope"]))
 
     def subset(self, chosen: Array) -> "Senses":
-        return Senses(self._physics, self._characters[chosen], self._dt)
+        return Senses(self._colliders, self._characters[chosen], self._dt)
 
     def front(self, direction: Array) -> Array:
         return np.where(direction > 0, self.right, self.left)
@@ -43,7 +46,7 @@ class Senses:
     def rays(self, x0: Array, y0: Array, x1: Array, y1: Array) -> Array:
         """Cast at the solids that each collides with. The arrays may have a second axis."""
         x0, y0, x1, y1 = np.broadcast_arrays(x0, y0, x1, y1)
-        found, space = np.empty(x0.shape, HitRow.dtype), self._physics.space(_SOLIDS)
+        found, space = np.empty(x0.shape, HitRow.dtype), self._colliders.space(_SOLIDS)
         for layers in np.unique(self._layers).tolist():
             chosen = self._layers == layers
             starts = np.stack([x0[chosen].ravel(), y0[chosen].ravel()], axis=1)

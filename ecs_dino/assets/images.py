@@ -80,6 +80,7 @@ class Image:
     """
 
     presentation = True
+    _belongs_in = "Sprite"
 
     def __init__(self, source: "ImageSource") -> None:
         if isinstance(source, str | os.PathLike):

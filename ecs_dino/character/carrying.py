@@ -19,8 +19,8 @@ from ecs_dino.character.walking import (
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import Array, Rows
-from ecs_dino.physics.bodies.body import DYNAMIC, IS_LADDER, KINEMATIC, STATIC, UNSIMULATED, Body
-from ecs_dino.physics.collision.space import NOBODY, Space, gap_between, hit_between, is_platform
+from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC, UNSIMULATED, Body, is_platform
+from ecs_dino.physics.collision.space import NOBODY, Space, gap_between, hit_between
 
 _FURTHEST_ESCAPE = 4096.0  # px
 
@@ -71,8 +71,7 @@ def _find_carrier(
     found = False
     for n in range(walk.count):
         other = space.bodies[near[n]]
-        is_ladder = other.has & IS_LADDER != 0
-        if other.kind < KINEMATIC or (other.sensor and not is_ladder):
+        if other.kind < KINEMATIC or (other.sensor and not other.is_ladder):
             continue
         x, y = body.x - other.prev_x, body.y - other.prev_y
         gap, _, ny, _, _ = gap_between(space, body, other, x, y, EXIT_DISTANCE)
@@ -81,7 +80,7 @@ def _find_carrier(
         sunk = EXIT_DISTANCE + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
         underfoot = standing and -sunk <= gap <= EXIT_DISTANCE and ny >= walk.flat_enough
         better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
-        if better and (underfoot or (climbing and is_ladder and gap < 0)):
+        if better and (underfoot or (climbing and other.is_ladder and gap < 0)):
             found, walk.carried_x, walk.carried_y = True, mx, my
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_dino._tolerances import CHARACTER_GRAZE, FOOTING, GRAZE, ONE_WAY_DEPTH, ROUNDING
 from ecs_dino.character.carrying import fastest_neighbour, leave_walls, ride
+from ecs_dino.character.events import CRUSHED, JUMPED, LANDED, EventRow
 from ecs_dino.character.walking import (
     LONGEST_TRAIN,
     SELF,
@@ -24,18 +25,16 @@ from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Rows
 from ecs_dino.physics.bodies.body import (
-    ALL_FINITE,
     CHARACTER,
     COLLIDES,
     DYNAMIC,
-    IS_LADDER,
     KINEMATIC,
     STATIC,
     Body,
 )
 from ecs_dino.physics.collision.space import NOBODY, Space, gap_between
 
-JUMPED, LANDED, CRUSHED = range(3)  # As in `events.CHARACTER_KINDS`.
+NONE_BROKEN = -1
 EVENTS_PER_CHARACTER = 3
 
 
@@ -48,7 +47,7 @@ def scratch(bodies: int) -> tuple[Array, Array]:
 def _on_ladder(space: Space, body: Body, walk: Walk, near: Array) -> bool:
     for n in range(walk.count):
         other = space.bodies[near[n]]
-        if other.has & IS_LADDER:
+        if other.is_ladder:
             x, y = body.x - other.x, body.y - other.y
             if gap_between(space, body, other, x, y, -GRAZE)[0] < 0:
                 return True
@@ -111,8 +110,9 @@ def _begin(body: Body, c: Character, walk: Walk, drops: bool, dt: float) -> None
 
 
 @inlined
-def _note(events: Array, count: int, kind: int, entity: int, other: int) -> int:
-    events[count, 0], events[count, 1], events[count, 2] = kind, entity, other
+def _note(events: Rows[EventRow], count: int, kind: int, entity: int, other: int) -> int:
+    event = events[count]
+    event.kind, event.entity, event.other = kind, entity, other
     return count + 1
 
 
@@ -208,7 +208,7 @@ def _end(body: Body, c: Character, walk: Walk, grounded: bool, dt: float) -> Non
 @helper
 def step_character(
     space: Space, body: Body, c: Character, intent: Intent, dt: float,
-    walks: Rows[Walk], lists: Array, events: Array, count: int,
+    walks: Rows[Walk], lists: Array, events: Rows[EventRow], count: int,
 ) -> int:  # fmt: skip
     """Move one body that Verlet has just advanced, appending to `events` from row `count`.
 
@@ -241,10 +241,10 @@ def step_character(
 @kernel
 def move_characters(
     space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
-    walks: Rows[Walk], lists: Array, events: Array,
+    walks: Rows[Walk], lists: Array, events: Rows[EventRow],
 ) -> tuple[int, int]:  # fmt: skip
-    """Returns the number of events, and the row of a body that could not move, or ALL_FINITE."""
-    count, broken = 0, ALL_FINITE
+    """Returns the number of events, and the entity of one that could not move, or NONE_BROKEN."""
+    count, broken = 0, NONE_BROKEN
     for n in range(len(joined)):
         c, intent = characters[joined[n, 0]], intents[joined[n, 1]]
         body, noted = space.bodies[c.body], -1
@@ -252,5 +252,5 @@ def move_characters(
             if body.kind != DYNAMIC:
                 continue
             noted = step_character(space, body, c, intent, dt, walks, lists, events, count)
-        count, broken = max(count, noted), c.body if noted < 0 else broken
+        count, broken = max(count, noted), c.entity if noted < 0 else broken
     return count, broken

@@ -6,7 +6,7 @@ from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, 
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import Array, Record, Rows
-from ecs_dino.physics.bodies.body import DYNAMIC, IS_LADDER, KINEMATIC, Body
+from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, Body
 from ecs_dino.physics.collision.space import (
     NOBODY,
     OTHERS,
@@ -76,7 +76,7 @@ def cast(
     for n in range(walk.count):
         other = space.bodies[near[n]]
         if other.sensor:
-            if walk.skips_ladder_tops or not other.has & IS_LADDER:
+            if walk.skips_ladder_tops or not other.is_ladder:
                 continue
         elif (other.one_way and walk.drops) or (walk.skips_moving and is_moving_platform(other)):
             continue

@@ -1,60 +1,241 @@
-"""The only use of esper's private state: what restoring a snapshot needs and esper does not offer.
+"""The only use of esper's private state.
 
-Each function acts on esper's current world.
+esper keeps its current world in module variables, and the others in a table by name. A `Database`
+owns one such set of variables, and lends it to esper only inside `with database:`. So a world is
+freed like any other object, and its own methods need no switching. The containers are subclasses
+that note which entities plain esper calls have changed.
 """
 
 import itertools
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import esper
 
+Components = dict[type, Any]
 
-def next_id() -> int:
-    upcoming = next(esper._entity_count)
-    set_next_id(upcoming)
-    return upcoming
-
-
-def set_next_id(entity: int) -> None:
-    esper._entity_count = itertools.count(entity)
+_names = (f"ecs_dino-{number}" for number in itertools.count(1))
+_turn = threading.RLock()  # There is one current world for all threads.
+_turns_taken = 0
+PATIENCE = 120.0  # Seconds. Longer than any compile, which also runs inside a world.
 
 
-def create_with_id(entity: int, *components: Any) -> None:
-    upcoming = next_id()
-    set_next_id(entity)
-    esper.create_entity(*components)
-    set_next_id(upcoming)
+class _Ids:
+    """Stands in for esper's `itertools.count`, which can be neither read nor set."""
+
+    upcoming = 1
+
+    def __next__(self) -> int:
+        self.upcoming += 1
+        return self.upcoming - 1
 
 
-def components_by_type(entity: int) -> dict[type, Any]:
-    """Keyed as they were added: `add_component` can file one under an alias."""
-    return dict(esper._entities[entity])
+class _Members(set[int]):
+    """The entities that have one type of component."""
 
+    changed: set[int]
 
-def clear_dead_entities() -> None:
-    """As esper's, but a second deferred delete of one entity does not break every later step."""
-    if esper._dead_entities:
-        esper._dead_entities.difference_update(
-            [entity for entity in esper._dead_entities if entity not in esper._entities]
-        )
-        esper.clear_dead_entities()
+    def add(self, entity: int) -> None:
+        self.changed.add(entity)
+        super().add(entity)
 
+    def discard(self, entity: Any) -> None:
+        self.changed.add(entity)
+        super().discard(entity)
 
-class _SortedEntities(set[int]):
     def __iter__(self) -> Iterator[int]:
+        # A set's own order follows its history, which a restore loses.
         return iter(sorted(super().__iter__()))
 
 
-class _ComponentIndex(dict[type, set[int]]):
-    def __setitem__(self, component_type: type, entities: set[int]) -> None:
-        super().__setitem__(component_type, _SortedEntities(entities))
+class _Index(dict[type, set[int]]):
+    def __init__(self, changed: set[int], ids: _Ids) -> None:
+        self._changed, self._ids = changed, ids
+
+    def __setitem__(self, kind: type, entities: set[int]) -> None:
+        members = _Members(entities)
+        members.changed = self._changed
+        super().__setitem__(kind, members)
+
+    def __missing__(self, kind: type) -> set[int]:
+        self[kind] = set()
+        return self[kind]
+
+    def clear(self) -> None:
+        """Only `esper.clear_database` calls this, just after it has replaced the counter."""
+        self._changed.update(*self.values())
+        super().clear()
+        self._ids.upcoming = 1
+        vars(esper)["_entity_count"] = self._ids
 
 
-def sort_queries() -> None:
-    """Make queries run by entity. A set's order follows its history, which a restore loses."""
-    esper._components = _ComponentIndex()
+class Database:
+    """One world's entities, in esper's own form.
+
+    Attributes:
+        entities: The components of each, by the type under which they were added.
+        changed: The entities whose components plain esper calls have changed.
+        doomed: Those that await `esper.delete_entity`'s deferred removal.
+        processors: Those added with `esper.add_processor`.
+    """
+
+    def __init__(self) -> None:
+        self.name, self.ids = next(_names), _Ids()
+        self.entities: dict[int, Components] = {}
+        self.changed: set[int] = set()
+        self.doomed: set[int] = set()
+        self.processors: list[esper.Processor] = []
+        self.is_closed = False
+        self._index = _Index(self.changed, self.ids)
+        self._by_type: dict[Any, Any] = {}  # esper's two caches of queries.
+        self._by_types: dict[Any, Any] = {}
+        self._variables: Any = (
+            *(self.ids, self._index, self.entities, self.doomed, self._by_type, self._by_types),
+            *(self.processors, {}, False, {}, {}),
+        )
+        self._outer: list[str] = []
+
+    def __enter__(self) -> None:
+        if not _turn.acquire(False):
+            _wait_for_turn()
+        try:
+            self.make_current()
+        except BaseException:
+            _turn.release()
+            raise
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            self.step_aside()
+        finally:
+            _turn.release()
+
+    def make_current(self) -> None:
+        """Have plain esper calls address this world, without keeping other threads out."""
+        global _turns_taken
+        self.require_open()
+        _turns_taken += 1
+        if not self._outer:
+            esper._context_map[self.name] = self._variables
+        self._outer.append(esper.current_world)
+        if esper.current_world != self.name:
+            esper.switch_world(self.name)
+
+    def step_aside(self) -> None:
+        """Undo one `make_current`."""
+        outer = self._outer.pop()
+        if outer != esper.current_world:
+            esper.switch_world(outer)
+        if not self._outer:
+            self._variables = esper._context_map.pop(self.name)
+            if self.is_closed:
+                self.close()
+
+    def close(self) -> None:
+        """Let go of the components, as soon as esper is not using them."""
+        self.is_closed = True
+        if not self._outer:
+            for container in (self.entities, self._by_type, self._by_types, self.processors):
+                container.clear()
+            dict.clear(self._index)
+
+    def require_open(self) -> None:
+        if self.is_closed:
+            raise RuntimeError("This world is closed.")
+
+    def exists(self, entity: int) -> bool:
+        return entity in self.entities and entity not in self.doomed
+
+    def members(self, kind: type) -> set[int]:
+        """The entities that have a type of component."""
+        return self._index.get(kind) or set()
+
+    # What follows does as esper does, and leaves `changed` alone.
+
+    def create(self, entity: int, components: Components) -> None:
+        """Make an entity, or give one that exists all that it had and more."""
+        index = self._index
+        for kind in components:
+            set.add(index[kind], entity)
+        self.entities[entity] = components
+        self._forget_queries()
+
+    def delete(self, entity: int) -> None:
+        index = self._index
+        for kind in self.entities.pop(entity):
+            set.discard(index[kind], entity)
+        self._forget_queries()
+
+    def remove(self, entity: int, kinds: Iterable[type]) -> None:
+        for kind in kinds:
+            del self.entities[entity][kind]
+            set.discard(self._index[kind], entity)
+        self._forget_queries()
+
+    def take_changed(self) -> list[int]:
+        changed = sorted(self.changed)
+        self.changed.clear()
+        # `esper.add_component` lists a missing entity before it raises, which breaks every query.
+        if gone := [entity for entity in changed if entity not in self.entities]:
+            for members in self._index.values():
+                members.difference_update(gone)
+        return changed
+
+    def delete_doomed(self) -> None:
+        """As `esper.clear_dead_entities`, but an entity that is already gone is no error."""
+        for entity in self.doomed & self.entities.keys():
+            self.delete(entity)
+            self.changed.add(entity)
+        self.doomed.clear()
+
+    def _forget_queries(self) -> None:
+        if self._by_type or self._by_types:
+            self._by_type.clear()
+            self._by_types.clear()
 
 
-def processors() -> list[esper.Processor]:
-    return list(esper._processors)
+def _wait_for_turn() -> None:
+    seen = None
+    while seen != _turns_taken:
+        seen = _turns_taken
+        if _turn.acquire(timeout=PATIENCE):
+            return
+    raise RuntimeError(
+        f"Another thread has been inside one step or `with world:` block for {PATIENCE:g} s. "
+        "Worlds take turns with esper, so do not wait there for a thread that uses a World."
+    )
+
+
+def check_assumptions() -> None:
+    """Raise unless plain esper calls and a Database see each other's changes."""
+    database = Database()
+    try:
+        with database:
+            database.create(next(database.ids), {int: 7, str: ""})
+            made = esper.create_entity(8, "")
+            holds = (made, database.take_changed(), database.entities[2]) == (
+                2,
+                [2],
+                {int: 8, str: ""},
+            )
+            holds &= esper.get_component(int) == [(1, 7), (2, 8)]
+            holds &= len(esper.get_components(int, str)) == 2
+            database.delete(1)
+            holds &= len(esper.get_component(int)) == len(esper.get_components(int, str)) == 1
+            esper.delete_entity(2)
+            esper.add_processor(processor := esper.Processor())
+            holds &= (database.doomed, database.processors) == ({2}, [processor])
+            esper.clear_database()
+            holds &= database.take_changed() == [2]
+            holds &= (esper.create_entity(), database.ids.upcoming) == (1, 2)
+    except (AttributeError, KeyError, TypeError, ValueError):
+        holds = False
+    if not holds:
+        raise ImportError(
+            f"esper {esper.__version__} does not keep its worlds as ecs_dino expects; "
+            "pip install 'esper==3.9'."
+        )
+
+
+check_assumptions()

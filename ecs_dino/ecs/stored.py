@@ -4,12 +4,17 @@
     class Wind(Stored):
         strength: float = column(default=1.0, check=positive)
 
-makes a dataclass with a table of its own, whose rows have `entity`, `body` (the entity's row
-among the bodies) and `strength`. Kernels annotate that table as `Rows[Wind]`.
+makes a dataclass with a table of its own, whose rows have `entity`, a link and `strength`. Kernels
+annotate that table as `Rows[Wind]`.
+
+Components that are always used together can instead lie side by side in one shared row, which a
+`SharedRows` keeps. The link is the entity's row there, or NO_ROW.
 """
 
 import dataclasses
+import difflib
 import operator
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform, get_type_hints
@@ -19,7 +24,6 @@ import numpy as np
 from ecs_dino._checks import finite
 from ecs_dino.ecs.table import Slot, codec
 from ecs_dino.jit.records import scalar_type
-from ecs_dino.physics.bodies.body import Body
 
 Check = Callable[[str, Any], Any]
 _S = TypeVar("_S", bound="Stored")
@@ -49,10 +53,8 @@ def attribute(default: Any = MISSING, *, check: Check, kw_only: Any = MISSING) -
 class Layout:
     """Where one component type lies in its table."""
 
-    def __init__(self, dtype: np.dtype[Any], fields: dict[str, str], flag: int) -> None:
-        self.dtype = dtype
-        self.in_body = dtype is Body.dtype
-        self.flag = flag
+    def __init__(self, dtype: np.dtype[Any], fields: dict[str, str], is_shared: bool) -> None:
+        self.dtype, self.is_shared = dtype, is_shared
         self.names = tuple(fields)
         self.struct, self.offset = codec(dtype, *fields.values())
         # itemgetter returns a tuple only when given two names or more.
@@ -67,12 +69,14 @@ class Stored:
     """Base of the components that are backed by columns."""
 
     _layout: ClassVar[Layout]
+    _shared_dtype: ClassVar[np.dtype[Any] | None] = None  # Set for those in a shared row.
+    _link_name: ClassVar[str] = "link"
+    _may_decorate: ClassVar[bool] = True  # Whether a Decoration may have it.
     _has_companions: ClassVar[bool] = False
     _slot: Slot | None = None
 
-    if TYPE_CHECKING:  # Fields of the row that kernels see.
+    if TYPE_CHECKING:  # A field of the row that kernels see.
         entity: int
-        body: int
 
     def _changed(self, name: str) -> None:
         """Called after a notifying field is written, while the component is on an entity."""
@@ -81,16 +85,19 @@ class Stored:
         """The components that this one needs and its entity lacks."""
         return []
 
+    def _restored(self, present: dict[type, Any]) -> None:
+        """Called as a snapshot puts it back on its entity."""
+
     def _bind(self, slot: Slot) -> None:
-        layout = self._layout
+        layout, held = self._layout, self.__dict__
         if layout.names:
-            values = layout.values(self.__dict__)
+            values = layout.values(held)
             layout.struct.pack_into(slot.table.buffer, slot.start + layout.offset, *values)
-        self._slot = slot
+        held["_slot"] = slot
 
     def _unbind(self) -> None:
         self._read_into(self.__dict__)
-        self._slot = None
+        self.__dict__["_slot"] = None
 
     def _read_into(self, held: dict[str, Any]) -> None:
         layout, slot = self._layout, self._slot
@@ -105,28 +112,50 @@ class Stored:
         return state
 
 
+class SpellChecked(Stored):
+    """Warns of a write to a misspelt field, which would otherwise do nothing and say nothing."""
+
+    _accepted: ClassVar[set[str]]
+
+    def __init_subclass__(cls) -> None:
+        cls._accepted = set()
+
+    if not TYPE_CHECKING:  # Or type checkers would accept any name.
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if name not in self._accepted:
+                _check_spelling(type(self), name)
+            object.__setattr__(self, name, value)
+
+
+def _check_spelling(kind: Any, name: str) -> None:
+    known = [each for each in dir(kind) if not each.startswith("_")]
+    fields = [each for each in known if isinstance(getattr(kind, each, None), property)]
+    is_new = name not in known and not name.startswith("_")
+    if nearest := is_new and difflib.get_close_matches(name.lower(), fields, n=1, cutoff=0.75):
+        message = f"{kind.__name__} has no {name}, so this does nothing. Did you mean {nearest[0]}?"
+        warnings.warn(message, stacklevel=3)
+    else:
+        kind._accepted.add(name)
+
+
 @dataclass_transform(field_specifiers=(column, attribute))
-def stored(
-    *, in_body: dict[str, str] | None = None, flag: int = 0
-) -> Callable[[type[_S]], type[_S]]:
+def stored(**shared_names: str) -> Callable[[type[_S]], type[_S]]:
     """Make a `Stored` subclass a dataclass over a table.
 
     Args:
-        in_body: Store it in the body row, renaming these fields, not in a table of its own.
-        flag: The bit of `Body.has` that says that it is present.
+        shared_names: The name in the shared row, for each field that has another there.
     """
 
     def decorate(cls: type[_S]) -> type[_S]:
         fields = dataclasses.fields(dataclasses.dataclass(cls, init=False))  # type: ignore[arg-type]
-        names = {
-            f.name: (in_body or {}).get(f.name, f.name) for f in fields if f.metadata["column"]
-        }
-        dtype = Body.dtype
-        if in_body is None:
+        names = {f.name: shared_names.get(f.name, f.name) for f in fields if f.metadata["column"]}
+        dtype = cls._shared_dtype
+        if dtype is None:
             hints = get_type_hints(cls, include_extras=True)
             own = [(name, scalar_type(hints[name])) for name in names]
-            dtype = np.dtype([("entity", np.int64), ("body", np.int64), *own], align=True)
-        cls._layout = Layout(dtype, names, flag)
+            dtype = np.dtype([("entity", np.int64), (cls._link_name, np.int64), *own], align=True)
+        cls._layout = Layout(dtype, names, cls._shared_dtype is not None)
         cls._has_companions = cls._companions is not Stored._companions
         for field in fields:
             place = codec(dtype, names[field.name]) if field.name in names else None

@@ -1,9 +1,11 @@
-"""The base class of systems, and the list that runs them."""
+"""The base class of systems, and the rules for their order."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import esper
+
+from ecs_dino.ecs.resources import StageData
 
 if TYPE_CHECKING:
     from ecs_dino.world import World
@@ -13,13 +15,17 @@ class System(esper.Processor):
     """An `esper.Processor` that also has `self.world`. Write `process(self, dt)`.
 
     Attributes:
-        needs: The types of the systems that must come earlier in the list.
+        provides: The types of the resources that it writes for later systems. A system's class
+            among them says that it stands in for that system.
+        needs: The types of the resources that it reads, and of the systems that must come earlier
+            in the list.
         presentation: True keeps this system's attributes out of `state_hash` and snapshots.
     """
 
-    needs: ClassVar[tuple[type[esper.Processor], ...]] = ()
+    provides: ClassVar[tuple[type, ...]] = ()
+    needs: ClassVar[tuple[type, ...]] = ()
     presentation: ClassVar[bool] = False
-    _running: ClassVar["World | None"] = None  # The world that is in mid-step.
+    _running: ClassVar[Any] = None  # The world that is in mid-step.
     _home: "World | None" = None
 
     @property
@@ -27,8 +33,8 @@ class System(esper.Processor):
         """The world that is running this system, or else the last one that listed it."""
         world, running = self._home, System._running
         if (
-            running is not None
-            and running is not world
+            running is not world
+            and running is not None
             and (world is None or self in running.systems)
         ):
             world = running
@@ -58,10 +64,51 @@ def check_systems(systems: Sequence[Any]) -> None:
             raise TypeError(f"{system!r} is not a system: it has no process(dt) method.")
 
 
-def check_order(systems: Sequence[Any]) -> None:
+def declared(system: Any, name: str) -> Sequence[type]:
+    """A system's `needs` or `provides`."""
+    kinds = getattr(system, name) if isinstance(system, System) else ()
+    if isinstance(kinds, type) or not all(isinstance(kind, type) for kind in kinds):
+        raise TypeError(
+            f"{type(system).__name__}.{name} must be a tuple of classes, as in (Pairs,), "
+            f"got {kinds!r}."
+        )
+    return kinds
+
+
+def meets_need(system: Any, needed: type) -> bool:
+    """A system meets the need for its class, for what it provides, and for any that it replaces."""
+    provided = declared(system, "provides")
+    if isinstance(system, needed) or any(issubclass(kind, needed) for kind in provided):
+        return True
+    wanted = needed.provides if issubclass(needed, System) else ()
+    return bool(wanted) and all(kind in provided for kind in wanted)
+
+
+def usual_provider(needed: type) -> type | None:
+    """The class of system that meets a need by default."""
+    if hasattr(needed, "process"):
+        return needed
+    providers = (kind for kind in System.__subclasses__() if kind.provides == (needed,))
+    return next(providers, None) if issubclass(needed, StageData) else None
+
+
+def is_at_hand(needed: type, resources: Container[type]) -> bool:
+    """Whether the world has a resource with no system to provide it."""
+    return needed in resources and not issubclass(needed, StageData)
+
+
+def check_order(systems: Sequence[Any], resources: Container[type]) -> None:
     for place, system in enumerate(systems):
-        for needed in system.needs if isinstance(system, System) else ():
-            if not any(isinstance(earlier, needed) for earlier in systems[:place]):
-                raise ValueError(
-                    f"{type(system).__name__} needs a {needed.__name__} earlier in world.systems."
-                )
+        for needed in declared(system, "needs"):
+            is_met = any(meets_need(earlier, needed) for earlier in systems[:place])
+            if not (is_met or is_at_hand(needed, resources)):
+                raise unmet_need(system, needed)
+
+
+def unmet_need(system: Any, needed: type) -> ValueError:
+    usual = usual_provider(needed)
+    wanted = f"{usual.__name__} earlier in world.systems" if usual else needed.__name__
+    return ValueError(
+        f"{type(system).__name__} needs a {wanted}{'' if usual else ' in world.resources'}, "
+        f"or an earlier system with provides = ({needed.__name__},)."
+    )

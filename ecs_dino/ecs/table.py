@@ -1,13 +1,17 @@
 """A dense structured array whose rows belong to entities."""
 
 import struct
+import weakref
 from typing import Any
 
 import numpy as np
 
 from ecs_dino.jit.records import Array, with_room
 
+NO_ROW = -1
 _CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u1": "B", "b1": "?"}
+_LINK = struct.Struct("=q")
+_KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.
 
 
 def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
@@ -31,12 +35,41 @@ def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
 class Slot:
     """An entity's place in a table. Components hold this, since rows move and arrays grow."""
 
-    __slots__ = ("entity", "row", "start", "table")
+    __slots__ = ("components", "entity", "row", "start", "table")
 
     entity: int
     row: int
     start: int  # Of the row, in bytes.
     table: Any
+    components: dict[Any, Any]  # All of the entity's stored ones, by layout.
+
+
+class Lease:
+    """Knows for how long a game may be writing, unannounced, to memory that it was lent.
+
+    Attributes:
+        is_out: It may have been written since `check_in` last found nobody holding it.
+    """
+
+    def __init__(self) -> None:
+        self.is_out = False
+        self._lent: weakref.ref[Array] | None = None
+
+    def lend(self, memory: memoryview, dtype: np.dtype[Any]) -> Array:
+        """Every view taken of the result keeps it alive, which is how the lease can tell."""
+        array = None if self._lent is None else self._lent()
+        if array is None:
+            array = np.frombuffer(memory, dtype)
+            self._lent = weakref.ref(array)
+        self.is_out = True
+        return array
+
+    def check_in(self) -> None:
+        self.is_out = self._lent is not None and self._lent() is not None
+
+    def lapse(self) -> None:
+        """The memory has moved, so what was lent no longer reaches it."""
+        self._lent = None
 
 
 class Table:
@@ -46,6 +79,7 @@ class Table:
         self.blank = bytes(dtype.itemsize)
         self.slots: list[Any] = []
         self.version = 0  # Goes up whenever a row is added, moved or removed.
+        self.lease = Lease()
         self._size = dtype.itemsize
         self._entity, self._entity_at = codec(dtype, "entity")
 
@@ -54,14 +88,16 @@ class Table:
         return self.data[: len(self.slots)]
 
     def reserve(self, count: int) -> None:
-        if count > len(self.data):
-            self.data = with_room(self.data, count)
+        """Make room for `count` rows, and a last one that stays all zeros: row NO_ROW."""
+        if count >= len(self.data):
+            self.data = with_room(self.data, count + 1)
             self.buffer = self.data.view(np.uint8).data
+            self.lease.lapse()
 
     def insert(self, slot: Slot, entity: int, row: int) -> None:
         """Give a slot a blank row. Whatever was there moves to the end."""
         end = len(self.slots)
-        if end == len(self.data):
+        if end + 1 == len(self.data):
             self.reserve(end + 1)
         self.slots.append(slot)
         if row != end:
@@ -86,3 +122,65 @@ class Table:
         self.buffer[start : start + size] = self.buffer[slot.start : slot.start + size]
         slot.row, slot.start = row, start
         self.slots[row] = slot
+
+
+class ComponentTable(Table):
+    """The rows of one type of component. Each starts with its entity and its shared row.
+
+    Kernels index with those two, and `world.columns` lets a game overwrite them. So their true
+    values are kept apart, and put back whenever the rows have been lent.
+    """
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        super().__init__(dtype)
+        self._keys = np.zeros((len(self.data), 2), np.int64)
+        self._view_keys()
+        fields: Any = dtype.fields
+        names = [name for name in fields if not name.startswith("_")]
+        formats, offsets = zip(*(fields[name] for name in names), strict=True)
+        layout = {"names": names, "formats": formats, "offsets": offsets, "itemsize": self._size}
+        self._public = np.dtype(layout)  # type: ignore[call-overload]
+
+    def _view_keys(self) -> None:
+        self._key_cells = self._keys.reshape(-1).data
+        self._true_keys = self._keys.view(_KEYS)[:, 0]
+        self._row_keys = np.ndarray(len(self.data), _KEYS, self.data, 0, self._size)
+
+    @property
+    def rows(self) -> Array:
+        count = len(self.slots)
+        if self.lease.is_out:
+            self._row_keys[:count] = self._true_keys[:count]
+            self.lease.check_in()
+        return self.data[:count]
+
+    @property
+    def entities(self) -> Array:
+        return self._keys[: len(self.slots), 0]
+
+    def lend(self) -> Array:
+        """The rows, without the fields that are the engine's own."""
+        count = len(self.rows)
+        return self.lease.lend(self.buffer, self._public)[:count]
+
+    def reserve(self, count: int) -> None:
+        super().reserve(count)
+        self._keys = with_room(self._keys, len(self.data))
+        self._view_keys()
+
+    def add(self, entity: int, components: dict[Any, Any]) -> Slot:
+        slot = Slot()
+        slot.components = components
+        self.insert(slot, entity, len(self.slots))
+        self._key_cells[2 * slot.row] = entity
+        self.link(slot, NO_ROW)
+        return slot
+
+    def link(self, slot: Slot, shared_row: int) -> None:
+        self._key_cells[2 * slot.row + 1] = shared_row
+        _LINK.pack_into(self.buffer, slot.start + _LINK.size, shared_row)
+
+    def _move(self, slot: Any, row: int) -> None:
+        cells = self._key_cells
+        cells[2 * row], cells[2 * row + 1] = cells[2 * slot.row], cells[2 * slot.row + 1]
+        super()._move(slot, row)

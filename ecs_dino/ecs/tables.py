@@ -2,32 +2,63 @@
 
 import weakref
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
+from ecs_dino.ecs.esper_bridge import Components, Database
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Layout, Stored
-from ecs_dino.ecs.table import Table
+from ecs_dino.ecs.table import ComponentTable
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import COLLIDER, IS_CHARACTER, IS_STATIC
-from ecs_dino.physics.bodies.table import LINK, LINK_AT, BodySlot, BodyTable, LinkedSlot
+
+Held = dict[Layout, Stored]  # One entity's stored components.
+_S = TypeVar("_S", bound=Stored)
 
 
-class Store:
-    def __init__(self) -> None:
-        self.bodies = BodyTable()
-        self.slots: dict[int, BodySlot] = {}
-        self._tables: dict[Layout, Table] = {}
+class SharedRows(Protocol):
+    """Keeps the components that share a row, and links the entity's other rows to that one."""
+
+    def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
+        """Bind those of its components that are free, and forget those that were released."""
+
+    def replicate(self, original: int, entities: list[int], copies: list[Held]) -> None:
+        """The fast twin of `update`, for copies of an entity."""
+
+    def remove(self, entity: int) -> None: ...
+
+
+class Tables(Resource):
+    """Nothing here is saved: a restore spawns the components again, and they carry the values."""
+
+    def __init__(self, database: Database) -> None:
+        self.held: dict[int, Held] = {}
+        self.shared: list[SharedRows] = []
+        self._database, self._changed = database, database.changed
+        self._tables: dict[Layout, ComponentTable] = {}
         self._joins: dict[tuple[type, ...], tuple[list[int], Array]] = {}
 
-    def table(self, component_type: type[Stored]) -> Table:
+    def table(self, component_type: type[Stored]) -> ComponentTable:
         layout = component_type._layout
         if layout not in self._tables:
-            self._tables[layout] = Table(layout.dtype)
+            self._tables[layout] = ComponentTable(layout.dtype)
         return self._tables[layout]
 
     def rows(self, component_type: type[Stored]) -> Array:
         return self.table(component_type).rows
+
+    def count(self, component_type: type[Stored]) -> int:
+        return len(self.table(component_type).slots)
+
+    def component_at(self, component_type: type[_S], row: int) -> _S:
+        found: _S = self.table(component_type).slots[row].components[component_type._layout]
+        return found
+
+    def every(self, component_type: type[_S]) -> list[_S]:
+        """The components of a type and of its subclasses, in entity order."""
+        slots = sorted(self.table(component_type).slots, key=lambda slot: slot.entity)
+        return [slot.components[component_type._layout] for slot in slots]
 
     def join(self, *types: type[Stored]) -> Array:
         """For each entity with all `types`, in entity order, its row in each of their tables."""
@@ -35,7 +66,7 @@ class Store:
         versions = [table.version for table in tables]
         cached = self._joins.get(types)
         if cached is None or cached[0] != versions:
-            owners = [table.rows["entity"].copy() for table in tables]
+            owners = [table.entities.copy() for table in tables]
             wanted = np.sort(min(owners, key=len))
             rows = np.empty((len(wanted), len(types)), np.int64)
             has_all = np.ones(len(wanted), bool)
@@ -46,114 +77,142 @@ class Store:
             cached = self._joins[types] = versions, rows.compress(has_all, axis=0)
         return cached[1]
 
-    def attach(self, entity: int, components: Sequence[Stored]) -> None:
-        """Adopt free components, replacing any of the same types."""
-        slot = self.slots.get(entity)
-        is_new, added = slot is None, 0
-        for component in components:
-            added |= component._layout.flag
-        if slot is None:
-            slot = self.slots[entity] = self.bodies.add(entity, is_static=added & IS_STATIC != 0)
-        held = slot.components
-        for component in components:
-            layout = component._layout
-            if layout in held:
-                self._release(slot, held[layout])
+    def attach(
+        self, entity: int, components: Sequence[Stored], gone: Sequence[Stored] = ()
+    ) -> None:
+        """Bind free components in place of those that are `gone`."""
+        held = self.held.setdefault(entity, {})
+        for component in gone:
+            slot = held.pop(component._layout)._slot
+            component._unbind()
+            if slot is not None and not component._layout.is_shared:
+                slot.table.delete(slot)
+        # Of a class and its subclass, only the later has the row.
+        for layout, component in {each._layout: each for each in components}.items():
             held[layout] = component
-            component._bind(slot if layout.in_body else self._link(slot, type(component)))
-        if added & (COLLIDER | IS_CHARACTER):
-            refresh_shapes(slot)
-        self.bodies.classify(slot, slot.has | added, is_new=is_new)
+            if not layout.is_shared:
+                component._bind(self.table(type(component)).add(entity, held))
+        for shared in self.shared:
+            shared.update(entity, held, gone)
 
-    def replicate(self, entity: int, count: int) -> list[BodySlot]:
-        """Copies of a new entity's rows and stored components, which `register` then gives ids."""
-        original = self.slots[entity]
-        copies = self.bodies.replicate(original, count)
-        for layout, component in original.components.items():
+    def reconcile(self, entity: int, *, release_only: bool = False) -> None:
+        """Make an entity's rows match the components that it has."""
+        held, present = self.held.get(entity, {}), self._database.entities[entity].values()
+        wanted = {each._layout: each for each in present if isinstance(each, Stored)}
+        gone = [each for layout, each in held.items() if wanted.get(layout) is not each]
+        new = [] if release_only else [each for each in wanted.values() if each._slot is None]
+        if gone or new:
+            self.attach(entity, new, gone)
+
+    def replicate(self, original: int, entities: list[int]) -> list[Held]:
+        """Give other entities copies of a new one's stored components."""
+        copies: list[Held] = [{} for _ in entities]
+        for layout, component in self.held[original].items():
             kind, state = type(component), dict(component.__dict__)
             del state["_slot"]
-            if layout.in_body:  # Its columns are in the copied row.
+            if layout.is_shared:  # Its columns will be in the copied row.
                 state = {name: value for name, value in state.items() if name not in layout.names}
             else:
                 component._read_into(state)
-            for slot in copies:
-                clone = slot.components[layout] = kind.__new__(kind)
+            for entity, held in zip(entities, copies, strict=True):
+                clone = held[layout] = kind.__new__(kind)
                 if state:  # An object whose `__dict__` is never touched does without one.
-                    clone.__dict__ = state.copy()
-                clone._slot = slot
+                    clone.__dict__.update(state)
+                if not layout.is_shared:
+                    clone._bind(self.table(kind).add(entity, held))
+        self.held.update(zip(entities, copies, strict=True))
+        for shared in self.shared:
+            shared.replicate(original, entities, copies)
         return copies
 
-    def register(self, slots: list[BodySlot], entities: list[int]) -> None:
-        self.bodies.data["entity"][slots[0].row : slots[-1].row + 1] = entities
-        linked = [layout for layout in slots[0].components if not layout.in_body]
-        for slot, entity in zip(slots, entities, strict=True):
-            slot.entity, self.slots[entity] = entity, slot
-            for layout in linked:
-                component = slot.components[layout]
-                component._bind(self._link(slot, type(component)))
-
-    def detach(self, entity: int, component: Stored) -> None:
-        slot, layout = self.slots[entity], component._layout
-        if len(slot.components) == 1:
-            self.remove(entity)
-            return
-        self._release(slot, component)
-        del slot.components[layout]
-        if layout.in_body:
-            span, start = layout.struct.size, layout.offset
-            blank = self.bodies.blank[start : start + span]
-            self.bodies.buffer[slot.start + start : slot.start + start + span] = blank
-        refresh_shapes(slot)
-        self.bodies.classify(slot, slot.has & ~layout.flag)
-
     def remove(self, entity: int) -> None:
-        slot = self.slots.pop(entity, None)
-        if slot is not None:
-            # Only components that the game still holds need their values back.
-            survivors = list(map(weakref.ref, slot.components.values()))
-            slot.components.clear()
-            for survivor in survivors:
-                if (component := survivor()) is not None:
-                    component._unbind()
-            for link in slot.links:
-                link.table.delete(link)
-            slot.links = ()
-            self.bodies.delete(slot)
+        held = self.held.pop(entity, None)
+        if held is None:
+            return
+        slots: list[Any] = [each._slot for layout, each in held.items() if not layout.is_shared]
+        # Only components that the game still holds need their values back.
+        survivors = list(map(weakref.ref, held.values()))
+        held.clear()
+        for survivor in survivors:
+            if (component := survivor()) is not None:
+                component._unbind()
+        for shared in self.shared:
+            shared.remove(entity)
+        for slot in slots:
+            slot.table.delete(slot)
 
-    def _link(self, slot: BodySlot, component_type: type[Stored]) -> LinkedSlot:
-        link, table = LinkedSlot(), self.table(component_type)
-        table.insert(link, slot.entity, len(table.slots))
-        LINK.pack_into(table.buffer, link.start + LINK_AT, slot.row)
-        link.body = slot
-        slot.links += (link,)
-        return link
+    def catch_up(self) -> None:
+        """Follow whatever plain esper calls have changed."""
+        if not self._changed:
+            return
+        changed, present = self._database.take_changed(), self._database.entities
+        # Release everything first: a component may have moved from one entity to another.
+        for entity in changed:
+            if entity in present:
+                self.reconcile(entity, release_only=True)
+            else:
+                self.remove(entity)
+        refusals = [self._adopt(entity) for entity in changed if entity in present]
+        if refusal := next(filter(None, refusals), None):
+            raise refusal
 
-    def _release(self, slot: BodySlot, component: Stored) -> None:
-        link = component._slot
-        component._unbind()
-        if link is not None and link is not slot:
-            slot.links = tuple(other for other in slot.links if other is not link)
-            link.table.delete(link)
+    def _adopt(self, entity: int) -> ValueError | None:
+        """What is refused comes off the entity, so that the world stays whole."""
+        held = self._database.entities[entity]
+        bound = {id(each) for each in self.held.get(entity, {}).values()}
+        new = {k: v for k, v in held.items() if isinstance(v, Stored) and id(v) not in bound}
+        if not new:
+            return None
+        before = {kind: component for kind, component in held.items() if kind not in new}
+        grown = dict(held)
+        try:
+            admit(grown, list(new.values()), entity >= FIRST_DECORATION, before)
+        except ValueError as error:
+            self._database.remove(entity, new)
+            names = ", ".join(kind.__name__ for kind in new)
+            return ValueError(f"Entity {entity} was left without its {names}: {error}")
+        self._database.create(entity, grown)
+        self.reconcile(entity)
+        return None
 
 
-def body_of(component: Stored) -> BodySlot | None:
-    """The body of the entity that a component is on, from which to reach its siblings."""
-    slot = component._slot
-    return slot.body if isinstance(slot, LinkedSlot) else cast("BodySlot | None", slot)
+def admit(
+    held: Components, new: Sequence[Any], is_decoration: bool, before: Components | None = None
+) -> list[Stored]:
+    """Check an entity's new components, and add to `held` whatever they need.
 
-
-def refresh_shapes(slot: BodySlot) -> None:
-    """Put the shapes that a body's Collider and Character call for into the pool."""
-    collider: Any = None
-    character: Any = None
-    for layout, component in slot.components.items():
-        if layout.flag == COLLIDER:
-            collider = component
-        elif layout.flag == IS_CHARACTER:
-            character = component
-    if collider is not None:
-        shape = collider._placed
-        if character is None:
-            slot.table.set_shapes(slot, shape, shape, False)
+    Returns the stored ones among both. What the game took off the entity `before` stays off.
+    """
+    stored = []
+    for component in new:
+        if not isinstance(component, Stored):
+            _refuse_non_component(component)
+        elif component._slot is None:
+            stored.append(component)
         else:
-            slot.table.set_shapes(slot, shape, character._ducked(shape), character.ducking)
+            raise ValueError(
+                f"This {type(component).__name__} is already on entity {component._slot.entity}; "
+                "give each entity an instance of its own."
+            )
+    for component in stored if is_decoration or Decoration in held else ():
+        if not component._may_decorate:
+            name = type(component).__name__
+            raise ValueError(f"A Decoration cannot have a {name}: it would change the simulation.")
+    for component in tuple(held.values()):
+        if isinstance(component, Stored) and component._has_companions:
+            is_old = before is not None and component._slot is not None
+            declined = list(map(type, component._companions(before or {}))) if is_old else []
+            for companion in component._companions(held):
+                if type(companion) not in declined:
+                    held[type(companion)] = companion
+                    stored.append(companion)
+    return stored
+
+
+def _refuse_non_component(component: Any) -> None:
+    if isinstance(component, type):
+        raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
+    if wrapper := getattr(type(component), "_belongs_in", None):
+        raise TypeError(f"{component!r} is not a component; wrap it in {wrapper}(...).")
+    if type(component) is tuple:
+        raise TypeError("Got a tuple of components; unpack it with *.")

@@ -4,17 +4,17 @@ import math
 
 from ecs_dino._checks import Point
 from ecs_dino.components import Camera
-from ecs_dino.ecs.tables import Store
-from ecs_dino.physics.bodies.body import COLLIDER, POSITION
+from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.table import BodyTable
 
 
-def advance(camera: Camera, store: Store, size: Point, dt: float) -> None:
+def advance_camera(camera: Camera, bodies: BodyTable, size: Point, dt: float) -> None:
     camera._shake = max(camera._shake - camera._calming * dt, 0)
     if camera._path is None:
-        _cut(camera, store, size)
+        _cut(camera, bodies, size)
         return
     x, y = camera.x, camera.y
-    if (target := _target(camera, store)) is not None:
+    if (target := _target(camera, bodies)) is not None:
         share = 1 - math.exp(-dt / camera.smoothing) if camera.smoothing else 1
         x += _past(target[0] - x, camera.dead_zone[0] / 2) * share
         y += _past(target[1] - y, camera.dead_zone[1] / 2) * share
@@ -22,34 +22,34 @@ def advance(camera: Camera, store: Store, size: Point, dt: float) -> None:
     camera._path = camera._path[1], (camera.x, camera.y)
 
 
-def centre(camera: Camera, store: Store, size: Point, alpha: float) -> Point:
+def centre_of(camera: Camera, bodies: BodyTable, size: Point, alpha: float) -> Point:
     """Where it looks, `alpha` of the way through the last step."""
     if camera._path is None:
-        _cut(camera, store, size)
+        _cut(camera, bodies, size)
     assert camera._path is not None
     (last_x, last_y), x, y = camera._path[0], camera.x, camera.y
     return _bounded(camera, size, x - (x - last_x) * (1 - alpha), y - (y - last_y) * (1 - alpha))
 
 
-def jolt(camera: Camera, time: float) -> Point:
+def jolt_of(camera: Camera, time: float) -> Point:
     """Unrelated frequencies pass for noise, and draw nothing from the world's random numbers."""
     return camera._shake * math.sin(time * 71 + 1), camera._shake * math.cos(time * 97)
 
 
-def _cut(camera: Camera, store: Store, size: Point) -> None:
-    place = _bounded(camera, size, *(_target(camera, store) or (camera.x, camera.y)))
+def _cut(camera: Camera, bodies: BodyTable, size: Point) -> None:
+    place = _bounded(camera, size, *(_target(camera, bodies) or (camera.x, camera.y)))
     camera.x, camera.y = place
     camera._path = place, place
 
 
-def _target(camera: Camera, store: Store) -> Point | None:
-    slot = None if camera.follow is None else store.slots.get(camera.follow)
-    if slot is None or not slot.has & POSITION:
+def _target(camera: Camera, bodies: BodyTable) -> Point | None:
+    slot = None if camera.follow is None else bodies.slot_of.get(camera.follow)
+    if slot is None:
         return None
-    body = store.bodies.data[slot.row]
+    body = bodies.data[slot.row]
     x, y = float(body["x"]) + camera.offset[0], float(body["y"]) + camera.offset[1]
     if slot.has & COLLIDER:  # The standing shape, so that ducking does not bob the view.
-        left, bottom, right, top = store.bodies.shapes.pieces[body["standing_shape"]].item()[:4]
+        left, bottom, right, top = bodies.shapes.pieces[body["standing_shape"]].item()[:4]
         x, y = x + (left + right) / 2, y + (bottom + top) / 2
     return (x, y) if math.isfinite(x + y) else None
 

@@ -28,6 +28,7 @@ class Shape(ABC):
     offset: Point
     _key: tuple[Any, ...]  # Equal for equal shapes, and made of plain values.
     _nesting = 0
+    _belongs_in = "Collider"
     _is_small = True  # Baking it cannot run into a limit.
 
     @cached_property
@@ -84,6 +85,9 @@ class Shape(ABC):
 
     def __hash__(self) -> int:
         return hash(self._key)
+
+    def _hashed(self) -> tuple[Any, ...]:
+        return self._key
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

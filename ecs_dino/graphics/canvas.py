@@ -1,7 +1,7 @@
 """Drawing that lasts for one frame."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Image, ImageSource,
 from ecs_dino.geometry import Circle, Compound, Polygon, Shape
 from ecs_dino.geometry.shapes import checked_shape
 from ecs_dino.graphics.kernels import add_fills
-from ecs_dino.graphics.painter import plain_fills
+from ecs_dino.graphics.painter import Painter, plain_fills
 from ecs_dino.graphics.quads import (
     HUD_Z,
     IMMEDIATE,
@@ -25,6 +25,9 @@ from ecs_dino.graphics.quads import (
 from ecs_dino.graphics.text import Look, lettered
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
+
+if TYPE_CHECKING:
+    from ecs_dino.systems import RenderSystem
 
 _FIRST = np.zeros(1, np.int64)
 
@@ -41,16 +44,16 @@ class Canvas:
         alpha: How far this frame is from the step before last (0) to the last (1).
     """
 
-    def __init__(self, quads: QuadList, transform: ViewTransform, *, on_hud: bool = False) -> None:
-        self._quads, self._transform, self._on_hud = quads, transform, on_hud
+    def __init__(self, quads: QuadList, lens: ViewTransform, *, on_hud: bool = False) -> None:
+        self._quads, self._transform, self._on_hud = quads, lens, on_hud
         self._z = 2 * Z_LIMIT + (HUD_Z if on_hud else 0)
-        x, y, self._zoom = origin(transform, hud=on_hud)
+        x, y, self._zoom = origin(lens, hud=on_hud)
         self._zero = np.array([x, y])
         self._drawables: list[Any] = []
         self._images: list[Image] = []  # Keeps them numbered until the frame is drawn.
-        self.size: Point = transform.width / transform.scale, transform.height / transform.scale
-        self.alpha = transform.alpha
-        self.hud: Canvas = self if on_hud else Canvas(quads, transform, on_hud=True)
+        self.size: Point = lens.width / lens.scale, lens.height / lens.scale
+        self.alpha = lens.alpha
+        self.hud: Canvas = self if on_hud else Canvas(quads, lens, on_hud=True)
 
     def line(self, start: Point, end: Point, color: Color = "white", width: float = 1) -> None:
         """A straight line."""
@@ -134,6 +137,10 @@ class Canvas:
     ) -> None:
         """An image, with the arguments of `Sprite`."""
         self._place(as_image("image", image), x, y, self._zoom, anchor, tint)
+
+    def entities(self, view: "RenderSystem") -> None:
+        """The sprites, fills, tiles, text and particles of a RenderSystem's world, by their z."""
+        Painter(self._quads, view._own_world, self._transform).paint(view)
 
     def pyglet(self, drawable: Any) -> None:
         """Draw a pyglet Batch, shape, Sprite or Label in this canvas's coordinates, on top."""

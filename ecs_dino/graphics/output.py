@@ -13,6 +13,7 @@ from ecs_dino._checks import positive
 from ecs_dino.assets.files import FilePath
 from ecs_dino.graphics.screen import SceneFrame, to_array
 from ecs_dino.jit.records import Array
+from ecs_dino.systems import RenderSystem
 from ecs_dino.world import World
 
 _FASTEST_GIF = 50  # Viewers slow a faster one right down.
@@ -20,8 +21,6 @@ _FASTEST_GIF = 50  # Viewers slow a faster one right down.
 
 def render(world: World, scale: float = 1) -> Array:
     """Draw a world as its RenderSystem says, and return an (h, w, 3) array with row 0 on top."""
-    from ecs_dino.systems.render import RenderSystem
-
     if not isinstance(world, World):
         raise TypeError(f"render takes a World, got {world!r}.")
     return to_array([SceneFrame(world, RenderSystem.of(world))], positive("scale", scale))

@@ -6,8 +6,10 @@ import esper
 import numpy as np
 
 from ecs_dino.graphics.canvas import Canvas
-from ecs_dino.graphics.painter import add_colliders
+from ecs_dino.graphics.painter import Painter
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC
+from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.pairing import Pairing
 
 if TYPE_CHECKING:
     from ecs_dino.world import World
@@ -18,9 +20,9 @@ _ROW, _MARGIN, _PANEL_WIDTH = 10, 4, 176
 
 
 def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
-    transform, store = canvas._transform, world._synced()
-    add_colliders(canvas._quads, store, transform, outline=transform.scale)
-    if cells := getattr(world._physics.pairing.index, "cells", None):
+    transform, bodies = canvas._transform, world.resources[BodyTable]
+    Painter(canvas._quads, world, transform).add_colliders(outline=transform.scale)
+    if cells := getattr(world.resources[Pairing].index, "cells", None):
         canvas.boxes(cells(), "#ffffff30")
     _draw_velocities(canvas, world)
     contacts = world.contacts()
@@ -31,12 +33,12 @@ def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
     canvas.boxes(np.stack([points - 1.5 * pixel, points + 1.5 * pixel], axis=1), "#ff5c8a", True)
     with world:
         entities = len(list(esper.get_entities()))
-    moving, timings = store.bodies.moving, world.timings or {}
+    moving, timings = bodies.moving, world.timings or {}
     rows = [
         *([(status, "")] if status else []),
         ("step", f"{world.steps:,}"),
         ("entities", f"{entities:,}"),
-        ("static bodies", f"{len(store.bodies.slots) - moving:,}"),
+        ("static bodies", f"{len(bodies.slots) - moving:,}"),
         ("contacts", f"{len(contacts):,}"),
         *((name[:20], f"{seconds * 1000:.2f} ms") for name, seconds in timings.items()),
     ]
@@ -44,7 +46,7 @@ def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
 
 
 def _draw_velocities(canvas: Canvas, world: "World") -> None:
-    bodies = world._store.bodies.movers
+    bodies = world.resources[BodyTable].movers
     bodies = bodies[bodies["kind"] != STATIC]
     place = np.stack([bodies["x"], bodies["y"]], axis=1)
     before = np.stack([bodies["last_x"], bodies["last_y"]], axis=1)

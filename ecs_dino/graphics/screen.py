@@ -7,7 +7,7 @@ from ecs_dino.assets.colors import packed, rgba
 from ecs_dino.graphics import context
 from ecs_dino.graphics.canvas import Canvas
 from ecs_dino.graphics.overlay import draw_overlay
-from ecs_dino.graphics.painter import paint, transform_of
+from ecs_dino.graphics.painter import transform_of
 from ecs_dino.graphics.quads import BACKDROPS, Z_LIMIT, QuadList, origin
 from ecs_dino.jit.records import Array
 
@@ -89,7 +89,7 @@ def _draw_scene(
     with world:
         # Systems go first: if one despawns a sprite, the sprite's image may cease to exist.
         _let_systems_draw(world, canvas)
-        paint(_quads, world, view, transform)
+        view.paint(canvas)
     _flush(gpu, canvas, target, crisp, rgba("ambient", view.ambient))
 
 

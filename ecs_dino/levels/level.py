@@ -10,7 +10,6 @@ import numpy as np
 
 from ecs_dino._checks import Point, unknown
 from ecs_dino.components import Position
-from ecs_dino.ecs import esper_bridge
 from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import Solid, grid_solids, thing_solids
 from ecs_dino.levels.fields import ObjectId, Properties, Rgba
@@ -194,7 +193,7 @@ class Plan:
         for note in dict.fromkeys(self._notes):
             warnings.warn(f"{source}: {note}", LevelWarning, stacklevel=3)
         level = Level(world, self)
-        with world, _all_or_nothing(level):
+        with world, _all_or_nothing(world, level):
             for solid in self._solids:
                 world.spawn(*solid.components())
             for picture in self._pictures:
@@ -211,9 +210,9 @@ class Plan:
 
 
 @contextlib.contextmanager
-def _all_or_nothing(level: Level) -> Iterator[None]:
+def _all_or_nothing(world: World, level: Level) -> Iterator[None]:
     """Give a level the entities made meanwhile; after an error, take them and their ids back."""
-    before, next_id = set(esper.get_entities()), esper_bridge.next_id()
+    before, next_id = set(esper.get_entities()), world._database.ids.upcoming
     try:
         try:
             yield
@@ -221,5 +220,5 @@ def _all_or_nothing(level: Level) -> Iterator[None]:
             level.entities = sorted(set(esper.get_entities()) - before)
     except BaseException:
         level.unload()
-        esper_bridge.set_next_id(next_id)
+        world._database.ids.upcoming = next_id
         raise

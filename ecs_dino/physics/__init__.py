@@ -1,3 +1,6 @@
-"""The kernels that the built-in systems run, and their buffers. Internal."""
+"""The data that the stages of collision hand to each other, in `world.resources`."""
 
-__all__: list[str] = []
+from ecs_dino.physics.collision.contacts import Contacts
+from ecs_dino.physics.collision.pairs import Pairs
+
+__all__ = ["Contacts", "Pairs"]

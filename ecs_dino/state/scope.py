@@ -1,14 +1,10 @@
 """What counts as the simulation: the one rule behind both hashes and snapshots."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import esper
-
-from ecs_dino.ecs import esper_bridge
-from ecs_dino.ecs.entities import FIRST_DECORATION
-
-if TYPE_CHECKING:
-    from ecs_dino.world import World
+from ecs_dino.ecs.decoration import FIRST_DECORATION
+from ecs_dino.ecs.esper_bridge import Components
+from ecs_dino.ecs.world import Core
 
 # Set on a system by esper and by World, not by its author.
 _WIRING = ("priority", "_home")
@@ -22,20 +18,16 @@ def is_simulated(entity: int) -> bool:
     return entity < FIRST_DECORATION
 
 
-def all_entities(world: "World") -> dict[int, dict[type, Any]]:
+def all_entities(world: Core) -> dict[int, Components]:
     """The components of each living entity, in id order."""
-    with world:
-        world._sync()
-        return {
-            entity: esper_bridge.components_by_type(entity)
-            for entity in sorted(esper.get_entities())
-            if esper.entity_exists(entity)
-        }
+    database = world._database
+    database.require_open()
+    world._tables.catch_up()
+    return {e: dict(database.entities[e]) for e in sorted(database.entities) if database.exists(e)}
 
 
-def simulated_systems(world: "World") -> list[Any]:
-    with world:
-        every = [*world.systems, *esper_bridge.processors()]
+def simulated_systems(world: Core) -> list[Any]:
+    every = [*world.systems, *world._database.processors]
     return [system for system in every if not is_presentation(system)]
 
 

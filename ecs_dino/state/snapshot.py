@@ -1,19 +1,15 @@
 """Saving a simulation in memory and going back to it.
 
-A restore writes into the component objects that the world still has, so references that the
-game holds stay live. References between components, systems and the world are kept as such.
+A restore writes into the objects that the world still has, so references that the game holds stay
+live. References between components, resources, systems and the world are kept as such.
 """
 
 import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import esper
-
-from ecs_dino.ecs import esper_bridge
-from ecs_dino.ecs.events import Step
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.jit.records import Array
+from ecs_dino.ecs.world import Core
 from ecs_dino.state.scope import (
     all_entities,
     is_presentation,
@@ -23,13 +19,12 @@ from ecs_dino.state.scope import (
     uncopyable,
 )
 
-if TYPE_CHECKING:
-    from ecs_dino.world import World
-
-# How a component comes back: its state is written into an object, a value such as an int or a
-# list is copied whole, and presentation is left as it is.
+# How an object comes back: its state is written into an object, a value such as an int or a list
+# is copied whole, and presentation is left as it is.
 _BY_STATE, _BY_VALUE, _AS_IT_IS = range(3)
+_RESOURCES = 0  # A game's own are saved as the components of this entity, which never exists.
 _Memo = dict[int, Any]
+_Objects = dict[int, dict[type, Any]]
 
 
 class _Saved:
@@ -45,33 +40,38 @@ class _Saved:
 class Snapshot:
     """The state of a world at one step. Only `World.restore` reads it."""
 
-    _world: _Saved
+    _fixtures: list[_Saved]
     _world_name: str
     _clock: tuple[int, float]
     _next_id: int
-    _random: Any
-    _entities: dict[int, dict[type, _Saved]]
+    _objects: dict[int, dict[type, _Saved]]
     _systems: list[_Saved]
     _shown_by: list[_Saved]  # The presentation systems.
-    _contacts: Array
-    _touches: Array
-    _events: tuple[list[Step], Step]
-    _subscriptions: list[set[tuple[int, int]]]
+    _engine: dict[type, Any]
 
     def __repr__(self) -> str:
         return f"<Snapshot at step {self._clock[0]}>"
 
 
-def _how(entity: int, component: Any) -> int:
-    kind: Any = type(component)
-    if is_presentation(component) or not is_simulated(entity):
+def _fixtures(world: Core) -> list[Any]:
+    """What a game may refer to, and every world has its own of."""
+    return [world, world.random, world.resources]
+
+
+def _objects(world: Core) -> _Objects:
+    return {_RESOURCES: dict(world.resources), **all_entities(world)}
+
+
+def _how(entity: int, part: Any) -> int:
+    kind: Any = type(part)
+    if is_presentation(part) or not is_simulated(entity):
         return _AS_IT_IS
     is_plain = kind.__new__ is object.__new__ and kind.__reduce__ is object.__reduce__
     return _BY_STATE if is_plain and not hasattr(kind, "__deepcopy__") else _BY_VALUE
 
 
-def _between_steps(world: "World", action: str) -> None:
-    if world._stepping:
+def _between_steps(world: Core, action: str) -> None:
+    if world._is_stepping:
         raise RuntimeError(f"Call world.{action}() between steps, not from a system or a handler.")
 
 
@@ -80,81 +80,102 @@ def _copied(owner: str, state: Any, memo: _Memo) -> Any:
         return copy.deepcopy(state, memo)
     except TypeError as error:
         raise uncopyable(owner, error) from None
+    except RecursionError:
+        raise ValueError(
+            f"{owner} holds objects nested too deeply to copy; keep them in a list, or make each "
+            "a component."
+        ) from None
 
 
-def take_snapshot(world: "World") -> Snapshot:
+def take_snapshot(world: Core) -> Snapshot:
     _between_steps(world, "snapshot")
     systems, shown_by = simulated_systems(world), list(filter(is_presentation, world.systems))
-    memo: _Memo = {id(owner): _Saved(owner) for owner in (world, *systems, *shown_by)}
-    present = all_entities(world)
-    entities: dict[int, dict[type, _Saved]] = {entity: {} for entity in present}
-    for entity, components in present.items():
-        for kind, component in components.items():
-            saved = _Saved(component, _how(entity, component))
-            is_value = saved.how == _BY_VALUE or isinstance(component, int | float | str | tuple)
-            entities[entity][kind] = saved if is_value else memo.setdefault(id(component), saved)
-    for entity, components in present.items():
-        for kind, component in components.items():
-            saved = entities[entity][kind]
-            state = component.__getstate__() if saved.how == _BY_STATE else component
-            owner = f"{saved.kind.__name__} of entity {entity}"
+    memo: _Memo = {id(owner): _Saved(owner) for owner in (*_fixtures(world), *systems, *shown_by)}
+    present = _objects(world)
+    objects: dict[int, dict[type, _Saved]] = {entity: {} for entity in present}
+    for entity, parts in present.items():
+        for kind, part in parts.items():
+            saved = _Saved(part, _how(entity, part))
+            is_value = saved.how == _BY_VALUE or isinstance(part, int | float | str | tuple)
+            objects[entity][kind] = saved if is_value else memo.setdefault(id(part), saved)
+    for entity, parts in present.items():
+        where = "in world.resources" if entity == _RESOURCES else f"of entity {entity}"
+        for kind, part in parts.items():
+            saved = objects[entity][kind]
+            state = part.__getstate__() if saved.how == _BY_STATE else part
+            owner = f"{saved.kind.__name__} {where}"
             saved.state = state if saved.how == _AS_IT_IS else _copied(owner, state, memo)
     for system in systems:
         memo[id(system)].state = _copied(type(system).__name__, system_state(system), memo)
     for system in shown_by:
         memo[id(system)].state = system
-    with world:
-        next_id = esper_bridge.next_id()
+    engine = world.resources._engine.items()
     return Snapshot(
-        memo[id(world)],
-        world._name,
+        [memo[id(fixture)] for fixture in _fixtures(world)],
+        world._database.name,
         (world.steps, world.dt),
-        next_id,
-        world.random.getstate(),
-        entities,
+        world._database.ids.upcoming,
+        objects,
         [memo[id(system)] for system in systems],
         [memo[id(system)] for system in shown_by],
-        world._physics.contacts.copy(),
-        world._physics.touches.copy(),
-        (list(world._log), world._current),
-        [set(entry.inside) for entry in world._subscriptions],
+        {kind: _copied(f"The {kind.__name__}", part.save(), memo) for kind, part in engine},
     )
 
 
-def restore(world: "World", snapshot: Snapshot) -> None:
+def restore(world: Core, snapshot: Snapshot) -> None:
     _between_steps(world, "restore")
     if not isinstance(snapshot, Snapshot):
         raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
     systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
-    memo: _Memo = {id(snapshot._world): world, **{id(saved): live for saved, live in systems}}
+    memo: _Memo = {id(saved): live for saved, live in systems}
+    memo |= zip(map(id, snapshot._fixtures), _fixtures(world), strict=True)
     for saved in snapshot._shown_by:
         same_kind = [system for system in world.systems if type(system) is saved.kind]
         memo[id(saved)] = same_kind[0] if len(same_kind) == 1 else saved.state
-    with world:
-        esper_bridge.clear_dead_entities()
-        present = all_entities(world)
-        world.despawn(*filter(is_simulated, present))
-        components = _find_objects(snapshot, present, world._name == snapshot._world_name, memo)
-        for saved, live in systems + components:
-            _write_state(live, copy.deepcopy(saved.state, memo))
-        for entity in filter(is_simulated, snapshot._entities):
-            esper_bridge.create_with_id(entity)
-            for kind, saved in snapshot._entities[entity].items():
-                by_value = saved.how == _BY_VALUE
-                component = copy.deepcopy(saved.state, memo) if by_value else memo[id(saved)]
-                esper.add_component(entity, component, kind)
-        esper_bridge.set_next_id(snapshot._next_id)
-        world._sync()
+    world._delete_doomed()
+    present = _objects(world)
+    unwritten = _find_objects(snapshot, present, world._database.name == snapshot._world_name, memo)
+    # Copy everything before changing anything, in case a copy fails.
+    states = [(live, copy.deepcopy(saved.state, memo)) for saved, live in systems + unwritten]
+    objects = {
+        entity: {kind: _brought_back(saved, memo) for kind, saved in parts.items()}
+        for entity, parts in snapshot._objects.items()
+        if is_simulated(entity)
+    }
+    engine = copy.deepcopy(snapshot._engine, memo)
+    world.despawn(*filter(is_simulated, present))
+    for live, state in states:
+        _write_state(live, state)
+    _put_back_resources(world, objects.pop(_RESOURCES))
+    _put_back_entities(world, objects)
+    world._database.ids.upcoming, world.steps = snapshot._next_id, snapshot._clock[0]
+    for kind, resource in world.resources._engine.items():
+        resource.restore(engine[kind])
     world._adopt_systems()
-    world.steps = snapshot._clock[0]
-    world.random.setstate(snapshot._random)
-    world._physics.contacts, world._physics.touches = snapshot._contacts, snapshot._touches
-    world._log, world._current = list(snapshot._events[0]), snapshot._events[1]
-    for entry, inside in zip(world._subscriptions, snapshot._subscriptions, strict=False):
-        entry.inside = set(inside)
 
 
-def _matching_systems(world: "World", snapshot: Snapshot) -> list[Any]:
+def _brought_back(saved: _Saved, memo: _Memo) -> Any:
+    return copy.deepcopy(saved.state, memo) if saved.how == _BY_VALUE else memo[id(saved)]
+
+
+def _put_back_resources(world: Core, resources: dict[type, Any]) -> None:
+    for kind in world.resources:
+        if not is_presentation(world.resources[kind]):
+            del world.resources[kind]
+    world.resources.update(resources)
+    world.resources._empty_stage_data()
+
+
+def _put_back_entities(world: Core, entities: _Objects) -> None:
+    for entity, components in entities.items():
+        for component in components.values():
+            if isinstance(component, Stored):
+                component._restored(components)
+        world._database.create(entity, components)
+        world._tables.reconcile(entity)
+
+
+def _matching_systems(world: Core, snapshot: Snapshot) -> list[Any]:
     systems = simulated_systems(world)
     here = [type(system).__name__ for system in systems], world.dt
     there = [saved.kind.__name__ for saved in snapshot._systems], snapshot._clock[1]
@@ -164,18 +185,20 @@ def _matching_systems(world: "World", snapshot: Snapshot) -> list[Any]:
 
 
 def _find_objects(
-    snapshot: Snapshot, present: dict[int, dict[type, Any]], is_same_world: bool, memo: _Memo
+    snapshot: Snapshot, present: _Objects, is_same_world: bool, memo: _Memo
 ) -> list[tuple[_Saved, Any]]:
     """Choose the object for each stand-in. Returns those whose state is yet to be written."""
     taken: set[int] = set()
     unwritten = []
-    for entity, components in snapshot._entities.items():
-        for kind, saved in components.items():
+    # A restore takes these off their entities, and so may put them on others.
+    freed = {id(part) for e, parts in present.items() if is_simulated(e) for part in parts.values()}
+    for entity, parts in snapshot._objects.items():
+        for kind, saved in parts.items():
             if saved.how == _BY_VALUE or id(saved) in memo:
                 continue
             live = present.get(entity, {}).get(kind)
             if type(live) is not saved.kind or id(live) in taken:
-                live = _replacement(saved, is_same_world and id(saved.state) not in taken)
+                live = _replacement(saved, is_same_world and id(saved.state) not in taken, freed)
             taken.add(id(live))
             memo[id(saved)] = live
             if saved.how == _BY_STATE:
@@ -183,11 +206,12 @@ def _find_objects(
     return unwritten
 
 
-def _replacement(saved: _Saved, may_reuse: bool) -> Any:
+def _replacement(saved: _Saved, may_reuse: bool, freed: set[int]) -> Any:
     """The object for a component whose entity has lost it, or is gone."""
     if saved.how == _BY_STATE:
         return saved.kind.__new__(saved.kind)
-    is_free = not isinstance(saved.state, Stored) or saved.state._slot is None
+    is_bound = isinstance(saved.state, Stored) and saved.state._slot is not None
+    is_free = not is_bound or id(saved.state) in freed
     return saved.state if may_reuse and is_free else copy.copy(saved.state)
 
 

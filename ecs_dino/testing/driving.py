@@ -1,40 +1,91 @@
 """Stepping a world from a test."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import esper
 
 from ecs_dino._checks import whole
-from ecs_dino.ecs.events import CHARACTER_KINDS, CONTACT_KINDS, CharacterEvent, ContactEvent
-from ecs_dino.ecs.system import System, check_systems
+from ecs_dino.character.events import CHARACTER_KINDS
+from ecs_dino.ecs.resources import StageData
+from ecs_dino.ecs.schedule import Schedule
+from ecs_dino.ecs.system import (
+    System,
+    check_systems,
+    declared,
+    is_at_hand,
+    meets_need,
+    unmet_need,
+    usual_provider,
+)
+from ecs_dino.physics.collision.events import CONTACT_KINDS
 from ecs_dino.world import World
 
 
-def run_system(world: World, system: esper.Processor, steps: int = 1) -> None:
+def run_system(
+    world: World, system: esper.Processor, steps: int = 1, given: Iterable[Any] = ()
+) -> None:
     """Step the world with this system in place of its list.
 
-    Any that it `needs` run before it: the world's own if it lists them, and else new ones.
+    Whatever provides its other `needs` runs before it: the world's own system, or else a new one.
+
+    Args:
+        world: Keeps the results, in its components and its resources.
+        system: The one under test.
+        steps: How many.
+        given: Resources, such as `[Pairs([(ball, floor)])]`. What would provide them does not run.
     """
     check_systems([system])
-    listed, world.systems = world.systems, [*_needed_by(system, world.systems), system]
+    systems: list[Any] = [_Given(world, given)]
+    others = [other for other in world.systems if other is not system]
+    _add_with_needs(system, systems, others, world)
+    listed, world.systems = world.systems, systems if systems[0].provides else systems[1:]
     try:
         world.step(steps)
     finally:
         world.systems = listed
+    world.resources[Schedule].stand_in = system
 
 
-def _needed_by(system: esper.Processor, listed: list[esper.Processor]) -> list[esper.Processor]:
-    needed: dict[type, esper.Processor] = {}
-    for kind in system.needs if isinstance(system, System) else ():
-        own = [other for other in listed if isinstance(other, kind) and other is not system]
-        chosen = own[0] if own else _made(kind, system)
-        others = [other for other in listed if other is not system]
-        for earlier in [*_needed_by(chosen, others), chosen]:
-            needed.setdefault(type(earlier), earlier)
-    return list(needed.values())
+class _Given(System):
+    """Stands in for the systems that would provide some resources."""
+
+    presentation = True
+
+    def __init__(self, world: World, given: Iterable[Any]) -> None:
+        given = list(given) if isinstance(given, Iterable) else given
+        if not isinstance(given, list) or any(isinstance(each, type) for each in given):
+            raise TypeError(
+                f"given must be a list of resources, as in [Pairs(...)], got {given!r}."
+            )
+        self.provides = tuple(map(type, given))  # type: ignore[misc]
+        self._each_step = [each for each in given if isinstance(each, StageData)]
+        for resource in given:
+            world.resources[type(resource)] = resource
+
+    def process(self, dt: float) -> None:
+        for data in self._each_step:
+            self.world.resources[type(data)] = data
 
 
-def _made(kind: type[esper.Processor], wanted_by: esper.Processor) -> esper.Processor:
+def _add_with_needs(system: Any, chosen: list[Any], unused: list[Any], world: World) -> None:
+    for needed in declared(system, "needs"):
+        if any(meets_need(earlier, needed) for earlier in chosen):
+            continue
+        if own := [other for other in unused if meets_need(other, needed)]:
+            # The last has the final word. One that refines what it is handed needs those before.
+            last = own[-1] if needed in declared(own[-1], "needs") else own[0]
+            unused[:] = [other for other in unused if other is not last]
+            _add_with_needs(last, chosen, unused, world)
+        elif not is_at_hand(needed, world.resources):
+            _add_with_needs(_made(needed, system), chosen, unused, world)
+    chosen.append(system)
+
+
+def _made(needed: type, wanted_by: esper.Processor) -> Any:
+    kind = usual_provider(needed)
+    if kind is None:
+        raise unmet_need(wanted_by, needed)
     try:
         return kind()
     except TypeError as error:
@@ -94,9 +145,9 @@ def _beat(beat: tuple[int, str]) -> tuple[int, list[str]]:
     )
 
 
-def record_events(world: World, *kinds: str) -> list[ContactEvent | CharacterEvent]:
-    """A list that gains every event of these kinds, or of all kinds, from now on."""
-    recorded: list[ContactEvent | CharacterEvent] = []
+def record_events(world: World, *kinds: type | str) -> list[Any]:
+    """A list that gains the events of these kinds from now on; by default, all built-in ones."""
+    recorded: list[Any] = []
     for kind in kinds or CONTACT_KINDS + CHARACTER_KINDS:
         world.on(kind, recorded.append)
     return recorded

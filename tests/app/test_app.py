@@ -45,7 +45,7 @@ def test_drawing_interpolates_between_steps(gl):
     app, lefts = App(moving(480)[0]), []
     app.advance(1 / 60)
     for _ in range(5):
-        lefts.append(lit_box(to_array(app._shots(interpolated=True), 1))[0])
+        lefts.append(lit_box(to_array(app._frames(interpolated=True), 1))[0])
         app.advance(1 / 240)
     assert lefts == [0, 2, 4, 6, 8]
 

@@ -23,6 +23,7 @@ from ecs_dino.components import (
     body,
 )
 from ecs_dino.geometry import Box, Circle
+from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.systems import NarrowPhaseSystem, VerletSystem, physics_systems, platformer_systems
 
 
@@ -251,7 +252,7 @@ def test_shapes_that_are_no_longer_used_are_dropped():
     for degrees in range(1, 3000):
         collider.rotation = degrees / 10
     world.step(30)
-    assert len(world._store.bodies.shapes.vertices) < 4000
+    assert len(world.resources[BodyTable].shapes.vertices) < 4000
     assert where(world, ball) == pytest.approx((500, 5))
 
 

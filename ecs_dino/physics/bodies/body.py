@@ -1,10 +1,13 @@
 """The row that holds an entity's position, motion and collider."""
 
-from ecs_dino.jit.records import Int32, Record, UInt8, UInt32
+import math
 
-# Bits of `Body.has`: the components that are present.
-POSITION, PREV_POSITION, ACCELERATION, COLLIDER = 1, 2, 4, 8
-IS_STATIC, IS_KINEMATIC, IS_CHARACTER, IS_LADDER = 16, 32, 64, 128
+from ecs_dino.jit.compiler import inlined
+from ecs_dino.jit.float4 import prefetch
+from ecs_dino.jit.records import Int32, Record, Rows, UInt8, UInt32
+
+# Bits of `Body.has`: which of the components that make up the row are present.
+POSITION, PREV_POSITION, ACCELERATION, COLLIDER, IS_STATIC, IS_KINEMATIC = 1, 2, 4, 8, 16, 32
 COLLIDES = POSITION | COLLIDER
 
 # Values of `Body.kind`. The higher kind of a pair comes first in its contact. A character is
@@ -24,6 +27,8 @@ class Body(Record):
     entity: int
     has: UInt8
     kind: UInt8
+    is_character: bool
+    is_ladder: bool
     shape: UInt32  # A root in the shape pool.
     layer: UInt32
     collides_with: UInt32
@@ -33,7 +38,9 @@ class Body(Record):
     friction: float
     restitution: float
     mass: float
-    applied_ax: float  # What Verlet used, for resolution to integrate again.
+    # The acceleration that moved it, for resolution to integrate again. Until it has moved, these
+    # hold its last step's move: see `BodyTable.infer_accelerations`.
+    applied_ax: float
     applied_ay: float
     ax: float
     ay: float
@@ -47,3 +54,23 @@ class Body(Record):
     standing_shape: UInt32
     ducking_shape: UInt32
     leaf: Int32  # In the box trees, or -1.
+
+
+@inlined
+def prefetch_body(bodies: Rows[Body], row: int, lines: int) -> None:
+    prefetch(bodies, row, 0)
+    if lines > 1:
+        prefetch(bodies, row, 1)
+    if lines > 2:
+        prefetch(bodies, row, 2)
+
+
+@inlined
+def is_finite(body: Body) -> bool:
+    return math.isfinite((body.x - body.prev_x) + (body.y - body.prev_y))
+
+
+@inlined
+def is_platform(body: Body) -> bool:
+    """Whether it is a solid that the game moves."""
+    return STATIC < body.kind < CHARACTER and not body.sensor

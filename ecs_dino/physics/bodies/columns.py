@@ -1,66 +1,69 @@
 """Bulk access to the bodies."""
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from ecs_dino.ecs.table import codec
-from ecs_dino.ecs.tables import Store
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
+from ecs_dino.physics.bodies.table import BodyTable
 
 
 class Bodies:
-    """The hot components of every entity as numpy columns: `world.bodies`.
+    """The hot components of every entity that has a Position, as numpy columns: `world.bodies`.
 
     Each is a writable view with a row for each body. Adding or removing entities or components
     reorders the rows and may move the arrays, so read a column again afterwards.
     """
 
-    def __init__(self, store: Store, sync: Callable[[], object]) -> None:
-        self._store, self._table, self._sync = store, store.bodies, sync
+    def __init__(self, tables: Tables, table: BodyTable) -> None:
+        self._tables, self._table = tables, table
 
     def __len__(self) -> int:
-        self._sync()
+        self._tables.catch_up()
         return len(self._table.slots)
 
     def row(self, entity: int) -> int:
         """The row of an entity in every column."""
-        self._sync()
-        if entity not in self._store.slots:
+        self._tables.catch_up()
+        if entity not in self._table.slot_of:
             raise KeyError(f"Entity {entity} has no body: it is gone, or has no Position.")
-        return self._store.slots[entity].row
+        return self._table.slot_of[entity].row
 
     @property
     def entity(self) -> Array:
         """The entity of each row. Read-only."""
-        self._sync()
-        entities = self._table.rows["entity"]
-        entities.flags.writeable = False
-        return entities
+        count = len(self)
+        return np.frombuffer(self._table.buffer.toreadonly(), Body.dtype, count)["entity"]
 
     @property
     def position(self) -> Array:
-        """An (n, 2) array."""
-        self._table.exposed = True
-        return self._pairs("x")
+        """An (n, 2) array. While you hold it, each step and query must check every static."""
+        return self._watched("x")
 
     @property
     def prev_position(self) -> Array:
         """An (n, 2) array. It means something only in the rows of dynamic bodies."""
-        return self._pairs("prev_x")
+        return self._watched("prev_x")
 
     @property
     def acceleration(self) -> Array:
         """An (n, 2) array, cleared by each Verlet step."""
-        return self._pairs("ax")
+        return _pairs(len(self), self._table.data, "ax")
 
     @property
     def gravity_scale(self) -> Array:
-        """An (n,) array. Only a `GravityScale` component carries it into snapshots."""
-        self._sync()
+        """An (n,) array. Only a `GravityScale` component carries it into `state_hash`."""
+        self._tables.catch_up()
         return self._table.rows["gravity_scale"]
 
-    def _pairs(self, first: str) -> Array:
-        shape, strides = (len(self), 2), (Body.dtype.itemsize, 8)
-        return np.ndarray(shape, np.float64, self._table.data, codec(Body.dtype, first)[1], strides)
+    def _watched(self, first: str) -> Array:
+        count, table = len(self), self._table
+        return _pairs(count, table.lease.lend(table.buffer, Body.dtype), first)
+
+
+def _pairs(count: int, memory: Any, first: str) -> Array:
+    offset, strides = codec(Body.dtype, first)[1], (Body.dtype.itemsize, 8)
+    return np.ndarray((count, 2), np.float64, memory, offset, strides)

@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.stored import Layout, Stored
-from ecs_dino.ecs.table import Slot, Table, codec
+from ecs_dino._tolerances import ROUNDING
+from ecs_dino.ecs.decoration import FIRST_DECORATION
+from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.table import NO_ROW, Slot, Table, codec
 from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.begin import begin_bodies
 from ecs_dino.physics.bodies.body import (
     ALL_FINITE,
     COLLIDER,
@@ -23,15 +26,16 @@ from ecs_dino.physics.bodies.body import (
 from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.spatial.box_tree import NO_NODE, empty_trees
 
+EVERY_TREE = -1
 _XY, _XY_AT = codec(Body.dtype, "x", "y")
 _PREV_AT = codec(Body.dtype, "prev_x")[1]
 _LAST_AT = codec(Body.dtype, "last_x")[1]
-_CLASS, _CLASS_AT = codec(Body.dtype, "has", "kind")
+_CLASS, _CLASS_AT = codec(Body.dtype, "has", "kind", "is_character", "is_ladder")
 _INT32, _LEAF_AT = codec(Body.dtype, "leaf")
 _SHAPE_FIELDS = ("shape", "standing_shape", "ducking_shape")
 _SHAPE_AT, _STANDING_AT, _DUCKING_AT = (codec(Body.dtype, name)[1] for name in _SHAPE_FIELDS)
-# Every linked table starts with `entity` and `body`.
-LINK, LINK_AT = codec(np.dtype([("entity", np.int64), ("body", np.int64)]), "body")
+# A body has these even without the components that would carry them into a snapshot.
+_ALWAYS_SAVED = ("prev_x", "prev_y", "ax", "ay", "gravity_scale")
 
 
 def _kind(has: int) -> int:
@@ -42,42 +46,91 @@ def _kind(has: int) -> int:
     return KINEMATIC if has & IS_KINEMATIC else DYNAMIC if has & PREV_POSITION else UNSIMULATED
 
 
-KINDS = [_kind(has) for has in range(256)]
+KINDS = [_kind(has) for has in range(2 * IS_KINEMATIC)]
 
 
 class BodySlot(Slot):
-    __slots__ = ("components", "has", "links")
+    __slots__ = ("has", "links")
 
-    def __init__(self) -> None:
-        self.components: dict[Layout, Stored] = {}
-        self.has = 0
-        self.links: tuple[Slot, ...] = ()  # The entity's rows in other tables.
+    has: int
+    links: list[Slot]  # The entity's rows in other tables.
 
 
-class LinkedSlot(Slot):
-    __slots__ = ("body",)
+class BodyTable(Table, Resource):
+    """A row for each entity that has a Position.
 
-    body: BodySlot
+    Attributes:
+        slot_of: Each entity's slot.
+        moving: How many rows, from the first, are not static.
+        has_platforms: False only if no solid collider is moved by the game.
+        is_integrated: `applied_ax` and `applied_ay` hold this step's accelerations.
+    """
 
-
-class BodyTable(Table):
     def __init__(self) -> None:
         super().__init__(Body.dtype)
         blank = Body.zeros(1)
         blank["gravity_scale"], blank["mass"], blank["leaf"] = 1, 1, NO_NODE
         self.blank = blank.tobytes()
+        self.slot_of: dict[int, BodySlot] = {}
         self.moving = 0
         self.shapes = ShapePool()
         self.nodes = empty_trees()
+        self.has_platforms, self.is_integrated = False, True
+        self._kind_changes = 0
         # What the box trees have yet to learn.
         self.dead_leaves: list[int] = []
         self.changed_statics: dict[BodySlot, None] = {}
         self.stale_trees = 0
-        self.exposed = False  # Once users hold the columns, any row may change unannounced.
 
     @property
     def movers(self) -> Array:
         return self.data[: self.moving]
+
+    @property
+    def stamp(self) -> int:
+        """While this stays the same, so do the row and the kind of every body."""
+        return self.version + self._kind_changes
+
+    def rows_of(self, entities: Array) -> Array:
+        """The row of each entity, or NO_ROW."""
+        distinct, which = np.unique(entities, return_inverse=True)
+        slots = map(self.slot_of.get, distinct.tolist())
+        rows = np.array([NO_ROW if slot is None else slot.row for slot in slots], np.int64)
+        return rows[which].reshape(entities.shape)
+
+    def begin_step(self) -> None:
+        self._kind_changes += 1
+        self.is_integrated = False
+        if self.moving:
+            broken, self.has_platforms = begin_bodies(self.data[: self.moving])
+            self.check_finite(broken)
+
+    def note_moves(self, *, kinds_changed: bool = False) -> None:
+        """A kernel has moved some of the bodies that are not static."""
+        self.stale_trees = EVERY_TREE
+        self._kind_changes += kinds_changed
+
+    def infer_accelerations(self, dt: float) -> None:
+        """Work out what a game's own integrator applied, from how each body's velocity changed."""
+        if self.is_integrated:
+            return
+        self.is_integrated, movers = True, self.movers
+        has_moved = (movers["prev_x"] == movers["last_x"]) & (movers["prev_y"] == movers["last_y"])
+        has_moved &= movers["kind"] == DYNAMIC
+        for axis in "xy":
+            change = movers[axis] - movers[f"prev_{axis}"] - movers[f"applied_a{axis}"]
+            is_real = has_moved & (np.abs(change) > ROUNDING)
+            movers[f"applied_a{axis}"] = np.where(is_real, change / (dt * dt), 0)
+
+    def save(self) -> dict[str, Array]:
+        rows = self.rows
+        simulated = rows["entity"] < FIRST_DECORATION
+        return {name: rows[name][simulated] for name in ("entity", *_ALWAYS_SAVED)}
+
+    def restore(self, saved: dict[str, Array]) -> None:
+        rows = self.rows_of(saved["entity"])
+        for name in _ALWAYS_SAVED:
+            self.data[name][rows] = saved[name]
 
     def check_finite(self, row: int) -> None:
         """Raise if a kernel has reported a row, and not ALL_FINITE."""
@@ -89,24 +142,25 @@ class BodyTable(Table):
                 f"{body['ay']}), gravity scale {body['gravity_scale']}. Mend or despawn it."
             )
 
-    def add(self, entity: int, *, is_static: bool) -> BodySlot:
+    def add(self, entity: int, components: dict[Any, Any], *, is_static: bool) -> BodySlot:
         """A blank row in the right part of the table, for `classify` to complete."""
-        slot, row = BodySlot(), len(self.slots) if is_static else self.moving
-        self.insert(slot, entity, row)
+        slot = self.slot_of[entity] = BodySlot()
+        slot.components, slot.has, slot.links = components, 0, []
+        self.insert(slot, entity, len(self.slots) if is_static else self.moving)
         self.moving += not is_static
         return slot
 
-    def classify(self, slot: BodySlot, has: int, *, is_new: bool = False) -> None:
+    def classify(self, slot: BodySlot, has: int, is_character: bool, is_ladder: bool) -> None:
         """Record which components a body has, and move it to the matching part of the table."""
-        buffer = self.buffer
-        if has & ~slot.has & POSITION:
-            place = buffer[slot.start + _XY_AT : slot.start + _XY_AT + _XY.size]
-            buffer[slot.start + _LAST_AT : slot.start + _LAST_AT + _XY.size] = place
-        slot.has = has
-        _CLASS.pack_into(buffer, slot.start + _CLASS_AT, has, KINDS[has])
-        if not is_new:
+        had, slot.has, kind = slot.has, has, KINDS[has]
+        _CLASS.pack_into(self.buffer, slot.start + _CLASS_AT, has, kind, is_character, is_ladder)
+        if had:
             self._drop_leaf(slot)
-        if has & IS_STATIC:
+        else:
+            self._copy_position(slot, _LAST_AT)
+        if not has & PREV_POSITION and (not had or had & PREV_POSITION):
+            self._copy_position(slot, _PREV_AT)
+        if kind == STATIC:
             if slot.row < self.moving:
                 self.moving -= 1
                 self._swap(slot, self.slots[self.moving])
@@ -114,11 +168,11 @@ class BodyTable(Table):
             self._swap(slot, self.slots[self.moving])
             self.moving += 1
         self.version += 1
-        self.touch(slot)
+        self.touch_collider(slot)
 
-    def replicate(self, original: BodySlot, count: int) -> list[BodySlot]:
+    def replicate(self, original: BodySlot, entities: list[int]) -> list[BodySlot]:
         """Add copies of a row in one block: the fast twin of `add` and `classify`."""
-        total, size = len(self.slots), self._size
+        count, total, size = len(entities), len(self.slots), self._size
         self.reserve(total + count)
         first = total if original.has & IS_STATIC else self.moving
         self.slots += [None] * count
@@ -127,22 +181,30 @@ class BodyTable(Table):
             self._move(static, row)
         row_bytes = bytes(self.buffer[original.start : original.start + size])
         self.buffer[first * size : (first + count) * size] = row_bytes * count
+        self.data["entity"][first : first + count] = entities
         copies = self.slots[first : first + count] = [BodySlot() for _ in range(count)]
-        for row, slot in enumerate(copies, first):
+        for row, (slot, entity) in enumerate(zip(copies, entities, strict=True), first):
             slot.table, slot.row, slot.start, slot.has = self, row, row * size, original.has
+            slot.entity, slot.links, self.slot_of[entity] = entity, [], slot
         if original.has & IS_STATIC:
             self.changed_statics.update(dict.fromkeys(copies))
         else:
-            self.moving, self.stale_trees = self.moving + count, -1
+            self.moving, self.stale_trees = self.moving + count, EVERY_TREE
         self.version += 1
         return copies
 
     def touch(self, slot: BodySlot) -> None:
-        """Note that a body's place, shape or filter was written."""
-        if slot.has & IS_STATIC:
-            self.changed_statics[slot] = None
+        """Note that a body's place was written."""
+        if not slot.has & IS_STATIC:
+            self.stale_trees = EVERY_TREE
         else:
-            self.stale_trees = -1
+            self.changed_statics[slot] = None
+
+    def touch_collider(self, slot: BodySlot) -> None:
+        """Note that a body's shape or its part in collisions was written."""
+        if slot.has & COLLIDER and STATIC < KINDS[slot.has] < DYNAMIC:
+            self.has_platforms = True
+        self.touch(slot)
 
     def set_shapes(self, slot: BodySlot, standing: Any, ducking: Any, is_ducking: bool) -> None:
         if self.shapes.is_due(len(self.slots)):
@@ -154,9 +216,15 @@ class BodyTable(Table):
         _INT32.pack_into(self.buffer, slot.start + _STANDING_AT, root)
         _INT32.pack_into(self.buffer, slot.start + _DUCKING_AT, low_root)
 
+    def blank_out(self, slot: BodySlot, start: int, size: int) -> None:
+        """Give some bytes of a row the values that they have in a new one."""
+        at = slot.start + start
+        self.buffer[at : at + size] = self.blank[start : start + size]
+
     def delete(self, slot: Any) -> None:
         self._drop_leaf(slot)
         self.changed_statics.pop(slot, None)
+        del self.slot_of[slot.entity]
         if slot.row < self.moving:
             self.moving -= 1
             if slot.row != self.moving:
@@ -172,11 +240,12 @@ class BodyTable(Table):
     def set_velocity(self, slot: BodySlot, vx: float, vy: float, dt: float) -> None:
         x, y = _XY.unpack_from(self.buffer, slot.start + _XY_AT)
         _XY.pack_into(self.buffer, slot.start + _PREV_AT, x - vx * dt, y - vy * dt)
+        self.stale_trees = EVERY_TREE
 
-    def place(self, rows: list[int], places: Array, speeds: Array | None, dt: float) -> None:
+    def place(self, entities: list[int], places: Array, speeds: Array | None, dt: float) -> None:
         """Set the positions and velocities of new bodies of one kind."""
-        data, at = self.data, np.array(rows)
-        is_kinematic = data["kind"][rows[0]] == KINEMATIC
+        data, at = self.data, np.array([self.slot_of[entity].row for entity in entities])
+        is_kinematic = data["kind"][at[0]] == KINEMATIC
         for n, axis in enumerate("xy"):
             data[axis][at] = data["last_" + axis][at] = data["prev_" + axis][at] = places[:, n]
             if speeds is not None and is_kinematic:
@@ -192,6 +261,10 @@ class BodyTable(Table):
             _XY.pack_into(self.buffer, slot.start + offset, x, y)
         self.set_velocity(slot, dx, dy, 1.0)
         self.touch(slot)
+
+    def _copy_position(self, slot: BodySlot, offset: int) -> None:
+        buffer, start = self.buffer, slot.start
+        _XY.pack_into(buffer, start + offset, *_XY.unpack_from(buffer, start + _XY_AT))
 
     def _collect_shapes(self) -> None:
         rows = self.rows
@@ -224,4 +297,4 @@ class BodyTable(Table):
         if leaf != NO_NODE:
             self.nodes["item"][leaf] = slot.row
         for link in slot.links:
-            LINK.pack_into(link.table.buffer, link.start + LINK_AT, slot.row)
+            link.table.link(link, slot.row)

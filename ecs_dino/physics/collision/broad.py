@@ -8,17 +8,18 @@ from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import ahead, prefetch
 from ecs_dino.jit.records import Array, Record, Rows, UInt8, UInt32
-from ecs_dino.physics.collision.space import Space, layers_agree, prefetch_statics, statics_in
+from ecs_dino.physics.collision.space import (
+    Bounds,
+    Space,
+    layers_agree,
+    prefetch_statics,
+    statics_in,
+)
 
 STATIC_REACH = CONTACT_MARGIN / 2  # A moving box has its half of the margin already.
 _ENTITY_BITS = 32
-
-
-class Bounds(Record):
-    x0: float
-    y0: float
-    x1: float
-    y1: float
+# A kept pair names a static by this plus its leaf, since any spawn may move a static's row.
+STATIC_LEAF = 1 << 31
 
 
 class Pair(Record):
@@ -41,6 +42,17 @@ def entities_of(keys: Array) -> tuple[Array, Array]:
     return keys >> _ENTITY_BITS, keys & (1 << _ENTITY_BITS) - 1
 
 
+@inlined
+def key_of(a: Any, b: Any) -> int:
+    return int(a.entity << _ENTITY_BITS | b.entity)
+
+
+@inlined
+def comes_first(a: Any, b: Any) -> bool:
+    """The order of two bodies in their pair."""
+    return bool((a.kind > b.kind) | (a.kind == b.kind) & (a.entity < b.entity))
+
+
 def sorted_pairs(keys: Array) -> list[tuple[int, int]]:
     """The pairs of entities, each with the lower first."""
     a, b = entities_of(keys)
@@ -49,13 +61,14 @@ def sorted_pairs(keys: Array) -> list[tuple[int, int]]:
 
 @inlined
 def _write(first: Proxy, second: Any, b: int, found: Rows[Pair], count: int) -> None:
-    """`second` is an Owner or a Body, in row `b`."""
+    """`second` is a Proxy or a Body, in row `b`."""
     a, high, low = np.int64(first.row), np.int64(first.entity), np.int64(second.entity)
-    swap = (second.kind > first.kind) | (second.kind == first.kind) & (low < high)
+    swap = comes_first(second, first)
     # Arithmetic, not a branch: half of all pairs swap.
     step, apart = (b - a) * swap, (low - high) * swap
     pair = found[np.uint64(min(count, len(found) - 1))]
-    pair.key, pair.a, pair.b = (high + apart) << _ENTITY_BITS | (low - apart), a + step, b - step
+    pair.key = int((high + apart) << _ENTITY_BITS | (low - apart))
+    pair.a, pair.b = int(a + step), int(b - step)
 
 
 @inlined
@@ -115,13 +128,13 @@ def _sort(pairs: Rows[Pair], count: int, by_entity: Array, ends: Array, spare: R
 
 @kernel
 def list_pairs(
-    space: Space, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, all_statics: bool,
+    space: Space, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, to_keep: bool,
     by_entity: Array, near: Array, ends: Array, spare: Rows[Pair], found: Rows[Pair],
 ) -> int:  # fmt: skip
     """Filter the index's pairs, add those with statics, and sort them, in `found`.
 
     Returns their number. They are valid only if `found` has a row to spare.
-    With `all_statics`, their layers are left for the caller to check.
+    With `to_keep`, statics go by STATIC_LEAF, and their layers are left for the caller to check.
     """
     count = 0
     for n in range(len(box_pairs)):
@@ -135,8 +148,9 @@ def list_pairs(
         box, proxy, reach = boxes[n], proxies[n], STATIC_REACH
         x0, y0, x1, y1 = box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
         for m in range(statics_in(space, proxy.entity, x0, y0, x1, y1, near)):
-            _write(proxy, space.bodies[near[m]], near[m], found, count)
-            count += all_statics | layers_agree(proxy, space.bodies[near[m]])
+            static = space.bodies[near[m]]
+            _write(proxy, static, STATIC_LEAF + static.leaf if to_keep else near[m], found, count)
+            count += to_keep | layers_agree(proxy, static)
         if count > MAX_CONTACTS:
             break
     if count < len(found):

@@ -43,6 +43,7 @@ class ContactPlane(Record):
     role: UInt8  # EVENT_ONLY stands for a whole pair that only makes events. DISABLED cannot push.
     pushed: bool
     at_wall: bool  # Whether `b` is beyond pushing.
+    is_supplied: bool  # By a game's own narrow phase. Then `piece_b` only counts the pair's planes.
     x: float  # Of `a` from `b`, at the start of the step.
     y: float
     nx: float
@@ -173,7 +174,8 @@ def _add(
     contact.key, contact.a, contact.b = pair.key, pair.a, pair.b
     contact.piece_a, contact.piece_b, contact.x, contact.y = piece_a, piece_b, x, y
     contact.role, contact.gap, contact.nx, contact.ny = plane
-    contact.pushed, contact.at_wall, contact.end_gap = False, at_wall, math.nan
+    contact.pushed, contact.at_wall, contact.is_supplied = False, at_wall, False
+    contact.end_gap = math.nan
     contact.impulse = contact.friction_impulse = 0.0
     return count + (plane[0] != DISCARDED)
 
@@ -197,7 +199,7 @@ def _add_pieces(
 
 
 @inlined
-def _offset_and_motion(a: Body, b: Body) -> tuple[float, float, float, float]:
+def offset_and_motion(a: Body, b: Body) -> tuple[float, float, float, float]:
     """Those of the dynamic body `a`, as `b` sees them."""
     (bmx, bmy), (bx, by) = motion_of(b), (b.prev_x, b.prev_y)
     if b.kind == CHARACTER:
@@ -215,7 +217,7 @@ def _add_pair(
         (ax, ay), (bx, by), plane = start_of(a), start_of(b), (EVENT_ONLY, 0.0, 0.0, 0.0)
         return _add(contacts, count, pair, 0, 0, ax - bx, ay - by, plane, False), 0
     first, second = space.pieces[a.shape], space.pieces[b.shape]
-    x, y, mx, my = _offset_and_motion(a, b)
+    x, y, mx, my = offset_and_motion(a, b)
     if (first.kind == GROUP) | (second.kind == GROUP):
         after = _add_pieces(space, pair, x, y, mx, my, contacts, count)
         return after, after - count
@@ -240,7 +242,7 @@ def find_contacts(
         are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
         if are_balls and not (a.sensor | b.sensor):
             # What `_add_pair` does. Here the compiler can leave out every other case.
-            x, y, mx, my = _offset_and_motion(a, b)
+            x, y, mx, my = offset_and_motion(a, b)
             plane = _measure(a, b, first, second, space.vertices, x, y, mx, my)
             count = _add(contacts, count, pair, 0, 0, x, y, plane, False)
         else:
@@ -253,3 +255,27 @@ def find_contacts(
     if count < len(contacts):
         warm_start(contacts, count, previous)
     return count
+
+
+@helper
+def has_contact(contacts: Rows[ContactPlane], key: int) -> bool:
+    low, high = 0, len(contacts)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if contacts[middle].key < key else (low, middle)
+    return low < len(contacts) and contacts[low].key == key
+
+
+@inlined
+def names_pieces(space: Space, contact: ContactPlane) -> bool:
+    """Whether its pieces are convex ones of the two shapes, which a system may have swapped."""
+    pieces, a, b = space.pieces, space.bodies[contact.a].shape, space.bodies[contact.b].shape
+    if contact.piece_a >= pieces[a].size or contact.piece_b >= pieces[b].size:
+        return False
+    return pieces[a + contact.piece_a].kind != GROUP and pieces[b + contact.piece_b].kind != GROUP
+
+
+@inlined
+def gap_at(contact: ContactPlane, x: float, y: float) -> float:
+    """The gap to the plane, with `a` at (x, y) from `b`."""
+    return contact.gap + (x - contact.x) * contact.nx + (y - contact.y) * contact.ny

@@ -1,39 +1,48 @@
 """Keeps the broad phase's answer from step to step.
 
-The index is asked about boxes with a skin around them. While every body stays inside its skin,
-the same candidates hold, and a step only has to pick those whose own boxes meet. The pairs are
-exactly those of a fresh search.
+The index is asked about fat boxes, which have room around each body. While every body stays inside
+its fat box, the same candidates hold, and a step only has to pick those whose own boxes meet. The
+pairs are exactly those of a fresh search.
 """
 
+import weakref
 from collections.abc import Callable
 
 import numpy as np
 
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
-from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDES, UNSIMULATED, Body
-from ecs_dino.physics.bodies.table import BodyTable
-from ecs_dino.physics.collision.broad import STATIC_REACH, Bounds, Pair, Proxy, list_pairs
-from ecs_dino.physics.collision.space import Space, is_platform, layers_agree, start_of, swept_box
-from ecs_dino.physics.dynamics.integrate import is_finite
+from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDER, UNSIMULATED, Body, is_finite
+from ecs_dino.physics.collision.broad import STATIC_LEAF, STATIC_REACH, Pair, Proxy, list_pairs
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.pairs import Pairs
+from ecs_dino.physics.collision.space import (
+    STATICS,
+    Bounds,
+    Space,
+    layers_agree,
+    start_of,
+    swept_box,
+)
 from ecs_dino.spatial import BSPTree, Grid, Quadtree
 from ecs_dino.spatial.box_tree import meets
 from ecs_dino.spatial.index import BuiltInIndex, Index, TooManyPairs, refuse_too_many_pairs
 
 IndexFactory = Callable[[Array], Index]
 _BUILT_IN = (Grid, Quadtree, BSPTree)
-_FAT_STEPS = 8  # A skin is as thick as the fastest body's move in this many steps,
+_FAT_STEPS = 8  # A fat box is larger by the fastest body's move in this many steps,
 _THINNEST, _THICKEST = 0.15, 0.6  # within these shares of a typical body's side.
 _WORTHWHILE = 3  # Steps that candidates must last, to repay their longer search.
-_PAUSE = 32  # Steps without a skin, after one that did not repay it.
+_PAUSE = 32  # Steps without fat boxes, after some that did not repay it.
 
 
 @inlined
 def _note(proxy: Proxy, body: Body, row: int) -> bool:
-    """Returns whether the owner was this already."""
+    """Returns whether the proxy was this already."""
     same = (proxy.row == row) & (proxy.kind == body.kind) & (proxy.layer == body.layer)
     if same & (proxy.collides_with == body.collides_with) & (proxy.entity == body.entity):
         return True
@@ -46,32 +55,31 @@ def _note(proxy: Proxy, body: Body, row: int) -> bool:
 def sweep_boxes(
     movers: Rows[Body], pieces: Rows[Piece], boxes: Rows[Bounds], proxies: Rows[Proxy],
     fat_boxes: Rows[Bounds],
-) -> tuple[int, int, bool, float, bool]:  # fmt: skip
-    """Box each moving collider's path, by row, and list their owners.
+) -> tuple[int, int, float, bool]:  # fmt: skip
+    """Box each moving collider's path, by row, and list their proxies.
 
-    Returns the row of a broken body or ALL_FINITE, the number of owners, whether any is a
-    platform, the longest move, and whether each is the same as before and still in its skin.
+    Returns the row of a broken body or ALL_FINITE, the number of proxies, the longest move, and
+    whether each is the same as before and still in its fat box.
     """
-    count, has_platforms, longest, holds = 0, False, 0.0, True
+    count, longest, holds = 0, 0.0, True
     for row in range(len(movers)):
         prefetch(movers, row + 2 * AHEAD, 0)
         body, box, fat_box = movers[row], boxes[row], fat_boxes[np.uint64(count)]
-        if body.has & COLLIDES != COLLIDES or body.collides_with == 0:
+        if not body.has & COLLIDER or body.collides_with == 0:
             continue
         if body.kind == UNSIMULATED:
             body.prev_x, body.prev_y = body.x, body.y
         if not is_finite(body):
-            return row, count, has_platforms, longest, False
+            return row, count, longest, False
         x, y = start_of(body)
         x0, y0, x1, y1 = swept_box(pieces[body.shape], x, y, body.x, body.y, CONTACT_MARGIN / 2)
         longest = max(longest, max(abs(body.x - x), abs(body.y - y)))
-        has_platforms |= is_platform(body)
         if not (fat_box.x0 <= x0 and fat_box.y0 <= y0 and x1 <= fat_box.x1 and y1 <= fat_box.y1):
             holds = False
         box.x0, box.y0, box.x1, box.y1 = x0, y0, x1, y1
         holds &= _note(proxies[np.uint64(count)], body, row)
         count += 1
-    return ALL_FINITE, count, has_platforms, longest, holds
+    return ALL_FINITE, count, longest, holds
 
 
 @kernel
@@ -79,7 +87,7 @@ def fatten_boxes(
     movers: Rows[Body], boxes: Rows[Bounds], proxies: Rows[Proxy], longest: float,
     fat_boxes: Rows[Bounds],
 ) -> bool:  # fmt: skip
-    """Returns whether the skins have any thickness: none, if the `longest` move is too long."""
+    """Returns whether the boxes have been fattened: not if the `longest` move is too long."""
     thickness = steps_ahead = 0.0
     if longest < np.inf:
         fineness = 0.0  # A harmonic mean, which a few huge bodies do not sway.
@@ -116,25 +124,37 @@ def pick_pairs(space: Space, boxes: Rows[Bounds], candidates: Rows[Pair], pairs:
         prefetch(boxes, candidates[ahead(n + AHEAD, len(candidates))].b, 0)
         candidate, pair = candidates[n], pairs[count]
         key, a, b = candidate.key, candidate.a, candidate.b
-        if b < len(boxes):
+        if b < STATIC_LEAF:
             wanted = meet(boxes[a], boxes[b])
         else:
-            box, static, reach = boxes[a], space.bodies[b], STATIC_REACH
+            box, leaf, reach = boxes[a], space.nodes[b - STATIC_LEAF], STATIC_REACH
             x0, y0, x1, y1 = box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
-            wanted = meets(space.nodes[static.leaf], x0, y0, x1, y1)
-            wanted &= layers_agree(space.bodies[a], static)
+            b = np.uint32(leaf.item)  # type: ignore[assignment]
+            wanted = meets(leaf, x0, y0, x1, y1) & layers_agree(space.bodies[a], space.bodies[b])
         pair.key, pair.a, pair.b = key, a, b
         count += np.uint64(wanted)
     return int(count)
 
 
-class Pairing:
+@kernel
+def any_in_reach(boxes: Rows[Bounds], statics: Rows[Bounds]) -> bool:
+    found, reach = False, 2 * STATIC_REACH
+    for m in range(len(statics)):
+        static = statics[m]
+        x0, y0, x1, y1 = static.x0 - reach, static.y0 - reach, static.x1 + reach, static.y1 + reach
+        for n in range(len(boxes)):
+            found |= meets(boxes[n], x0, y0, x1, y1)  # type: ignore[arg-type]
+    return found
+
+
+class Pairing(Resource):
     """One world's broad phase."""
 
-    def __init__(self, table: BodyTable) -> None:
+    def __init__(self, colliders: Colliders) -> None:
         self.make_index: IndexFactory | None = None
-        self.has_platforms = False
-        self._table = table
+        self._colliders, self._table = colliders, colliders.bodies
+        colliders.watchers.append(self._statics_changed)
+        self._issued: Callable[[], Pairs | None] = lambda: None
         self._searched: Index | None = None
         self._shown: Index | None = None
         self._boxes = self._fat_boxes = Bounds.zeros(0)
@@ -148,32 +168,42 @@ class Pairing:
 
     @property
     def index(self) -> Index | None:
-        """An index of the last step's boxes, with no skins."""
+        """An index of the last step's boxes, not the fat ones."""
         if self._shown is None and self._searched is not None and self.make_index is not None:
             self._shown = self.make_index(
                 _corners(self._boxes[self._proxies["row"][: self._count]])
             )
         return self._shown
 
-    def forget(self) -> None:
-        """Drop the candidates."""
+    def _statics_changed(self, boxes: Array) -> None:
+        if self._candidates is not None and any_in_reach(self._fat_boxes[: self._count], boxes):
+            self._forget()
+
+    def _forget(self) -> None:
         if self._candidates is not None and self._uses < _WORTHWHILE:
             self._pause = _PAUSE
         self._candidates = None
 
-    def find(self, space: Space, make_index: IndexFactory, near: Array) -> Array:
-        """The sorted pairs that may meet in this step. Valid until the next call."""
-        table = self._table
+    def find(self, make_index: IndexFactory) -> Pairs:
+        """The pairs that may meet in this step."""
+        if (earlier := self._issued()) is not None:
+            earlier._leave_buffer()
+        pairs = Pairs._from_rows(self._find_rows(make_index), self._table)
+        self._issued = weakref.ref(pairs)
+        return pairs
+
+    def _find_rows(self, make_index: IndexFactory) -> Array:
+        table, space, near = self._table, self._colliders.space(STATICS), self._colliders.near
         if table.moving >= len(self._boxes):
             self._reserve(table.moving + table.moving // 2 + 1)
         if make_index is not self.make_index:
             self.make_index, self._searched, self._candidates = make_index, None, None
-        broken, count, self.has_platforms, longest, holds = sweep_boxes(
+        broken, count, longest, holds = sweep_boxes(
             table.movers, space.pieces, self._boxes, self._proxies, self._fat_boxes
         )
         has_calmed = self._uses > _PAUSE and longest < self._longest_then / 2  # Thinner would do.
-        if has_calmed or not (holds and count == self._count and self._version == table.version):
-            self.forget()
+        if has_calmed or not (holds and count == self._count):
+            self._forget()
         self._count, self._shown, self._pause = count, None, max(self._pause - 1, 0)
         table.check_finite(broken)
         if self._candidates is None:
@@ -195,6 +225,7 @@ class Pairing:
     def _reserve(self, room: int) -> None:
         self._boxes, self._fat_boxes = (aligned_zeros(room, Bounds.dtype) for _ in range(2))
         self._proxies, self._ends = Proxy.zeros(room), np.empty(room, np.uint32)
+        self._candidates = None
 
     def _search(
         self, space: Space, make_index: IndexFactory, longest_move: float, near: Array

@@ -1,27 +1,32 @@
 """The colliders of a world as kernels see them, filed in box trees."""
 
-import math
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import PiecePair, closest, first_hit
-from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import prefetch
 from ecs_dino.jit.records import Array, Int32, Record, Rows
-from ecs_dino.physics.bodies.body import ALL_FINITE, CHARACTER, COLLIDES, IS_CHARACTER, STATIC, Body
-from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, insert, meets, next_in_box, remove
+from ecs_dino.physics.bodies.body import CHARACTER, Body
+from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, meets, next_in_box
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
 # solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
-_STATICS, _PLATFORMS, _CHARACTERS, _OTHERS = range(4)
+STATIC_TREE, PLATFORM_TREE, CHARACTER_TREE, OTHER_TREE = range(4)
 STATICS, PLATFORMS, CHARACTERS, OTHERS = (1 << tree for tree in range(4))
 EVERYTHING = STATICS | PLATFORMS | CHARACTERS | OTHERS
 NOBODY = NO_NODE
 _NEIGHBOURS = 7  # Fills a cache line.
 _NEIGHBOURHOOD = 24.0  # px around a body.
+
+
+class Bounds(Record):
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 class StaticCache(Record):
@@ -73,61 +78,6 @@ def swept_box(
 @inlined
 def layers_agree(a: Any, b: Any) -> bool:
     return bool((a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0))
-
-
-@inlined
-def is_platform(body: Body) -> bool:
-    return STATIC < body.kind < CHARACTER and not body.sensor
-
-
-@inlined
-def _tree_of(body: Body) -> int:
-    if body.kind == STATIC:
-        return _STATICS
-    if is_platform(body):
-        return _PLATFORMS
-    return _CHARACTERS if body.has & IS_CHARACTER else _OTHERS
-
-
-@kernel
-def update_proxies(space: Space, dead_leaves: Array, rows: Array, trees: int) -> tuple[bool, int]:
-    """Bring the listed bodies that belong to `trees` up to date in them.
-
-    Returns whether the statics changed, and the row of a body that is not finite, or ALL_FINITE.
-    """
-    nodes, changed, broken = space.nodes, False, ALL_FINITE
-    for n in range(len(dead_leaves)):
-        changed |= nodes[dead_leaves[n]].tree == _STATICS
-        remove(nodes, dead_leaves[n])
-    for n in range(len(rows)):
-        body = space.bodies[rows[n]]
-        tree = _tree_of(body)
-        if not trees >> tree & 1:
-            continue
-        if not math.isfinite(body.x + body.y):
-            broken = rows[n]
-            continue
-        if body.kind == STATIC:
-            body.prev_x, body.prev_y = body.x, body.y
-        if body.has & COLLIDES != COLLIDES:
-            continue
-        x, y = start_of(body)
-        if not math.isfinite(x + y):
-            x, y = body.x, body.y
-        x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
-        margin = 0.0 if tree == _STATICS else TREE_MARGIN
-        if body.leaf != NO_NODE:
-            leaf = nodes[body.leaf]
-            left, below, right, above = x0 - leaf.x0, y0 - leaf.y0, leaf.x1 - x1, leaf.y1 - y1
-            snug = (
-                min(left, below, right, above) >= 0 and left + below + right + above <= 16 * margin
-            )
-            if snug and leaf.tree == tree:
-                continue
-            remove(nodes, body.leaf)
-        body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
-        changed |= tree == _STATICS
-    return changed, broken
 
 
 @helper

@@ -1,5 +1,7 @@
 """Which pairs touch at the end of a step, and how that differs from the step before."""
 
+import math
+
 import numpy as np
 
 from ecs_dino._tolerances import ENTER_DISTANCE, EXIT_DISTANCE, GRAZE, ROUNDING
@@ -8,8 +10,13 @@ from ecs_dino.geometry.unions import NONE, lands_on_top
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import Record, Rows
-from ecs_dino.physics.bodies.body import IS_CHARACTER
-from ecs_dino.physics.collision.narrow import EVENT_ONLY, ContactPlane, prefetch_contact
+from ecs_dino.physics.collision.narrow import (
+    EVENT_ONLY,
+    ContactPlane,
+    gap_at,
+    names_pieces,
+    prefetch_contact,
+)
 from ecs_dino.physics.collision.space import Space, gap_between, hit_between
 
 
@@ -19,37 +26,41 @@ class Touch(Record):
     ny: float
 
 
-@inlined
-def _event_pair_touches(space: Space, contact: ContactPlane, tolerance: float) -> bool:
-    """Test a pair that the solver did not see, where it ended and along its path."""
+@helper
+def measure_event_pair(
+    space: Space, contact: ContactPlane, x: float, y: float, tolerance: float
+) -> float:
+    """Test a pair that the solver does not see, with `a` at (x, y) from `b` and along its path.
+
+    Sets the contact's normal, and returns the gap along it, or inf if they do not touch.
+    """
     a, b = space.bodies[contact.a], space.bodies[contact.b]
-    x, y = a.x - b.x, a.y - b.y
     sensing = a.sensor or b.sensor
-    one_way = b.one_way and not sensing
     gap, nx, ny, i, j = gap_between(space, a, b, x, y, ROUNDING if sensing else tolerance)
     contact.nx, contact.ny = nx, ny
-    if one_way:
-        return i != NONE and lands_on_top(gap, ny)
+    if b.one_way and not sensing:
+        return gap if lands_on_top(gap, ny) else math.inf
     if i != NONE and (not sensing or is_overlap(space.pieces[i], space.pieces[j], gap)):
-        return True
-    if a.has & IS_CHARACTER and not (sensing or b.has & IS_CHARACTER):
-        return False  # It went around the solid, not along a straight line.
-    time, contact.nx, contact.ny = hit_between(
-        space, a, b, False, contact.x, contact.y, x - contact.x, y - contact.y, GRAZE
-    )
-    return time != MISS
+        return gap
+    if a.is_character and not (sensing or b.is_character):
+        return math.inf  # It went around the solid, not along a straight line.
+    mx, my = x - contact.x, y - contact.y
+    time, nx, ny = hit_between(space, a, b, False, contact.x, contact.y, mx, my, GRAZE)
+    contact.nx, contact.ny = nx, ny
+    return math.inf if time == MISS else (mx * nx + my * ny) * (1 - time)
 
 
 @helper
 def _ends_touching(space: Space, contact: ContactPlane, tolerance: float) -> bool:
-    if contact.role == EVENT_ONLY:
-        return _event_pair_touches(space, contact, tolerance)
     a, b, vertices = space.bodies[contact.a], space.bodies[contact.b], space.vertices
+    x, y = a.x - b.x, a.y - b.y
+    if contact.is_supplied:
+        return gap_at(contact, x, y) <= (ROUNDING if a.sensor or b.sensor else tolerance)
+    if contact.role == EVENT_ONLY or not names_pieces(space, contact):
+        return measure_event_pair(space, contact, x, y, tolerance) < math.inf
     first, second = space.pieces[a.shape + contact.piece_a], space.pieces[b.shape + contact.piece_b]
-    return (
-        separation(first, vertices, second, vertices, a.x - b.x, a.y - b.y, tolerance)[0]
-        <= tolerance
-    )
+    gap, _, _ = separation(first, vertices, second, vertices, x, y, tolerance)
+    return gap <= tolerance
 
 
 @inlined

@@ -1,42 +1,17 @@
 """Gravity and the Verlet step."""
 
-import math
-
 from ecs_dino.jit.compiler import inlined, kernel
-from ecs_dino.jit.float4 import AHEAD, prefetch
+from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import Rows
 from ecs_dino.physics.bodies.body import (
     ACCELERATION,
     ALL_FINITE,
-    CHARACTER,
     DYNAMIC,
     KINEMATIC,
     Body,
+    is_finite,
+    prefetch_body,
 )
-
-
-@inlined
-def prefetch_body(bodies: Rows[Body], row: int, lines: int) -> None:
-    prefetch(bodies, row, 0)
-    if lines > 1:
-        prefetch(bodies, row, 1)
-    if lines > 2:
-        prefetch(bodies, row, 2)
-
-
-@inlined
-def is_finite(body: Body) -> bool:
-    return math.isfinite((body.x - body.prev_x) + (body.y - body.prev_y))
-
-
-@inlined
-def begin_body(body: Body) -> None:
-    body.last_x, body.last_y = body.x, body.y
-    body.applied_ax = body.applied_ay = 0.0
-    if body.kind == CHARACTER:
-        body.kind = DYNAMIC
-    elif body.kind != DYNAMIC:
-        body.prev_x, body.prev_y = body.x, body.y
 
 
 @inlined
@@ -53,22 +28,12 @@ def advance_body(body: Body, dt: float, retained: float) -> None:
         body.x = x + (x - body.prev_x) * retained + body.ax * dt * dt
         body.y = y + (y - body.prev_y) * retained + body.ay * dt * dt
         body.applied_ax, body.applied_ay = body.ax, body.ay
-    elif body.kind == KINEMATIC:
-        body.x, body.y = x + body.vx * dt, y + body.vy * dt
+    else:
+        body.applied_ax = body.applied_ay = 0.0
+        if body.kind == KINEMATIC:
+            body.x, body.y = x + body.vx * dt, y + body.vy * dt
     body.prev_x, body.prev_y = x, y
     body.ax = body.ay = 0.0
-
-
-@kernel
-def begin_step(movers: Rows[Body]) -> int:
-    """Returns the row of a body whose columns are not finite, or ALL_FINITE."""
-    for row in range(len(movers)):
-        prefetch_body(movers, row + AHEAD, 3)
-        body = movers[row]
-        begin_body(body)
-        if not (is_finite(body) and math.isfinite(body.ax + body.ay + body.gravity_scale)):
-            return row
-    return ALL_FINITE
 
 
 @kernel

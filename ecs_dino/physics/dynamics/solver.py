@@ -15,6 +15,7 @@ from ecs_dino._tolerances import (
     RESTING_OVERLAP,
     WALL_PUSH_OUT_SPEED,
 )
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import (
     WIDTH,
@@ -33,9 +34,12 @@ from ecs_dino.jit.float4 import (
 )
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import Body
-from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
 from ecs_dino.physics.collision.narrow import ContactPlane
+from ecs_dino.physics.collision.space import PLATFORMS
 from ecs_dino.physics.dynamics.coloring import color_contacts
+from ecs_dino.physics.dynamics.walls import move_bodies
 from ecs_dino.physics.dynamics.wide_contacts import (
     Bounce,
     Material,
@@ -198,18 +202,30 @@ def resolve(
     return count
 
 
-class Solver:
+class Solver(Resource):
     """The buffers that one world's solver reuses from step to step."""
 
-    def __init__(self) -> None:
+    def __init__(self, colliders: Colliders, finder: ContactFinder) -> None:
+        self._colliders, self._finder = colliders, finder
         self._movers, self._bundles, self._bounces = (
             SolverBody.zeros(0),
             WideContact.zeros(0),
             Bounce.zeros(0),
         )
 
-    def run(self, table: BodyTable, contacts: Array, dt: float) -> tuple[Array, Array, Array]:
-        """Returns the movers, their velocities and their moves. Valid until the next call."""
+    def resolve(self, contacts: Contacts, dt: float) -> None:
+        planes, table = self._finder.planes(contacts), self._colliders.bodies
+        self._finder.keep_impulses(planes)
+        if len(planes):
+            table.infer_accelerations(dt)
+            result = self._solve(planes, dt)
+            space = self._colliders.space(PLATFORMS if table.has_platforms else 0)
+            move_bodies(space, planes, *result, dt, self._colliders.near)
+            table.note_moves()
+
+    def _solve(self, contacts: Array, dt: float) -> tuple[Array, Array, Array]:
+        """Returns the bodies in contact, their velocities and their moves."""
+        table = self._colliders.bodies
         most = 1 + table.moving + len(contacts)
         if most >= len(self._movers):
             self._movers = with_room(SolverBody.zeros(0), most + 1)

@@ -4,16 +4,19 @@ Contacts foresee the path that a body was on. One that is knocked onto another p
 by something far heavier, is swept along its new path here.
 """
 
-from ecs_dino._tolerances import CONTACT_MARGIN, WALL_SINK
+from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, WALL_SINK
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.jit.compiler import helper, kernel
 from ecs_dino.jit.float4 import Vector, ahead, prefetch
 from ecs_dino.jit.records import Array, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, Body
+from ecs_dino.physics.collision.broad import key_of
+from ecs_dino.physics.collision.narrow import ContactPlane, has_contact
 from ecs_dino.physics.collision.space import (
     PLATFORMS,
     STATICS,
     Space,
+    gap_between,
     gather,
     hit_between,
     swept_box,
@@ -24,8 +27,19 @@ _ATTEMPTS = 4
 
 
 @helper
+def _is_let_through(space: Space, contacts: Rows[ContactPlane], body: Body, wall: Body) -> bool:
+    """Whether the earlier stages could see that it would meet this wall, and made no contact."""
+    if has_contact(contacts, key_of(body, wall)):
+        return False
+    x, y = body.prev_x - wall.prev_x, body.prev_y - wall.prev_y
+    mx, my = body.x - wall.x - x, body.y - wall.y - y
+    time, _, _ = hit_between(space, body, wall, wall.one_way, x, y, mx, my, GRAZE)
+    return time != MISS or (not wall.one_way and gap_between(space, body, wall, x, y, 0.0)[0] < 0)
+
+
+@helper
 def clamp_to_walls(
-    space: Space, body: Body, dx: float, dy: float, near: Array
+    space: Space, contacts: Rows[ContactPlane], body: Body, dx: float, dy: float, near: Array
 ) -> tuple[float, float]:
     """As much of the move (dx, dy) as the walls allow."""
     shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
@@ -40,7 +54,7 @@ def clamp_to_walls(
             time, nx, ny = hit_between(
                 space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, WALL_SINK
             )
-            if time < first:
+            if time < first and not _is_let_through(space, contacts, body, wall):
                 free = back_off(time, WALL_SINK, mx, my, nx, ny)
                 excess = (mx * nx + my * ny) * (1 - free)
                 first, back_x, back_y = time, excess * nx, excess * ny
@@ -54,8 +68,8 @@ def clamp_to_walls(
 
 @kernel
 def move_bodies(
-    space: Space, movers: Rows[SolverBody], velocities: Rows[Vector], moves: Rows[Vector],
-    dt: float, near: Array,
+    space: Space, contacts: Rows[ContactPlane], movers: Rows[SolverBody],
+    velocities: Rows[Vector], moves: Rows[Vector], dt: float, near: Array,
 ) -> None:  # fmt: skip
     for m in range(len(movers)):
         prefetch(space.bodies, movers[ahead(m, len(movers))].row, 0)
@@ -65,6 +79,6 @@ def move_bodies(
             continue
         detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
         if mover.at_wall or detour > CONTACT_MARGIN / 2:
-            dx, dy = clamp_to_walls(space, body, dx, dy, near)
+            dx, dy = clamp_to_walls(space, contacts, body, dx, dy, near)
         body.x, body.y = body.prev_x + dx, body.prev_y + dy
         body.prev_x, body.prev_y = body.x - velocity.x * dt, body.y - velocity.y * dt

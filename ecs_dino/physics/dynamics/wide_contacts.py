@@ -8,11 +8,10 @@ from ecs_dino._tolerances import BOUNCE_STEPS, SUBSTEPS
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import WIDTH, Floats, Indices, Vector, ahead
 from ecs_dino.jit.records import Array, Record, Rows, UInt32
-from ecs_dino.physics.bodies.body import DYNAMIC, Body
+from ecs_dino.physics.bodies.body import DYNAMIC, Body, prefetch_body
 from ecs_dino.physics.collision.narrow import ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import motion_of
 from ecs_dino.physics.dynamics.coloring import NO_CONTACT
-from ecs_dino.physics.dynamics.integrate import prefetch_body
 
 _NOBODY = 0  # The mover of the lanes that pad a wave.
 _NO_BOUNCE = -math.inf

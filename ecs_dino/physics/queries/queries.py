@@ -1,20 +1,18 @@
-"""The part of a World that answers questions about space."""
+"""Answers to questions about space."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, layer_bits, point, point_array
-from ecs_dino.ecs.entities import Entities
-from ecs_dino.geometry import Shape
+from ecs_dino._checks import Point, finite, integer, layer_bits, point
+from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece
-from ecs_dino.geometry.shapes import checked_shape
 from ecs_dino.jit.records import Array, with_room
-from ecs_dino.physics.bodies.body import COLLIDES
-from ecs_dino.physics.collision.space import EVERYTHING
-from ecs_dino.physics.pipeline import Pipeline
+from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.space import EVERYTHING, Space
 from ecs_dino.physics.queries.casts import (
     NO_ENTITY,
     RAY,
@@ -26,6 +24,7 @@ from ecs_dino.physics.queries.casts import (
 
 _POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
 _FIRST_SEARCH = 32.0  # px
+Filter = tuple[int, bool, int]  # Layers, whether sensors count, and an entity to leave out.
 
 
 class Hit(NamedTuple):
@@ -71,55 +70,24 @@ class Touching(NamedTuple):
     point: Point
 
 
-class Queries(Entities):
-    """Each query sees colliders where they are now, and takes three filters.
+class Queries(Resource):
+    """Each sees the colliders where they are now."""
 
-    `layers` is a mask that a collider's layer must match, `sensors` says whether those count,
-    and `ignore` is an entity to leave out.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._physics = Pipeline(self._store.bodies)
+    def __init__(self, tables: Tables, colliders: Colliders) -> None:
+        self._tables, self._colliders = tables, colliders
         self._found = HitRow.zeros(1)
 
-    def query_point(
-        self,
-        xy: Point,
-        *,
-        layers: int = ALL_LAYERS,
-        sensors: bool = True,
-        ignore: int | None = None,
-    ) -> list[int]:
-        """The entities whose collider holds or touches a point, in id order."""
-        found = self._near(_POINT, point("xy", xy), 0.0, _filter(layers, sensors, ignore))
-        return sorted(found["entity"].tolist())
+    def at_point(self, xy: Point, wanted: Filter) -> list[int]:
+        return self.overlapping(_POINT, xy, wanted)
 
-    def query_region(
-        self, corner: Point, opposite: Point, *,
-        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
-    ) -> list[int]:  # fmt: skip
-        """The entities whose collider overlaps the box between two corners, in id order."""
-        xs, ys = map(sorted, zip(point("corner", corner), point("opposite", opposite), strict=True))
-        region = box_piece(xs[0], ys[0], xs[1], ys[1])
-        found = self._near(region, (0.0, 0.0), 0.0, _filter(layers, sensors, ignore))
-        return sorted(found["entity"].tolist())
+    def in_region(self, corner: Point, opposite: Point, wanted: Filter) -> list[int]:
+        xs, ys = map(sorted, zip(corner, opposite, strict=True))
+        return self.overlapping(box_piece(xs[0], ys[0], xs[1], ys[1]), (0.0, 0.0), wanted)
 
-    def query_shape(
-        self, shape: Shape, xy: Point, *,
-        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
-    ) -> list[int]:  # fmt: skip
-        """The entities whose collider overlaps `shape` placed at `xy`, in id order."""
-        baked = checked_shape("shape", shape)._baked
-        found = self._near(baked, point("xy", xy), 0.0, _filter(layers, sensors, ignore))
-        return sorted(found["entity"].tolist())
+    def overlapping(self, shape: Baked, xy: Point, wanted: Filter) -> list[int]:
+        return sorted(self._near(shape, xy, 0.0, wanted)["entity"].tolist())
 
-    def nearest(
-        self, xy: Point, max_distance: float = math.inf, *,
-        layers: int = ALL_LAYERS, sensors: bool = True, ignore: int | None = None,
-    ) -> Hit | None:  # fmt: skip
-        """The collider whose surface is closest to a point, if one is within `max_distance`."""
-        xy, wanted = point("xy", xy), _filter(layers, sensors, ignore)
+    def nearest(self, xy: Point, max_distance: float, wanted: Filter) -> Hit | None:
         if max_distance != math.inf and finite("max_distance", max_distance) < 0:
             raise ValueError(f"max_distance must be 0 or more, got {max_distance!r}.")
         reach, limit = _FIRST_SEARCH, min(float(max_distance), 1e150)
@@ -131,74 +99,11 @@ class Queries(Entities):
         entity, distance, _, _, nx, ny = _in_order(found)[0].item()
         return Hit(entity, distance, (xy[0] - nx * distance, xy[1] - ny * distance), (nx, ny))
 
-    def raycast(
-        self, start: Point, end: Point, *,
-        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
-    ) -> Hit | None:  # fmt: skip
-        """The first collider on the segment from `start` to `end`."""
-        hits = self._cast(RAY, start, end, _filter(layers, sensors, ignore), every=False)
-        return hits[0] if hits else None
-
-    def raycast_all(
-        self, start: Point, end: Point, *,
-        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
-    ) -> list[Hit]:  # fmt: skip
-        """Every collider on the segment, nearest first."""
-        return self._cast(RAY, start, end, _filter(layers, sensors, ignore), every=True)
-
-    def raycast_many(
-        self, starts: ArrayLike, ends: ArrayLike, *,
-        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
-    ) -> RayHits:  # fmt: skip
-        """`raycast` for (n, 2) arrays of starts and ends."""
-        first, last = point_array("starts", starts), point_array("ends", ends)
-        if len(first) != len(last):
-            raise ValueError(f"There are {len(first)} starts but {len(last)} ends.")
-        self._synced()
-        found, space = np.empty(len(first), HitRow.dtype), self._physics.space(EVERYTHING)
-        wanted = _filter(layers, sensors, ignore)
-        cast_many(space, EVERYTHING, RAY.pieces, RAY.vertices, first, last, *wanted, False, found)
-        missed = found["entity"] == NO_ENTITY
-        distances = found["distance"] * np.where(missed, 1, np.hypot(*(last - first).T))
-        points, normals = (np.stack([found[x], found[y]], 1) for x, y in (("x", "y"), ("nx", "ny")))
-        return RayHits(found["entity"], distances, points, normals)
-
-    def shape_cast(
-        self, shape: Shape, start: Point, end: Point, *,
-        layers: int = ALL_LAYERS, sensors: bool = False, ignore: int | None = None,
-    ) -> Hit | None:  # fmt: skip
-        """The first collider that `shape` meets as it moves from `start` to `end`."""
-        baked = checked_shape("shape", shape)._baked
-        hits = self._cast(baked, start, end, _filter(layers, sensors, ignore), every=False)
-        return hits[0] if hits else None
-
-    def _measure(self, pairs: list[tuple[int, int]]) -> list[Touching]:
-        slots = self._synced().slots
-        solid = {e for e, slot in slots.items() if slot.has & COLLIDES == COLLIDES}
-        pairs = [pair for pair in pairs if solid.issuperset(pair)]
-        rows = np.array([(slots[a].row, slots[b].row) for a, b in pairs], np.int64).reshape(-1, 2)
-        found = np.empty(len(rows), HitRow.dtype)
-        measure_pairs(self._physics.space(), rows, found)
-        return [
-            Touching(*pair, (nx, ny), 0 - gap, (x, y))
-            for pair, (_, gap, x, y, nx, ny) in zip(pairs, found.tolist(), strict=True)
-            if gap != math.inf
-        ]
-
-    def _near(self, shape: Baked, xy: Point, within: float, wanted: tuple[int, bool, int]) -> Array:
-        self._found = with_room(self._found, len(self._synced().slots))
-        space, (pieces, vertices) = self._physics.space(EVERYTHING), shape
-        count = find_near(
-            space, EVERYTHING, pieces, vertices, xy[0], xy[1], within, *wanted, self._found
-        )
-        return self._found[:count]
-
-    def _cast(
-        self, shape: Baked, start: Point, end: Point, wanted: tuple[int, bool, int], *, every: bool
+    def cast(
+        self, start: Point, end: Point, wanted: Filter, shape: Baked = RAY, *, every: bool = False
     ) -> list[Hit]:
         start, end = point("start", start), point("end", end)
-        self._found = with_room(self._found, len(self._synced().slots))
-        space, path = self._physics.space(EVERYTHING), np.array([start, end])
+        space, path = self._space(), np.array([start, end])
         count = cast_many(
             space,
             EVERYTHING,
@@ -216,8 +121,53 @@ class Queries(Entities):
             for entity, share, x, y, nx, ny in _in_order(self._found[:count]).tolist()
         ]
 
+    def cast_rays(self, starts: Array, ends: Array, wanted: Filter) -> RayHits:
+        if len(starts) != len(ends):
+            raise ValueError(f"There are {len(starts)} starts but {len(ends)} ends.")
+        found = np.empty(len(starts), HitRow.dtype)
+        cast_many(
+            self._space(), EVERYTHING, RAY.pieces, RAY.vertices, starts, ends, *wanted, False, found
+        )
+        missed = found["entity"] == NO_ENTITY
+        distances = found["distance"] * np.where(missed, 1, np.hypot(*(ends - starts).T))
+        points, normals = (np.stack([found[x], found[y]], 1) for x, y in (("x", "y"), ("nx", "ny")))
+        return RayHits(found["entity"], distances, points, normals)
 
-def _filter(layers: int, sensors: bool, ignore: int | None) -> tuple[int, bool, int]:
+    def measure(self, pairs: list[tuple[int, int]]) -> list[Touching]:
+        self._tables.catch_up()
+        table, entities = self._colliders.bodies, np.array(pairs, np.int64).reshape(-1, 2)
+        rows = table.rows_of(entities)
+        solid = (table.data["has"][rows] & COLLIDER).all(axis=1)
+        found = np.empty(solid.sum(), HitRow.dtype)
+        measure_pairs(self._colliders.space(), rows[solid], found)
+        measured = zip(entities[solid].tolist(), found.tolist(), strict=True)
+        return [
+            Touching(a, b, (nx, ny), 0 - gap, (x, y))
+            for (a, b), (_, gap, x, y, nx, ny) in measured
+            if gap != math.inf
+        ]
+
+    def _near(self, shape: Baked, xy: Point, within: float, wanted: Filter) -> Array:
+        count = find_near(
+            self._space(),
+            EVERYTHING,
+            shape.pieces,
+            shape.vertices,
+            xy[0],
+            xy[1],
+            within,
+            *wanted,
+            self._found,
+        )
+        return self._found[:count]
+
+    def _space(self) -> Space:
+        self._tables.catch_up()
+        self._found = with_room(self._found, len(self._colliders.bodies.slots))
+        return self._colliders.space(EVERYTHING)
+
+
+def checked_filter(layers: int, sensors: bool, ignore: int | None) -> Filter:
     left_out = NO_ENTITY if ignore is None else integer("ignore", ignore)
     return layer_bits("layers", layers), bool(sensors), left_out
 

@@ -11,6 +11,7 @@ from scenery import block, floor, where
 from ecs_dino import System, World
 from ecs_dino.components import Collider, Position, Static, body
 from ecs_dino.geometry import Box, Circle
+from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.spatial import Grid
 from ecs_dino.systems import BroadPhaseSystem, physics_systems
 
@@ -77,7 +78,7 @@ def test_adding_a_static_leaves_the_others_indexed_and_the_tree_shallow():
     for n in range(4096):
         block(world, 32 * n, 0, 32, 32)
     world.step()
-    table = world._store.bodies
+    table = world.resources[BodyTable]
     leaves = table.rows["leaf"].copy()
     block(world, 50, 500, 8, 8)
     world.step()

@@ -75,7 +75,9 @@ def test_kept_candidates_give_the_pairs_of_a_fresh_search(broad_phase, change):
         kept.step()
         fresh.step()
         assert system_of(kept).pairs == system_of(fresh).pairs != []
-        reused += kept._physics.pairing._uses > 1 and not kept._physics.pairing._pause
+        reused += (
+            kept.resources[pairing.Pairing]._uses > 1 and not kept.resources[pairing.Pairing]._pause
+        )
     assert kept.state_hash() == fresh.state_hash()
     assert reused > 5
 
@@ -85,7 +87,7 @@ def test_the_index_holds_the_bodies_own_boxes():
     world.spawn(*body(0, 0, Box(100, 100)), velocity=(0, 6))
     world.spawn(*body(108, 0, Box(100, 100)))  # Within a skin's reach of the first.
     world.step(3)
-    assert len(world._physics.pairing._candidates) == 1
+    assert len(world.resources[pairing.Pairing]._candidates) == 1
     assert len(system_of(world).index.pairs()) == 0
 
 

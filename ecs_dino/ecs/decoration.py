@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+FIRST_DECORATION = 1 << 48  # Their ids count up from here.
+
 
 @dataclass
 class Decoration:

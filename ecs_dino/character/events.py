@@ -1,0 +1,48 @@
+"""What happens to characters."""
+
+from dataclasses import dataclass
+
+from ecs_dino.ecs.events import Batch, from_columns
+from ecs_dino.ecs.handlers import PairEvent
+from ecs_dino.jit.records import Array, Record
+
+CHARACTER_KINDS = ("jumped", "landed", "crushed", "hurt", "stomped", "died")
+JUMPED, LANDED, CRUSHED = range(3)
+
+
+@dataclass(frozen=True, slots=True)
+class CharacterEvent(PairEvent):
+    """Something happened to one entity.
+
+    Attributes:
+        kind: "jumped", "landed", "crushed", "hurt", "stomped" or "died".
+        entity: To whom.
+        other: What it landed on, or who did it; None if nobody.
+    """
+
+    kind: str
+    entity: int
+    other: int | None = None
+
+    def _pair(self) -> tuple[int, int | None]:
+        return self.entity, self.other
+
+
+class EventRow(Record):
+    kind: int  # An index into CHARACTER_KINDS.
+    entity: int
+    other: int  # Or 0.
+
+
+class CharacterBatch(Batch):
+    kinds = (CharacterEvent, *CHARACTER_KINDS)
+
+    def __init__(self, rows: Array) -> None:
+        self._rows = rows
+
+    def events(self) -> list[CharacterEvent]:
+        numbers, entities, others = (
+            self._rows[name].tolist() for name in ("kind", "entity", "other")
+        )
+        kinds = [CHARACTER_KINDS[number] for number in numbers]
+        return from_columns(CharacterEvent, kinds, entities, [other or None for other in others])

@@ -1,0 +1,25 @@
+"""A world's random numbers."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.ecs.resources import Resource
+
+
+class Randomness(Resource):
+    def __init__(self, seed: int) -> None:
+        self.generator = random.Random(seed)
+
+    def save(self) -> tuple[int, Any, float | None]:
+        version, words, next_gauss = self.generator.getstate()
+        return version, np.array(words, "<u8"), next_gauss
+
+    def restore(self, saved: tuple[int, Any, float | None]) -> None:
+        version, words, next_gauss = saved
+        self.generator.setstate((version, tuple(words.tolist()), next_gauss))
+
+    def digest(self) -> Iterator[tuple[str, Any]]:
+        yield "world.random", self.save()[1]

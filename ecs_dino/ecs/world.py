@@ -1,0 +1,157 @@
+"""The core of a World: entities, resources, events, and systems that run at a fixed step."""
+
+import random
+import time
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, overload
+
+import esper
+
+from ecs_dino._checks import integer, positive, whole
+from ecs_dino.ecs.entities import Entities
+from ecs_dino.ecs.events import EventLog, checked_kind
+from ecs_dino.ecs.handlers import Handlers
+from ecs_dino.ecs.randomness import Randomness
+from ecs_dino.ecs.resources import Resources
+from ecs_dino.ecs.schedule import Schedule, Timings
+from ecs_dino.ecs.system import System, check_systems
+
+_Event = TypeVar("_Event")
+_Handler = TypeVar("_Handler", bound=Callable[[Any], object])
+
+
+class Core(Entities):
+    def __init__(
+        self, systems: Iterable[esper.Processor] = (), dt: float = 1 / 60, seed: int = 0
+    ) -> None:
+        self._dt, seed = positive("dt", dt), integer("seed", seed)
+        if not isinstance(systems, Iterable):
+            raise TypeError(f"systems must be a list, such as physics_systems(), got {systems!r}.")
+        self.systems = list(systems)
+        check_systems(self.systems)
+        super().__init__()
+        self.steps = 0
+        self.timings: Timings = None
+        self._resources = Resources()
+        install = self._resources._install
+        install(self._tables)
+        self._randomness = install(Randomness(seed))
+        self._log = install(EventLog())
+        self._handlers = install(Handlers(self._log, self._database))
+        self._schedule = install(Schedule(self._log, self._tables))
+        self._is_stepping = False
+        self._adopt_systems()
+
+    @property
+    def resources(self) -> Resources:
+        """One object for each type: `world.resources[Score] = Score()`.
+
+        A game's own are in snapshots and hashes. The stages' `Pairs` and `Contacts` are here too.
+        """
+        return self._resources
+
+    @property
+    def random(self) -> random.Random:
+        """A `random.Random` that snapshots cover. Draw from it to stay deterministic."""
+        return self._randomness.generator
+
+    @random.setter
+    def random(self, generator: "random.Random") -> None:
+        self._randomness.generator = generator
+
+    @property
+    def dt(self) -> float:
+        """The length of a step, in seconds. It is fixed, since velocities are stored per step."""
+        return self._dt
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds so far."""
+        return self.steps * self._dt
+
+    def step(self, n: int = 1) -> None:
+        """Run every system `n` times, calling the event handlers after each step."""
+        n, log = whole("n", n), self._log
+        with self._database:
+            if self._is_stepping:
+                raise RuntimeError("world.step() was called from inside a step of the same world.")
+            first = log.window[1]
+            if log.end:
+                log.forget_before(min(first, self._schedule.oldest_unread()))
+            outer, System._running, self._is_stepping = System._running, self, True
+            try:
+                for _ in range(n):
+                    self._step_once()
+            finally:
+                System._running, self._is_stepping, log.window = outer, False, (first, log.end)
+
+    def _step_once(self) -> None:
+        schedule, added = self._schedule, self._database.processors
+        if not schedule.is_planned([*self.systems, *added] if added else self.systems):
+            schedule.plan(self.systems, added, self._resources)
+            self._adopt_systems()
+        timings: Timings = None if self.timings is None else {}
+        self._begin_step()
+        schedule.run(schedule.listed, self._dt, self.steps + 1, timings)
+        self._delete_doomed()
+        if schedule.added:
+            schedule.run(schedule.added, self._dt, self.steps + 1, timings)
+        for end_step in self._resources._end_hooks:
+            end_step()
+        self.steps += 1
+        self._call_handlers(timings)
+        if timings is not None and self.timings is not None:
+            self.timings.update(timings)
+
+    def _begin_step(self) -> None:
+        self._delete_doomed()
+        self._resources._empty_stage_data()
+        for begin_step in self._resources._begin_hooks:
+            begin_step()
+
+    def _call_handlers(self, timings: Timings) -> None:
+        began, log = time.perf_counter(), self._log
+        log.window = log.unheard, log.end
+        is_timed = timings is not None and self._handlers
+        self._handlers.dispatch()
+        if timings is not None and (is_timed or "handlers" in (self.timings or ())):
+            timings["handlers"] = time.perf_counter() - began
+
+    def _adopt_systems(self) -> None:
+        for system in self.systems:
+            if isinstance(system, System):
+                system.world = self  # type: ignore[assignment]
+
+    def emit(self, event: Any) -> None:
+        """Send any object to the handlers of its class, and to `events_of`.
+
+        A string also goes by itself as a name, and an object with a `kind` by that.
+        """
+        if isinstance(event, type):
+            raise TypeError(f"Got the class {event.__name__}; write emit({event.__name__}()).")
+        self._log.emit(event)
+
+    @overload
+    def events_of(self, kind: type[_Event]) -> list[_Event]: ...
+    @overload
+    def events_of(self, kind: str) -> list[Any]: ...
+    def events_of(self, kind: Any) -> list[Any]:
+        """The events of a class or a name, in the order emitted.
+
+        A system gets those since it last began, so it sees each once wherever it is in the list.
+        A handler gets those of its step, and other code those of the last `step(n)` call.
+        """
+        return self._log.read(checked_kind(kind))
+
+    def on(
+        self, kind: type | str, handler: _Handler, *, between: tuple[Any, Any] | None = None
+    ) -> _Handler:
+        self._handlers.add(kind, handler, between)
+        return handler
+
+    def off(self, kind: type | str, handler: Callable[[Any], object]) -> None:
+        """Stop calling a handler."""
+        self._handlers.remove(kind, handler)
+
+    def __getstate__(self) -> None:
+        raise TypeError("A World cannot be copied or pickled; use snapshot() and restore().")

@@ -1,0 +1,131 @@
+"""Gives each entity that has a Position a body row, made up of its components."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.stored import SpellChecked, Stored
+from ecs_dino.ecs.table import NO_ROW
+from ecs_dino.ecs.tables import Held
+from ecs_dino.geometry import Shape
+from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, Body
+from ecs_dino.physics.bodies.table import BodySlot, BodyTable
+
+
+class BodyPart(Stored):
+    """A component whose numbers lie in the body row."""
+
+    _shared_dtype = Body.dtype
+    _flag: ClassVar[int] = 0  # Its bit of `Body.has`, if kernels must tell that it is there.
+    _is_ladder: ClassVar[bool] = False
+
+
+class OnBody(SpellChecked):
+    """A component with a table of its own, whose rows name the entity's body row."""
+
+    _link_name = "body"
+
+    if TYPE_CHECKING:
+        body: int
+
+
+class Ducks(OnBody):
+    """Makes its entity a character, which has a second, lower shape."""
+
+    if TYPE_CHECKING:
+        ducking: bool
+
+    def _ducked(self, shape: Shape) -> Shape:
+        raise NotImplementedError
+
+
+class BodyStore(Resource):
+    """The `SharedRows` of physics.
+
+    Attributes:
+        placed: The bodies.
+        unplaced: Holds the values of the parts, such as an Acceleration, of other entities.
+    """
+
+    def __init__(self) -> None:
+        self.placed, self.unplaced = BodyTable(), BodyTable()
+
+    def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
+        parts: list[Any] = []
+        links: list[Any] = []
+        has, is_character, is_ladder = 0, False, False
+        component: Any
+        for layout, component in held.items():
+            if layout.is_shared:
+                parts.append(component)
+                has, is_ladder = has | component._flag, is_ladder or component._is_ladder
+            else:
+                links.append(component._slot)
+                is_character = is_character or isinstance(component, Ducks)
+        table = self.placed if has & POSITION else self.unplaced if parts else None
+        slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
+        if slot is not None and slot.table is not table:
+            self._vacate(slot, parts, links)
+            slot = None
+        if table is None:
+            return
+        if slot is None:
+            slot = table.add(entity, held, is_static=has & IS_STATIC != 0)
+        for layout in (each._layout for each in released) if released else ():
+            if layout.is_shared:
+                table.blank_out(slot, layout.offset, layout.struct.size)
+        for part in parts:
+            if part._slot is None:
+                part._bind(slot)
+        if has & POSITION:
+            slot.links = links
+            for link in links:
+                link.table.link(link, slot.row)
+            if has & COLLIDER:
+                refresh_shapes(held)
+        table.classify(slot, has, is_character, is_ladder)
+
+    def replicate(self, original: int, entities: list[int], copies: list[Held]) -> None:
+        slots = self.placed.replicate(self.placed.slot_of[original], entities)
+        for slot, held in zip(slots, copies, strict=True):
+            slot.components = held
+        for layout in copies[0]:
+            for slot in slots:
+                component = slot.components[layout]
+                if layout.is_shared:
+                    object.__setattr__(component, "_slot", slot)
+                else:
+                    slot.links.append(link := component._slot)
+                    link.table.link(link, slot.row)
+
+    def remove(self, entity: int) -> None:
+        slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
+        if slot is not None:
+            slot.table.delete(slot)
+
+    def _vacate(self, slot: BodySlot, parts: list[Any], links: list[Any]) -> None:
+        for part in parts:
+            part._unbind()
+        for link in links:
+            link.table.link(link, NO_ROW)
+        slot.table.delete(slot)
+
+
+def refresh_shapes(held: Held) -> None:
+    """Put the shapes that an entity's Collider and Character call for into the pool."""
+    collider: Any = None
+    character: Any = None
+    has = 0
+    component: Any
+    for layout, component in held.items():
+        if layout.is_shared:
+            has |= component._flag
+            collider = component if component._flag == COLLIDER else collider
+        elif isinstance(component, Ducks):
+            character = component
+    if collider is not None and has & POSITION:
+        shape, slot = collider._placed, collider._slot
+        if character is None:
+            slot.table.set_shapes(slot, shape, shape, False)
+        else:
+            slot.table.set_shapes(slot, shape, character._ducked(shape), character.ducking)

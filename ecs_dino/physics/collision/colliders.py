@@ -1,0 +1,163 @@
+"""Keeps the box trees up to date with the bodies."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ecs_dino._tolerances import TREE_MARGIN
+from ecs_dino.ecs.resources import Resource
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
+from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDER, STATIC, Body, is_platform
+from ecs_dino.physics.bodies.table import EVERY_TREE, BodyTable
+from ecs_dino.physics.collision.space import (
+    CHARACTER_TREE,
+    OTHER_TREE,
+    PLATFORM_TREE,
+    STATIC_TREE,
+    STATICS,
+    Bounds,
+    Space,
+    StaticCache,
+    start_of,
+    swept_box,
+)
+from ecs_dino.spatial.box_tree import NO_NODE, TREES, Node, insert, remove, rows_needed
+
+_NO_ROWS = np.empty(0, np.int64)
+_CHANGES_KEPT_APART = 8  # Any more changes to the statics are merged into the last one's box.
+
+
+@inlined
+def _tree_of(body: Body) -> int:
+    if body.kind == STATIC:
+        return STATIC_TREE
+    if is_platform(body):
+        return PLATFORM_TREE
+    return CHARACTER_TREE if body.is_character else OTHER_TREE
+
+
+@helper
+def _note_change(leaf: Node, changes: Rows[Bounds], count: int) -> int:
+    if leaf.tree != STATIC_TREE:
+        return count
+    box = changes[min(count, len(changes) - 1)]
+    if count < len(changes):
+        box.x0, box.y0, box.x1, box.y1 = leaf.x0, leaf.y0, leaf.x1, leaf.y1
+        return count + 1
+    box.x0, box.y0 = min(box.x0, leaf.x0), min(box.y0, leaf.y0)
+    box.x1, box.y1 = max(box.x1, leaf.x1), max(box.y1, leaf.y1)
+    return count
+
+
+@inlined
+def _forget_statics_in(caches: Rows[StaticCache], box: Bounds) -> None:
+    for n in range(len(caches)):
+        known = caches[n]
+        if known.x0 <= box.x1 and box.x0 <= known.x1 and known.y0 <= box.y1 and box.y0 <= known.y1:
+            known.x1 = -math.inf
+
+
+@kernel
+def update_proxies(
+    space: Space, dead_leaves: Array, rows: Array, trees: int, changes: Rows[Bounds]
+) -> tuple[int, int]:
+    """Bring the listed bodies that belong to `trees` up to date in them.
+
+    Returns how many boxes it wrote to `changes`, which cover the statics that came or went, and
+    the row of a body that is not finite, or ALL_FINITE.
+    """
+    nodes, changed, broken = space.nodes, 0, ALL_FINITE
+    for n in range(len(dead_leaves)):
+        changed = _note_change(nodes[dead_leaves[n]], changes, changed)
+        remove(nodes, dead_leaves[n])
+    for n in range(len(rows)):
+        body = space.bodies[rows[n]]
+        tree = _tree_of(body)
+        if not trees >> tree & 1:
+            continue
+        if not math.isfinite(body.x + body.y):
+            broken = rows[n]
+            continue
+        if body.kind == STATIC:
+            body.prev_x, body.prev_y = body.last_x, body.last_y = body.x, body.y
+        if not body.has & COLLIDER:
+            continue
+        x, y = start_of(body)
+        if not math.isfinite(x + y):
+            x, y = body.x, body.y
+        x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
+        margin = 0.0 if tree == STATIC_TREE else TREE_MARGIN
+        if body.leaf != NO_NODE:
+            leaf = nodes[body.leaf]
+            left, below, right, above = x0 - leaf.x0, y0 - leaf.y0, leaf.x1 - x1, leaf.y1 - y1
+            is_inside = min(left, below, right, above) >= 0
+            if is_inside and left + below + right + above <= 16 * margin and leaf.tree == tree:
+                continue
+            changed = _note_change(leaf, changes, changed)
+            remove(nodes, body.leaf)
+        body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
+        changed = _note_change(nodes[body.leaf], changes, changed)
+    for n in range(changed):
+        _forget_statics_in(space.static_caches, changes[n])
+    return changed, broken
+
+
+class Colliders(Resource):
+    """Hands kernels a world's `Space`. Each tree is brought up to date only when it is asked for.
+
+    Attributes:
+        near: Scratch space for a list of rows.
+        watchers: Each is called with boxes that cover the statics that have come or gone.
+    """
+
+    def __init__(self, bodies: BodyTable) -> None:
+        self.bodies = bodies
+        self.near = self._rows = _NO_ROWS
+        self.watchers: list[Callable[[Array], None]] = []
+        self._stack, self._static_caches = np.empty(0, np.uint32), StaticCache.zeros(1)
+        self._changes = Bounds.zeros(_CHANGES_KEPT_APART)
+        self._any_static_may_have_moved = False
+
+    def begin_step(self) -> None:
+        if self.bodies.lease.is_out or self._any_static_may_have_moved:
+            self.space(STATICS)
+
+    def space(self, trees: int = 0) -> Space:
+        """The colliders, with the given trees up to date."""
+        table = self.bodies
+        count = len(table.slots)
+        if count >= len(self._rows):
+            self._rows = np.arange(count + count // 2 + 1)
+            self.near = np.empty(len(self._rows), np.int64)
+            self._stack = np.empty(len(self._rows) + TREES, np.uint32)
+            table.nodes = with_room(table.nodes, rows_needed(len(self._rows)))
+        if table.moving > len(self._static_caches):
+            self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
+        shapes = table.shapes.pieces, table.shapes.vertices
+        space = Space(table.data, table.nodes, *shapes, self._stack, self._static_caches)
+        if table.lease.is_out:
+            table.stale_trees, self._any_static_may_have_moved = EVERY_TREE, True
+            table.lease.check_in()
+        if self._any_static_may_have_moved and trees & STATICS:
+            self._update(space, self._rows[table.moving : count], STATICS)
+            self._any_static_may_have_moved = False
+        elif table.changed_statics or table.dead_leaves:
+            rows = np.array([slot.row for slot in table.changed_statics], np.int64)
+            self._update(space, rows, STATICS)
+        if stale := trees & ~STATICS & table.stale_trees:
+            self._update(space, self._rows[: table.moving], stale)
+            table.stale_trees &= ~stale
+        return space
+
+    def _update(self, space: Space, rows: Array, trees: int) -> None:
+        table = self.bodies
+        dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _NO_ROWS
+        table.dead_leaves.clear()
+        changed, broken = update_proxies(space, dead, rows, trees, self._changes)
+        for watcher in self.watchers if changed else ():
+            watcher(self._changes[:changed])
+        table.check_finite(broken)
+        if trees == STATICS:
+            table.changed_statics.clear()

@@ -1,0 +1,106 @@
+"""Converts between a game's view of contacts and the solver's planes."""
+
+import math
+
+from ecs_dino._tolerances import CONTACT_MARGIN, EXIT_DISTANCE
+from ecs_dino.geometry.convex import contact_point, separation
+from ecs_dino.geometry.unions import NONE
+from ecs_dino.jit.compiler import inlined, kernel
+from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.physics.bodies.body import DYNAMIC
+from ecs_dino.physics.collision.broad import comes_first, key_of
+from ecs_dino.physics.collision.narrow import (
+    DISABLED,
+    DISCARDED,
+    EVENT_ONLY,
+    SOLID,
+    ContactPlane,
+    gap_at,
+    names_pieces,
+    offset_and_motion,
+    warm_start,
+)
+from ecs_dino.physics.collision.pairs import can_pair
+from ecs_dino.physics.collision.space import Space, gap_between
+from ecs_dino.physics.collision.touches import measure_event_pair
+
+
+class Overlap(Record):
+    """A contact where the bodies are, not where they began the step."""
+
+    nx: float
+    ny: float
+    depth: float  # nan if there is none.
+    x: float
+    y: float
+
+
+@kernel
+def pack_contacts(
+    space: Space, rows: Array, normals: Array, depths: Array, contacts: Rows[ContactPlane]
+) -> None:
+    """Turn each supplied contact into a plane, or leave it DISCARDED."""
+    for n in range(len(rows)):
+        first, second, nx, ny = rows[n, 0], rows[n, 1], normals[n, 0], normals[n, 1]
+        if comes_first(space.bodies[second], space.bodies[first]):
+            first, second, nx, ny = second, first, -nx, -ny
+        a, b, contact = space.bodies[first], space.bodies[second], contacts[n]
+        if not can_pair(a, b):
+            contact.role = DISCARDED
+            continue
+        x, y, mx, my = offset_and_motion(a, b)
+        contact.key, contact.a, contact.b = key_of(a, b), first, second
+        contact.x, contact.y, contact.nx, contact.ny = x, y, nx, ny
+        contact.gap, contact.end_gap = -depths[n] - mx * nx - my * ny, math.nan
+        contact.role = SOLID if a.kind == DYNAMIC and not (a.sensor or b.sensor) else EVENT_ONLY
+        contact.at_wall, contact.is_supplied = b.kind != DYNAMIC, True
+
+
+@kernel
+def number_and_warm_start(contacts: Rows[ContactPlane], previous: Rows[ContactPlane]) -> None:
+    """Finish supplied contacts, which are now sorted by key."""
+    for n in range(1, len(contacts)):
+        if contacts[n].key == contacts[n - 1].key:
+            contacts[n].piece_b = contacts[n - 1].piece_b + 1
+    warm_start(contacts, len(contacts), previous)
+
+
+@inlined
+def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Overlap) -> None:
+    a, b, vertices = space.bodies[contact.a], space.bodies[contact.b], space.vertices
+    i, j, gap = int(a.shape + contact.piece_a), int(b.shape + contact.piece_b), math.inf
+    if contact.role == EVENT_ONLY or not names_pieces(space, contact):
+        gap = measure_event_pair(space, contact, x, y, EXIT_DISTANCE)
+        i = j = NONE
+        if gap < math.inf:
+            _, _, _, i, j = gap_between(
+                space, a, b, x, y, abs(x - contact.x) + abs(y - contact.y) + 1
+            )
+    elif contact.role == DISABLED:  # It may touch, and must not push.
+        gap, contact.nx, contact.ny = separation(
+            space.pieces[i], vertices, space.pieces[j], vertices, x, y, CONTACT_MARGIN
+        )
+        gap = max(gap, 0.0) if gap <= CONTACT_MARGIN else math.inf
+    else:
+        gap = gap_at(contact, x, y)
+    found.nx, found.ny, found.depth = (
+        contact.nx,
+        contact.ny,
+        0 - gap if gap < math.inf else math.nan,
+    )
+    found.x, found.y = x, y
+    if i != NONE:
+        found.x, found.y = contact_point(
+            space.pieces[i], vertices, space.pieces[j], vertices, x, y, contact.nx, contact.ny
+        )
+
+
+@kernel
+def describe_contacts(
+    space: Space, contacts: Rows[ContactPlane], places: Array, overlaps: Rows[Overlap]
+) -> None:
+    """`places` is (m, 2, 2): where both bodies were. It overwrites the contacts' normals."""
+    for n in range(len(contacts)):
+        bx, by, found = places[n, 1, 0], places[n, 1, 1], overlaps[n]
+        _describe(space, contacts[n], places[n, 0, 0] - bx, places[n, 0, 1] - by, found)
+        found.x, found.y = found.x + bx, found.y + by

@@ -1,0 +1,146 @@
+"""Which colliders touch, and the events when that changes."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ecs_dino._checks import Point
+from ecs_dino.ecs.events import Batch, EventLog, from_columns
+from ecs_dino.ecs.handlers import PairEvent
+from ecs_dino.ecs.resources import Resource, Resources
+from ecs_dino.jit.records import Array, with_room
+from ecs_dino.physics.collision.broad import entities_of
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
+from ecs_dino.physics.collision.touches import Touch, compare_touches
+
+CONTACT_KINDS = ("enter", "exit")
+
+
+@dataclass(frozen=True, slots=True)
+class ContactEvent(PairEvent):
+    """Two colliders began or ceased to touch.
+
+    Attributes:
+        kind: "enter" or "exit". Every enter gets one exit, even if a body is despawned.
+        a: The lower entity, or in a handler with `between`, the one that matches the first.
+        b: The other entity.
+        normal: A unit vector from `b` towards `a`.
+    """
+
+    kind: str
+    a: int
+    b: int
+    normal: Point = field(default=(0.0, 0.0), compare=False)
+
+    def _pair(self) -> tuple[int, int]:
+        return self.a, self.b
+
+    def _swapped(self) -> "ContactEvent":
+        return ContactEvent(self.kind, self.b, self.a, (0 - self.normal[0], 0 - self.normal[1]))
+
+    def _begins(self) -> bool:
+        return self.kind == "enter"
+
+    def _ends(self) -> bool:
+        return self.kind == "exit"
+
+
+class ContactBatch(Batch):
+    """Rows of `Touch`, which have all entered or all exited."""
+
+    kinds = (ContactEvent, *CONTACT_KINDS)
+    is_urgent = True
+
+    def __init__(self, kind: str, touches: Array) -> None:
+        self.kind, self.touches = kind, touches
+
+    def events(self) -> list[ContactEvent]:
+        columns = *entities_of(self.touches["key"]), self.touches["nx"], self.touches["ny"]
+        a, b, xs, ys = (column.tolist() for column in columns)
+        rows = zip(a, b, xs, ys, strict=True)
+        normals = [(x, y) if first < second else (0 - x, 0 - y) for first, second, x, y in rows]
+        lows, highs = list(map(min, a, b)), list(map(max, a, b))
+        return from_columns(ContactEvent, [self.kind] * len(a), lows, highs, normals)
+
+
+def contact_arrays(
+    entries: Iterable[object], kind: str, *filters: Callable[[Array], Array]
+) -> tuple[Array, Array, Array]:
+    """The two entities and the normal of each event in a log whose sides pass the two filters."""
+    found = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))]
+    for entry in entries:
+        if isinstance(entry, ContactBatch) and entry.kind == kind:
+            found.append(
+                (*entities_of(entry.touches["key"]), entry.touches["nx"], entry.touches["ny"])
+            )
+        elif isinstance(entry, ContactEvent) and entry.kind == kind:
+            found.append(tuple(np.array([each]) for each in (entry.a, entry.b, *entry.normal)))  # type: ignore[arg-type]
+    a, b, nx, ny = map(np.concatenate, zip(*found, strict=True))
+    is_first, is_second = filters
+    as_listed, turned = is_first(a) & is_second(b), is_first(b) & is_second(a)
+    turns, kept = turned & (~as_listed | (b < a)), as_listed | turned
+    normals = np.stack([nx, ny], axis=1) * np.where(turns, -1, 1)[:, None] + 0.0
+    return np.where(turns, b, a)[kept], np.where(turns, a, b)[kept], normals[kept]
+
+
+class Touches(Resource):
+    """The pairs that have entered and not yet exited.
+
+    Attributes:
+        rows: Of `Touch`, sorted by key.
+    """
+
+    def __init__(self, resources: Resources) -> None:
+        self._resources, self._log = resources, resources[EventLog]
+        self._colliders, self._finder = resources[Colliders], resources[ContactFinder]
+        self.rows = self._buffer = self._spare = self._entered = self._exited = Touch.zeros(0)
+        self._by_entity: dict[int, list[int]] | None = None
+        self._is_reported = False
+
+    def of(self, entity: int) -> list[int]:
+        if self._by_entity is None:
+            self._by_entity = defaultdict(list)
+            for a, b in zip(
+                *(side.tolist() for side in entities_of(self.rows["key"])), strict=True
+            ):
+                self._by_entity[a].append(b)
+                self._by_entity[b].append(a)
+        return sorted(self._by_entity.get(entity, ()))
+
+    def report(self) -> None:
+        """Compare this step's contacts, where the bodies are now, with the pairs that touched."""
+        planes, self._is_reported = self._finder.planes(self._resources[Contacts]), True
+        if not (len(planes) or len(self.rows)):
+            return
+        now = with_room(self._spare, len(planes))
+        self._entered = with_room(self._entered, len(planes))
+        self._exited = with_room(self._exited, len(self.rows))
+        touching, enters, exits = compare_touches(
+            self._colliders.space(), planes, self.rows, now, self._entered, self._exited
+        )
+        self._buffer, self._spare, self.rows = now, self._buffer, now[:touching]
+        if enters or exits:
+            self._by_entity = None
+            self._emit(self._exited[:exits], self._entered[:enters])
+
+    def _emit(self, exited: Array, entered: Array) -> None:
+        if len(exited):
+            self._log.emit(ContactBatch("exit", exited.copy()))
+        if len(entered):
+            self._log.emit(ContactBatch("enter", entered.copy()))
+
+    def begin_step(self) -> None:
+        self._is_reported = False
+
+    def end_step(self) -> None:
+        if not self._is_reported:
+            self.report()
+
+    def save(self) -> Array:
+        return self.rows
+
+    def restore(self, saved: Array) -> None:
+        self.rows, self._by_entity = saved, None
