@@ -48,7 +48,12 @@ def write_toy(folder, statement="from toy.parts import part", call="part()"):
 
 
 @pytest.mark.parametrize(
-    "style", [("from toy.parts import part", "part()"), ("from toy import parts", "parts.part()")]
+    "style",
+    [
+        ("from toy.parts import part", "part()"),
+        ("from toy import parts", "parts.part()"),
+        ("from .parts import part", "part()"),
+    ],
 )
 def test_an_edit_two_files_away_is_never_hidden_by_the_cache(tmp_path, style):
     write_toy(tmp_path, *style)
