@@ -29,6 +29,8 @@ def cache_root() -> Path | None:
     ]
     if numba.config.CACHE_DIR:
         places.insert(0, Path(numba.config.CACHE_DIR, "ecs_dino", installation))
+    if numba.config.BOUNDSCHECK:  # numba's own key does not tell checked code from unchecked.
+        places = [place / "boundscheck" for place in places]
     for place in places:
         with contextlib.suppress(OSError):
             place.mkdir(parents=True, exist_ok=True)

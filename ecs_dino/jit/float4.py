@@ -54,12 +54,15 @@ class _Emitter:
     """Writes the LLVM code of one call. Arrays among `arguments` have become their addresses."""
 
     def __init__(self, context: Any, builder: Any, signature: Any, values: Any) -> None:
-        self.builder = builder
+        self.context, self.builder = context, builder
         self.arguments, self.lengths = list(values), {}
         for n, kind in enumerate(signature.args):
             if isinstance(kind, types.Array):
                 array = context.make_array(kind)(context, builder, values[n])
-                self.arguments[n], self.lengths[n] = array.data, array.nitems
+                self.arguments[n], self.lengths[n] = (
+                    array.data,
+                    builder.extract_value(array.shape, 0),
+                )
 
     def shuffle(self, a: Any, b: Any, *picks: int) -> Any:
         return self.builder.shuffle_vector(a, b, ir.VectorType(_INDEX, len(picks))(list(picks)))
@@ -85,7 +88,11 @@ class _Emitter:
         builder, (rows, indices, *_) = self.builder, self.arguments
         rows = builder.bitcast(rows, _TWO.as_pointer())
         places = [builder.load(builder.gep(indices, [_INDEX(lane)])) for lane in range(WIDTH)]
-        return [builder.gep(rows, [builder.zext(place, cgutils.intp_t)]) for place in places]
+        places = [builder.zext(place, cgutils.intp_t) for place in places]
+        if self.context.enable_boundscheck:
+            for place in places:
+                cgutils.do_boundscheck(self.context, builder, place, self.lengths[0])
+        return [builder.gep(rows, [place]) for place in places]
 
     def bits(self, a: Any, relation: str, b: Any) -> Any:
         return self.builder.bitcast(self.builder.fcmp_ordered(relation, a, b), _BITS)
