@@ -26,7 +26,7 @@ def test_a_version_1_config():
     assert Tuning.load(SAMPLES / "tuning-1.toml") == Tuning(gravity=2000, jump_height=150.5, pits=0)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_config_as_people_save_it(file, encoding, newline):
     file.write_bytes(
@@ -59,6 +59,18 @@ def test_a_bad_config_is_explained(file, text, message):
     with pytest.raises(ValueError, match=message) as caught:
         Tuning.load(file)
     assert "some file" in str(caught.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "shift_jis", "gbk"])
+def test_a_comment_in_any_language_and_encoding(file, encoding):
+    file.write_bytes("#重力、速度\ngravity=2500".encode(encoding))
+    assert Tuning.load(file).gravity == 2500
+
+
+def test_a_file_that_is_not_text(file):
+    file.write_bytes(bytes(range(256)))
+    with pytest.raises(ValueError, match="not a text file"):
+        Tuning.load(file)
 
 
 def test_a_config_pasted_from_a_web_page(file):

@@ -3,8 +3,8 @@
 import codecs
 import contextlib
 import json
+import math
 import os
-import re
 import unicodedata
 from pathlib import Path
 
@@ -12,12 +12,8 @@ from ecs_dino.levels.fields import Fields
 from ecs_dino.levels.problems import MAX_DEPTH, MAX_FILE_BYTES, LevelError
 from ecs_dino.levels.tiled.tmx import parse_xml
 
-# UTF-32's little-endian mark starts with UTF-16's.
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
+_UNICODE = "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"
+_WESTERN = "cp1252", "latin_1"  # The second takes the five bytes that the first leaves undefined.
 _TELLTALE_KEYS = {"map": "layers", "template": "object", "tileset": "tilewidth"}
 
 
@@ -82,17 +78,23 @@ def _read(path: Path, kind: str) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    for marks, encoding in _MARKS:
-        if data.startswith(marks):
-            return data.decode(encoding, "replace")
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-    # An editor that saves in another encoding leaves the declaration alone, so UTF-8 comes first.
-    declared = [name.decode() for name in _DECLARED_ENCODING.findall(data[:200])]
-    for encoding in ("utf-8", *declared):
-        with contextlib.suppress(UnicodeError, LookupError):
-            return data.decode(encoding)
-    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
+    from charset_normalizer import from_bytes, utils  # Slow to import, and few games need it.
+
+    declared = utils.any_specified_encoding(data, search_zone=200) or "utf_8"
+    legacy = _WESTERN if declared.startswith(("utf", "ascii")) else (declared,)
+    matches = from_bytes(
+        data.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=[*_UNICODE, *legacy],
+        # An editor that saves as UTF-8 leaves the declaration alone, so UTF-8 comes first.
+        preemptive_behaviour=False,
+        # Names and tile data do not read like prose: judge by the markup that a file starts with.
+        steps=1,
+        chunk_size=32,
+        threshold=math.inf,
+    )
+    if (best := matches.best()) is None:
+        raise LevelError(f"the text is not in {declared}, as it declares; save it as UTF-8.")
+    return str(best)
 
 
 def _parse_json(text: str) -> dict[str, object]:

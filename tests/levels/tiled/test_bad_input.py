@@ -112,6 +112,8 @@ def test_files_that_are_not_maps(tmp_path):
     ]:
         path.write_text(text)
         assert cause in refusal(path)
+    path.write_bytes(b'<?xml version="1.0" encoding="Shift_JIS"?><map a="\x81"/>\n')
+    assert "not in shift_jis" in refusal(path)
     os.truncate(path, (128 << 20) + 1)
     assert "134,217,729 bytes is past the limit" in refusal(path)
 

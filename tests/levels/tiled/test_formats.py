@@ -123,6 +123,10 @@ EDITS = {
     "BOM": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
     "UTF-16 with no BOM": lambda text: text.encode("utf-16-be"),
+    "UTF-16 LE with no BOM": lambda text: text.encode("utf-16-le"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "BOM before Windows-1252": lambda text: "".encode("utf-8-sig") + text.encode("cp1252"),
+    "stale declaration": lambda text: text.replace("UTF-8", "ISO-8859-1"),
     "Windows-1252": lambda text: text.encode("cp1252"),
     "declared encoding": lambda text: (
         text.replace("UTF-8", "ISO-8859-15").encode("iso-8859-15") if text.startswith("<") else text
@@ -135,6 +139,24 @@ def test_saved_another_way(tmp_path, edit):
     (tmp_path / "map.dtd").write_text("Reading this would be an error: <")
     check(tmp_path, edit(TMX))
     check(tmp_path, edit(json.dumps(json_map(), indent=1, ensure_ascii=False)), "level.json")
+
+
+@pytest.mark.parametrize(
+    ("name", "declared", "saved"),
+    [
+        ("地面", "Shift_JIS", "shift_jis"),
+        ("земля", "windows-1251", "cp1251"),
+        ("Łódź", "ISO-8859-2", "iso-8859-2"),
+        ("🦖", "UTF-8", "utf-8"),
+        ("é", "UTF-8", "cp1252"),
+        ("œ", "UTF-8", "cp1252"),
+    ],
+)
+def test_the_one_name_in_a_short_file(tmp_path, name, declared, saved):
+    text = f"""<?xml version="1.0" encoding="{declared}"?>
+    <map width="1" height="1" tilewidth="8" tileheight="8"><objectgroup name="{name}"/></map>"""
+    (tmp_path / "level.tmx").write_bytes(text.encode(saved))
+    assert load_level(World(), tmp_path / "level.tmx").layers[0].name == name
 
 
 @pytest.mark.parametrize("name", ["set.tsx", "set.tsj"])
