@@ -19,7 +19,7 @@ from numba.core import event
 
 from ecs_dino._garbage import short_collections
 from ecs_dino.runner import DOWN, JUMP, Replay
-from ecs_dino.runner.session import Sitting
+from ecs_dino.runner.session import Session
 
 
 def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
@@ -29,8 +29,8 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
         tempfile.TemporaryDirectory() as folder,
         mock.patch.dict(os.environ, XDG_DATA_HOME=folder, HOME=folder),
     ):
-        sitting = Sitting(seed, title=False)
-    stage, times = sitting.stage, np.empty((len(buttons), 2))
+        session = Session(seed, title=False)
+    stage, times = session.stage, np.empty((len(buttons), 2))
     stage.picture(1)
     collections = gc.get_stats()[-1]["collections"]
     with short_collections(), event.install_recorder("numba:compile") as compiles:
@@ -41,7 +41,7 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
             stage.world.step()
             stage.picture(1)
             times[frame] = time.perf_counter() - wall, time.thread_time() - cpu
-    figures = {"frames": sitting.game.world.steps, "compiles": len(compiles.buffer) / 2}
+    figures = {"frames": session.game.world.steps, "compiles": len(compiles.buffer) / 2}
     figures["full collections"] = gc.get_stats()[-1]["collections"] - collections
     for clock, column in zip(("wall", "cpu"), times.T * 1000, strict=True):
         median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()

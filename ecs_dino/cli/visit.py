@@ -90,13 +90,13 @@ class _Outlines(System):
     def __init__(self, level: Level) -> None:
         lines, reach = [], level.tile_size[0] / 4
         for found in level.objects:
-            thing, points = found._thing, found.points
-            if thing.stamp or thing.caption or not (thing.visible and found._layer.visible):
+            thing, points = found._map_object, found.points
+            if thing.placed_tile or thing.caption or not (thing.visible and found._layer.visible):
                 continue
             if len(points) == 1:
                 lines += list(np.add(points, np.multiply(_CROSS, reach)))
             else:
-                closed = points if thing.figure.kind == "line" else [*points, points[0]]
+                closed = points if thing.outline.kind == "line" else [*points, points[0]]
                 lines += list(np.array(list(itertools.pairwise(closed))))
         self.lines = np.reshape(lines, (-1, 2, 2))
 

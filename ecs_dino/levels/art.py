@@ -30,8 +30,12 @@ class Art:
         self._z: dict[Layer | MapObject, float] = {}
         for place, layer in enumerate(model.layers, -len(model.layers)):
             z = self._z[layer] = place if layer.z is None else layer.z
-            things = sorted(layer.things, key=lambda thing: -thing.pivot[1] * layer.sorts_by_y)
-            self._z |= {thing: z + n / len(things) / 2 for n, thing in enumerate(things)}
+            map_objects = sorted(
+                layer.objects, key=lambda map_object: -map_object.pivot[1] * layer.sorts_by_y
+            )
+            self._z |= {
+                map_object: z + n / len(map_objects) / 2 for n, map_object in enumerate(map_objects)
+            }
 
     def scenery(self) -> list[list[Any]]:
         """The components of each entity that the map needs, but for its objects."""
@@ -49,27 +53,27 @@ class Art:
             if layer.grid and layer.grid.cells.any():
                 corner = Position(layer.grid.left, layer.grid.bottom)
                 entities.append([corner, self._tiles(layer.grid, layer)])
-            elif layer.image and layer.image.stamp:
-                image, (across, upward) = layer.image.stamp.tile.picture(), layer.repeat
+            elif layer.image and layer.image.placed_tile:
+                image, (across, upward) = layer.image.placed_tile.tile.picture(), layer.repeat
                 style = self._style(layer)
                 backdrop = Backdrop(Image(image), repeat_x=across, repeat_y=upward, **style)
                 entities.append([Position(*layer.image.corner), backdrop])
         return entities
 
-    def of(self, thing: MapObject, layer: Layer) -> list[Any]:
+    def of(self, map_object: MapObject, layer: Layer) -> list[Any]:
         """New components that draw an object, for an entity whose Position is its corner."""
         style = self._style(layer)
-        style["z"] = self._z.get(thing, style["z"])
-        style["opacity"] *= thing.opacity
-        style["visible"] &= thing.visible
-        if thing.caption:
-            return [_text(thing.caption, thing, style)]
-        if thing.stamp is None or thing.stamp.tile.is_marker:
+        style["z"] = self._z.get(map_object, style["z"])
+        style["opacity"] *= map_object.opacity
+        style["visible"] &= map_object.visible
+        if map_object.caption:
+            return [_text(map_object.caption, map_object, style)]
+        if map_object.placed_tile is None or map_object.placed_tile.tile.is_marker:
             return []
-        look = self._look(thing.stamp.tile)
+        look = self._look(map_object.placed_tile.tile)
         if isinstance(look, Image):
-            return [_sprite(look, thing.stamp, thing, style)]
-        sprite = _sprite(look.frames[0], thing.stamp, thing, style)
+            return [_sprite(look, map_object.placed_tile, map_object, style)]
+        sprite = _sprite(look.frames[0], map_object.placed_tile, map_object, style)
         return [sprite, Animation({"tile": look}, playing="tile")]
 
     def _style(self, layer: Layer) -> dict[str, Any]:
@@ -92,49 +96,57 @@ class Art:
         return self._looks[tile]
 
     def _tiles(self, grid: Grid, layer: Layer) -> TileLayer:
-        stamps = {n: stamp for n, stamp in enumerate(grid.stamps, 1) if not stamp.tile.is_marker}
-        flips = np.array([0, *map(_flip_bits, grid.stamps)], np.uint8)
+        placed_tiles = {
+            n: placed_tile
+            for n, placed_tile in enumerate(grid.placed_tiles, 1)
+            if not placed_tile.tile.is_marker
+        }
+        flips = np.array([0, *map(_flip_bits, grid.placed_tiles)], np.uint8)
         return TileLayer(
             grid.cells,
-            {n: self._look(stamp.tile) for n, stamp in stamps.items()},
+            {n: self._look(placed_tile.tile) for n, placed_tile in placed_tiles.items()},
             self._map.tile_size,
             flips=flips[grid.cells] if flips.any() else None,
-            tile_offsets={n: stamp.frame.bounds[:2] for n, stamp in stamps.items()},
-            tile_sizes={n: stamp.drawn_size for n, stamp in stamps.items()},
+            tile_offsets={
+                n: placed_tile.frame.bounds[:2] for n, placed_tile in placed_tiles.items()
+            },
+            tile_sizes={n: placed_tile.drawn_size for n, placed_tile in placed_tiles.items()},
             **self._style(layer),
         )
 
 
-def _flip_bits(stamp: PlacedTile) -> int:
+def _flip_bits(placed_tile: PlacedTile) -> int:
     return (
-        stamp.flip_x * TileLayer.FLIP_X
-        | stamp.flip_y * TileLayer.FLIP_Y
-        | stamp.transposed * TileLayer.FLIP_DIAGONAL
+        placed_tile.flip_x * TileLayer.FLIP_X
+        | placed_tile.flip_y * TileLayer.FLIP_Y
+        | placed_tile.transposed * TileLayer.FLIP_DIAGONAL
     )
 
 
-def _sprite(image: Image, stamp: PlacedTile, thing: MapObject, style: dict[str, Any]) -> Sprite:
-    flip_x, flip_y, turn = stamp.flip_x, stamp.flip_y, 0
-    if stamp.transposed:  # Which is a flip and then a quarter turn.
-        flip_x, flip_y, turn = not stamp.flip_y, stamp.flip_x, 90
-    (left, bottom, right, top), (width, height) = thing.bounds, stamp.drawn_size
+def _sprite(
+    image: Image, placed_tile: PlacedTile, map_object: MapObject, style: dict[str, Any]
+) -> Sprite:
+    flip_x, flip_y, turn = placed_tile.flip_x, placed_tile.flip_y, 0
+    if placed_tile.transposed:  # Which is a flip and then a quarter turn.
+        flip_x, flip_y, turn = not placed_tile.flip_y, placed_tile.flip_x, 90
+    (left, bottom, right, top), (width, height) = map_object.bounds, placed_tile.drawn_size
     return Sprite(
         image,
         anchor=(0.5, 0.5),
         offset=((right - left) / 2, (top - bottom) / 2),
         scale=(width / image.width, height / image.height),
-        rotation=thing.rotation + turn,
+        rotation=map_object.rotation + turn,
         flip_x=flip_x,
         flip_y=flip_y,
         **style,
     )
 
 
-def _text(caption: Caption, thing: MapObject, style: dict[str, Any]) -> Text:
+def _text(caption: Caption, map_object: MapObject, style: dict[str, Any]) -> Text:
     anchor = _ALIGNMENT.get(caption.align_x, 0.0), _ALIGNMENT.get(caption.align_y, 0.0)
-    left, bottom, right, top = thing.figure.bounds
+    left, bottom, right, top = map_object.outline.bounds
     held = left + anchor[0] * (right - left), bottom + anchor[1] * (top - bottom)
-    x, y = thing.in_world(Outline("line", np.array([held]))).points[0] - thing.corner
+    x, y = map_object.in_world(Outline("line", np.array([held]))).points[0] - map_object.corner
     color = np.multiply(caption.color, (*style.pop("tint"), 255)) // 255
     # Tiled fits a box to one line in its own font, which may be narrower than ours.
     wraps = caption.wraps and right > left and top - bottom >= 2 * caption.size
@@ -150,6 +162,6 @@ def _text(caption: Caption, thing: MapObject, style: dict[str, Any]) -> Text:
         italic=caption.italic,
         anchor=anchor,
         offset=(x, y),
-        rotation=thing.rotation,
+        rotation=map_object.rotation,
         **style,
     )

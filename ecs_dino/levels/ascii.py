@@ -55,8 +55,10 @@ def ascii_level(
         characters = [chr(code) for code in used if code and chr(code) not in _EMPTY]
         numbers = np.zeros(max(used, default=0) + 1, np.min_scalar_type(len(characters)))
         numbers[[ord(character) for character in characters]] = range(1, len(characters) + 1)
-        stamps = [PlacedTile(_tile(character, side), (side, side)) for character in characters]
-        layer = Layer("ascii", "tiles", grid=Grid(numbers[codes], stamps, 0.0, 0.0))
+        placed_tiles = [
+            PlacedTile(_tile(character, side), (side, side)) for character in characters
+        ]
+        layer = Layer("ascii", "tiles", grid=Grid(numbers[codes], placed_tiles, 0.0, 0.0))
         bounds = (0.0, 0.0, codes.shape[1] * side, codes.shape[0] * side)
         plan = Plan(Map((side, side), bounds, [layer]), spawners, [])
     return plan.carry_out(world, _NAME)

@@ -69,15 +69,17 @@ def collider_options(marks: Marks) -> dict[str, Any]:
     }
 
 
-def thing_solids(thing: MapObject, layer: Layer) -> list[Solid]:
+def object_solids(map_object: MapObject, layer: Layer) -> list[Solid]:
     """One collider for each kind of hitbox that an object has."""
-    x, y = thing.corner
+    x, y = map_object.corner
     shapes: dict[Marks, list[Shape]] = {}
-    for figure, own in thing.hitboxes:
-        marks = layer.marks_for(own.over(thing.marks), thing.stamp)
-        if marks.collides and (shape := thing.shape_of(figure)):
+    for outline, own in map_object.hitboxes:
+        marks = layer.marks_for(own.over(map_object.marks), map_object.placed_tile)
+        if marks.collides and (shape := map_object.shape_of(outline)):
             shapes.setdefault(marks, []).append(shape)
-    part = LevelPart(layer.name, thing.name, thing.class_name, layer.properties | thing.properties)
+    part = LevelPart(
+        layer.name, map_object.name, map_object.class_name, layer.properties | map_object.properties
+    )
     return [
         Solid(x, y, shape, marks, part)
         for marks, parts in shapes.items()
@@ -88,11 +90,11 @@ def thing_solids(thing: MapObject, layer: Layer) -> list[Solid]:
 def grid_solids(grid: Grid, layer: Layer, cell: Point, already: int) -> list[Solid]:
     """Tiles merge where they have the same box, marks, class and properties."""
     groups: dict[tuple[Shape, Marks, str], tuple[LevelPart, list[int]]] = {}
-    for number, stamp in enumerate(grid.stamps):
-        tile = stamp.tile
-        for figure, own in stamp.hitboxes:
-            marks = layer.marks_for(own.over(tile.marks), stamp)
-            if marks.collides and (shape := figure.shape()):
+    for number, placed_tile in enumerate(grid.placed_tiles):
+        tile = placed_tile.tile
+        for outline, own in placed_tile.hitboxes:
+            marks = layer.marks_for(own.over(tile.marks), placed_tile)
+            if marks.collides and (shape := outline.shape()):
                 part = LevelPart(
                     layer.name, "", tile.class_name, layer.properties | tile.properties
                 )

@@ -12,7 +12,7 @@ from ecs_dino._checks import Point, unknown
 from ecs_dino.components import Position
 from ecs_dino.ecs import esper_bridge
 from ecs_dino.levels.art import Art
-from ecs_dino.levels.colliders import Solid, grid_solids, thing_solids
+from ecs_dino.levels.colliders import Solid, grid_solids, object_solids
 from ecs_dino.levels.fields import ObjectId, Properties, Rgba
 from ecs_dino.levels.marks import plain
 from ecs_dino.levels.model import Grid, Layer, Map, MapObject
@@ -123,16 +123,16 @@ class Plan:
         left_over = [self._take_objects(layer) for layer in model.layers]
         self._link_objects()
         self._note_near_misses()
-        for layer, things in zip(model.layers, left_over, strict=True):
+        for layer, map_objects in zip(model.layers, left_over, strict=True):
             with inside(f"layer {layer.name!r}"):
                 if layer.grid:
                     self._solids += grid_solids(
                         layer.grid, layer, model.tile_size, len(self._solids)
                     )
-                for thing in things:
-                    self._solids += thing_solids(thing, layer)
-                    if picture := self._art.of(thing, layer):
-                        self._pictures.append([Position(*thing.corner), *picture])
+                for map_object in map_objects:
+                    self._solids += object_solids(map_object, layer)
+                    if picture := self._art.of(map_object, layer):
+                        self._pictures.append([Position(*map_object.corner), *picture])
         self._pictures += self._art.scenery()
 
     def _spawner(self, *names: str) -> str | None:
@@ -145,10 +145,12 @@ class Plan:
         self.layers.append(LevelLayer(layer.name, layer.kind, tiles, collision, layer.properties))
         left_over = []
         with inside(f"layer {layer.name!r}"):
-            for thing in self._lift_tiles(layer.grid, layer) if layer.grid else layer.things:
-                self.objects.append(found := LevelObject(thing, layer, self._art))
-                if (key := self._spawner(thing.class_name, thing.name, layer.name)) is None:
-                    left_over.append(thing)
+            for map_object in self._lift_tiles(layer.grid, layer) if layer.grid else layer.objects:
+                self.objects.append(found := LevelObject(map_object, layer, self._art))
+                if (
+                    key := self._spawner(map_object.class_name, map_object.name, layer.name)
+                ) is None:
+                    left_over.append(map_object)
                 else:
                     found.components()  # Meets any fault in its shape or image before any spawn.
                     self._calls.append((key, found))
@@ -158,8 +160,8 @@ class Plan:
         """Take out of a grid the tiles that are to be objects."""
         numbers = [
             number
-            for number, stamp in enumerate(grid.stamps)
-            if stamp.tile.is_marker or self._spawner(stamp.tile.class_name, layer.name)
+            for number, placed_tile in enumerate(grid.placed_tiles)
+            if placed_tile.tile.is_marker or self._spawner(placed_tile.tile.class_name, layer.name)
         ]
         if not numbers:
             return []
@@ -167,7 +169,7 @@ class Plan:
         refuse_past(MAX_OBJECTS, len(self.objects) + int(np.count_nonzero(lifted)), "objects")
         placements = grid.placements(lifted, self.map.tile_size)
         grid.cells[lifted] = 0
-        return [MapObject.of_tile(stamp, corner) for stamp, corner in placements]
+        return [MapObject.of_tile(placed_tile, corner) for placed_tile, corner in placements]
 
     def _link_objects(self) -> None:
         """Put the objects that properties refer to in place of their ids."""

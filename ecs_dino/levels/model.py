@@ -57,16 +57,16 @@ class PlacedTile(NamedTuple):
     def drawn_size(self) -> Point:
         return self.tile.size[0] * self.scale[0], self.tile.size[1] * self.scale[1]
 
-    def place(self, figure: Outline) -> Outline:
+    def place(self, outline: Outline) -> Outline:
         """From the tile's coordinates to ones that start at the bottom left of its cell."""
         (width, height), (scale_x, scale_y) = self.tile.size, self.scale
-        figure = figure.moved(-width / 2, -height / 2).scaled(scale_x, scale_y)
+        outline = outline.moved(-width / 2, -height / 2).scaled(scale_x, scale_y)
         width, height = self.size
         if self.transposed:
-            figure, width, height = figure.transposed().scaled(-1, -1), height, width
-        figure = figure.scaled(-1 if self.flip_x else 1, -1 if self.flip_y else 1)
+            outline, width, height = outline.transposed().scaled(-1, -1), height, width
+        outline = outline.scaled(-1 if self.flip_x else 1, -1 if self.flip_y else 1)
         dx, dy = self.tile.offset
-        return figure.moved(width / 2 + dx * scale_x, height / 2 + dy * scale_y)
+        return outline.moved(width / 2 + dx * scale_x, height / 2 + dy * scale_y)
 
     @property
     def frame(self) -> Outline:
@@ -75,33 +75,33 @@ class PlacedTile(NamedTuple):
 
     @property
     def hitboxes(self) -> list[tuple[Outline, Marks]]:
-        placed = [(self.place(figure), marks) for figure, marks in self.tile.hitboxes]
+        placed = [(self.place(outline), marks) for outline, marks in self.tile.hitboxes]
         silhouette = self.tile.silhouette
         return placed or [(self.place(silhouette) if silhouette else self.frame, Marks())]
 
 
 @dataclass(eq=False)
 class Grid:
-    """Cells that hold 0, or 1 more than an index into `stamps`. Row 0 is on top."""
+    """Cells that hold 0, or 1 more than an index into `placed_tiles`. Row 0 is on top."""
 
     cells: Array
-    stamps: list[PlacedTile]
+    placed_tiles: list[PlacedTile]
     left: float
     bottom: float
 
     def holding(self, numbers: list[int]) -> Array:
-        """Which cells hold any of these stamps."""
-        wanted = np.zeros(len(self.stamps) + 1, bool)
+        """Which cells hold any of these placed tiles."""
+        wanted = np.zeros(len(self.placed_tiles) + 1, bool)
         wanted[1:][numbers] = True
         return np.asarray(wanted[self.cells])
 
     def placements(self, chosen: Array, cell_size: Point) -> list[tuple[PlacedTile, Point]]:
-        """The stamp and the bottom left of each chosen cell, in reading order."""
+        """The placed tile and the bottom left of each chosen cell, in reading order."""
         rows, columns = np.nonzero(chosen)
         xs = self.left + columns * cell_size[0]
         ys = self.bottom + (len(self.cells) - 1 - rows) * cell_size[1]
         held = zip(self.cells[chosen].tolist(), xs.tolist(), ys.tolist(), strict=True)
-        return [(self.stamps[number - 1], (x, y)) for number, x, y in held]
+        return [(self.placed_tiles[number - 1], (x, y)) for number, x, y in held]
 
 
 class Caption(NamedTuple):
@@ -118,10 +118,10 @@ class Caption(NamedTuple):
 
 @dataclass(eq=False)
 class MapObject:
-    """An object. Its figures are relative to `pivot`, and not yet turned by `rotation`."""
+    """An object. Its outlines are relative to `pivot`, and not yet turned by `rotation`."""
 
     pivot: Point
-    figure: Outline
+    outline: Outline
     id: int = 0
     name: str = ""
     class_name: str = ""
@@ -130,17 +130,19 @@ class MapObject:
     rotation: float = 0.0  # Degrees anticlockwise.
     opacity: float = 1.0
     visible: bool = True
-    stamp: PlacedTile | None = None
+    placed_tile: PlacedTile | None = None
     hitboxes: list[tuple[Outline, Marks]] = field(default_factory=list)
     caption: Caption | None = None
 
     @classmethod
-    def of_tile(cls, stamp: PlacedTile, pivot: Point, anchor: Point = (0.0, 0.0)) -> "MapObject":
-        tile = stamp.tile
-        if (key := (stamp[1:], anchor)) not in tile.placed:
-            corner = -anchor[0] * stamp.size[0], -anchor[1] * stamp.size[1]
-            hitboxes = [(figure.moved(*corner), marks) for figure, marks in stamp.hitboxes]
-            tile.placed[key] = stamp.frame.moved(*corner), hitboxes
+    def of_tile(
+        cls, placed_tile: PlacedTile, pivot: Point, anchor: Point = (0.0, 0.0)
+    ) -> "MapObject":
+        tile = placed_tile.tile
+        if (key := (placed_tile[1:], anchor)) not in tile.placed:
+            corner = -anchor[0] * placed_tile.size[0], -anchor[1] * placed_tile.size[1]
+            hitboxes = [(outline.moved(*corner), marks) for outline, marks in placed_tile.hitboxes]
+            tile.placed[key] = placed_tile.frame.moved(*corner), hitboxes
         frame, hitboxes = tile.placed[key]
         return cls(
             pivot,
@@ -148,27 +150,27 @@ class MapObject:
             class_name=tile.class_name,
             properties=dict(tile.properties),
             marks=tile.marks,
-            stamp=stamp,
+            placed_tile=placed_tile,
             hitboxes=hitboxes,
         )
 
-    def in_world(self, figure: Outline) -> Outline:
-        return figure.turned(self.rotation).moved(*self.pivot)
+    def in_world(self, outline: Outline) -> Outline:
+        return outline.turned(self.rotation).moved(*self.pivot)
 
     @cached_property
     def bounds(self) -> Bounds:
-        return self.in_world(self.figure).bounds
+        return self.in_world(self.outline).bounds
 
     @property
     def corner(self) -> Point:
         """The bottom left of its bounds, which is the Position of whatever is made from it."""
         return self.bounds[:2]
 
-    def shape_of(self, figure: Outline) -> Shape | None:
-        """One of its figures as a shape about `corner`."""
-        left, bottom, _, _ = self.figure.turned(self.rotation).bounds
+    def shape_of(self, outline: Outline) -> Shape | None:
+        """One of its outlines as a shape about `corner`."""
+        left, bottom, _, _ = self.outline.turned(self.rotation).bounds
         with inside(f"object {self.id or repr(self.name)}"):
-            return figure.turned(self.rotation).moved(-left, -bottom).shape()
+            return outline.turned(self.rotation).moved(-left, -bottom).shape()
 
 
 @dataclass(eq=False)
@@ -187,16 +189,16 @@ class Layer:
     visible: bool = True
     z: float | None = None
     grid: Grid | None = None
-    things: list[MapObject] = field(default_factory=list)
+    objects: list[MapObject] = field(default_factory=list)
     sorts_by_y: bool = False
     repeat: tuple[bool, bool] = (False, False)
     image: MapObject | None = None
 
-    def marks_for(self, own: Marks, stamp: PlacedTile | None) -> Marks:
+    def marks_for(self, own: Marks, placed_tile: PlacedTile | None) -> Marks:
         """A layer marked "none" is scenery, even if it is painted with solid tiles."""
         if self.marks.collision == "none":
             return self.marks
-        is_exempt = self.only_hitboxes and not (stamp and stamp.tile.hitboxes)
+        is_exempt = self.only_hitboxes and not (placed_tile and placed_tile.tile.hitboxes)
         return own if is_exempt else own.over(self.marks)
 
 

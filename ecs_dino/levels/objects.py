@@ -31,31 +31,33 @@ class LevelObject:
         entity: What its spawn function returned, if that was an entity; otherwise None.
     """
 
-    def __init__(self, thing: MapObject, layer: Layer, art: Art) -> None:
-        self._thing, self._layer, self._art = thing, layer, art
-        self.id: int = thing.id
-        self.name: str = thing.name
-        self.class_name: str = thing.class_name
+    def __init__(self, map_object: MapObject, layer: Layer, art: Art) -> None:
+        self._map_object, self._layer, self._art = map_object, layer, art
+        self.id: int = map_object.id
+        self.name: str = map_object.name
+        self.class_name: str = map_object.class_name
         self.layer: str = layer.name
-        self.properties: Properties = thing.properties
-        left, bottom, right, top = thing.bounds
+        self.properties: Properties = map_object.properties
+        left, bottom, right, top = map_object.bounds
         self.x: float = left
         self.y: float = bottom
         self.width: float = right - left
         self.height: float = top - bottom
-        self.rotation: float = thing.rotation
-        self.text: str = thing.caption.text if thing.caption else ""
+        self.rotation: float = map_object.rotation
+        self.text: str = map_object.caption.text if map_object.caption else ""
         self.entity: int | None = None
 
     @property
     def points(self) -> list[Point]:
         """Its outline in the world, in the order drawn. A polyline's make a path."""
-        return [(x, y) for x, y in self._thing.in_world(self._thing.figure).outline.tolist()]
+        return [
+            (x, y) for x, y in self._map_object.in_world(self._map_object.outline).vertices.tolist()
+        ]
 
     @cached_property
     def shape(self) -> Shape | None:
         """Its outline or its tile's collision shapes, about (x, y). None for a point or text."""
-        shapes = (self._thing.shape_of(figure) for figure, _ in self._thing.hitboxes)
+        shapes = (self._map_object.shape_of(outline) for outline, _ in self._map_object.hitboxes)
         return united([shape for shape in shapes if shape])
 
     def components(self, shape: Shape | None = None, **collider: Any) -> tuple[Any, ...]:
@@ -67,11 +69,11 @@ class LevelObject:
         """
         parts: list[Any] = [Position(self.x, self.y)]
         if shape := shape or self.shape:
-            marks = self._layer.marks_for(self._thing.marks, self._thing.stamp)
+            marks = self._layer.marks_for(self._map_object.marks, self._map_object.placed_tile)
             parts.append(Collider(shape, **collider_options(marks) | collider))
         elif collider:
             raise ValueError(f"{self!r} has no area to collide with; give components() a shape.")
-        return (*parts, *self._art.of(self._thing, self._layer))
+        return (*parts, *self._art.of(self._map_object, self._layer))
 
     def __repr__(self) -> str:
         label = " ".join(repr(word) for word in (self.class_name, self.name) if word) or self.id

@@ -63,7 +63,7 @@ class Outline:
         return type(self)(self.kind, np.stack([x * cos - y * sin, x * sin + y * cos], axis=1))
 
     @property
-    def outline(self) -> Array:
+    def vertices(self) -> Array:
         if self.kind != "ellipse":
             return self.points
         first, second, third, _ = self.points
@@ -72,7 +72,7 @@ class Outline:
 
     @property
     def bounds(self) -> Bounds:
-        xs, ys = self.outline.T.tolist()
+        xs, ys = self.vertices.T.tolist()
         return min(xs), min(ys), max(xs), max(ys)
 
     def shape(self) -> Shape | None:
@@ -86,7 +86,7 @@ class Outline:
             return united(_strokes(self.points))
         if self.kind == "ellipse" and (circle := self._circle()):
             return circle
-        outline = self.outline
+        outline = self.vertices
         try:
             return _filled(outline)
         except ValueError:

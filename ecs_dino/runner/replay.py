@@ -84,7 +84,7 @@ class Recorder:
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """The runs of one sitting.
+    """The runs of one session.
 
     Attributes:
         tuning: Of them all.

@@ -31,7 +31,7 @@ def new_seed() -> int:
     return random.SystemRandom().randrange(100_000)
 
 
-class Sitting(System):
+class Session(System):
     """Runs one game after another on a stage, from the input of the stage's world.
 
     Args:
@@ -157,7 +157,7 @@ class Sitting(System):
         self.stage.show(self.game, [self._recorder.pose], ghost=ghost, is_running=is_running)
 
     def finish(self) -> Replay:
-        """End the sitting, and return all its runs."""
+        """End the session, and return all its runs."""
         if not self._is_kept and (self.game.world.steps or not self._runs):
             self._keep()
         return Replay(self._tuning, self._runs)
@@ -177,16 +177,16 @@ def play(
         screenshot: Where to save the last frame.
     """
     load_kernels(draws=True)
-    sitting = Sitting(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
+    session = Session(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
     _compile(ai, tuning)
-    app = window(sitting.stage)
-    app.on_focus_lost = sitting.pause
+    app = window(session.stage)
+    app.on_focus_lost = session.pause
     # Ctrl+C is like Escape: the score and the recording are worth keeping.
     with contextlib.suppress(KeyboardInterrupt):
         app.run(steps=steps)
-    played = sitting.finish()
+    played = session.finish()
     if screenshot:
-        save_png(sitting.stage.picture(), screenshot)
+        save_png(session.stage.picture(), screenshot)
     return played
 
 

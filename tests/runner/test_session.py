@@ -5,7 +5,7 @@ import pytest
 
 from ecs_dino.components import Animation, Position, Sprite, Text
 from ecs_dino.runner import Game, Pose, Stage
-from ecs_dino.runner.session import Sitting
+from ecs_dino.runner.session import Session
 from ecs_dino.runner.stage import sounds
 
 
@@ -14,14 +14,14 @@ def data_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_data_path", lambda *a, **k: tmp_path)
 
 
-def tap(sitting, key, then=1):
-    sitting.stage.world.input.tap(key)
-    sitting.stage.world.step(then)
+def tap(session, key, then=1):
+    session.stage.world.input.tap(key)
+    session.stage.world.step(then)
 
 
-def die(sitting):
-    while sitting.screen == "running":
-        sitting.stage.world.step()
+def die(session):
+    while session.screen == "running":
+        session.stage.world.step()
 
 
 def words(stage):
@@ -30,46 +30,46 @@ def words(stage):
 
 @pytest.mark.parametrize("key", ["space", "up_arrow", "mouse_left", "pad_a"])
 def test_the_title_waits_for_a_press_and_each_of_these_jumps(key):
-    sitting, heard = Sitting(1), sounds()["jump"].plays
-    sitting.stage.world.step(50)
-    assert (sitting.screen, sitting.game.world.steps) == ("title", 0)
-    assert "COURSE 1" in words(sitting.stage)
-    tap(sitting, key, 40)
-    tap(sitting, key, 2)
-    assert sitting.game.result().jumps == 2
+    session, heard = Session(1), sounds()["jump"].plays
+    session.stage.world.step(50)
+    assert (session.screen, session.game.world.steps) == ("title", 0)
+    assert "COURSE 1" in words(session.stage)
+    tap(session, key, 40)
+    tap(session, key, 2)
+    assert session.game.result().jumps == 2
     assert sounds()["jump"].plays == heard + 2
 
 
 def test_losing_focus_pauses_and_the_press_that_resumes_is_no_jump():
-    sitting = Sitting(1, title=False)
-    sitting.stage.world.step(10)
-    sitting.pause()
-    sitting.stage.world.step(500)
-    assert sitting.game.world.steps == 10
-    sitting.stage.world.input.press("space")
-    sitting.stage.world.step(5)
-    assert (sitting.game.world.steps, sitting.game.result().jumps) == (15, 0)
+    session = Session(1, title=False)
+    session.stage.world.step(10)
+    session.pause()
+    session.stage.world.step(500)
+    assert session.game.world.steps == 10
+    session.stage.world.input.press("space")
+    session.stage.world.step(5)
+    assert (session.game.world.steps, session.game.result().jumps) == (15, 0)
 
 
 def test_restarting_waits_a_moment_and_the_replay_holds_every_life():
-    sitting = Sitting(1, title=False)
-    tap(sitting, "space")
-    die(sitting)
-    first = sitting.game.result()
-    tap(sitting, "space", 40)
-    assert sitting.screen == "over"
-    assert "cactus" in words(sitting.stage)
-    tap(sitting, "space", 20)
-    played = sitting.finish()
+    session = Session(1, title=False)
+    tap(session, "space")
+    die(session)
+    first = session.game.result()
+    tap(session, "space", 40)
+    assert session.screen == "over"
+    assert "cactus" in words(session.stage)
+    tap(session, "space", 20)
+    played = session.finish()
     assert (played.result.steps, played.result.jumps) == (first.steps + 20, 2)
     assert played.rerun() == played.result
 
 
 def test_the_best_run_comes_back_as_a_ghost_that_changes_nothing():
-    first = Sitting(1, title=False)
+    first = Session(1, title=False)
     first.stage.world.input.press("space")
     die(first)
-    second = Sitting(2)
+    second = Session(2)
     assert f"BEST {first.game.result().score:05}" in words(second.stage)
     tap(second, "b", 18)
     dinos = second.stage.world.query(Animation, Sprite, Position)
@@ -81,9 +81,9 @@ def test_the_best_run_comes_back_as_a_ghost_that_changes_nothing():
 
 
 def test_an_ai_sets_no_high_score(tmp_path):
-    sitting = Sitting(1, ai="reflex")
-    die(sitting)
-    sitting.finish()
+    session = Session(1, ai="reflex")
+    die(session)
+    session.finish()
     assert not list(tmp_path.iterdir())
 
 

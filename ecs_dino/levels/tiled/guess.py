@@ -41,20 +41,20 @@ def guess_collision(layers: list[Layer]) -> None:
             _mark(layer, kind)
     # Someone who draws a collision shape on a tile means it to collide.
     for layer in unnamed:
-        if any(stamp.tile.hitboxes for stamp in _stamps(layer)):
+        if any(placed_tile.tile.hitboxes for placed_tile in _placed_tiles(layer)):
             layer.only_hitboxes = True
             _mark(layer, "solid")
     for kind in ("tiles", "objects"):
         if not any(layer.marks.collision == "solid" for layer in layers):
             for layer in unnamed:
-                if layer.kind == kind and all(map(_is_bare_outline, layer.things)):
+                if layer.kind == kind and all(map(_is_bare_outline, layer.objects)):
                     _mark(layer, "solid")
 
 
 def _mark(layer: Layer, kind: str) -> None:
     layer.marks = layer.marks._replace(collision=kind)
     if layer.grid and layer.visible and kind == "solid" and not layer.only_hitboxes:
-        for tile in dict.fromkeys(stamp.tile for stamp in layer.grid.stamps):
+        for tile in dict.fromkeys(placed_tile.tile for placed_tile in layer.grid.placed_tiles):
             tile.silhouette = None if tile.hitboxes else _silhouette(tile)
 
 
@@ -84,21 +84,23 @@ def _by_name(layer: Layer) -> str | None:
 
 def _has_content(layer: Layer) -> bool:
     if layer.grid is None:
-        return bool(layer.things)
+        return bool(layer.objects)
     return bool(0 < np.count_nonzero(layer.grid.cells) < _FULL * layer.grid.cells.size)
 
 
-def _is_bare_outline(thing: MapObject) -> bool:
-    return not (thing.stamp or thing.class_name or thing.caption)
+def _is_bare_outline(map_object: MapObject) -> bool:
+    return not (map_object.placed_tile or map_object.class_name or map_object.caption)
 
 
-def _stamps(layer: Layer) -> list[PlacedTile]:
-    return layer.grid.stamps if layer.grid else [t.stamp for t in layer.things if t.stamp]
+def _placed_tiles(layer: Layer) -> list[PlacedTile]:
+    if layer.grid:
+        return layer.grid.placed_tiles
+    return [each.placed_tile for each in layer.objects if each.placed_tile]
 
 
 def _all_marks(layer: Layer) -> Iterator[Marks]:
     yield layer.marks
-    yield from (thing.marks for thing in layer.things)
-    for stamp in _stamps(layer):
-        yield stamp.tile.marks
-        yield from (marks for _, marks in stamp.tile.hitboxes)
+    yield from (map_object.marks for map_object in layer.objects)
+    for placed_tile in _placed_tiles(layer):
+        yield placed_tile.tile.marks
+        yield from (marks for _, marks in placed_tile.tile.hitboxes)

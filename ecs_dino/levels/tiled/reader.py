@@ -18,7 +18,7 @@ from ecs_dino.levels.problems import (
     inside,
     refuse_past,
 )
-from ecs_dino.levels.tiled.source import Source, class_of, read_figure
+from ecs_dino.levels.tiled.source import Source, class_of, read_outline
 from ecs_dino.levels.tiled.tile_data import decode_cells
 from ecs_dino.levels.tiled.tilesets import ID_BITS, Tilesets
 
@@ -100,7 +100,7 @@ class _Reader:
             objects = fields.children("objects")
             self._object_count += len(objects)
             refuse_past(MAX_OBJECTS, self._object_count, "objects")
-            layer.things = [self._thing(entry, layer) for entry in objects]
+            layer.objects = [self._map_object(entry, layer) for entry in objects]
             layer.sorts_by_y = fields.text("draworder", "topdown") == "topdown"
         elif layer.kind == "image":
             layer.image = self._image(fields, layer)
@@ -120,14 +120,14 @@ class _Reader:
         used = np.unique(ids[painted])
         cells = np.zeros(ids.shape, np.min_scalar_type(len(used)))
         cells[painted] = np.searchsorted(used, ids[painted]) + 1
-        stamps = []
+        placed_tiles = []
         for gid in used.tolist():
             try:
-                stamps.append(self._tilesets.stamp(gid, self._cell))
+                placed_tiles.append(self._tilesets.placed_tile(gid, self._cell))
             except ValueError as error:
                 y, x = np.argwhere(ids == gid)[0].tolist()
                 raise LevelError(f"column {column + x}, row {row + y}: {error}") from None
-        return Grid(cells, stamps, left, bottom)
+        return Grid(cells, placed_tiles, left, bottom)
 
     def _ids(self, fields: Fields) -> tuple[Array, int, int]:
         """One array for the layer or all its chunks, and the column and row at which it starts."""
@@ -158,7 +158,7 @@ class _Reader:
             ids[y - row : y - row + height, x - column : x - column + width] = cells
         return ids, column, row
 
-    def _thing(self, own: Fields, layer: Layer) -> MapObject:
+    def _map_object(self, own: Fields, layer: Layer) -> MapObject:
         with inside(f"object {own.text('id') or repr(own.text('name'))}"):
             home, template, tilesets = self._template(own.text("template"))
             inherited = template.raw
@@ -168,28 +168,32 @@ class _Reader:
             x, y = layer.offset
             pivot = x + fields.number("x"), y + self._top - fields.number("y")
             if gid := fields.integer("gid", 0):
-                stamp = (self._tilesets if "gid" in own else tilesets).stamp(gid, self._cell)
-                width, height = stamp.tile.size
+                placed_tile = (self._tilesets if "gid" in own else tilesets).placed_tile(
+                    gid, self._cell
+                )
+                width, height = placed_tile.tile.size
                 size = abs(fields.number("width")) or width, abs(fields.number("height")) or height
-                thing = MapObject.of_tile(stamp._replace(size=size), pivot, stamp.tile.anchor)
+                map_object = MapObject.of_tile(
+                    placed_tile._replace(size=size), pivot, placed_tile.tile.anchor
+                )
             else:
-                thing = MapObject(pivot, read_figure(fields))
+                map_object = MapObject(pivot, read_outline(fields))
                 if "text" in fields:
-                    thing.caption = _caption(fields.child("text"))
+                    map_object.caption = _caption(fields.child("text"))
                 else:
-                    thing.hitboxes = [(thing.figure, Marks())]
+                    map_object.hitboxes = [(map_object.outline, Marks())]
             for source, part in ((home, template), (self._source, own)):
                 properties, marks = source.describe(part, class_of(part))
-                thing.class_name = class_of(part) or thing.class_name
-                thing.properties |= properties
-                thing.marks = marks.over(thing.marks)
-            thing.id, thing.name = own.integer("id", 0), fields.text("name")
-            thing.rotation, thing.visible = (
+                map_object.class_name = class_of(part) or map_object.class_name
+                map_object.properties |= properties
+                map_object.marks = marks.over(map_object.marks)
+            map_object.id, map_object.name = own.integer("id", 0), fields.text("name")
+            map_object.rotation, map_object.visible = (
                 0 - fields.number("rotation"),
                 fields.flag("visible", True),
             )
-            thing.opacity = min(max(fields.number("opacity", 1), 0), 1)
-            return thing
+            map_object.opacity = min(max(fields.number("opacity", 1), 0), 1)
+            return map_object
 
     def _template(self, written: str) -> tuple[Source, Fields, Tilesets]:
         if not written:

@@ -56,7 +56,7 @@ def class_of(fields: Fields) -> str:
     return fields.text("class") or fields.text("type")
 
 
-def read_figure(fields: Fields) -> Outline:
+def read_outline(fields: Fields) -> Outline:
     """An object's outline about its own x and y, before it is turned."""
     for key in ("polygon", "polyline"):
         if key in fields:

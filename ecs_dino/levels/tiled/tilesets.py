@@ -13,7 +13,7 @@ from ecs_dino.levels.model import PlacedTile, Tile
 from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.problems import LevelError, inside
 from ecs_dino.levels.tiled.pictures import placeholder
-from ecs_dino.levels.tiled.source import Source, class_of, read_figure
+from ecs_dino.levels.tiled.source import Source, class_of, read_outline
 
 _FLIP_X, _FLIP_Y, _TRANSPOSE = 1 << 31, 1 << 30, 1 << 29
 ID_BITS = (1 << 28) - 1  # Bit 28 turns hexagons, and can linger in a map that was once hexagonal.
@@ -98,11 +98,11 @@ class Tileset:
     def _hitboxes(self, group: Fields, height: float) -> list[tuple[Outline, Marks]]:
         hitboxes = []
         for entry in group.children("objects"):
-            figure = read_figure(entry).turned(-entry.number("rotation"))
-            if len(figure.points) > 1:
+            outline = read_outline(entry).turned(-entry.number("rotation"))
+            if len(outline.points) > 1:
                 marks = self._source.describe(entry, class_of(entry))[1]
                 x, y = entry.number("x"), height - entry.number("y")
-                hitboxes.append((figure.moved(x, y), marks))
+                hitboxes.append((outline.moved(x, y), marks))
         return hitboxes
 
     def _frame(self, frame: Fields) -> tuple[Callable[[], Image.Image], float]:
@@ -141,7 +141,7 @@ class Tilesets:
         self._ranges = [(entry.count("firstgid", 1), _load(entry, source)) for entry in entries]
         self._ranges.sort(key=lambda entry: -entry[0])
 
-    def stamp(self, gid: int, cell_size: Point) -> PlacedTile:
+    def placed_tile(self, gid: int, cell_size: Point) -> PlacedTile:
         number = gid & ID_BITS if -(2**31) <= gid < 2**32 else gid
         first, tileset = next((entry for entry in self._ranges if entry[0] <= number), (0, None))
         if tileset is None or number - first not in tileset:
