@@ -88,8 +88,9 @@ def _decode(data: bytes) -> str:
         # An editor that saves as UTF-8 leaves the declaration alone, so UTF-8 comes first.
         preemptive_behaviour=False,
         # Names and tile data do not read like prose: judge by the markup that a file starts with.
+        # A longer sample reaches the first name, and a shorter one passes for UTF-16.
         steps=1,
-        chunk_size=32,
+        chunk_size=12,
         threshold=math.inf,
     )
     if (best := matches.best()) is None:

@@ -10,6 +10,7 @@ from tiled_maps import DIAGONAL, FLIP_X, PACKERS, boxes, packed, write_sheet
 from ecs_dino import World
 from ecs_dino.components import Sprite, TileLayer
 from ecs_dino.levels import load_level
+from ecs_dino.levels.tiled.files import read_document
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -157,6 +158,23 @@ def test_the_one_name_in_a_short_file(tmp_path, name, declared, saved):
     <map width="1" height="1" tilewidth="8" tileheight="8"><objectgroup name="{name}"/></map>"""
     (tmp_path / "level.tmx").write_bytes(text.encode(saved))
     assert load_level(World(), tmp_path / "level.tmx").layers[0].name == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["Éœü€cebbbÜ", "åßèç aÉÉÖÉñçü", "åÉb", "åÉbc"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<tileset name="%s"/>',
+        '<tileset version="1.10" name="%s"/>',
+        '\n<?xml version="1.0"?><tileset name="%s"/>',
+        '{"name":"%s","type":"tileset"}',
+        '{\r\n\t"name": "%s", "type": "tileset"}',
+    ],
+)
+def test_a_name_at_the_very_start_of_a_file(tmp_path, text, name, encoding):
+    (tmp_path / "set").write_bytes((text % name).encode(encoding))
+    assert read_document(tmp_path / "set", "tileset").text("name") == name
 
 
 @pytest.mark.parametrize("name", ["set.tsx", "set.tsj"])
