@@ -44,7 +44,7 @@ print(json.dumps({
 
 
 def test_ordinary_compiling_gives_the_same_physics(tmp_path):
-    own_cache = without_display(NUMBA_CACHE_DIR=str(tmp_path))
+    own_cache = without_display(NUMBA_CACHE_DIR=str(tmp_path / "cache"))
     ordinary = json.loads(python("-c", SCENE, "ordinary", cwd=tmp_path, env=own_cache).stdout)
     tuned = json.loads(python("-c", SCENE, "tuned", cwd=tmp_path).stdout)
     assert ordinary["ordinary"]
