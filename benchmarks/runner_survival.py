@@ -5,8 +5,8 @@ python benchmarks/runner_survival.py
 
 from typing import Any
 
+from ecs_dino.cli.sweep import summarise
 from ecs_dino.runner import sweep
-from ecs_dino.runner.sweeps import summarise
 
 
 def measure(seeds: int = 1000, steps: int = 10_800, jobs: int | None = None) -> dict[str, Any]:

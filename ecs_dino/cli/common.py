@@ -13,8 +13,6 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from ecs_dino._garbage import without_collection
-
 if TYPE_CHECKING:
     from ecs_dino.runner import Result, Tuning
 
@@ -68,9 +66,14 @@ def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None
 @functools.cache
 def _load_engine() -> None:
     """Importing makes no garbage, but so many objects that looking for it slows start and exit."""
-    with without_collection():
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
         importlib.import_module("ecs_dino.runner")
         gc.freeze()
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextlib.contextmanager
@@ -78,9 +81,7 @@ def explained(*, as_json: bool = False) -> Iterator[None]:
     """Turn a user's mistake into one line. With `as_json`, keep stdout clear for the result."""
     _load_engine()
     from ecs_dino.graphics import DisplayError
-    from ecs_dino.runner import Diverged
-    from ecs_dino.runner.files import BadFile
-    from ecs_dino.runner.policies import PolicyError
+    from ecs_dino.runner import BadFile, Diverged, PolicyError
 
     try:
         with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):

@@ -1,7 +1,5 @@
 """`ecs-dino play` and `ecs-dino run`."""
 
-import sys
-import time
 from typing import Annotated
 
 import typer
@@ -20,9 +18,6 @@ from ecs_dino.cli.common import (
     number,
     report,
 )
-
-_TERMINAL_STEPS = 3600
-_STEPS_A_FRAME = 3
 
 
 def play(
@@ -65,8 +60,7 @@ def run(
     """Run the game with no display, until the dino dies or the steps are up."""
     check_outputs({"--record": record, "--screenshot": screenshot}, config)
     with explained(as_json=as_json):
-        from ecs_dino.runner import Replay
-        from ecs_dino.runner.playback import save_last_frame
+        from ecs_dino.runner import Replay, save_last_frame
 
         played = Replay.record(seed, ai, steps, load_tuning(config))
         if record:
@@ -84,21 +78,6 @@ def welcome() -> None:
         play()
         return
     typer.echo("There is no display, so the AI plays here in the terminal.", err=True)
-    from rich.live import Live
-    from rich.text import Text
+    from ecs_dino.runner import play_in_terminal
 
-    from ecs_dino.runner import Game, pilot
-    from ecs_dino.runner.session import new_seed
-    from ecs_dino.runner.terminal import text_frame
-
-    game = Game(new_seed())
-    buttons = pilot(game, "reflex")
-    # Into a pipe, only the last frame is printed, and at once.
-    with Live(auto_refresh=False) as live:
-        while game.alive[0] and game.world.steps < _TERMINAL_STEPS:
-            game.step(buttons())
-            if game.world.steps % _STEPS_A_FRAME == 0 and sys.stdout.isatty():
-                live.update(Text(text_frame(game), no_wrap=True, overflow="crop"), refresh=True)
-                time.sleep(_STEPS_A_FRAME * game.world.dt)
-        live.update(Text(text_frame(game) + "\n", no_wrap=True, overflow="crop"))
-    report(game.result(), as_json=False)
+    report(play_in_terminal(), as_json=False)

@@ -29,8 +29,7 @@ def replay(
     check_outputs({"--gif": gif}, file)
     with explained(as_json=as_json):
         from ecs_dino.app import has_display
-        from ecs_dino.runner import Replay
-        from ecs_dino.runner.playback import export_gif, watch
+        from ecs_dino.runner import Replay, export_gif, watch
 
         recorded = Replay.load(file)
         left = recorded.result.steps - start

@@ -1,11 +1,14 @@
 """`ecs-dino sweep`."""
 
+import collections
 import contextlib
 import json
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ecs_dino.cli.cluster import connected
 from ecs_dino.cli.common import (
     AI,
     SEEDS,
@@ -16,6 +19,9 @@ from ecs_dino.cli.common import (
     load_tuning,
     number,
 )
+
+if TYPE_CHECKING:
+    from ecs_dino.runner import Result
 
 
 def sweep(
@@ -40,8 +46,6 @@ def sweep(
         from rich.progress import MofNCompleteColumn, Progress
 
         from ecs_dino import runner
-        from ecs_dino.runner.cluster import connected
-        from ecs_dino.runner.sweeps import summarise
 
         tuning = load_tuning(config)
         if ray:
@@ -58,6 +62,22 @@ def sweep(
             )  # fmt: skip
     summary = {"ai": ai, "steps": steps} | summarise(results)
     typer.echo(json.dumps(summary) if as_json else _in_words(summary))
+
+
+def summarise(results: Sequence["Result"]) -> dict[str, Any]:
+    """Survival, the spread of scores and the causes of death, as `sweep --json` prints them."""
+    import numpy as np
+
+    marks = np.percentile([result.score for result in results], [0, 10, 50, 90, 100]).tolist()
+    causes = collections.Counter(result.cause for result in results if result.cause)
+    return {
+        "seeds": len(results),
+        "survived": sum(result.alive for result in results),
+        "score": dict(zip(("min", "p10", "median", "p90", "max"), map(round, marks), strict=True)),
+        "median_steps": round(float(np.median([result.steps for result in results]))),
+        "causes": dict(causes.most_common()),
+        "worst_seed": min(results, key=lambda result: result.score).seed,
+    }
 
 
 def _in_words(summary: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from ecs_dino._checks import Point
+from ecs_dino import System, World
 from ecs_dino.components import (
     Camera,
     Character,
@@ -17,12 +17,12 @@ from ecs_dino.components import (
     Static,
     Text,
 )
-from ecs_dino.ecs.system import System
 from ecs_dino.geometry import Box
 from ecs_dino.graphics import Canvas
-from ecs_dino.levels.level import Level
+from ecs_dino.levels import Level
 from ecs_dino.systems import RenderSystem, platformer_systems
-from ecs_dino.world import World
+
+Point = tuple[float, float]
 
 _LARGEST_PICTURE = 1920, 1080
 _CROSS = [[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]]
@@ -90,13 +90,13 @@ class _Outlines(System):
     def __init__(self, level: Level) -> None:
         lines, reach = [], level.tile_size[0] / 4
         for found in level.objects:
-            thing, points = found._map_object, found.points
-            if thing.placed_tile or thing.caption or not (thing.visible and found._layer.visible):
+            if found.kind in ("tile", "text") or not found.visible:
                 continue
-            if len(points) == 1:
+            points = found.points
+            if found.kind == "point":
                 lines += list(np.add(points, np.multiply(_CROSS, reach)))
             else:
-                closed = points if thing.outline.kind == "line" else [*points, points[0]]
+                closed = points if found.kind == "line" else [*points, points[0]]
                 lines += list(np.array(list(itertools.pairwise(closed))))
         self.lines = np.reshape(lines, (-1, 2, 2))
 

@@ -7,10 +7,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from ecs_dino.gym.screen import FPS, RENDER_MODES, Screen
+from ecs_dino.gym.screen import FPS, RENDER_MODES, Array, Screen
 from ecs_dino.runner import Game, Tuning
-from ecs_dino.runner.game import OBSERVATION_LIMIT, OBSERVATION_SIZE, Array, score_at
-from ecs_dino.runner.scenery import SCREEN
 
 ACTIONS = 3  # Run, jump and duck: the same numbers as the game's buttons.
 TuningLike = Tuning | Mapping[str, float] | None
@@ -21,7 +19,8 @@ def as_tuning(tuning: TuningLike) -> Tuning | None:
 
 
 def vector_space() -> spaces.Box:
-    return spaces.Box(-OBSERVATION_LIMIT, OBSERVATION_LIMIT, (OBSERVATION_SIZE,), np.float32)
+    """A row of `Game.observe`. Trained agents depend on it, so it is fixed for this version."""
+    return spaces.Box(-4.0, 4.0, (19,), np.float32)
 
 
 def course_seed(given: int | None, generator: np.random.Generator) -> int:
@@ -52,7 +51,7 @@ class DinoRunnerEnv(gymnasium.Env[Array, Any]):
         self._screen = Screen(render_mode, is_observed=self._sees_pixels)
         self.game, self._seed = Game(0, as_tuning(tuning)), 0
         self.action_space = spaces.Discrete(ACTIONS)
-        pixels = spaces.Box(0, 255, (SCREEN[1], SCREEN[0], 3), np.uint8)
+        pixels = spaces.Box(0, 255, (180, 320, 3), np.uint8)
         self.observation_space = pixels if self._sees_pixels else vector_space()
 
     def reset(
@@ -70,7 +69,7 @@ class DinoRunnerEnv(gymnasium.Env[Array, Any]):
         self.game.step(int(np.asarray(action).item()))
         self._screen.follow(self.game)
         pose = self.game.pose()
-        info: dict[str, Any] = {"score": int(score_at(pose.x)), "seed": self._seed}
+        info: dict[str, Any] = {"score": pose.score, "seed": self._seed}
         if pose.cause:
             info["cause"] = pose.cause
         return self._observe(), float(not pose.cause), bool(pose.cause), False, info

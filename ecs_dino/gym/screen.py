@@ -2,14 +2,17 @@
 
 import time
 import warnings
+from typing import Any
+
+from numpy.typing import NDArray
 
 from ecs_dino.app import App, has_display
 from ecs_dino.runner import Game, Stage
-from ecs_dino.runner.game import Array
-from ecs_dino.runner.playback import window
 
+Array = NDArray[Any]
 RENDER_MODES = ["human", "rgb_array"]
 FPS = 60
+_WINDOW = 960, 540
 
 
 class Screen:
@@ -39,7 +42,7 @@ class Screen:
         self._stage.show(game)
         self._stage.world.step()
         if self._has_window:
-            self._app = self._app or window(self._stage)
+            self._app = self._app or App(self._stage.world, title="ecs-dino", window_size=_WINDOW)
             time.sleep(max(self._due - time.perf_counter(), 0))
             self._due = time.perf_counter() + 1 / FPS
             self._has_window = self._app.show()

@@ -11,9 +11,8 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ecs_dino.gym.env import ACTIONS, TuningLike, as_tuning, course_seed, vector_space
-from ecs_dino.gym.screen import FPS, RENDER_MODES, Screen
+from ecs_dino.gym.screen import FPS, RENDER_MODES, Array, Screen
 from ecs_dino.runner import Game
-from ecs_dino.runner.game import Array
 
 
 class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):

@@ -20,7 +20,9 @@ class LevelObject:
         id: Tiled's id for it; 0 for a tile.
         name: Its name in Tiled.
         class_name: Its class in Tiled, or its character in an ASCII level.
+        kind: "tile", "text", "point", "line" for a polyline, or "area" for any closed outline.
         layer: The name of its layer.
+        visible: False if it or its layer is hidden.
         properties: Its custom properties, over those of its template and its tile.
         x: The left of its bounds, once it is turned.
         y: The bottom of its bounds.
@@ -31,12 +33,15 @@ class LevelObject:
         entity: What its spawn function returned, if that was an entity; otherwise None.
     """
 
-    def __init__(self, map_object: MapObject, layer: Layer, art: Art) -> None:
+    def __init__(self, thing: MapObject, layer: Layer, art: Art) -> None:
+        map_object = thing  # The parameter's name is public.
         self._map_object, self._layer, self._art = map_object, layer, art
         self.id: int = map_object.id
         self.name: str = map_object.name
         self.class_name: str = map_object.class_name
+        self.kind: str = _kind(map_object)
         self.layer: str = layer.name
+        self.visible: bool = map_object.visible and layer.visible
         self.properties: Properties = map_object.properties
         left, bottom, right, top = map_object.bounds
         self.x: float = left
@@ -78,3 +83,13 @@ class LevelObject:
     def __repr__(self) -> str:
         label = " ".join(repr(word) for word in (self.class_name, self.name) if word) or self.id
         return f"<LevelObject {label} at ({self.x:g}, {self.y:g})>"
+
+
+def _kind(map_object: MapObject) -> str:
+    if map_object.placed_tile:
+        return "tile"
+    if map_object.caption:
+        return "text"
+    if len(map_object.outline.points) == 1:
+        return "point"
+    return "line" if map_object.outline.kind == "line" else "area"

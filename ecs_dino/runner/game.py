@@ -82,6 +82,11 @@ class Pose(NamedTuple):
     jumps: int = 0
     cause: str | None = None
 
+    @property
+    def score(self) -> int:
+        """The points for having run this far."""
+        return int(score_at(self.x))
+
 
 def score_at(x: Any) -> Any:
     return (x - LEAD + 1e-6) // PX_PER_POINT
@@ -192,6 +197,7 @@ class Game:
         it is ducking. Then come five for each of the next three obstacles on screen: the seconds
         until it is reached and until it is passed, its bottom and its top above the feet in
         100 px, and whether it is a pit. Where there is no obstacle they are 2, 2, 0, 0, 0.
+        All are clipped to the range from -4 to 4.
         """
         world, count = self.world, len(self.dinos)
         table, rows = self._table(Character)
@@ -226,7 +232,7 @@ class Game:
         pose, run = self.pose(index), self.world.get(int(self.dinos[index]), Dino)
         steps = (self.world.steps if run.ended is None else run.ended) - run.began
         return Result(
-            self.seed(index // self._each), steps, int(score_at(pose.x)), run.jumps,
+            self.seed(index // self._each), steps, pose.score, run.jumps,
             run.cause is None, run.cause, self.world.state_hash() if len(self.dinos) == 1 else "",
         )  # fmt: skip
 

@@ -42,6 +42,7 @@ def perform(replay: Replay, stage: Stage, start: int = 0) -> Iterator[bool]:
 
 
 def watch(replay: Replay, *, start: int = 0, steps: int | None = None) -> None:
+    """Show a replay in a window, from step `start`, for `steps` steps or to its end."""
     stage = Stage()
     scenes, app = perform(replay, stage, start), window(stage)
     next(scenes)
@@ -59,6 +60,7 @@ def watch(replay: Replay, *, start: int = 0, steps: int | None = None) -> None:
 def export_gif(
     replay: Replay, path: Path, *, start: int = 0, steps: int | None = None, scale: int = 2
 ) -> None:
+    """Save the steps that `watch` would show as a GIF of 320 by 180 times `scale`."""
     stage = Stage()
 
     def frames() -> Iterator[Array]:
@@ -74,6 +76,7 @@ def export_gif(
 
 
 def save_last_frame(replay: Replay, path: Path) -> None:
+    """Save the last step of a replay as a PNG."""
     stage = Stage()
     next(perform(replay, stage, replay.result.steps))
     stage.world.step()

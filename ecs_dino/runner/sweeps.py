@@ -1,6 +1,5 @@
 """Playing many seeds, on all cores or on a Ray cluster."""
 
-import collections
 import concurrent.futures
 import dataclasses
 import math
@@ -10,8 +9,6 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
-
-import numpy as np
 
 from ecs_dino.runner.game import Game, Result
 from ecs_dino.runner.policies import BUILT_IN, Policy, find_policy, pilot
@@ -104,17 +101,3 @@ def _on_ray(tasks: list[Any]) -> Iterator[tuple[int, list[Result]]]:
             yield numbers[done], ray.get(done)
         except ray.exceptions.RayTaskError as error:
             raise error.cause from None
-
-
-def summarise(results: Sequence[Result]) -> dict[str, Any]:
-    """Survival, the spread of scores and the causes of death, as `sweep --json` prints them."""
-    marks = np.percentile([result.score for result in results], [0, 10, 50, 90, 100]).tolist()
-    causes = collections.Counter(result.cause for result in results if result.cause)
-    return {
-        "seeds": len(results),
-        "survived": sum(result.alive for result in results),
-        "score": dict(zip(("min", "p10", "median", "p90", "max"), map(round, marks), strict=True)),
-        "median_steps": round(float(np.median([result.steps for result in results]))),
-        "causes": dict(causes.most_common()),
-        "worst_seed": min(results, key=lambda result: result.score).seed,
-    }

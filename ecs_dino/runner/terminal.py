@@ -1,15 +1,38 @@
 """The game as text, for a machine with no display."""
 
 import math
+import sys
+import time
 
 from ecs_dino.components import Collider, Position, View
 from ecs_dino.runner.course import Piece
-from ecs_dino.runner.game import Game, score_at
+from ecs_dino.runner.game import Game, Result
 from ecs_dino.runner.layout import DINO_HEIGHT, DINO_WIDTH, DUCK_HEIGHT, WIDTH
+from ecs_dino.runner.policies import pilot
+from ecs_dino.runner.session import new_seed
 
 COLUMNS, ROWS = 78, 18
 _CELL_WIDTH, _CELL_HEIGHT = WIDTH / COLUMNS, 24
 _MARKS = {"ground": "#", "platform": "=", "cactus": "Y", "flyer": "<", "walker": "m"}
+_STEPS, _STEPS_A_FRAME = 3600, 3
+
+
+def play_in_terminal() -> Result:
+    """Let the reflex AI play a new course for up to a minute, drawn as text on standard output."""
+    from rich.live import Live
+    from rich.text import Text
+
+    game = Game(new_seed())
+    buttons = pilot(game, "reflex")
+    # Into a pipe, only the last frame is printed, and at once.
+    with Live(auto_refresh=False) as live:
+        while game.alive[0] and game.world.steps < _STEPS:
+            game.step(buttons())
+            if game.world.steps % _STEPS_A_FRAME == 0 and sys.stdout.isatty():
+                live.update(Text(text_frame(game), no_wrap=True, overflow="crop"), refresh=True)
+                time.sleep(_STEPS_A_FRAME * game.world.dt)
+        live.update(Text(text_frame(game) + "\n", no_wrap=True, overflow="crop"))
+    return game.result()
 
 
 def text_frame(game: Game) -> str:
@@ -35,5 +58,5 @@ def text_frame(game: Game) -> str:
             fill(_MARKS[piece.kind], place.x + left, y + bottom, right - left, y + top, piece.rise)
     height = DUCK_HEIGHT if pose.ducking else DINO_HEIGHT
     fill("X" if pose.cause else "D", pose.x, pose.y, DINO_WIDTH, pose.y + height)
-    heading = f"course {game.seed()}".ljust(COLUMNS - 11) + f"score {int(score_at(pose.x)):05}"
+    heading = f"course {game.seed()}".ljust(COLUMNS - 11) + f"score {pose.score:05}"
     return "\n".join([heading, *("".join(row).rstrip() for row in reversed(cells))])

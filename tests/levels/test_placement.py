@@ -145,3 +145,17 @@ def test_each_kind_of_object(world, tmp_path):
     assert find("path").points == [(5, 300), (15, 310), (35, 300)]
     assert (find("sign").text, find("sign").shape) == ("Hi & bye", None)
     assert (find("tilted").x, find("tilted").y) == pytest.approx((-math.sqrt(50), -math.sqrt(200)))
+
+
+def test_an_objects_kind_and_whether_it_shows(world, tmp_path):
+    drawn = """
+    <object gid="1" y="32"/>
+    <object width="9" height="9"><text>Hello</text></object>
+    <object><point/></object>
+    <object><polyline points="0,0 9,0 9,9"/></object>
+    <object><polygon points="0,0 9,0 9,9"/></object>
+    <object width="9" height="9" visible="0"><ellipse/></object>"""
+    hidden = '<objectgroup visible="0"><object width="9" height="9"/></objectgroup>'
+    found = load_level(world, write_map(tmp_path, objects(drawn) + hidden)).objects
+    assert [each.kind for each in found] == ["tile", "text", "point", "line"] + ["area"] * 3
+    assert [each.visible for each in found] == [True] * 5 + [False] * 2
