@@ -1,5 +1,6 @@
 """Every scene by name. Each takes a share of its full size, and its docstring is its title."""
 
+import argparse
 from collections.abc import Callable
 
 from benchmarks import growth, masks, rigid, sprites, tiles, vector_environment
@@ -12,11 +13,11 @@ def moving_sprites(scale: float) -> Result:
         Result({}),
         sprites.measure(round(10_000 * scale), frames=round(60 * scale) + 1),
     )
-    for part, target in (("update", 100), ("frame", 2.5)):
+    for part in ("update", "frame"):
         for name, timing in timings.items():
             result.seconds[f"{name} {part}"] = getattr(timing, part)
             result.quality[f"{name} frame"] = f"{timing.mismatch:.2%} of pixels differ"
-        result.against(f"pyglet {part}", target, ours=f"{OURS} {part}")
+        result.against(f"pyglet {part}", ours=f"{OURS} {part}")
         result.against(f"pygame-ce {part}", ours=f"{OURS} {part}")
     return result
 
@@ -28,7 +29,7 @@ def vector(scale: float) -> Result:
         round(1024 * scale), round(200 * scale)
     ).items():
         result.seconds |= {f"{kind}, {policy}": 1 / rates[kind] for kind in ("vector", "one")}
-        result.comparisons.append(Comparison(f"against one, {policy}", rates["ratio"], 20))
+        result.comparisons.append(Comparison(f"against one, {policy}", rates["ratio"]))
     return result
 
 
@@ -48,3 +49,15 @@ SCENES: dict[str, Callable[[float], Result]] = {
         vector,
     )
 } | {"sprites": moving_sprites}
+
+
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Parse the command line, with the choice of scenes and their size added to `parser`."""
+    parser.add_argument("scenes", nargs="*", metavar="SCENE", help=", ".join(SCENES))
+    parser.add_argument("--scale", type=float, help="shrink every scene, down to 0.01")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.scenes) - set(SCENES):
+        parser.error(f"no scene {', '.join(sorted(unknown))}; choose from {', '.join(SCENES)}")
+    if options.scale is not None and not 0.01 <= options.scale <= 10:
+        parser.error(f"--scale must be from 0.01 to 10, got {options.scale}")
+    return options

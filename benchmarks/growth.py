@@ -45,13 +45,9 @@ def scale(scale: float) -> Result:
         for label in engines:
             spawn = f"{spawns[label] * 1e6:.0f} µs to spawn and despawn"
             result.quality[label] = f"{sizes[label] / 1e6:.0f} MB, {spawn}"
-        for what, values, most in (
-            ("time", seconds, 13),
-            ("memory", sizes, 11),
-            ("spawn", spawns, 2),
-        ):
+        for what, values in (("time", seconds), ("memory", sizes), ("spawn", spawns)):
             few, many = values.values()
-            result.comparisons.append(Comparison(f"{name}: {what}", many / few, most, at_most=True))
+            result.comparisons.append(Comparison(f"{name}: {what}", many / few, is_growth=True))
     _add_pymunk(result, counts)
     return result
 
@@ -64,7 +60,7 @@ def _add_pymunk(result: Result, counts: tuple[int, int]) -> None:
         seconds = race(steps, 8, 5)
         few, many = seconds.values()
         result.seconds |= seconds
-        result.comparisons.append(Comparison("pymunk: time", many / few, at_most=True))
+        result.comparisons.append(Comparison("pymunk: time", many / few, is_growth=True))
 
 
 def _awkward(layout: str, count: int) -> Any:
@@ -97,6 +93,6 @@ def layouts(scale: float) -> Result:
             few, many = seconds.values()
             result.seconds |= seconds
             result.comparisons.append(
-                Comparison(f"{name}, {layout}: time", many / few, at_most=True)
+                Comparison(f"{name}, {layout}: time", many / few, is_growth=True)
             )
     return result

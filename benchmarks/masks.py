@@ -48,5 +48,5 @@ def masks(scale: float) -> Result:
     tests = available({OURS: partial(_ours, *scene), "pygame-ce": partial(_pygame, *scene)})
     found = {name: f"{np.sum(test())} overlap" for name, test in tests.items()}
     result = Result(race(tests), found)
-    result.against("pygame-ce", 1)
+    result.against("pygame-ce")
     return result

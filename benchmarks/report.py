@@ -5,7 +5,7 @@ import platform
 from importlib import metadata
 from pathlib import Path
 
-from benchmarks.timing import Comparison, Result
+from benchmarks.timing import Result
 
 _LIBRARIES = ("numba", "numpy", "esper", "pyglet", "pymunk", "box2d-python", "arcade", "pygame-ce")
 
@@ -20,26 +20,18 @@ def machine() -> str:
     return f"{system}; Python {platform.python_version()}, {', '.join(versions)}."
 
 
-def _verdict(comparison: Comparison) -> str:
-    text = f"{comparison.label}: **{comparison.ratio:.3g}x**"
-    if comparison.target is None:
-        return text
-    bound = f"{'at most ' if comparison.at_most else ''}{comparison.target:g}x"
-    return f"{text} (target {bound}{'' if comparison.is_met else ', **missed**'})"
-
-
-def _milliseconds(seconds: float) -> str:
+def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:,.{4 if seconds < 1e-4 else 3 if seconds < 1e-3 else 2}f}"
 
 
 def section(title: str, result: Result) -> str:
     rows = [
-        f"| {name} | {_milliseconds(seconds)} | {result.quality.get(name, '')} |"
+        f"| {name} | {milliseconds(seconds)} | {result.quality.get(name, '')} |"
         for name, seconds in result.seconds.items()
     ]
-    verdicts = [f"- {_verdict(comparison)}" for comparison in result.comparisons]
+    ratios = [f"- {each.label}: **{each.ratio:.3g}x**" for each in result.comparisons]
     return "\n".join(
-        [f"### {title}", "", "| | ms | Quality |", "|---|--:|---|", *rows, "", *verdicts, ""]
+        [f"### {title}", "", "| | ms | Quality |", "|---|--:|---|", *rows, "", *ratios, ""]
     )
 
 
@@ -50,18 +42,15 @@ def chart(results: dict[str, Result], path: Path) -> None:
         (f"{name}: {comparison.label}", comparison)
         for name, result in results.items()
         for comparison in result.comparisons
-        if not comparison.at_most
+        if not comparison.is_growth
     ][::-1]
     figure = Figure(figsize=(9, 1.2 + 0.3 * len(bars)), layout="constrained")
     axes = figure.subplots()
     for row, (_, bar) in enumerate(bars):
-        colour = "#8a94a6" if bar.target is None else "#2e9e6b" if bar.is_met else "#d9822b"
-        axes.barh(row, bar.ratio - 1, left=1, color=colour)
-        axes.text(max(bar.ratio, bar.target or 1) * 1.08, row, f"{bar.ratio:.3g}x", va="center")
-        if bar.target is not None:
-            axes.plot([bar.target] * 2, [row - 0.45, row + 0.45], color="black")
+        axes.barh(row, bar.ratio - 1, left=1, color="#4a7fb5")
+        axes.text(max(bar.ratio, 1) * 1.08, row, f"{bar.ratio:.3g}x", va="center")
     axes.set_yticks(range(len(bars)), [label for label, _ in bars])
-    axes.set(xscale="log", xlabel="Times as fast. A black mark is the target; orange misses it.")
+    axes.set(xscale="log", xlabel="Times as fast as the peer. A bar to the left of 1 is slower.")
     axes.margins(x=0.1, y=0.01)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)

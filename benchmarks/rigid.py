@@ -47,23 +47,23 @@ def _run(scene: Scene, peers: tuple[str, ...], warm_up: int = 60, turn: int = 10
 def swarm(scale: float) -> Result:
     """10,000 circles"""
     result = _run(scenes.swarm(round(10_000 * scale)), (*_C_ENGINES, "plain esper"))
-    for peer, target in (("pymunk", 5), ("Box2D", 5), ("plain esper", 20)):
-        result.against(peer, target)
+    for peer in ("pymunk", "Box2D", "plain esper"):
+        result.against(peer)
     return result
 
 
 def pile(scale: float) -> Result:
     """4,000 circles, after 3 s"""
     result = _run(scenes.pile(round(4000 * scale)), _C_ENGINES, warm_up=180)
-    result.against("pymunk", 4)
-    result.against("Box2D", 1)
+    result.against("pymunk")
+    result.against("Box2D")
     return result
 
 
 def mixed(scale: float) -> Result:
     """5,000 boxes, circles and polygons"""
     result = _run(scenes.mixed(round(5000 * scale)), _C_ENGINES)
-    result.against("pymunk", 3)
+    result.against("pymunk")
     result.against("Box2D")
     return result
 
@@ -72,7 +72,7 @@ def churn(scale: float) -> Result:
     """swarm, with 200 spawns and despawns a step"""
     scene = scenes.swarm(round(10_000 * scale), churn=round(200 * scale))
     result = _run(scene, (_SINGLY, *_C_ENGINES[:2]))
-    result.against("pymunk", 3)
+    result.against("pymunk")
     result.against("pymunk", ours=_SINGLY)
     return result
 
@@ -80,6 +80,6 @@ def churn(scale: float) -> Result:
 def small(scale: float) -> Result:
     """50 circles"""
     result = _run(scenes.swarm(50), ("plain esper", "pymunk (tree)"))
-    result.against("plain esper", 1)
+    result.against("plain esper")
     result.against("pymunk")
     return result

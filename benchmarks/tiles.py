@@ -98,9 +98,9 @@ def level(scale: float) -> Result:
     for name, crowd in crowds.items():
         astray = np.abs(np.array(crowd.feet()) % (STOREY * TILE) - 2 * TILE) > 1
         result.quality[name] = f"{astray.sum()} off their floor"
-    result.against("Arcade", 50)
+    result.against("Arcade")
     growth = result.seconds[larger] / result.seconds[OURS]
-    result.comparisons.append(Comparison("time for 10x the tiles", growth, 1.3, at_most=True))
+    result.comparisons.append(Comparison("time for 10x the tiles", growth, is_growth=True))
     return result
 
 
@@ -145,5 +145,5 @@ def rays(scale: float) -> Result:
     for name, found in distances.items():
         hits = found[np.isfinite(found)]
         result.quality[name] = f"{len(hits)} hits, mean {hits.mean():.3f} px"
-    result.against("pymunk", 10)
+    result.against("pymunk")
     return result

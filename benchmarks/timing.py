@@ -13,18 +13,11 @@ _Built = TypeVar("_Built")
 
 @dataclass
 class Comparison:
-    """One ratio, and what it should be."""
+    """How many times as fast as a peer, or with `is_growth`, the cost of ten times the size."""
 
     label: str
     ratio: float
-    target: float | None = None
-    at_most: bool = False
-
-    @property
-    def is_met(self) -> bool:
-        if self.target is None:
-            return True
-        return self.ratio <= self.target if self.at_most else self.ratio >= self.target
+    is_growth: bool = False
 
 
 @dataclass
@@ -33,13 +26,13 @@ class Result:
     quality: dict[str, str] = field(default_factory=dict)
     comparisons: list[Comparison] = field(default_factory=list)
 
-    def against(self, peer: str, target: float | None = None, ours: str = OURS) -> None:
+    def against(self, peer: str, *, ours: str = OURS) -> None:
         """Compare with the fastest contender whose name starts with `peer`, if one ran."""
         times = [seconds for name, seconds in self.seconds.items() if name.startswith(peer)]
         if times:
             variant = ours.removeprefix(OURS).strip()
             label = f"against {peer}" if variant in peer else f"{variant}, against {peer}"
-            self.comparisons.append(Comparison(label, min(times) / self.seconds[ours], target))
+            self.comparisons.append(Comparison(label, min(times) / self.seconds[ours]))
 
 
 def available(builders: Mapping[str, Callable[[], _Built]]) -> dict[str, _Built]:

@@ -1,5 +1,6 @@
 """Each scene runs tiny, for correctness. Nothing here asserts a time."""
 
+import importlib.util
 import math
 
 import numpy as np
@@ -27,8 +28,17 @@ def test_a_tiny_scene_runs(name, gl):
     assert all(math.isfinite(seconds) for seconds in result.seconds.values())
     if name in SOUND:
         assert result.quality[OURS].split(", ")[-1] == SOUND[name]
-    if name in ("rays", "masks"):  # Any peer that is installed must find the same.
-        assert len(set(result.quality.values())) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "peer", "module"), [("rays", "pymunk", "pymunk"), ("masks", "pygame-ce", "pygame")]
+)
+def test_a_peer_finds_the_same(name, peer, module, skip_unless_ci):
+    if not importlib.util.find_spec(module):
+        skip_unless_ci(f"{peer} is not installed")
+    found = SCENES[name](0.05).quality
+    assert found[OURS] == found[peer]
+    assert 0 < int(found[OURS].split()[0]) < 500  # Of 500: some hit and some do not.
 
 
 def test_the_pile_settles_with_little_overlap(broad_phase):
@@ -68,10 +78,10 @@ def test_the_plain_esper_peer_really_collides():
     assert engine.positions()[:, 0] == pytest.approx([26, 34])
 
 
-def test_the_report_says_when_a_target_is_missed():
+def test_the_report_compares_with_the_fastest_form_of_a_peer():
     result = Result({OURS: 0.002, "peer (a)": 0.009, "peer (b)": 0.006})
-    result.against("peer", 5)
-    result.comparisons.append(Comparison("growth", 1.2, 1.3, at_most=True))
+    result.against("peer")
+    result.comparisons.append(Comparison("growth", 1.2, is_growth=True))
     text = report.section("title", result)
-    assert "against peer: **3x** (target 5x, **missed**)" in text
-    assert "growth: **1.2x** (target at most 1.3x)" in text
+    assert "against peer: **3x**\n" in text
+    assert "growth: **1.2x**\n" in text
