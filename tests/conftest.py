@@ -17,11 +17,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def skip_unless_ci(reason):
-    """A bare machine may lack a display; CI installs one, so there a skip would hide a fault."""
-    if os.environ.get("ECS_DINO_REQUIRE_DISPLAY"):
-        pytest.fail(reason)
-    pytest.skip(reason)
+@pytest.fixture(scope="session")
+def skip_unless_ci():
+    """For what a bare machine may lack. CI installs it, so there a skip would hide a fault."""
+    return pytest.fail if os.environ.get("ECS_DINO_NO_SKIPS") else pytest.skip
 
 
 @pytest.fixture(params=["grid", "quadtree", "bsp"])
@@ -39,7 +38,7 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def gl():
+def gl(skip_unless_ci):
     """For tests that draw without a window."""
     from ctypes.util import find_library
 
@@ -48,7 +47,7 @@ def gl():
 
 
 @pytest.fixture
-def display(gl):
+def display(gl, skip_unless_ci):
     """The environment for a subprocess with an X server of its own."""
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         skip_unless_ci("real windows need xvfb and xdotool")
