@@ -22,7 +22,7 @@ from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.graphics.kernels import arrange
 from ecs_dino.graphics.painter import Painter, transform_of
 from ecs_dino.graphics.quads import QuadList, Run
-from ecs_dino.jit.compiler import announce_compiling, cache_root, is_cached
+from ecs_dino.jit.cache import announce_compiling, cache_root, is_cached
 from ecs_dino.physics import Contacts, Pairs
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.broad import Pair
