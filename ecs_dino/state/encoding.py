@@ -1,7 +1,7 @@
 """Turns objects into text that depends on their values alone, in linear time and with no recursion.
 
 Each container is visited once, however many others refer to it. Its text is that of its members,
-or a digest of that if it is long or deep. A container that leads into a cycle has no such text. It gets a
+or a digest of that if it is long or deep. One that leads into a cycle has no such text. It gets a
 label instead, refined from its members' labels for a few rounds, which no order of visiting sways.
 """
 
