@@ -143,7 +143,8 @@ def any_in_reach(boxes: Rows[Bounds], statics: Rows[Bounds]) -> bool:
         static = statics[m]
         x0, y0, x1, y1 = static.x0 - reach, static.y0 - reach, static.x1 + reach, static.y1 + reach
         for n in range(len(boxes)):
-            found |= meets(boxes[n], x0, y0, x1, y1)  # type: ignore[arg-type]
+            box = boxes[n]
+            found |= (box.x0 <= x1) & (x0 <= box.x1) & (box.y0 <= y1) & (y0 <= box.y1)
     return found
 
 

@@ -1,0 +1,265 @@
+"""Random public calls, made between steps, between systems and in handlers, on four twin worlds."""
+
+import contextlib
+import random
+import re
+from dataclasses import dataclass, field
+
+import esper
+import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from scenery import floor
+
+from ecs_dino import ContactEvent, System, World
+from ecs_dino import components as c
+from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
+from ecs_dino.lookahead import colliders_ahead, try_plans
+from ecs_dino.physics import Contacts, Pairs
+from ecs_dino.spatial import Grid
+from ecs_dino.systems import LifetimeSystem, RenderSystem, TimerSystem, platformer_systems
+
+SHAPES = [
+    Box(16, 24),
+    Box(70, 8),
+    Circle(9),
+    Polygon([(0, 0), (40, 0), (40, 30), (20, 8), (0, 30)]),
+    Compound([Box(9, 9), Circle(6).moved(20, 0)]),
+    Mask(np.random.default_rng(0).random((14, 14)) < 0.6),
+]
+IN_A_HANDLER = -1
+
+
+def spot(rng):
+    return rng.uniform(0, 120), rng.uniform(-4, 50)
+
+
+def anyone(world, rng):
+    """Mostly one that exists, and never the floor."""
+    known = sorted({e for kind in (c.Position, c.Collider, c.Health) for e, _ in world.query(kind)})
+    return rng.choice([*(e for e in known if e != 1), 9999])
+
+
+def collider(rng):
+    traits = {name: rng.random() < 0.15 for name in ("sensor", "one_way", "continuous")}
+    return c.Collider(rng.choice(SHAPES), restitution=rng.choice([0, 0.8]), friction=0.3, **traits)
+
+
+PARTS = {
+    c.Position: lambda rng: c.Position(*spot(rng)),
+    c.PrevPosition: lambda rng: c.PrevPosition(*spot(rng)),
+    c.Collider: collider,
+    c.Kinematic: lambda rng: c.Kinematic(*spot(rng)),
+    c.FollowPath: lambda rng: c.FollowPath([spot(rng), spot(rng)]),
+    c.Chase: lambda rng: c.Chase(rng.randrange(12)),
+    c.Lifetime: lambda rng: c.Lifetime(0.1),
+    c.Timer: lambda rng: c.Timer(0.05),
+    **{
+        kind: lambda rng, kind=kind: kind()
+        for kind in (
+            *(c.Acceleration, c.GravityScale, c.Static, c.Character, c.Intent, c.Ladder, c.Patrol),
+            *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles),
+        )
+    },
+}
+
+
+def some_parts(rng):
+    x, y = spot(rng)
+    parts = {c.Position: c.Position(x, y), c.PrevPosition: c.PrevPosition(x - rng.random(), y)}
+    for kind in (c.Collider, *rng.sample(list(PARTS), rng.randrange(4))):
+        parts[kind] = PARTS[kind](rng)
+    return [part for part in parts.values() if rng.random() < 0.93]
+
+
+def through_esper(world, rng):
+    entity, kind = anyone(world, rng), rng.choice(list(PARTS))
+    with world:
+        rng.choice(
+            [
+                lambda: esper.create_entity(*some_parts(rng)),
+                lambda: esper.delete_entity(entity, rng.random() < 0.5),
+                lambda: esper.add_component(entity, PARTS[kind](rng)),
+                lambda: esper.remove_component(entity, kind),
+            ]
+        )()
+
+
+def write_field(world, rng):
+    kind, name, value = rng.choice(
+        [
+            (c.Collider, "shape", rng.choice(SHAPES)),
+            (c.Collider, "sensor", rng.random() < 0.5),
+            (c.Collider, "layer", rng.randrange(3)),
+            (c.Collider, "collides_with", rng.randrange(4)),
+            (c.Position, "x", spot(rng)[0]),
+            (c.Character, "duck_height", 0.3),
+            (c.Intent, rng.choice(["move", "jump", "down", "up"]), 1),
+        ]
+    )
+    setattr(world.get(anyone(world, rng), kind), name, value)
+
+
+def write_columns(world, rng):
+    table = world.columns(rng.choice([c.Intent, c.Character, c.Health, c.Fill, c.FollowPath]))
+    table[rng.choice(["entity", "body"])] = rng.choice([0, -7, 10**9])
+    bodies = world.bodies
+    column = rng.choice([bodies.position, bodies.acceleration])
+    column[bodies.row(anyone(world, rng))] += (3, 1)
+
+
+def ask(world, rng):
+    world.raycast(spot(rng), spot(rng))
+    world.nearest(spot(rng))
+    world.query_shape(rng.choice(SHAPES), spot(rng))
+    world.contacts()
+    world.events_between(c.Collider, None)
+    assert len(world.resources[Contacts].points) == len(world.resources[Contacts])
+    colliders_ahead(world, [anyone(world, rng)], 100)
+    try_plans(world, anyone(world, rng), [[9] * 5])
+
+
+def supply(world, rng):
+    pairs, found = world.resources[Pairs].entities, world.resources[Contacts]
+    made_up = anyone(world, rng), anyone(world, rng)
+    world.resources[Pairs] = Pairs([made_up, *pairs[1:]])
+    world.resources[Contacts] = Contacts(
+        [made_up, *found.entities[1:]], [spot(rng), *found.normals[1:]], [1, *found.depths[1:]]
+    )
+
+
+CALLS = [
+    lambda world, rng: world.spawn(*some_parts(rng)),
+    lambda world, rng: world.spawn_many([spot(rng) for _ in range(5)], *some_parts(rng)),
+    lambda world, rng: world.despawn(anyone(world, rng)),
+    lambda world, rng: world.add(anyone(world, rng), rng.choice(list(PARTS.values()))(rng)),
+    lambda world, rng: world.remove(anyone(world, rng), rng.choice(list(PARTS)[:3])),
+    lambda world, rng: world.remove(anyone(world, rng), rng.choice(list(PARTS))),
+    lambda world, rng: world.teleport(anyone(world, rng), *spot(rng)),
+    lambda world, rng: world.set_velocity(anyone(world, rng), rng.uniform(-900, 900), -300),
+    lambda world, rng: world.emit("noise"),
+    *(through_esper, write_field, write_columns, ask, supply),
+]
+
+
+class Interruption(Exception):
+    pass
+
+
+def call(world, seed):
+    rng = random.Random(seed)
+    with contextlib.suppress(KeyError, ValueError):  # Refusals. They must leave the world whole.
+        rng.choice(CALLS)(world, rng)
+
+
+@dataclass
+class Agenda:
+    """A resource, so that snapshots cover it."""
+
+    due: list = field(default_factory=list)  # Of a place in the step, and a seed or None.
+    inside: set = field(default_factory=set)
+
+    def act(self, world, place):
+        for entry in [entry for entry in self.due if entry[0] == place]:
+            self.due.remove(entry)
+            if entry[1] is None:
+                raise Interruption
+            call(world, entry[1])
+
+
+class Meddler(System):
+    def __init__(self, place):
+        self.place = place
+
+    def process(self, dt):
+        self.world.resources[Agenda].act(self.world, self.place)
+
+
+def build(index):
+    listed = [*platformer_systems(broad_phase=index), TimerSystem(), LifetimeSystem()]
+    world = World([each for n, system in enumerate(listed) for each in (Meddler(n), system)])
+    world.systems.append(RenderSystem())
+    world.resources[Agenda] = agenda = Agenda()
+
+    def keep_count(event):
+        assert ((event.a, event.b) in agenda.inside) == (event.kind == "exit"), event
+        agenda.inside ^= {(event.a, event.b)}
+
+    world.on(ContactEvent, keep_count)
+    world.on(
+        ContactEvent, lambda event: agenda.act(world, IN_A_HANDLER), between=(c.Collider, None)
+    )
+    floor(world)
+    return world
+
+
+def step(world, count):
+    for _ in range(count):
+        try:
+            world.step()
+        except Interruption:
+            pass
+        except ValueError as error:
+            broken = re.match(r"The Character on entity (\d+) needs", str(error))
+            if not broken:
+                raise
+            world.despawn(int(broken[1]))
+
+
+SEEDS = st.integers(0, 2**20)
+PLACES = st.sampled_from([IN_A_HANDLER, 8, 9, 10, *range(13)])  # Most between the stages.
+
+
+class RandomCalls(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.worlds = list(map(build, ["grid", "quadtree", "bsp", lambda boxes: Grid(boxes)]))
+
+    @initialize(seed=SEEDS)
+    def populate(self, seed):
+        for world in self.worlds:
+            for n in range(10):
+                world.spawn(*some_parts(random.Random(seed + n)))
+
+    @rule(seeds=st.lists(SEEDS, min_size=1, max_size=6))
+    def call_between_steps(self, seeds):
+        for world in self.worlds:
+            for seed in seeds:
+                call(world, seed)
+
+    @rule(due=st.lists(st.tuples(PLACES, SEEDS), max_size=8), steps=st.integers(1, 5))
+    def call_in_mid_step(self, due, steps):
+        for world in self.worlds:
+            world.resources[Agenda].due += due
+            step(world, steps)
+
+    @rule(place=PLACES)
+    def plan_an_exception(self, place):
+        for world in self.worlds:
+            world.resources[Agenda].due.append((place, None))
+
+    @rule(seed=SEEDS, steps=st.integers(0, 4))
+    def stray_and_restore(self, seed, steps):
+        """Only the first world does, so it must go on as the others do."""
+        world = self.worlds[0]
+        saved = world.snapshot()
+        call(world, seed)
+        step(world, steps)
+        world.restore(saved)
+
+    @invariant()
+    def the_worlds_agree(self):
+        assert len({world.state_hash() for world in self.worlds}) == 1
+
+    def teardown(self):
+        for world in self.worlds:
+            world.resources[Agenda].due.clear()
+            world.despawn(*(entity for entity, _ in world.query(c.Position)))
+            world.despawn(*(entity for entity, _ in world.query(c.Character)))
+            world.step()
+            assert world.resources[Agenda].inside == set()
+
+
+TestRandomCalls = RandomCalls.TestCase
+TestRandomCalls.settings = settings(max_examples=30, stateful_step_count=15)
