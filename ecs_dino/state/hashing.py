@@ -33,7 +33,8 @@ def state_hash(parts: dict[str, str]) -> str:
 
 
 def _named_parts(world: Core) -> Iterator[tuple[str, Any]]:
-    entities = {e: held for e, held in all_entities(world).items() if is_simulated(e)}
+    present = all_entities(world).items()
+    entities = {e: held for e, held in present if is_simulated(e) and world.exists(e)}
     yield "the clock", (world.steps, world.dt)
     yield "the list of entities", (list(entities), world._database.ids.upcoming)
     for entity, components in entities.items():

@@ -19,11 +19,11 @@ def is_simulated(entity: int) -> bool:
 
 
 def all_entities(world: Core) -> dict[int, Components]:
-    """The components of each living entity, in id order."""
+    """The components of each entity, in id order."""
     database = world._database
     database.require_open()
     world._tables.catch_up()
-    return {e: dict(database.entities[e]) for e in sorted(database.entities) if database.exists(e)}
+    return {e: dict(database.entities[e]) for e in sorted(database.entities)}
 
 
 def simulated_systems(world: Core) -> list[Any]:

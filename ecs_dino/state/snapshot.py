@@ -44,6 +44,7 @@ class Snapshot:
     _world_name: str
     _clock: tuple[int, float]
     _next_id: int
+    _doomed: frozenset[int]  # Those that await `esper.delete_entity`'s deferred removal.
     _objects: dict[int, dict[type, _Saved]]
     _systems: list[_Saved]
     _shown_by: list[_Saved]  # The presentation systems.
@@ -115,6 +116,7 @@ def take_snapshot(world: Core) -> Snapshot:
         world._database.name,
         (world.steps, world.dt),
         world._database.ids.upcoming,
+        frozenset(filter(is_simulated, world._database.doomed)),
         objects,
         [memo[id(system)] for system in systems],
         [memo[id(system)] for system in shown_by],
@@ -149,6 +151,7 @@ def restore(world: Core, snapshot: Snapshot) -> None:
     _put_back_resources(world, objects.pop(_RESOURCES))
     _put_back_entities(world, objects)
     world._database.ids.upcoming, world.steps = snapshot._next_id, snapshot._clock[0]
+    world._database.doomed.update(snapshot._doomed)
     for kind, resource in world.resources._engine.items():
         resource.restore(engine[kind])
     world._adopt_systems()

@@ -1,5 +1,6 @@
 """A restore brings back just what there was, and a hash copes with any web of objects."""
 
+import esper
 import pytest
 from scenery import Hero, floor, where
 
@@ -11,6 +12,7 @@ from ecs_dino.components import (
     Kinematic,
     Position,
     PrevPosition,
+    Static,
     Stompable,
     body,
 )
@@ -93,3 +95,20 @@ def test_objects_that_refer_to_each_other_are_each_hashed_once(make, count, monk
     assert len({before, *(world.state_hash() for world in worlds)}) == 3
     worlds[0].restore(saved)
     assert worlds[0].state_hash() == before
+
+
+def test_a_query_changes_no_hash(world):
+    world.spawn(*body(0, 0, Box(9, 9)), velocity=(60, 0))
+    world.add(1, Static())
+    before = world.state_hash()
+    assert (world.query_point((1, 1)), world.state_hash()) == ([1], before)
+
+
+def test_an_entity_that_awaits_deletion_awaits_it_after_a_restore(world):
+    esper.delete_entity(world.spawn(Position(0, 0)))
+    saved = world.snapshot()
+    world.step()
+    world.restore(saved)
+    assert (len(world.query(Position)), world.exists(1)) == (1, False)
+    world.step()
+    assert world.query(Position) == []

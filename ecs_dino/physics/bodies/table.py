@@ -81,6 +81,7 @@ class BodyTable(Table, Resource):
         self.dead_leaves: list[int] = []
         self.changed_statics: dict[BodySlot, None] = {}
         self.stale_trees = 0
+        self._unsettled: set[BodySlot] = set()
 
     @property
     def movers(self) -> Array:
@@ -188,6 +189,7 @@ class BodyTable(Table, Resource):
             slot.entity, slot.links, self.slot_of[entity] = entity, [], slot
         if original.has & IS_STATIC:
             self.changed_statics.update(dict.fromkeys(copies))
+            self._unsettled.update(copies if original.has & PREV_POSITION else ())
         else:
             self.moving, self.stale_trees = self.moving + count, EVERY_TREE
         self.version += 1
@@ -199,6 +201,20 @@ class BodyTable(Table, Resource):
             self.stale_trees = EVERY_TREE
         else:
             self.changed_statics[slot] = None
+            if slot.has & PREV_POSITION:
+                self._unsettled.add(slot)
+
+    def note_any_write(self) -> None:
+        """The game may have written any position, through `world.bodies`."""
+        self.stale_trees = EVERY_TREE
+        rows = np.flatnonzero(self.rows["has"][self.moving :] & PREV_POSITION) + self.moving
+        self._unsettled.update(map(self.slots.__getitem__, rows.tolist()))
+
+    def settle_statics(self) -> None:
+        """Bring to rest the statics that have a PrevPosition. A mere query must not change that."""
+        while self._unsettled:
+            if (slot := self._unsettled.pop()).has & IS_STATIC:
+                self._copy_position(slot, _PREV_AT)
 
     def touch_collider(self, slot: BodySlot) -> None:
         """Note that a body's shape or its part in collisions was written."""
@@ -224,6 +240,7 @@ class BodyTable(Table, Resource):
     def delete(self, slot: Any) -> None:
         self._drop_leaf(slot)
         self.changed_statics.pop(slot, None)
+        self._unsettled.discard(slot)
         del self.slot_of[slot.entity]
         if slot.row < self.moving:
             self.moving -= 1

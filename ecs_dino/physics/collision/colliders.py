@@ -9,8 +9,15 @@ from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
-from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDER, STATIC, Body, is_platform
-from ecs_dino.physics.bodies.table import EVERY_TREE, BodyTable
+from ecs_dino.physics.bodies.body import (
+    ALL_FINITE,
+    COLLIDER,
+    PREV_POSITION,
+    STATIC,
+    Body,
+    is_platform,
+)
+from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.space import (
     CHARACTER_TREE,
     OTHER_TREE,
@@ -81,11 +88,13 @@ def update_proxies(
             broken = rows[n]
             continue
         if body.kind == STATIC:
-            body.prev_x, body.prev_y = body.last_x, body.last_y = body.x, body.y
+            body.last_x, body.last_y = body.x, body.y
+            if not body.has & PREV_POSITION:
+                body.prev_x, body.prev_y = body.x, body.y
         if not body.has & COLLIDER:
             continue
         x, y = start_of(body)
-        if not math.isfinite(x + y):
+        if body.kind == STATIC or not math.isfinite(x + y):
             x, y = body.x, body.y
         x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
         margin = 0.0 if tree == STATIC_TREE else TREE_MARGIN
@@ -138,7 +147,8 @@ class Colliders(Resource):
         shapes = table.shapes.pieces, table.shapes.vertices
         space = Space(table.data, table.nodes, *shapes, self._stack, self._static_caches)
         if table.lease.is_out:
-            table.stale_trees, self._any_static_may_have_moved = EVERY_TREE, True
+            table.note_any_write()
+            self._any_static_may_have_moved = True
             table.lease.check_in()
         if self._any_static_may_have_moved and trees & STATICS:
             self._update(space, self._rows[table.moving : count], STATICS)
@@ -149,6 +159,12 @@ class Colliders(Resource):
         if stale := trees & ~STATICS & table.stale_trees:
             self._update(space, self._rows[: table.moving], stale)
             table.stale_trees &= ~stale
+        return space
+
+    def settled_space(self, trees: int = 0) -> Space:
+        """`space` for a stage of collision, which takes a static's last move to be none."""
+        space = self.space(trees)
+        self.bodies.settle_statics()
         return space
 
     def _update(self, space: Space, rows: Array, trees: int) -> None:

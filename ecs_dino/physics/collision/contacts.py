@@ -137,7 +137,11 @@ class ContactFinder(Resource):
     def find(self, pairs: Pairs) -> Contacts:
         if (earlier := self._issued()) is not None:  # The game has kept it.
             earlier._arrays, earlier._finder = earlier._read(), None
-        rows, space, table = pairs._packed(self._colliders), self._colliders.space(), self._table
+        rows, space, table = (
+            pairs._packed(self._colliders),
+            self._colliders.settled_space(),
+            self._table,
+        )
         while (count := find_contacts(space, rows, self._solved, self._buffer)) >= len(
             self._buffer
         ):
@@ -198,7 +202,7 @@ class ContactFinder(Resource):
         if not len(entities):
             return _NO_PLANES
         planes, rows = ContactPlane.zeros(len(entities)), self._table.rows_of(entities)
-        pack_contacts(self._colliders.space(), rows, normals, depths, planes)
+        pack_contacts(self._colliders.settled_space(), rows, normals, depths, planes)
         planes = planes.compress(planes["role"] != DISCARDED)
         planes = planes.take(planes["key"].argsort(kind="stable"))
         number_and_warm_start(planes, self._solved)

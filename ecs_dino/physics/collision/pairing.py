@@ -194,7 +194,11 @@ class Pairing(Resource):
         return pairs
 
     def _find_rows(self, make_index: IndexFactory) -> Array:
-        table, space, near = self._table, self._colliders.space(STATICS), self._colliders.near
+        table, space, near = (
+            self._table,
+            self._colliders.settled_space(STATICS),
+            self._colliders.near,
+        )
         if table.moving >= len(self._boxes):
             self._reserve(table.moving + table.moving // 2 + 1)
         if make_index is not self.make_index:

@@ -69,7 +69,9 @@ class Pairs(StageData):
         pairs = Pair.zeros(len(self))
         if not len(pairs):
             return pairs
-        count, broken = pack_pairs(colliders.space(STATICS), table.rows_of(self.entities), pairs)
+        count, broken = pack_pairs(
+            colliders.settled_space(STATICS), table.rows_of(self.entities), pairs
+        )
         if broken:
             table.check_finite(int(pairs["a"][count]))
         pairs = pairs[np.unique(pairs["key"][:count], return_index=True)[1]]

@@ -219,7 +219,7 @@ class Solver(Resource):
         if len(planes):
             table.infer_accelerations(dt)
             result = self._solve(planes, dt)
-            space = self._colliders.space(PLATFORMS if table.has_platforms else 0)
+            space = self._colliders.settled_space(PLATFORMS if table.has_platforms else 0)
             move_bodies(space, planes, *result, dt, self._colliders.near)
             table.note_moves()
 
