@@ -19,8 +19,9 @@ PAGE = Path(__file__).with_name("api.md")
 PACKAGES = [
     f"ecs_dino{part}"
     for part in (
-        *("", ".components", ".systems", ".geometry", ".spatial", ".terrain", ".graphics"),
-        *(".input", ".audio", ".app", ".levels", ".lookahead", ".testing", ".runner", ".gym"),
+        *("", ".components", ".systems", ".physics", ".geometry", ".spatial", ".terrain"),
+        *(".graphics", ".input", ".audio", ".app", ".levels", ".lookahead", ".testing"),
+        *(".runner", ".gym"),
     )
 ]
 _SECTION = re.compile(r"^(Args|Attributes|Raises|Returns):\n((?: {4}.*\n?)+)", re.MULTILINE)

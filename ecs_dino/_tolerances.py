@@ -1,4 +1,4 @@
-"""Every tolerance and limit of geometry and physics, with its unit and its reason."""
+"""The tolerances and limits that geometry and physics share, with their units and reasons."""
 
 # px. Shapes this near to touching count as touching, so that rounding cannot decide an overlap.
 ROUNDING = 1e-9

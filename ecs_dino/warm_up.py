@@ -17,7 +17,7 @@ import numpy as np
 from ecs_dino._garbage import without_collection
 from ecs_dino.assets.images import IMAGE_REGISTRY
 from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position, body
-from ecs_dino.ecs.system import meets_need
+from ecs_dino.ecs.system import declared, meets_need
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.graphics.kernels import arrange
 from ecs_dino.graphics.painter import Painter, transform_of
@@ -85,6 +85,7 @@ def precompile(world: World | None = None) -> None:
         _paths: uses(PathSystem),
         _casts: uses(PatrolSystem, ChaseSystem),
         _searches: everything,
+        _stage_data: everything or any(map(_takes_part, systems)),
     }
     shared = [job for job, wanted in theirs.items() if wanted]
     is_first_start = collides and not (is_cached(find_contacts) and is_cached(resolve))
@@ -104,6 +105,13 @@ def precompile_for_window(world: World) -> None:
 
 def _collides(system: object) -> bool:
     return meets_need(system, Pairs) or meets_need(system, Contacts)
+
+
+def _takes_part(system: object) -> bool:
+    """Whether it is a game's own system that reads or supplies Pairs or Contacts."""
+    kinds = {*declared(system, "needs"), *declared(system, "provides")}
+    is_ours = type(system).__module__.startswith("ecs_dino.")
+    return not (is_ours or kinds.isdisjoint((Pairs, Contacts)))
 
 
 @contextlib.contextmanager
@@ -204,6 +212,14 @@ def _paths() -> None:
 def _casts() -> None:
     with contextlib.closing(World()) as world:
         world.raycast_many(np.zeros((0, 2)), np.zeros((0, 2)))
+
+
+def _stage_data() -> None:
+    with contextlib.closing(World()) as world:
+        pair = [[world.spawn(*body(0, 0, _SHAPE)) for _ in range(2)]]
+        finder = world.resources[ContactFinder]
+        found = finder.find(Pairs(pair))
+        finder.planes(Contacts(pair, found.normals, found.depths))
 
 
 def _searches() -> None:

@@ -31,7 +31,14 @@ from ecs_dino.components import (
 from ecs_dino.geometry import Box, Circle, contact
 from ecs_dino.graphics import Canvas
 from ecs_dino.physics import Contacts, Pairs
-from ecs_dino.systems import CharacterSystem, Chunk, PerlinChunks, RenderSystem, VerletSystem
+from ecs_dino.systems import (
+    CharacterSystem,
+    Chunk,
+    PerlinChunks,
+    RenderSystem,
+    ResolutionSystem,
+    VerletSystem,
+)
 
 
 def is_dynamic(world: World, entity: int) -> bool:
@@ -108,7 +115,7 @@ class PlainNarrowPhase(System):
 class PlainResolution(System):
     """Parts each pair, and stops or bounces it, a few times over. It has no friction."""
 
-    needs = (Contacts,)
+    needs, provides = (Contacts,), (ResolutionSystem,)
 
     def process(self, dt: float) -> None:
         world, contacts = self.world, self.world.resources[Contacts]

@@ -53,7 +53,7 @@ def test_a_companion_that_was_removed_stays_removed():
     world.restore(world.snapshot())
     assert world.state_hash() == before
     world.add(enemy, Position(0, 0))
-    assert not (world.has(enemy, Health) or world.has(lift, Kinematic))
+    assert (world.has(enemy, Health), world.has(lift, Kinematic)) == (False, False)
 
 
 def test_columns_that_no_component_carries_are_restored():

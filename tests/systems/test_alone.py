@@ -1,4 +1,4 @@
-"""Each of the nine systems, run by itself on given input. Its plain twin must pass the same test."""
+"""Each of the nine systems, run by itself on given input. Its plain twin takes the same test."""
 
 import runpy
 
