@@ -179,12 +179,12 @@ def _body_rows(world: World, entities: ArrayLike) -> Array:
 
 def _character_rows(table: Array, entities: Array) -> Array | None:
     """None unless they are all in the table."""
-    owners = table["entity"].copy()
-    if not len(owners):
-        return None if len(entities) else owners
-    order = owners.argsort(kind="stable")
-    rows = order.take(owners[order].searchsorted(entities), mode="clip")
-    return rows if (owners[rows] == entities).all() else None
+    listed = table["entity"].copy()
+    if not len(listed):
+        return None if len(entities) else listed
+    order = listed.argsort(kind="stable")
+    rows = order.take(listed[order].searchsorted(entities), mode="clip")
+    return rows if (listed[rows] == entities).all() else None
 
 
 def _require_colliders(has: Array, entities: Array) -> None:

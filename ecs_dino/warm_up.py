@@ -183,7 +183,7 @@ def _drawing() -> None:
     view, quads = RenderSystem(), QuadList()
     with contextlib.closing(World([view])) as world:
         Painter(quads, world, transform_of(world, view, *view.size, 1)).paint(view)
-    arrange(quads.rows, IMAGE_REGISTRY.places, Run.zeros(0), False)
+    arrange(quads.rows, IMAGE_REGISTRY.regions, Run.zeros(0), False)
 
 
 def _scrolling() -> None:

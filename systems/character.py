@@ -1,16 +1,12 @@
 """The character controller."""
 
-from ecs_dino.character.controller import (
-    EVENTS_PER_CHARACTER,
-    NONE_BROKEN,
-    move_characters,
-    scratch,
-)
+from ecs_dino.character.controller import EVENTS_PER_CHARACTER, move_characters, scratch
 from ecs_dino.character.events import CharacterBatch, EventRow
 from ecs_dino.components import Character, Collider, Intent, Position
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import with_room
+from ecs_dino.physics.bodies.body import NO_ENTITY
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import OTHERS, PLATFORMS, STATICS
 from ecs_dino.systems.verlet import VerletSystem
@@ -48,7 +44,7 @@ class CharacterSystem(System):
         colliders.bodies.note_moves(kinds_changed=True)
         if count:
             world.emit(CharacterBatch(self._events[:count].copy()))
-        if broken != NONE_BROKEN:
+        if broken != NO_ENTITY:
             raise self._error_for(broken)
 
     def _error_for(self, entity: int) -> ValueError:

@@ -8,12 +8,11 @@ from ecs_dino.components import AutoRun, Character, Intent, Scrolling, View
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Rows
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.table import BodyTable
 
 CATCH_UP = 1.25  # A runner that was held up regains its place at this multiple of the view's speed.
-NO_VIEW = -1
 
 
 class ScrollSystem(System):
@@ -27,7 +26,7 @@ class ScrollSystem(System):
         resources = self.world.resources
         tables, bodies = resources[Tables], resources[BodyTable].data
         views, by_entity = tables.rows(View), tables.join(View)
-        if (row := advance_views(views, float(dt))) != NO_VIEW:
+        if (row := advance_views(views, float(dt))) != NO_ROW:
             raise ValueError(f"The View of entity {views[row]['entity']} is not finite; mend it.")
         runners = tables.rows(AutoRun), tables.rows(Character), tables.rows(Intent)
         joined = tables.join(AutoRun, Character, Intent)
@@ -56,17 +55,17 @@ def _find(views: Rows[View], by_entity: Array, entity: int) -> int:
         low += half * (views[by_entity[low + half, 0]].entity <= entity)
         left -= half
     found = left and views[by_entity[low, 0]].entity == entity
-    return int(by_entity[low, 0]) if found else NO_VIEW
+    return int(by_entity[low, 0]) if found else NO_ROW
 
 
 @kernel
 def advance_views(views: Rows[View], dt: float) -> int:
-    """Returns the row of a view that is not finite, or NO_VIEW."""
+    """Returns the row of a view that is not finite, or NO_ROW."""
     for row in range(len(views)):
         _advance(views[row], dt)
         if not math.isfinite(views[row].x):
             return row
-    return NO_VIEW
+    return NO_ROW
 
 
 @kernel
@@ -77,7 +76,7 @@ def keep_pace(
     for n in range(len(joined)):
         run = runs[joined[n, 0]]
         row = _find(views, by_entity, run.course)
-        if row != NO_VIEW:
+        if row != NO_ROW:
             wanted = (views[row].x + run.lead - bodies[run.body].x) / dt
             characters[joined[n, 1]].run_speed = min(max(wanted, 0.0), views[row].speed * CATCH_UP)
             intents[joined[n, 2]].move = 1.0
@@ -87,12 +86,12 @@ def keep_pace(
 def list_left_behind(
     views: Rows[View], by_entity: Array, bodies: Rows[Body], items: Rows[Scrolling], gone: Array
 ) -> int:
-    count, row = 0, NO_VIEW
+    count, row = 0, NO_ROW
     for n in range(len(items)):
         item = items[n]
-        if row == NO_VIEW or views[row].entity != item.course:
+        if row == NO_ROW or views[row].entity != item.course:
             row = _find(views, by_entity, item.course)
-        if row == NO_VIEW or bodies[item.body].x + item.reach < views[row].x - views[row].behind:
+        if row == NO_ROW or bodies[item.body].x + item.reach < views[row].x - views[row].behind:
             gone[count] = item.entity
             count += 1
     return count

@@ -8,7 +8,7 @@ from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Record, Rows
 from ecs_dino.physics.bodies.begin import begin_body
 from ecs_dino.physics.bodies.body import KINEMATIC, Body
-from ecs_dino.physics.collision.space import EVERYTHING, Space, gap_between, gather
+from ecs_dino.physics.collision.space import EVERYTHING, Space, bodies_in, gap_between
 from ecs_dino.physics.dynamics.integrate import advance_body, pull_body
 
 JUMP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
@@ -37,7 +37,7 @@ def _list_dangers(space: Space, body: Body, setting: Setting, dangers: Array) ->
     shape, sight, count = space.pieces[body.standing_shape], setting.sight, 0
     x0, x1 = body.x + shape.x0 - sight, body.x + shape.x1 + sight
     y0, y1 = body.y + shape.y0 - sight, body.y + shape.y1 + sight
-    for n in range(gather(space, body, EVERYTHING, x0, y0, x1, y1, dangers)):
+    for n in range(bodies_in(space, body, EVERYTHING, x0, y0, x1, y1, dangers)):
         other = space.bodies[dangers[n]]
         bounds = space.pieces[other.shape]
         # The trees' boxes are loose around whatever moves.

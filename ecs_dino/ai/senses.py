@@ -3,11 +3,11 @@
 import numpy as np
 
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import PLATFORMS, STATICS
-from ecs_dino.physics.queries.casts import NO_ENTITY, RAY, HitRow, cast_many
+from ecs_dino.physics.queries.casts import RAY, HitRow, cast_many
 
 _ARC_SEGMENTS = 24
 _SOLIDS = STATICS | PLATFORMS

@@ -3,9 +3,9 @@
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.components.course import JumpAI
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
 from ecs_dino.physics.bodies.body import COLLIDES, Body
-from ecs_dino.physics.collision.space import NOBODY, Space, layers_agree
+from ecs_dino.physics.collision.space import Space, layers_agree
 from ecs_dino.spatial.box_tree import begin_walk, next_in_box
 
 
@@ -39,7 +39,7 @@ def _look(
     filled, depth = first, begin_walk(space.nodes, space.stack, trees)
     while depth:
         row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
-        if row == NOBODY:
+        if row == NO_ROW:
             return
         other = space.bodies[row]
         bounds = space.pieces[other.shape]
@@ -79,7 +79,7 @@ def _faces_obstacle(space: Space, trees: int, body: Body, me: Character, ai: Jum
     depth = begin_walk(space.nodes, space.stack, trees)
     while depth:
         row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x0 + reach, y1)
-        if row == NOBODY:
+        if row == NO_ROW:
             break
         other = space.bodies[row]
         bounds = space.pieces[other.shape]

@@ -38,7 +38,7 @@ class ImageRegistry:
     """Numbers every living image, so that a column can refer to it."""
 
     def __init__(self) -> None:
-        self.places = ImageRegion.zeros(256)
+        self.regions = ImageRegion.zeros(256)
         self.images: weakref.WeakValueDictionary[int, Image] = weakref.WeakValueDictionary()
         self._free: list[int] = []
         self._count = 0
@@ -47,9 +47,9 @@ class ImageRegistry:
         if not self._free:
             self._free.append(self._count)
             self._count += 1
-            self.places = with_room(self.places, self._count)
+            self.regions = with_room(self.regions, self._count)
         number = self._free.pop()
-        self.places[number] = (*image.size, 0, 0, *image.size, NO_PAGE)
+        self.regions[number] = (*image.size, 0, 0, *image.size, NO_PAGE)
         self.images[number] = image
         weakref.finalize(image, self._free.append, number).atexit = False
         return number

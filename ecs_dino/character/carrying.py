@@ -18,9 +18,9 @@ from ecs_dino.character.walking import (
 )
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC, UNSIMULATED, Body, is_platform
-from ecs_dino.physics.collision.space import NOBODY, Space, gap_between, hit_between
+from ecs_dino.physics.collision.space import Space, gap_between, hit_between
 
 _FURTHEST_ESCAPE = 4096.0  # px
 
@@ -30,17 +30,17 @@ def leave_walls(space: Space, body: Body, walk: Walk, near: Array) -> bool:
     """Take a character that was put inside a static to the nearest free place. True if it was."""
     depth, out_x, out_y, row = deepest_overlap(space, body, walk, near, STATIC, STATIC)
     x, y, distance = body.x, body.y, depth + SKIN
-    while row != NOBODY and distance < _FURTHEST_ESCAPE:
+    while row != NO_ROW and distance < _FURTHEST_ESCAPE:
         for nx, ny in ((out_x, out_y), (0.0, 1.0), (-1.0, 0.0), (1.0, 0.0), (0.0, -1.0)):
             body.x, body.y = x + nx * distance, y + ny * distance
             look_around(space, body, walk, distance, near)
-            if deepest_overlap(space, body, walk, near, STATIC, STATIC)[3] == NOBODY:
+            if deepest_overlap(space, body, walk, near, STATIC, STATIC)[3] == NO_ROW:
                 back = cast(space, body, walk, near, body.x, body.y, x - body.x, y - body.y)[0]
                 body.x, body.y = body.x + (x - body.x) * back, body.y + (y - body.y) * back
                 return True
         distance *= 1.25
     body.x, body.y = x, y
-    return row != NOBODY
+    return row != NO_ROW
 
 
 @inlined
@@ -114,7 +114,7 @@ def ride(
     space: Space, body: Body, walks: Rows[Walk], lists: Array,
     standing: bool, climbing: bool, crushed: bool, dt: float,
 ) -> int:  # fmt: skip
-    """Go with whatever moves the character. Returns the row of what crushes it, or NOBODY."""
+    """Go with whatever moves the character. Returns the row of what crushes it, or NO_ROW."""
     walk, near, x, y = walks[SELF], lists[SELF], body.x, body.y
     _find_carrier(space, body, walk, near, standing, climbing, dt)
     vx, vy, walk.skips_moving = walk.vx, walk.vy, True
@@ -126,4 +126,4 @@ def ride(
         slide(space, body, walks, lists, mx, my)
     walk.vx, walk.vy, walk.skips_moving, walk.blocked = vx, vy, False, 0.0
     depth, _, _, row = deepest_overlap(space, body, walk, near, UNSIMULATED, KINEMATIC)
-    return row if depth > CRUSH_DEPTH else NOBODY
+    return row if depth > CRUSH_DEPTH else NO_ROW

@@ -23,18 +23,18 @@ from ecs_dino.character.walking import (
 )
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Rows
 from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDES,
     DYNAMIC,
     KINEMATIC,
+    NO_ENTITY,
     STATIC,
     Body,
 )
-from ecs_dino.physics.collision.space import NOBODY, Space, gap_between
+from ecs_dino.physics.collision.space import Space, gap_between
 
-NONE_BROKEN = -1
 EVENTS_PER_CHARACTER = 3
 
 
@@ -105,7 +105,7 @@ def _begin(body: Body, c: Character, walk: Walk, drops: bool, dt: float) -> None
     walk.slack, walk.step_height = CHARACTER_GRAZE, c.step_height
     walk.flat_enough = math.cos(math.radians(c.max_slope)) - ROUNDING
     walk.carried_x = walk.carried_y = walk.blocked = walk.push_left = 0.0
-    walk.ground, walk.drops = NOBODY, drops
+    walk.ground, walk.drops = NO_ROW, drops
     walk.on_foot = walk.skips_moving = walk.skips_ladder_tops = False
 
 
@@ -134,7 +134,7 @@ def _reach(c: Character, walk: Walk, gravity: float, dt: float) -> float:
 def _be_moved(
     space: Space, body: Body, c: Character, reach: float, dt: float, walks: Rows[Walk], lists: Array
 ) -> int:
-    """Go back to the start of the step and let the world act. Returns the crusher, or NOBODY."""
+    """Go back to the start of the step and let the world act. Returns the crusher, or NO_ROW."""
     walk, near = walks[SELF], lists[SELF]
     body.x, body.y = body.prev_x, body.prev_y
     look_around(space, body, walk, reach, near)
@@ -143,7 +143,7 @@ def _be_moved(
     body.last_x, body.last_y = body.x, body.y
     fastest = fastest_neighbour(space, walk, near)
     if fastest < 0:
-        return NOBODY
+        return NO_ROW
     shape = space.pieces[body.standing_shape]
     shove = 2 * fastest + (shape.x1 - shape.x0) + (shape.y1 - shape.y0)
     look_around(space, body, walk, reach + shove, near)
@@ -156,10 +156,10 @@ def _find_footing(
 ) -> None:
     """Decide whether it stands, climbs or is in the air."""
     on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
-    walk.skips_ladder_tops, walk.ground = on_ladder or down, NOBODY
+    walk.skips_ladder_tops, walk.ground = on_ladder or down, NO_ROW
     if walk.vy <= 0:
         settle(space, body, walk, near, FOOTING)
-    walk.on_foot = walk.ground != NOBODY
+    walk.on_foot = walk.ground != NO_ROW
     if c.grounded and not walk.on_foot and (walk.vy > 0 or down):
         # Thrown up, or dropping through a platform: neither is a ledge to jump late from.
         c._since_ground, c._jump_held = math.inf, c._jump_held or down
@@ -186,12 +186,12 @@ def _travel(
     # In the air it keeps the speed of the platform that it left.
     mx = (walk.vx + (0.0 if walk.carried_x != 0 else c._drift)) * dt
     height, fall = body.y, -walk.vy * dt
-    walk.ground, walk.push_left = NOBODY, c.push_speed * dt
+    walk.ground, walk.push_left = NO_ROW, c.push_speed * dt
     slide(space, body, walks, lists, mx, -fall)
-    if walk.on_foot or walk.ground != NOBODY:
+    if walk.on_foot or walk.ground != NO_ROW:
         settle(space, body, walk, lists[SELF], abs(mx) * _incline(walk) + c.step_height + FOOTING)
     is_wedged = fall > FOOTING and height - body.y < fall * GRAZE
-    return walk.ground != NOBODY or is_wedged
+    return walk.ground != NO_ROW or is_wedged
 
 
 @inlined
@@ -221,9 +221,9 @@ def step_character(
     if not math.isfinite(reach + intent.move + c.run_speed + c.acceleration_time + c.jump_cut):
         return -1
     crusher = _be_moved(space, body, c, reach, dt, walks, lists)
-    if crusher != NOBODY and not c.crushed:
+    if crusher != NO_ROW and not c.crushed:
         count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
-    c.crushed = crusher != NOBODY
+    c.crushed = crusher != NO_ROW
     _find_footing(space, body, c, walk, near, intent.up & free, down, dt)
     _duck(space, body, c, walk, near, down & walk.on_foot)
     _run(c, walk, min(max(intent.move, -1.0), 1.0) if free else 0.0, dt)
@@ -232,7 +232,7 @@ def step_character(
     c._jump_held = intent.jump
     grounded = _travel(space, body, c, dt, walks, lists)
     if grounded and not c.grounded:
-        under = 0 if walk.ground == NOBODY else space.bodies[walk.ground].entity
+        under = 0 if walk.ground == NO_ROW else space.bodies[walk.ground].entity
         count = _note(events, count, LANDED, body.entity, under)
     _end(body, c, walk, grounded, dt)
     return count
@@ -243,8 +243,8 @@ def move_characters(
     space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
     walks: Rows[Walk], lists: Array, events: Rows[EventRow],
 ) -> tuple[int, int]:  # fmt: skip
-    """Returns the number of events, and the entity of one that could not move, or NONE_BROKEN."""
-    count, broken = 0, NONE_BROKEN
+    """Returns the number of events, and the entity of one that could not move, or NO_ENTITY."""
+    count, broken = 0, NO_ENTITY
     for n in range(len(joined)):
         c, intent = characters[joined[n, 0]], intents[joined[n, 1]]
         body, noted = space.bodies[c.body], -1

@@ -5,16 +5,15 @@ import math
 from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
 from ecs_dino.geometry.convex import MISS, back_off
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, Body
 from ecs_dino.physics.collision.space import (
-    NOBODY,
     OTHERS,
     PLATFORMS,
     STATICS,
     Space,
+    bodies_in,
     gap_between,
-    gather,
     hit_between,
     swept_box,
 )
@@ -38,7 +37,7 @@ class Walk(Record):
     flat_enough: float  # The least upward part of a walkable normal.
     step_height: float
     push_left: float  # px that it may still push a crate in this step.
-    ground: int  # A row, or NOBODY.
+    ground: int  # A row, or NO_ROW.
     blocked: float
     on_foot: bool
     drops: bool  # Through one-way platforms.
@@ -51,7 +50,7 @@ def look_around(space: Space, body: Body, walk: Walk, reach: float, near: Array)
     x0, y0, x1, y1 = swept_box(
         space.pieces[body.standing_shape], body.x, body.y, body.x, body.y, reach
     )
-    walk.count = gather(space, body, STATICS | PLATFORMS | OTHERS, x0, y0, x1, y1, near)
+    walk.count = bodies_in(space, body, STATICS | PLATFORMS | OTHERS, x0, y0, x1, y1, near)
 
 
 @inlined
@@ -72,7 +71,7 @@ def cast(
     space: Space, body: Body, walk: Walk, near: Array, x: float, y: float, mx: float, my: float
 ) -> tuple[float, float, float, int]:
     """The share of a move from (x, y) that is free, and the normal and row of what ends it."""
-    first, hit_x, hit_y, row = MISS, 0.0, 0.0, NOBODY
+    first, hit_x, hit_y, row = MISS, 0.0, 0.0, NO_ROW
     for n in range(walk.count):
         other = space.bodies[near[n]]
         if other.sensor:
@@ -85,8 +84,8 @@ def cast(
         time, nx, ny = hit_between(space, body, other, one_way, dx, dy, mx, my, walk.slack)
         if time < first:
             first, hit_x, hit_y, row = time, nx, ny, near[n]
-    if row == NOBODY:
-        return 1.0, 0.0, 0.0, NOBODY
+    if row == NO_ROW:
+        return 1.0, 0.0, 0.0, NO_ROW
     return back_off(first, walk.slack + SKIN, mx, my, hit_x, hit_y), hit_x, hit_y, row
 
 
@@ -95,7 +94,7 @@ def deepest_overlap(
     space: Space, body: Body, walk: Walk, near: Array, lowest_kind: int, highest_kind: int
 ) -> tuple[float, float, float, int]:
     """The depth, normal and row of the worst overlap with a solid of these kinds."""
-    found = 0.0, 0.0, 0.0, NOBODY
+    found = 0.0, 0.0, 0.0, NO_ROW
     for n in range(walk.count):
         other = space.bodies[near[n]]
         if lowest_kind <= other.kind <= highest_kind and not (other.sensor or other.one_way):
@@ -110,8 +109,8 @@ def deepest_overlap(
 def settle(space: Space, body: Body, walk: Walk, near: Array, depth: float) -> None:
     """Stand on walkable ground at most `depth` px below, if there is some."""
     free, _, ny, row = cast(space, body, walk, near, body.x, body.y, 0.0, -depth)
-    walk.ground = row if ny >= walk.flat_enough else NOBODY
-    if walk.ground != NOBODY:
+    walk.ground = row if ny >= walk.flat_enough else NO_ROW
+    if walk.ground != NO_ROW:
         body.y -= depth * free
 
 
@@ -143,7 +142,7 @@ def _push_crates(space: Space, row: int, mx: float, walks: Rows[Walk], near: Arr
         look_around(space, crate, walk, abs(mx), listed)
         free, _, ny, ahead = cast(space, crate, walk, listed, crate.x, crate.y, mx, 0.0)
         crate.x, crate.y = guess_x, guess_y
-        is_crate = ahead != NOBODY and space.bodies[ahead].kind == DYNAMIC
+        is_crate = ahead != NO_ROW and space.bodies[ahead].kind == DYNAMIC
         if growing and is_crate and length < LONGEST_TRAIN:
             train[length], length = ahead, length + 1
             continue
@@ -162,7 +161,7 @@ def slide(space: Space, body: Body, walks: Rows[Walk], lists: Array, mx: float, 
             return
         free, nx, ny, row = cast(space, body, walk, near, body.x, body.y, mx, my)
         body.x, body.y = body.x + mx * free, body.y + my * free
-        if row == NOBODY:
+        if row == NO_ROW:
             return
         mx, my = mx * (1 - free), my * (1 - free)
         if ny >= walk.flat_enough:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ecs_dino.jit.records import NO_ROW as NO_ROW
 from ecs_dino.jit.records import Array, with_room
 
-NO_ROW = -1
 _CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u1": "B", "b1": "?"}
 _LINK = struct.Struct("=q")
 _KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.

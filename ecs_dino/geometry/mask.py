@@ -16,13 +16,13 @@ from ecs_dino.jit.records import Array
 
 
 @runtime_checkable
-class _Picture(Protocol):
+class _ConvertsToPil(Protocol):
     """Such as `ecs_dino.graphics.Image`."""
 
     def to_pil(self) -> Image.Image: ...
 
 
-ImageSource = str | os.PathLike[str] | Image.Image | _Picture
+ImageSource = str | os.PathLike[str] | Image.Image | _ConvertsToPil
 
 
 class Mask(Shape):
@@ -58,7 +58,7 @@ class Mask(Shape):
     def from_image(cls, image: ImageSource, threshold: int = 0, *, offset: Point = ORIGIN) -> Self:
         """The pixels of a file or an image whose alpha is above `threshold` (0 to 255)."""
         threshold_value = finite("Mask threshold", threshold)
-        if isinstance(image, _Picture):
+        if isinstance(image, _ConvertsToPil):
             image = image.to_pil()
         if isinstance(image, Image.Image):
             return cls(_alpha(image) > threshold_value, offset=offset)

@@ -99,17 +99,17 @@ def _holds_another(ring: Array, present: Array, triangle: list[int]) -> bool:
 
 def _merge(points: list[list[float]], parts: list[list[int]]) -> list[list[int]]:
     """Remove each diagonal whose two sides stay convex without it."""
-    owner = {(part[i - 1], part[i]): n for n, part in enumerate(parts) for i in range(3)}
-    for a, b in list(owner):
-        if a > b or (b, a) not in owner:
+    part_of = {(part[i - 1], part[i]): n for n, part in enumerate(parts) for i in range(3)}
+    for a, b in list(part_of):
+        if a > b or (b, a) not in part_of:
             continue
-        kept, gone = owner[a, b], owner[b, a]
+        kept, gone = part_of[a, b], part_of[b, a]
         from_b, from_a = _starting_at(parts[kept], b), _starting_at(parts[gone], a)
         at_a = _turn(points[from_b[-2]], points[a], points[from_a[1]])
         at_b = _turn(points[from_a[-2]], points[b], points[from_b[1]])
         if at_a > 0 and at_b > 0:
             parts[kept], parts[gone] = from_b + from_a[1:-1], []
-            owner.update({(from_a[i], from_a[i + 1]): kept for i in range(len(from_a) - 1)})
+            part_of.update({(from_a[i], from_a[i + 1]): kept for i in range(len(from_a) - 1)})
     return [part for part in parts if part]
 
 

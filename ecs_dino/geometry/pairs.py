@@ -62,10 +62,10 @@ def overlaps_many(shapes: Shape | Sequence[Shape], positions: ArrayLike, pairs: 
         positions: An (n, 2) array.
         pairs: An (m, 2) array of indices into both, as an index's `pairs()` returns.
     """
-    distinct, entry_of, places, listed = _checked(shapes, positions, pairs)
+    distinct, entry_of, xy, listed = _checked(shapes, positions, pairs)
     baked, bits, entries = _pack(distinct, True)
     results = np.empty(len(listed), bool)
-    find_overlaps(*baked, bits, entries, entry_of, places, listed, results)
+    find_overlaps(*baked, bits, entries, entry_of, xy, listed, results)
     return results
 
 
@@ -76,9 +76,9 @@ def contact_many(
 
     It takes the arguments of `overlaps_many`.
     """
-    distinct, entry_of, places, listed = _checked(shapes, positions, pairs)
+    distinct, entry_of, xy, listed = _checked(shapes, positions, pairs)
     baked, _, entries = _pack(distinct, False)
-    return _contacts(baked, entries, entry_of, places, listed)
+    return _contacts(baked, entries, entry_of, xy, listed)
 
 
 def _two(a_xy: Point, b_xy: Point) -> Array:
@@ -97,23 +97,23 @@ def _contacts(
 def _checked(
     shapes: Shape | Sequence[Shape], positions: ArrayLike, pairs: ArrayLike
 ) -> tuple[list[Shape], Array, Array, Array]:
-    places = point_array("positions", positions)
+    xy = point_array("positions", positions)
     listed = np.asarray(pairs)
     if listed.size == 0:
         listed = np.empty((0, 2), np.int64)
     elif listed.ndim != 2 or listed.shape[1] != 2 or listed.dtype.kind not in "iu":
         raise ValueError(f"pairs must be (m, 2) indices, got {listed.dtype} of {listed.shape}.")
-    elif listed.min() < 0 or listed.max() >= len(places):
+    elif listed.min() < 0 or listed.max() >= len(xy):
         wrong = listed.min() if listed.min() < 0 else listed.max()
-        raise ValueError(f"pairs holds the index {wrong}, but there are {len(places)} positions.")
+        raise ValueError(f"pairs holds the index {wrong}, but there are {len(xy)} positions.")
     listed = np.require(listed, np.int64, ["C", "W"])
     if isinstance(shapes, Shape):
-        return [shapes], np.zeros(len(places), np.int64), places, listed
-    if len(shapes) != len(places):
-        raise ValueError(f"There are {len(shapes)} shapes but {len(places)} positions.")
+        return [shapes], np.zeros(len(xy), np.int64), xy, listed
+    if len(shapes) != len(xy):
+        raise ValueError(f"There are {len(shapes)} shapes but {len(xy)} positions.")
     identities = np.fromiter(map(id, shapes), np.int64, len(shapes))
     _, firsts, entry_of = np.unique(identities, return_index=True, return_inverse=True)
-    return [checked_shape("shapes", shapes[i]) for i in firsts.tolist()], entry_of, places, listed
+    return [checked_shape("shapes", shapes[i]) for i in firsts.tolist()], entry_of, xy, listed
 
 
 @functools.lru_cache(maxsize=64)

@@ -10,9 +10,8 @@ from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import MISS, gap_along, is_overlap, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.records import Rows
+from ecs_dino.jit.records import NO_ROW, Rows
 
-NONE = -1
 PiecePair = tuple[float, float, float, int, int]  # A distance or a time, a normal and two pieces.
 
 
@@ -48,7 +47,7 @@ def next_pair(
     pa: Rows[Piece], a: int, pb: Rows[Piece], b: int, i: int, j: int,
     x: float, y: float, mx: float, my: float, margin: float,
 ) -> tuple[int, int]:  # fmt: skip
-    """The next two pieces that may meet, from (i, j) on, or NONE. Start at (a, b)."""
+    """The next two pieces that may meet, from (i, j) on, or NO_ROW. Start at (a, b)."""
     while i < a + pa[a].size:
         if j == b and not may_meet(pa[i], pb[b], x, y, mx, my, margin):
             i += pa[i].size
@@ -61,7 +60,7 @@ def next_pair(
             else:
                 return i, j
         i, j = i + 1, b
-    return NONE, NONE
+    return NO_ROW, NO_ROW
 
 
 @helper
@@ -70,11 +69,11 @@ def closest(
     x: float, y: float, within: float,
 ) -> PiecePair:  # fmt: skip
     """The pair of pieces with the least gap, if that is at most `within`; else an infinite gap."""
-    found = math.inf, 0.0, 0.0, NONE, NONE
+    found = math.inf, 0.0, 0.0, NO_ROW, NO_ROW
     i, j = a, b - 1
     while True:
         i, j = next_pair(pa, a, pb, b, i, j + 1, x, y, 0.0, 0.0, within)
-        if i == NONE:
+        if i == NO_ROW:
             return found
         gap, nx, ny = separation(pa[i], va, pb[j], vb, x, y, within)
         if gap <= within and gap < found[0]:
@@ -89,7 +88,7 @@ def overlap(
     i, j = a, b - 1
     while True:
         i, j = next_pair(pa, a, pb, b, i, j + 1, x, y, 0.0, 0.0, ROUNDING)
-        if i == NONE:
+        if i == NO_ROW:
             return False
         if is_overlap(pa[i], pb[j], separation(pa[i], va, pb[j], vb, x, y, ROUNDING)[0]):
             return True
@@ -101,11 +100,11 @@ def first_hit(
     x: float, y: float, mx: float, my: float, slack: float, one_way: bool,
 ) -> PiecePair:  # fmt: skip
     """The earliest `sweep` between any two pieces. With `one_way`, only a landing on `b` counts."""
-    found = MISS, 0.0, 0.0, NONE, NONE
+    found = MISS, 0.0, 0.0, NO_ROW, NO_ROW
     i, j = a, b - 1
     while True:
         i, j = next_pair(pa, a, pb, b, i, j + 1, x, y, mx, my, 2 * ROUNDING)
-        if i == NONE:
+        if i == NO_ROW:
             return found
         time, nx, ny = sweep(pa[i], va, pb[j], vb, x, y, mx, my, slack)
         if time < found[0] and (

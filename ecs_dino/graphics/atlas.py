@@ -49,15 +49,14 @@ class Atlas:
     def upload(self, numbers: Any) -> None:
         """Find room for these images. That may evict others, so look for missing ones again."""
         numbers = np.unique(numbers[numbers >= 0])
-        missing = numbers[IMAGE_REGISTRY.places["page"][numbers] == NO_PAGE].tolist()
+        missing = numbers[IMAGE_REGISTRY.regions["page"][numbers] == NO_PAGE].tolist()
         images = [IMAGE_REGISTRY.images[number] for number in missing]
         for image in sorted(images, key=lambda image: -image._sheet.pixels.shape[0]):
             page = self._page_of(image._sheet)
-            (x, y), place = (
-                self.pages[page].sheets[image._sheet],
-                IMAGE_REGISTRY.places[image._number],
-            )
-            place["u"], place["v"], place["page"] = x + image._corner[0], y + image._corner[1], page
+            x, y = self.pages[page].sheets[image._sheet]
+            region = IMAGE_REGISTRY.regions[image._number]
+            region["u"], region["v"] = x + image._corner[0], y + image._corner[1]
+            region["page"] = page
 
     def _page_of(self, sheet: Sheet) -> int:
         for number, page in self.pages.items():
@@ -85,7 +84,7 @@ class Atlas:
         spare = None
         for number in [number for number, page in self.pages.items() if page.is_mostly_dead]:
             texture = self.pages.pop(number).texture
-            IMAGE_REGISTRY.places["page"][IMAGE_REGISTRY.places["page"] == number] = NO_PAGE
+            IMAGE_REGISTRY.regions["page"][IMAGE_REGISTRY.regions["page"] == number] = NO_PAGE
             if spare is None and (texture.width, texture.height) == keeping:
                 spare = texture
             else:

@@ -94,7 +94,7 @@ class Device:
     def load(self, rows: Array) -> Array:
         """Sort a frame's quads and send them, with any images that are new."""
         self._runs, is_sorted = with_room(self._runs, len(rows)), False
-        while (count := arrange(rows, IMAGE_REGISTRY.places, self._runs, is_sorted)) < 0:
+        while (count := arrange(rows, IMAGE_REGISTRY.regions, self._runs, is_sorted)) < 0:
             if count == NOT_UPLOADED:
                 self.atlas.upload(rows["image"])
             elif count == NOT_SORTED:

@@ -44,36 +44,36 @@ def _span(
 
 
 @kernel
-def add_pictures(
-    quads: Rows[Quad], count: int, pictures: Rows[Any], order: Array, images: Array,
-    bodies: Rows[Body], places: Rows[ImageRegion], transform: ViewTransform, rank: int,
+def add_images(
+    quads: Rows[Quad], count: int, sprites: Rows[Any], order: Array, images: Array,
+    bodies: Rows[Body], regions: Rows[ImageRegion], transform: ViewTransform, rank: int,
 ) -> int:  # fmt: skip
-    """`images`, unless it is empty, replaces those of the pictures."""
+    """`images`, unless it is empty, replaces those of the sprites."""
     for n in range(len(order)):
-        upcoming = pictures[np.uint64(order[ahead(n, len(order))])]
+        upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
         prefetch(bodies, upcoming.body, 2)
         prefetch(quads, count + AHEAD, 0)
         row = np.uint64(order[n])
-        picture = pictures[row]
-        image = images[row] if len(images) else picture._image
-        if not picture.visible or image == NO_IMAGE:
+        sprite = sprites[row]
+        image = images[row] if len(images) else sprite._image
+        if not sprite.visible or image == NO_IMAGE:
             continue
-        x, y, _, _, zoom = _locate(transform, picture, bodies[picture.body])
-        width = places[image].width * picture._scale_x * zoom
-        height = places[image].height * picture._scale_y * zoom
-        x, y = x + picture._offset_x * zoom, y + picture._offset_y * zoom
+        x, y, _, _, zoom = _locate(transform, sprite, bodies[sprite.body])
+        width = regions[image].width * sprite._scale_x * zoom
+        height = regions[image].height * sprite._scale_y * zoom
+        x, y = x + sprite._offset_x * zoom, y + sprite._offset_y * zoom
         across_x, across_y, up_x, up_y = width, 0.0, 0.0, height
-        if picture.rotation == 0:
-            x = _nearest(x - picture._anchor_x * width)
-            y = _nearest(y - picture._anchor_y * height)
+        if sprite.rotation == 0:
+            x = _nearest(x - sprite._anchor_x * width)
+            y = _nearest(y - sprite._anchor_y * height)
             # At a fractional zoom, rounding up leaves no crack between sprites laid edge to edge.
             across_x, up_y = _whole(width), _whole(height)
         else:
-            cos, sin = _turn(picture.rotation)
+            cos, sin = _turn(sprite.rotation)
             across_x, across_y, up_x, up_y = width * cos, width * sin, -height * sin, height * cos
-            x -= picture._anchor_x * across_x + picture._anchor_y * up_x
-            y -= picture._anchor_x * across_y + picture._anchor_y * up_y
+            x -= sprite._anchor_x * across_x + sprite._anchor_y * up_x
+            y -= sprite._anchor_x * across_y + sprite._anchor_y * up_y
         if not (
             abs(2 * x + across_x + up_x - transform.width)
             < transform.width + abs(across_x) + abs(up_x)
@@ -81,14 +81,14 @@ def add_pictures(
             < transform.height + abs(across_y) + abs(up_y)
         ):
             continue
-        if picture.flip_x:
+        if sprite.flip_x:
             x, y, across_x, across_y = x + across_x, y + across_y, -across_x, -across_y
-        if picture.flip_y:
+        if sprite.flip_y:
             x, y, up_x, up_y = x + up_x, y + up_y, -up_x, -up_y
         quad = quads[min(count, len(quads) - 1)]
         _span(quad, x, y, across_x, across_y, up_x, up_y)
-        quad.color, quad.z = _style(picture)
-        quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not picture.hud
+        quad.color, quad.z = _style(sprite)
+        quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not sprite.hud
         quad.image, quad.rank = image, rank
         count += 1
     return count
@@ -108,7 +108,7 @@ def _turn(degrees: float) -> tuple[float, float]:
 def add_fills(
     quads: Rows[Quad], count: int, fills: Rows[Any], order: Array, bodies: Rows[Body],
     collider_pieces: Rows[Piece], collider_vertices: Rows[Vertex], own_pieces: Rows[Piece],
-    own_vertices: Rows[Vertex], places: Rows[ImageRegion], transform: ViewTransform,
+    own_vertices: Rows[Vertex], regions: Rows[ImageRegion], transform: ViewTransform,
 ) -> int:  # fmt: skip
     for row in order:
         fill = fills[row]
@@ -138,7 +138,10 @@ def add_fills(
             quad.color, quad.z = _style(fill)
             quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
             if fill._image != NO_IMAGE:
-                width, height = places[fill._image].width * zoom, places[fill._image].height * zoom
+                width, height = (
+                    regions[fill._image].width * zoom,
+                    regions[fill._image].height * zoom,
+                )
                 quad.tile_x, quad.tile_y = zero_x % width, zero_y % height
                 quad.tile_w, quad.tile_h, quad.paint = width, height, REPEATED
     return count
@@ -192,7 +195,7 @@ def _is_aligned(quad: Quad) -> bool:
 
 
 @kernel
-def arrange(quads: Rows[Quad], places: Rows[ImageRegion], runs: Rows[Run], is_sorted: bool) -> int:
+def arrange(quads: Rows[Quad], regions: Rows[ImageRegion], runs: Rows[Run], is_sorted: bool) -> int:
     """Give quads their texels, and split them into runs that each take one draw call.
 
     Returns how many runs there are, or NOT_UPLOADED, or else NOT_SORTED.
@@ -202,11 +205,11 @@ def arrange(quads: Rows[Quad], places: Rows[ImageRegion], runs: Rows[Run], is_so
     for row in range(len(quads)):
         quad, page = quads[row], NO_PAGE
         if quad.image != NO_IMAGE:
-            place = places[quad.image]
-            page = place.page
+            region = regions[quad.image]
+            page = region.page
             if page == NO_PAGE:
                 return NOT_UPLOADED
-            quad.u, quad.v, quad.w, quad.h = place.u, place.v, place.w, place.h
+            quad.u, quad.v, quad.w, quad.h = region.u, region.v, region.w, region.h
         quad.page = page if quad.rank & 1 else NO_PAGE
         next_key = quad.rank * 2**32 + quad.page
         in_order &= quad.z > z or (quad.z == z and next_key >= key)

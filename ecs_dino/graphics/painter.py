@@ -13,7 +13,7 @@ from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.effects.camera import jolt_of
-from ecs_dino.graphics.kernels import add_fills, add_pictures
+from ecs_dino.graphics.kernels import add_fills, add_images
 from ecs_dino.graphics.particles import add_particles
 from ecs_dino.graphics.quads import SPRITES, TEXTS, QuadList, ViewTransform
 from ecs_dino.graphics.text import Look, lettered
@@ -132,13 +132,13 @@ class Painter:
 
     def _add_images(self, kind: Any, images: Array, rank: int) -> None:
         drawn = self._tables.rows(kind), self._order(kind), images, self._bodies.data
-        self._quads.fill(add_pictures, *drawn, IMAGE_REGISTRY.places, self._transform, rank)
+        self._quads.fill(add_images, *drawn, IMAGE_REGISTRY.regions, self._transform, rank)
 
     def _add_fills(self, fills: Array, order: Array, own: ShapePool) -> None:
         colliders = self._bodies.shapes
         shapes = colliders.pieces, colliders.vertices, own.pieces, own.vertices
         drawn = fills, order, self._bodies.data, *shapes
-        self._quads.fill(add_fills, *drawn, IMAGE_REGISTRY.places, self._transform)
+        self._quads.fill(add_fills, *drawn, IMAGE_REGISTRY.regions, self._transform)
 
     def _sprite_images(self) -> Array:
         if not len(animations := self._tables.rows(Animation)):

@@ -15,10 +15,10 @@ def add_particles(quads: QuadList, pool: ParticlePool, transform: ViewTransform)
     spent = age / alive["lifetime"]
     zero_x, zero_y, zoom = origin(transform)
     width = (alive["size"] + (alive["end_size"] - alive["size"]) * spent) * zoom
-    places = IMAGE_REGISTRY.places[alive["image"]]
+    regions = IMAGE_REGISTRY.regions[alive["image"]]
     height = width.copy()
     pictured = alive["image"] != NO_IMAGE
-    height[pictured] *= places["height"][pictured] / places["width"][pictured]
+    height[pictured] *= regions["height"][pictured] / regions["width"][pictured]
     x = (alive["x"] + (alive["vx"] + alive["ax"] * age / 2) * age) * zoom + zero_x - width / 2
     y = (alive["y"] + (alive["vy"] + alive["ay"] * age / 2) * age) * zoom + zero_y - height / 2
     shown = (

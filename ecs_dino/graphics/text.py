@@ -44,8 +44,8 @@ def lettered(text: str, look: Look, density: int) -> Image:
         alpha = coverage + (behind * (1 - coverage / 255) * 0.75).astype(np.uint8)
         white = (coverage * 255.0 / np.maximum(alpha, 1)).astype(np.uint8)
     image = Image(np.stack([white, white, white, alpha], axis=2))
-    place = IMAGE_REGISTRY.places[image._number]
-    place["width"], place["height"] = image.width * scale, image.height * scale
+    region = IMAGE_REGISTRY.regions[image._number]
+    region["width"], region["height"] = image.width * scale, image.height * scale
     return image
 
 

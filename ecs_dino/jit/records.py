@@ -11,6 +11,11 @@ Int32 = Annotated[int, np.int32]
 UInt32 = Annotated[int, np.uint32]
 UInt8 = Annotated[int, np.uint8]
 
+# The fields of a NamedTuple, as a plain tuple. numba takes about 1 µs to pass a NamedTuple to or
+# from Python and no time to pass this, so a kernel takes it and names it: `Scratch(*buffers)`.
+Unnamed = tuple[Any, ...]
+
+NO_ROW = -1  # In place of a row of any array: a body, a piece, a node of a tree.
 CACHE_LINE = 64
 _Row_co = TypeVar("_Row_co", covariant=True)
 

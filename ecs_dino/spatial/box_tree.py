@@ -5,10 +5,9 @@ The row after the anchors heads the free list, and counts the rows ever used in 
 """
 
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.records import Array, Int32, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Int32, Record, Rows
 
 TREES = 4
-NO_NODE = -1
 _SLACK = 8  # Siblings may differ this much in height; strict balance would loosen the boxes.
 _FREE = TREES
 
@@ -18,7 +17,7 @@ class Node(Record):
     y0: float
     x1: float
     y1: float
-    left: Int32  # NO_NODE in a leaf.
+    left: Int32  # NO_ROW in a leaf.
     right: Int32
     parent: Int32
     height: Int32
@@ -28,7 +27,7 @@ class Node(Record):
 
 def empty_trees() -> Array:
     nodes = Node.zeros(_FREE + 1)
-    nodes["left"], nodes["item"][_FREE] = NO_NODE, len(nodes)
+    nodes["left"], nodes["item"][_FREE] = NO_ROW, len(nodes)
     return nodes
 
 
@@ -39,7 +38,7 @@ def rows_needed(leaves: int) -> int:
 @inlined
 def _allocate(nodes: Rows[Node]) -> int:
     free = nodes[_FREE]
-    if free.left == NO_NODE:
+    if free.left == NO_ROW:
         free.item += 1
         return free.item - 1
     taken, free.left = free.left, nodes[free.left].left
@@ -81,7 +80,7 @@ def _repair(nodes: Rows[Node], n: int) -> None:
         tall, short = nodes[n].left, nodes[n].right
         if nodes[tall].height < nodes[short].height:
             tall, short = short, tall
-        if nodes[tall].left != NO_NODE:
+        if nodes[tall].left != NO_ROW:
             lifted, kept = nodes[tall].left, nodes[tall].right
             lopsided = nodes[tall].height > nodes[short].height + _SLACK
             if lopsided and nodes[lifted].height != nodes[kept].height:
@@ -109,12 +108,12 @@ def insert(
     new = _allocate(nodes)
     leaf = nodes[new]
     leaf.x0, leaf.y0, leaf.x1, leaf.y1 = x0, y0, x1, y1
-    leaf.left, leaf.height, leaf.item, leaf.tree = NO_NODE, 0, item, tree
+    leaf.left, leaf.height, leaf.item, leaf.tree = NO_ROW, 0, item, tree
     sibling = nodes[tree].left
-    if sibling == NO_NODE:
-        _replace(nodes, tree, NO_NODE, new)
+    if sibling == NO_ROW:
+        _replace(nodes, tree, NO_ROW, new)
         return new
-    while nodes[sibling].left != NO_NODE:
+    while nodes[sibling].left != NO_ROW:
         node = nodes[sibling]
         left, right = _cost_below(nodes[node.left], leaf), _cost_below(nodes[node.right], leaf)
         if _joint_size(node, node) < min(left, right):
@@ -134,7 +133,7 @@ def _cost_below(node: Node, leaf: Node) -> float:
     distance = abs(node.x0 + node.x1 - leaf.x0 - leaf.x1) + abs(
         node.y0 + node.y1 - leaf.y0 - leaf.y1
     )
-    grown = 0.0 if node.left == NO_NODE else _joint_size(leaf, leaf) - _joint_size(node, node)
+    grown = 0.0 if node.left == NO_ROW else _joint_size(leaf, leaf) - _joint_size(node, node)
     return _joint_size(node, leaf) + grown + distance / 1024
 
 
@@ -142,7 +141,7 @@ def _cost_below(node: Node, leaf: Node) -> float:
 def remove(nodes: Rows[Node], leaf: int) -> None:
     joint = nodes[leaf].parent
     if joint < _FREE:
-        nodes[joint].left = NO_NODE
+        nodes[joint].left = NO_ROW
     else:
         above = nodes[joint].parent
         _replace(nodes, above, joint, nodes[joint].left + nodes[joint].right - leaf)
@@ -156,7 +155,7 @@ def begin_walk(nodes: Rows[Node], stack: Array, trees: int) -> int:
     """Stack the roots of the trees whose bits are set, and return the depth."""
     depth = 0
     for tree in range(TREES):
-        if trees >> tree & 1 and nodes[tree].left != NO_NODE:
+        if trees >> tree & 1 and nodes[tree].left != NO_ROW:
             stack[depth] = nodes[tree].left
             depth += 1
     return depth
@@ -171,13 +170,13 @@ def meets(node: Node, x0: float, y0: float, x1: float, y1: float) -> bool:
 def next_in_box(
     nodes: Rows[Node], stack: Array, depth: int, x0: float, y0: float, x1: float, y1: float
 ) -> tuple[int, int]:
-    """The next item whose box meets this one, or NO_NODE, and the depth to resume from."""
+    """The next item whose box meets this one, or NO_ROW, and the depth to resume from."""
     while depth:
         depth -= 1
         node = nodes[stack[depth]]
         if meets(node, x0, y0, x1, y1):
-            if node.left == NO_NODE:
+            if node.left == NO_ROW:
                 return node.item, depth
             stack[depth], stack[depth + 1] = node.left, node.right
             depth += 2
-    return NO_NODE, 0
+    return NO_ROW, 0

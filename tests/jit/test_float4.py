@@ -5,7 +5,7 @@ import pytest
 from ecs_dino.jit import float4
 from ecs_dino.jit.float4 import Vector
 from ecs_dino.physics.collision.narrow import SOLID, ContactPlane
-from ecs_dino.physics.dynamics.coloring import NO_CONTACT, color_contacts
+from ecs_dino.physics.dynamics.coloring import PADDING, color_contacts
 
 
 @numba.njit(error_model="numpy")
@@ -53,23 +53,23 @@ def test_boxes_meet_when_they_overlap_or_touch(x, y):
     assert meet(np.array([[0.0, 0, 4, 6], [x, y, x + 2, y + 2]])) == (-2 <= x <= 4 and -2 <= y <= 6)
 
 
-def test_a_bundle_shares_no_body_and_each_body_keeps_its_order():
+def test_a_wide_contact_shares_no_body_and_each_body_keeps_its_order():
     rng, bodies, contacts = np.random.default_rng(0), 300, ContactPlane.zeros(2000)
     contacts["a"] = rng.integers(0, bodies, len(contacts))
     contacts["b"] = (contacts["a"] + rng.integers(1, 30, len(contacts))) % bodies
     contacts["at_wall"] = rng.random(len(contacts)) < 0.2
     contacts["b"][contacts["at_wall"]] = bodies + 5
     contacts["role"] = np.where(rng.random(len(contacts)) < 0.9, SOLID, SOLID + 1)
-    order, waves = np.empty(4 * len(contacts), np.uint32), np.empty((2, len(contacts)), np.uint32)
-    count = color_contacts(contacts, np.empty(bodies + 1, np.uint32), *waves, order)
+    order, colors = np.empty(4 * len(contacts), np.uint32), np.empty((2, len(contacts)), np.uint32)
+    count = color_contacts(contacts, np.empty(bodies + 1, np.uint32), *colors, order)
     last = {}
-    for number, bundle in enumerate(order[: 4 * count].reshape(-1, 4).tolist()):
-        for n in (n for n in bundle if n != NO_CONTACT):
+    for number, lanes in enumerate(order[: 4 * count].reshape(-1, 4).tolist()):
+        for n in (n for n in lanes if n != PADDING):
             for row in {int(contacts["a"][n]), int(contacts["b"][n])} - {bodies + 5}:
-                last_bundle, last_contact = last.get(row, (-1, -1))
-                assert last_bundle < number
+                last_number, last_contact = last.get(row, (-1, -1))
+                assert last_number < number
                 assert last_contact < n
                 last[row] = number, n
-    listed = sorted(n for n in order[: 4 * count].tolist() if n != NO_CONTACT)
+    listed = sorted(n for n in order[: 4 * count].tolist() if n != PADDING)
     assert listed == np.flatnonzero(contacts["role"] == SOLID).tolist()
     assert count < len(listed) / 3

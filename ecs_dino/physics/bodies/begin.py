@@ -4,9 +4,8 @@ import math
 
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
-from ecs_dino.jit.records import Rows
+from ecs_dino.jit.records import NO_ROW, Rows
 from ecs_dino.physics.bodies.body import (
-    ALL_FINITE,
     CHARACTER,
     COLLIDER,
     DYNAMIC,
@@ -29,7 +28,7 @@ def begin_body(body: Body) -> None:
 
 @kernel
 def begin_bodies(movers: Rows[Body]) -> tuple[int, bool]:
-    """Returns the row of a body that is not finite or ALL_FINITE, and whether any is a platform."""
+    """Returns the row of a body that is not finite or NO_ROW, and whether any is a platform."""
     has_platforms = False
     for row in range(len(movers)):
         prefetch_body(movers, row + AHEAD, 3)
@@ -38,4 +37,4 @@ def begin_bodies(movers: Rows[Body]) -> tuple[int, bool]:
         if not (is_finite(body) and math.isfinite(body.ax + body.ay + body.gravity_scale)):
             return row, True
         has_platforms |= is_platform(body) and body.has & COLLIDER != 0
-    return ALL_FINITE, has_platforms
+    return NO_ROW, has_platforms

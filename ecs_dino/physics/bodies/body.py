@@ -14,7 +14,7 @@ COLLIDES = POSITION | COLLIDER
 # DYNAMIC until CharacterSystem moves it, so without that system it is an ordinary body.
 STATIC, UNSIMULATED, KINEMATIC, CHARACTER, DYNAMIC = range(5)
 
-ALL_FINITE = -1  # What a kernel returns in place of the row of a broken body.
+NO_ENTITY = -1
 
 
 class Body(Record):
@@ -53,7 +53,7 @@ class Body(Record):
     carried_y: float
     standing_shape: UInt32
     ducking_shape: UInt32
-    leaf: Int32  # In the box trees, or -1.
+    leaf: Int32  # In the box trees, or NO_ROW.
 
 
 @inlined

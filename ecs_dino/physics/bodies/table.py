@@ -11,7 +11,6 @@ from ecs_dino.ecs.table import NO_ROW, Slot, Table, codec
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.begin import begin_bodies
 from ecs_dino.physics.bodies.body import (
-    ALL_FINITE,
     COLLIDER,
     DYNAMIC,
     IS_KINEMATIC,
@@ -24,7 +23,7 @@ from ecs_dino.physics.bodies.body import (
     Body,
 )
 from ecs_dino.physics.bodies.shape_pool import ShapePool
-from ecs_dino.spatial.box_tree import NO_NODE, empty_trees
+from ecs_dino.spatial.box_tree import empty_trees
 
 EVERY_TREE = -1
 _XY, _XY_AT = codec(Body.dtype, "x", "y")
@@ -69,7 +68,7 @@ class BodyTable(Table, Resource):
     def __init__(self) -> None:
         super().__init__(Body.dtype)
         blank = Body.zeros(1)
-        blank["gravity_scale"], blank["mass"], blank["leaf"] = 1, 1, NO_NODE
+        blank["gravity_scale"], blank["mass"], blank["leaf"] = 1, 1, NO_ROW
         self.blank = blank.tobytes()
         self.slot_of: dict[int, BodySlot] = {}
         self.moving = 0
@@ -133,8 +132,8 @@ class BodyTable(Table, Resource):
             self.data[name][rows] = saved[name]
 
     def check_finite(self, row: int) -> None:
-        """Raise if a kernel has reported a row, and not ALL_FINITE."""
-        if row != ALL_FINITE:
+        """Raise if a kernel has reported a row, and not NO_ROW."""
+        if row != NO_ROW:
             body = self.data[row]
             raise ValueError(
                 f"Entity {body['entity']} is not finite: Position ({body['x']}, {body['y']}), "
@@ -275,9 +274,9 @@ class BodyTable(Table, Resource):
 
     def _drop_leaf(self, slot: BodySlot) -> None:
         (leaf,) = _INT32.unpack_from(self.buffer, slot.start + _LEAF_AT)
-        if leaf != NO_NODE:
+        if leaf != NO_ROW:
             self.dead_leaves.append(leaf)
-            _INT32.pack_into(self.buffer, slot.start + _LEAF_AT, NO_NODE)
+            _INT32.pack_into(self.buffer, slot.start + _LEAF_AT, NO_ROW)
 
     def _swap(self, a: BodySlot, b: BodySlot) -> None:
         if a is not b:
@@ -294,7 +293,7 @@ class BodyTable(Table, Resource):
 
     def _relink(self, slot: BodySlot) -> None:
         (leaf,) = _INT32.unpack_from(self.buffer, slot.start + _LEAF_AT)
-        if leaf != NO_NODE:
+        if leaf != NO_ROW:
             self.nodes["item"][leaf] = slot.row
         for link in slot.links:
             link.table.link(link, slot.row)

@@ -8,8 +8,8 @@ import numpy as np
 from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
-from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDER, STATIC, Body, is_platform
+from ecs_dino.jit.records import NO_ROW, Array, Rows, aligned_zeros, with_room
+from ecs_dino.physics.bodies.body import COLLIDER, STATIC, Body, is_platform
 from ecs_dino.physics.bodies.table import EVERY_TREE, BodyTable
 from ecs_dino.physics.collision.space import (
     CHARACTER_TREE,
@@ -23,9 +23,9 @@ from ecs_dino.physics.collision.space import (
     start_of,
     swept_box,
 )
-from ecs_dino.spatial.box_tree import NO_NODE, TREES, Node, insert, remove, rows_needed
+from ecs_dino.spatial.box_tree import TREES, Node, insert, remove, rows_needed
 
-_NO_ROWS = np.empty(0, np.int64)
+_EMPTY = np.empty(0, np.int64)
 _CHANGES_KEPT_APART = 8  # Any more changes to the statics are merged into the last one's box.
 
 
@@ -54,9 +54,9 @@ def _note_change(leaf: Node, changes: Rows[Bounds], count: int) -> int:
 @inlined
 def _forget_statics_in(caches: Rows[StaticCache], box: Bounds) -> None:
     for n in range(len(caches)):
-        known = caches[n]
-        if known.x0 <= box.x1 and box.x0 <= known.x1 and known.y0 <= box.y1 and box.y0 <= known.y1:
-            known.x1 = -math.inf
+        cache = caches[n]
+        if cache.x0 <= box.x1 and box.x0 <= cache.x1 and cache.y0 <= box.y1 and box.y0 <= cache.y1:
+            cache.x1 = -math.inf
 
 
 @kernel
@@ -66,9 +66,9 @@ def update_proxies(
     """Bring the listed bodies that belong to `trees` up to date in them.
 
     Returns how many boxes it wrote to `changes`, which cover the statics that came or went, and
-    the row of a body that is not finite, or ALL_FINITE.
+    the row of a body that is not finite, or NO_ROW.
     """
-    nodes, changed, broken = space.nodes, 0, ALL_FINITE
+    nodes, changed, broken = space.nodes, 0, NO_ROW
     for n in range(len(dead_leaves)):
         changed = _note_change(nodes[dead_leaves[n]], changes, changed)
         remove(nodes, dead_leaves[n])
@@ -89,7 +89,7 @@ def update_proxies(
             x, y = body.x, body.y
         x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
         margin = 0.0 if tree == STATIC_TREE else TREE_MARGIN
-        if body.leaf != NO_NODE:
+        if body.leaf != NO_ROW:
             leaf = nodes[body.leaf]
             left, below, right, above = x0 - leaf.x0, y0 - leaf.y0, leaf.x1 - x1, leaf.y1 - y1
             is_inside = min(left, below, right, above) >= 0
@@ -114,7 +114,7 @@ class Colliders(Resource):
 
     def __init__(self, bodies: BodyTable) -> None:
         self.bodies = bodies
-        self.near = self._rows = _NO_ROWS
+        self.near = self._rows = _EMPTY
         self.watchers: list[Callable[[Array], None]] = []
         self._stack, self._static_caches = np.empty(0, np.uint32), StaticCache.zeros(1)
         self._changes = Bounds.zeros(_CHANGES_KEPT_APART)
@@ -153,7 +153,7 @@ class Colliders(Resource):
 
     def _update(self, space: Space, rows: Array, trees: int) -> None:
         table = self.bodies
-        dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _NO_ROWS
+        dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _EMPTY
         table.dead_leaves.clear()
         changed, broken = update_proxies(space, dead, rows, trees, self._changes)
         for watcher in self.watchers if changed else ():

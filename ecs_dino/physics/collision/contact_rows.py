@@ -4,9 +4,8 @@ import math
 
 from ecs_dino._tolerances import CONTACT_MARGIN, EXIT_DISTANCE
 from ecs_dino.geometry.convex import contact_point, separation
-from ecs_dino.geometry.unions import NONE
 from ecs_dino.jit.compiler import inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC
 from ecs_dino.physics.collision.broad import comes_first, key_of
 from ecs_dino.physics.collision.narrow import (
@@ -71,7 +70,7 @@ def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Ov
     i, j, gap = int(a.shape + contact.piece_a), int(b.shape + contact.piece_b), math.inf
     if contact.role == EVENT_ONLY or not names_pieces(space, contact):
         gap = measure_event_pair(space, contact, x, y, EXIT_DISTANCE)
-        i = j = NONE
+        i = j = NO_ROW
         if gap < math.inf:
             _, _, _, i, j = gap_between(
                 space, a, b, x, y, abs(x - contact.x) + abs(y - contact.y) + 1
@@ -89,7 +88,7 @@ def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Ov
         0 - gap if gap < math.inf else math.nan,
     )
     found.x, found.y = x, y
-    if i != NONE:
+    if i != NO_ROW:
         found.x, found.y = contact_point(
             space.pieces[i], vertices, space.pieces[j], vertices, x, y, contact.nx, contact.ny
         )
@@ -97,10 +96,10 @@ def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Ov
 
 @kernel
 def describe_contacts(
-    space: Space, contacts: Rows[ContactPlane], places: Array, overlaps: Rows[Overlap]
+    space: Space, contacts: Rows[ContactPlane], positions: Array, overlaps: Rows[Overlap]
 ) -> None:
-    """`places` is (m, 2, 2): where both bodies were. It overwrites the contacts' normals."""
+    """`positions` is (m, 2, 2): where both bodies were. It overwrites the contacts' normals."""
     for n in range(len(contacts)):
-        bx, by, found = places[n, 1, 0], places[n, 1, 1], overlaps[n]
-        _describe(space, contacts[n], places[n, 0, 0] - bx, places[n, 0, 1] - by, found)
+        bx, by, found = positions[n, 1, 0], positions[n, 1, 1], overlaps[n]
+        _describe(space, contacts[n], positions[n, 0, 0] - bx, positions[n, 0, 1] - by, found)
         found.x, found.y = found.x + bx, found.y + by

@@ -18,10 +18,10 @@ from ecs_dino._tolerances import (
 )
 from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import CIRCLE, GROUP, Piece, Vertex
-from ecs_dino.geometry.unions import NONE, lands_on_top, next_pair
+from ecs_dino.geometry.unions import lands_on_top, next_pair
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import Record, Rows, UInt8, UInt32
+from ecs_dino.jit.records import NO_ROW, Record, Rows, UInt8, UInt32
 from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
 from ecs_dino.physics.collision.broad import Pair
 from ecs_dino.physics.collision.space import Space, motion_of, start_of
@@ -119,16 +119,16 @@ def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) 
         first -= 1
     for n in range(first, end):
         seam = contacts[n]
-        owner = bodies[seam.b]
+        other = bodies[seam.b]
         if seam.role != SOLID:
             continue
         for m in range(max(first, n - _SEAM_SEARCH), min(end, n + _SEAM_SEARCH)):
             wall = contacts[m]
             if wall.role != SOLID or wall.nx * seam.nx + wall.ny * seam.ny > 1 - ROUNDING:
                 continue
-            if wall.b != seam.b and not _move_as_one(owner, bodies[wall.b]):
+            if wall.b != seam.b and not _move_as_one(other, bodies[wall.b]):
                 continue
-            a, b = pieces[bodies[seam.a].shape + seam.piece_a], pieces[owner.shape + seam.piece_b]
+            a, b = pieces[bodies[seam.a].shape + seam.piece_a], pieces[other.shape + seam.piece_b]
             gap = gap_along(a, vertices, b, vertices, seam.x, seam.y, wall.nx, wall.ny)
             if gap >= wall.gap - GRAZE:
                 seam.role = DISABLED
@@ -189,7 +189,7 @@ def _add_pieces(
     i, j = a.shape, b.shape - 1
     while count <= MAX_CONTACTS:
         i, j = next_pair(pieces, a.shape, pieces, b.shape, i, j + 1, x, y, mx, my, CONTACT_MARGIN)
-        if i == NONE:
+        if i == NO_ROW:
             break
         plane = _measure(a, b, pieces[i], pieces[j], space.vertices, x, y, mx, my)
         count = _add(

@@ -15,8 +15,8 @@ from ecs_dino.ecs.resources import Resource
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
-from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
-from ecs_dino.physics.bodies.body import ALL_FINITE, COLLIDER, UNSIMULATED, Body, is_finite
+from ecs_dino.jit.records import NO_ROW, Array, Rows, aligned_zeros, with_room
+from ecs_dino.physics.bodies.body import COLLIDER, UNSIMULATED, Body, is_finite
 from ecs_dino.physics.collision.broad import STATIC_LEAF, STATIC_REACH, Pair, Proxy, list_pairs
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.pairs import Pairs
@@ -58,7 +58,7 @@ def sweep_boxes(
 ) -> tuple[int, int, float, bool]:  # fmt: skip
     """Box each moving collider's path, by row, and list their proxies.
 
-    Returns the row of a broken body or ALL_FINITE, the number of proxies, the longest move, and
+    Returns the row of a broken body or NO_ROW, the number of proxies, the longest move, and
     whether each is the same as before and still in its fat box.
     """
     count, longest, holds = 0, 0.0, True
@@ -79,7 +79,7 @@ def sweep_boxes(
         box.x0, box.y0, box.x1, box.y1 = x0, y0, x1, y1
         holds &= _note(proxies[np.uint64(count)], body, row)
         count += 1
-    return ALL_FINITE, count, longest, holds
+    return NO_ROW, count, longest, holds
 
 
 @kernel

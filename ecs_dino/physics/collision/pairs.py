@@ -82,8 +82,8 @@ def read_only(array: Array) -> Array:
     return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
 
 
-def checked_entities(owner: str, entities: ArrayLike) -> Array:
-    wanted = f"{owner}.entities must be (m, 2) entity ids, as in [(ball, floor)]"
+def checked_entities(class_name: str, entities: ArrayLike) -> Array:
+    wanted = f"{class_name}.entities must be (m, 2) entity ids, as in [(ball, floor)]"
     try:
         array = np.asarray(entities)
     except ValueError:

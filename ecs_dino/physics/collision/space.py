@@ -8,18 +8,17 @@ from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import PiecePair, closest, first_hit
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import prefetch
-from ecs_dino.jit.records import Array, Int32, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Int32, Record, Rows
 from ecs_dino.physics.bodies.body import CHARACTER, Body
-from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, meets, next_in_box
+from ecs_dino.spatial.box_tree import Node, begin_walk, meets, next_in_box
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
 # solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
 STATIC_TREE, PLATFORM_TREE, CHARACTER_TREE, OTHER_TREE = range(4)
 STATICS, PLATFORMS, CHARACTERS, OTHERS = (1 << tree for tree in range(4))
 EVERYTHING = STATICS | PLATFORMS | CHARACTERS | OTHERS
-NOBODY = NO_NODE
-_NEIGHBOURS = 7  # Fills a cache line.
-_NEIGHBOURHOOD = 24.0  # px around a body.
+_CACHED_STATICS = 7  # Fills a cache line.
+_CACHE_MARGIN = 24.0  # px around a body.
 
 
 class Bounds(Record):
@@ -37,7 +36,7 @@ class StaticCache(Record):
     x1: float
     y1: float
     count: Int32
-    leaves: Annotated[Array, (np.int32, _NEIGHBOURS)]
+    leaves: Annotated[Array, (np.int32, _CACHED_STATICS)]
 
 
 class Space(NamedTuple):
@@ -81,21 +80,21 @@ def layers_agree(a: Any, b: Any) -> bool:
 
 
 @helper
-def _survey(
-    space: Space, known: StaticCache, x0: float, y0: float, x1: float, y1: float, near: Array
+def _refill_cache(
+    space: Space, cache: StaticCache, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
-    left, bottom = x0 - _NEIGHBOURHOOD, y0 - _NEIGHBOURHOOD
-    right, top = x1 + _NEIGHBOURHOOD, y1 + _NEIGHBOURHOOD
+    left, bottom = x0 - _CACHE_MARGIN, y0 - _CACHE_MARGIN
+    right, top = x1 + _CACHE_MARGIN, y1 + _CACHE_MARGIN
     count, seen, depth = 0, 0, begin_walk(space.nodes, space.stack, STATICS)
     while True:
         row, depth = next_in_box(space.nodes, space.stack, depth, left, bottom, right, top)
-        if row == NOBODY:
+        if row == NO_ROW:
             break
         leaf = space.bodies[row].leaf
-        known.leaves[min(seen, _NEIGHBOURS - 1)], near[count] = leaf, row
+        cache.leaves[min(seen, _CACHED_STATICS - 1)], near[count] = leaf, row
         count, seen = count + meets(space.nodes[leaf], x0, y0, x1, y1), seen + 1
-    known.x0, known.y0, known.y1, known.count = left, bottom, top, seen
-    known.x1 = right if seen <= _NEIGHBOURS else left
+    cache.x0, cache.y0, cache.y1, cache.count = left, bottom, top, seen
+    cache.x1 = right if seen <= _CACHED_STATICS else left
     return count
 
 
@@ -109,18 +108,18 @@ def statics_in(
     space: Space, entity: int, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
     """List the rows of the statics whose bounds meet a box, in no set order."""
-    known, count = space.static_caches[np.uint64(entity & len(space.static_caches) - 1)], 0
-    if not ((known.x0 < x0) & (known.y0 < y0) & (x1 < known.x1) & (y1 < known.y1)):
-        return _survey(space, known, x0, y0, x1, y1, near)
-    for n in range(known.count):
-        leaf = space.nodes[known.leaves[n]]
+    cache, count = space.static_caches[np.uint64(entity & len(space.static_caches) - 1)], 0
+    if not ((cache.x0 < x0) & (cache.y0 < y0) & (x1 < cache.x1) & (y1 < cache.y1)):
+        return _refill_cache(space, cache, x0, y0, x1, y1, near)
+    for n in range(cache.count):
+        leaf = space.nodes[cache.leaves[n]]
         near[count] = leaf.item
         count += meets(leaf, x0, y0, x1, y1)
     return count
 
 
 @helper
-def gather(
+def bodies_in(
     space: Space, body: Body, trees: int, x0: float, y0: float, x1: float, y1: float, near: Array
 ) -> int:
     """List, in entity order, the rows in a box whose layers agree with `body`'s."""
@@ -128,7 +127,7 @@ def gather(
     depth = begin_walk(space.nodes, space.stack, trees & ~STATICS)
     while depth:
         row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
-        if row != NOBODY:
+        if row != NO_ROW:
             near[found], found = row, found + 1
     count = 0
     for n in range(found):

@@ -6,10 +6,10 @@ import numpy as np
 
 from ecs_dino._tolerances import ENTER_DISTANCE, EXIT_DISTANCE, GRAZE, ROUNDING
 from ecs_dino.geometry.convex import MISS, is_overlap, separation
-from ecs_dino.geometry.unions import NONE, lands_on_top
+from ecs_dino.geometry.unions import lands_on_top
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
-from ecs_dino.jit.records import Record, Rows
+from ecs_dino.jit.records import NO_ROW, Record, Rows
 from ecs_dino.physics.collision.narrow import (
     EVENT_ONLY,
     ContactPlane,
@@ -40,7 +40,7 @@ def measure_event_pair(
     contact.nx, contact.ny = nx, ny
     if b.one_way and not sensing:
         return gap if lands_on_top(gap, ny) else math.inf
-    if i != NONE and (not sensing or is_overlap(space.pieces[i], space.pieces[j], gap)):
+    if i != NO_ROW and (not sensing or is_overlap(space.pieces[i], space.pieces[j], gap)):
         return gap
     if a.is_character and not (sensing or b.is_character):
         return math.inf  # It went around the solid, not along a straight line.

@@ -2,10 +2,9 @@
 
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
-from ecs_dino.jit.records import Rows
+from ecs_dino.jit.records import NO_ROW, Rows
 from ecs_dino.physics.bodies.body import (
     ACCELERATION,
-    ALL_FINITE,
     DYNAMIC,
     KINEMATIC,
     Body,
@@ -45,8 +44,8 @@ def add_gravity(movers: Rows[Body], gx: float, gy: float) -> None:
 
 @kernel
 def integrate(movers: Rows[Body], dt: float, retained: float) -> int:
-    """Returns the row of a body that is no longer finite, or ALL_FINITE."""
-    broken = ALL_FINITE
+    """Returns the row of a body that is no longer finite, or NO_ROW."""
+    broken = NO_ROW
     for row in range(len(movers)):
         prefetch_body(movers, row + AHEAD, 2)
         advance_body(movers[row], dt, retained)

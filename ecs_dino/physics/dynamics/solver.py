@@ -95,23 +95,23 @@ def _start(
 
 @helper
 def _solve(
-    bundles: Rows[WideContact],
+    wide_contacts: Rows[WideContact],
     velocities: Rows[Vector],
     moves: Rows[Vector],
     rate: float,
     has_friction: bool,
 ) -> None:
     """Let each pair close its gap in a substep, and no more. `rate` is substeps a second."""
-    for n in range(len(bundles)):
-        c = bundles[n]
+    for n in range(len(wide_contacts)):
+        c = wide_contacts[n]
         nx, ny, mass, before = load(c.nx), load(c.ny), load(c.mass), load(c.impulse)
         vx, vy = _relative(velocities, c)
         parting = vx * nx + vy * ny + maximum(_gap(c, moves), 0.0) * rate
         total = maximum(before - mass * parting, 0.0)
         x, y = (total - before) * nx, (total - before) * ny
         if has_friction:
-            grip, before = load(c.friction) * total, load(c.friction_impulse)
-            drag = minimum(maximum(before - mass * (vy * nx - vx * ny), -grip), grip)
+            limit, before = load(c.friction) * total, load(c.friction_impulse)
+            drag = minimum(maximum(before - mass * (vy * nx - vx * ny), -limit), limit)
             x, y = x - (drag - before) * ny, y + (drag - before) * nx
             _apply(velocities, c, x, y)
             store(c.friction_impulse, drag)
@@ -158,15 +158,16 @@ def _push_out(c: WideContact, moves: Rows[Vector], time: float) -> None:
 def resolve(
     bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float,
     solver_body_of: Array,
-    movers: Rows[SolverBody], materials: Rows[Material], velocities: Rows[Vector],
-    earlier: Rows[Vector], moves: Rows[Vector], bundles: Rows[WideContact], bounces: Rows[Bounce],
+    solver_bodies: Rows[SolverBody], materials: Rows[Material], velocities: Rows[Vector],
+    earlier: Rows[Vector], moves: Rows[Vector],
+    wide_contacts: Rows[WideContact], bounces: Rows[Bounce],
 ) -> int:  # fmt: skip
-    """Returns the number of movers. Their velocities and moves are the result."""
+    """Returns the number of solver_bodies. Their velocities and moves are the result."""
     count, substeps, bouncy = prepare_bodies(
-        bodies, dt, solver_body_of, movers, materials, velocities, earlier
+        bodies, dt, solver_body_of, solver_bodies, materials, velocities, earlier
     )
     with_statics, bouncy_wall = prepare_contacts(
-        bodies, contacts, order, solver_body_of, movers, count, materials, bundles
+        bodies, contacts, order, solver_body_of, solver_bodies, count, materials, wide_contacts
     )
     for m in range(with_statics):
         moves[m].x = moves[m].y = 0.0
@@ -174,10 +175,10 @@ def resolve(
         velocities[m].x = velocities[m].y = 0.0
     bouncing = list_bounces(bodies, contacts, order, dt, bounces) if bouncy | bouncy_wall else 0
     h, rate, has_friction = dt / substeps, substeps / dt, False
-    for n in range(len(bundles)):
-        has_friction |= _start(bundles[n], materials, velocities, 1 / substeps)
+    for n in range(len(wide_contacts)):
+        has_friction |= _start(wide_contacts[n], materials, velocities, 1 / substeps)
     for left in range(substeps - 1, -1, -1):
-        _solve(bundles, velocities, moves, rate, has_friction)
+        _solve(wide_contacts, velocities, moves, rate, has_friction)
         if left:
             for m in range(count):
                 _advance(velocities[m], earlier[m], moves[m], h)
@@ -186,19 +187,19 @@ def resolve(
                 moves[m].x += velocities[m].x * h
                 moves[m].y += velocities[m].y * h
             _solve(
-                bundles, velocities, moves, rate, has_friction
+                wide_contacts, velocities, moves, rate, has_friction
             )  # Stops what has only just arrived.
         for n in range(bouncing):
-            bounces[n].impulse += bundles[bounces[n].bundle].impulse[bounces[n].lane]
+            bounces[n].impulse += wide_contacts[bounces[n].wide_contact].impulse[bounces[n].lane]
     for _ in range(BOUNCE_PASSES):
         for n in range(bouncing):
-            _bounce(bounces[n], bundles[bounces[n].bundle], velocities)
+            _bounce(bounces[n], wide_contacts[bounces[n].wide_contact], velocities)
     for _ in range(PUSH_OUT_PASSES):
-        for n in range(len(bundles)):
-            _push_out(bundles[n], moves, dt / PUSH_OUT_PASSES)
-    for n in range(len(bundles)):
-        store(bundles[n].gap, _gap(bundles[n], moves))
-    store_impulses(bundles, order, substeps, movers, contacts)
+        for n in range(len(wide_contacts)):
+            _push_out(wide_contacts[n], moves, dt / PUSH_OUT_PASSES)
+    for n in range(len(wide_contacts)):
+        store(wide_contacts[n].gap, _gap(wide_contacts[n], moves))
+    store_impulses(wide_contacts, order, substeps, solver_bodies, contacts)
     return count
 
 
@@ -207,7 +208,7 @@ class Solver(Resource):
 
     def __init__(self, colliders: Colliders, finder: ContactFinder) -> None:
         self._colliders, self._finder = colliders, finder
-        self._movers, self._bundles, self._bounces = (
+        self._solver_bodies, self._wide_contacts, self._bounces = (
             SolverBody.zeros(0),
             WideContact.zeros(0),
             Bounce.zeros(0),
@@ -227,9 +228,9 @@ class Solver(Resource):
         """Returns the bodies in contact, their velocities and their moves."""
         table = self._colliders.bodies
         most = 1 + table.moving + len(contacts)
-        if most >= len(self._movers):
-            self._movers = with_room(SolverBody.zeros(0), most + 1)
-            room = len(self._movers)
+        if most >= len(self._solver_bodies):
+            self._solver_bodies = with_room(SolverBody.zeros(0), most + 1)
+            room = len(self._solver_bodies)
             self._materials = aligned_zeros(room, Material.dtype)
             self._vectors = [aligned_zeros(room, Vector.dtype) for _ in range(3)]
             self._solver_body_of, self._color_of, self._starts = np.empty((3, room), np.uint32)
@@ -238,10 +239,13 @@ class Solver(Resource):
             self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
         solver_body_of = self._solver_body_of[: table.moving + 1]
         count = color_contacts(contacts, solver_body_of, self._color_of, self._starts, self._order)
-        self._bundles, order = with_room(self._bundles, count), self._order[: count * WIDTH]
+        self._wide_contacts, order = (
+            with_room(self._wide_contacts, count),
+            self._order[: count * WIDTH],
+        )
         velocities, earlier, moves = self._vectors
         count = resolve(
-            table.data, contacts, order, dt, solver_body_of, self._movers, self._materials,
-            velocities, earlier, moves, self._bundles[:count], self._bounces,
+            table.data, contacts, order, dt, solver_body_of, self._solver_bodies, self._materials,
+            velocities, earlier, moves, self._wide_contacts[:count], self._bounces,
         )  # fmt: skip
-        return self._movers[1:count], velocities[1:], moves[1:]
+        return self._solver_bodies[1:count], velocities[1:], moves[1:]

@@ -16,8 +16,8 @@ from ecs_dino.physics.collision.space import (
     PLATFORMS,
     STATICS,
     Space,
+    bodies_in,
     gap_between,
-    gather,
     hit_between,
     swept_box,
 )
@@ -46,7 +46,7 @@ def clamp_to_walls(
     for attempt in range(_ATTEMPTS):
         x0, y0, x1, y1 = swept_box(shape, x, y, x + dx, y + dy, 0.0)
         first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
-        for n in range(gather(space, body, STATICS | PLATFORMS, x0, y0, x1, y1, near)):
+        for n in range(bodies_in(space, body, STATICS | PLATFORMS, x0, y0, x1, y1, near)):
             wall = space.bodies[near[n]]
             if wall.sensor:
                 continue
@@ -68,17 +68,17 @@ def clamp_to_walls(
 
 @kernel
 def move_bodies(
-    space: Space, contacts: Rows[ContactPlane], movers: Rows[SolverBody],
+    space: Space, contacts: Rows[ContactPlane], solver_bodies: Rows[SolverBody],
     velocities: Rows[Vector], moves: Rows[Vector], dt: float, near: Array,
 ) -> None:  # fmt: skip
-    for m in range(len(movers)):
-        prefetch(space.bodies, movers[ahead(m, len(movers))].row, 0)
-        mover, velocity = movers[m], velocities[m]
-        body, dx, dy = space.bodies[mover.row], moves[m].x, moves[m].y
-        if not mover.pushed or body.kind != DYNAMIC:
+    for m in range(len(solver_bodies)):
+        prefetch(space.bodies, solver_bodies[ahead(m, len(solver_bodies))].row, 0)
+        solved, velocity = solver_bodies[m], velocities[m]
+        body, dx, dy = space.bodies[solved.row], moves[m].x, moves[m].y
+        if not solved.pushed or body.kind != DYNAMIC:
             continue
         detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
-        if mover.at_wall or detour > CONTACT_MARGIN / 2:
+        if solved.at_wall or detour > CONTACT_MARGIN / 2:
             dx, dy = clamp_to_walls(space, contacts, body, dx, dy, near)
         body.x, body.y = body.prev_x + dx, body.prev_y + dy
         body.prev_x, body.prev_y = body.x - velocity.x * dt, body.y - velocity.y * dt

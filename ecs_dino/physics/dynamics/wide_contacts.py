@@ -11,9 +11,9 @@ from ecs_dino.jit.records import Array, Record, Rows, UInt32
 from ecs_dino.physics.bodies.body import DYNAMIC, Body, prefetch_body
 from ecs_dino.physics.collision.narrow import ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import motion_of
-from ecs_dino.physics.dynamics.coloring import NO_CONTACT
+from ecs_dino.physics.dynamics.coloring import PADDING
 
-_NOBODY = 0  # The mover of the lanes that pad a wave.
+_PADDING_BODY = 0  # The solver body of the lanes that hold no contact.
 _NO_BOUNCE = -math.inf
 
 
@@ -31,9 +31,9 @@ class Material(Record):
 
 
 class WideContact(Record):
-    """Four contacts of one wave."""
+    """Four contacts of one colour."""
 
-    a: Indices  # Movers.
+    a: Indices  # Solver bodies.
     b: Indices
     nx: Floats
     ny: Floats
@@ -48,7 +48,7 @@ class WideContact(Record):
 
 
 class Bounce(Record):
-    bundle: UInt32
+    wide_contact: UInt32
     lane: UInt32
     speed: float  # To part at.
     impulse: float  # So far in this step.
@@ -71,22 +71,26 @@ def _prepare_body(
 
 @inlined
 def prepare_bodies(
-    bodies: Rows[Body], dt: float, solver_body_of: Array, movers: Rows[SolverBody],
+    bodies: Rows[Body], dt: float, solver_body_of: Array, solver_bodies: Rows[SolverBody],
     materials: Rows[Material],
     velocities: Rows[Vector], earlier: Rows[Vector],
 ) -> tuple[int, int, bool]:  # fmt: skip
     """Make a mover of each body that `mover_of` marks.
 
-    Returns the numbers of movers and of substeps, and whether any is bouncy.
+    Returns the numbers of solver_bodies and of substeps, and whether any is bouncy.
     """
-    count, loaded, bouncy = _NOBODY + 1, False, False
+    count, loaded, bouncy = _PADDING_BODY + 1, False, False
     for row in range(len(solver_body_of) - 1):
-        movers[np.uint64(count)].row = row
+        solver_bodies[np.uint64(count)].row = row
         solver_body_of[row], count = count, count + (solver_body_of[row] > 0)
-    materials[_NOBODY].inverse_mass = 1.0  # So that the padding has a finite mass.
-    for m in range(_NOBODY + 1, count):
-        prefetch_body(bodies, movers[ahead(m, count)].row, 2)
-        body, movers[m].pushed, movers[m].at_wall = bodies[movers[m].row], False, False
+    materials[_PADDING_BODY].inverse_mass = 1.0  # So that the padding has a finite mass.
+    for m in range(_PADDING_BODY + 1, count):
+        prefetch_body(bodies, solver_bodies[ahead(m, count)].row, 2)
+        body, solver_bodies[m].pushed, solver_bodies[m].at_wall = (
+            bodies[solver_bodies[m].row],
+            False,
+            False,
+        )
         loaded |= _prepare_body(body, dt, materials[m], velocities[m], earlier[m])
         bouncy |= body.restitution > 0
     # With no load there is no stack to hold up, and one substep does.
@@ -111,26 +115,27 @@ def _bounce_speed(contact: ContactPlane, a: Body, b: Body, dt: float) -> float:
 
 
 @inlined
-def _contact_at(contacts: Rows[ContactPlane], order: Array, place: int) -> int:
-    prefetch_contact(contacts, order[ahead(place, len(order))])
-    return int(order[np.uint64(place)])
+def _contact_at(contacts: Rows[ContactPlane], order: Array, n: int) -> int:
+    prefetch_contact(contacts, order[ahead(n, len(order))])
+    return int(order[np.uint64(n)])
 
 
 @inlined
 def prepare_contacts(
     bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, solver_body_of: Array,
-    movers: Rows[SolverBody], count: int, materials: Rows[Material], bundles: Rows[WideContact],
+    solver_bodies: Rows[SolverBody], count: int, materials: Rows[Material],
+    wide_contacts: Rows[WideContact],
 ) -> tuple[int, bool]:  # fmt: skip
     """Each contact with a static adds a mover to the `count` so far, to stand for that static.
 
     Returns the new count, and whether any of those statics is bouncy.
     """
     bouncy = False
-    for place in range(len(order)):
-        c, lane = bundles[place // WIDTH], place % WIDTH
-        at = _contact_at(contacts, order, place)
-        if at == NO_CONTACT:
-            c.a[lane] = c.b[lane] = _NOBODY
+    for n in range(len(order)):
+        c, lane = wide_contacts[n // WIDTH], n % WIDTH
+        at = _contact_at(contacts, order, n)
+        if at == PADDING:
+            c.a[lane] = c.b[lane] = _PADDING_BODY
             c.nx[lane] = c.ny[lane] = c.gap[lane] = c.impulse[lane] = c.friction_impulse[lane] = 0.0
             continue
         contact = contacts[np.uint64(at)]
@@ -138,7 +143,7 @@ def prepare_contacts(
         c.impulse[lane], c.friction_impulse[lane] = contact.impulse, contact.friction_impulse
         c.a[lane] = solver_body_of[contact.a]
         if contact.at_wall:
-            movers[c.a[lane]].at_wall = True
+            solver_bodies[c.a[lane]].at_wall = True
         if contact.b < len(solver_body_of) - 1:
             c.b[lane] = solver_body_of[contact.b]
         else:
@@ -153,13 +158,13 @@ def list_bounces(
     bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float, bounces: Rows[Bounce]
 ) -> int:
     count = 0
-    for place in range(len(order)):
-        at = _contact_at(contacts, order, place)
-        if at != NO_CONTACT:
+    for n in range(len(order)):
+        at = _contact_at(contacts, order, n)
+        if at != PADDING:
             contact = contacts[np.uint64(at)]
             a, b, bounce = bodies[contact.a], bodies[contact.b], bounces[count]
             if a.restitution + b.restitution > 0:
-                bounce.bundle, bounce.lane, bounce.impulse = place // WIDTH, place % WIDTH, 0.0
+                bounce.wide_contact, bounce.lane, bounce.impulse = n // WIDTH, n % WIDTH, 0.0
                 bounce.speed = _bounce_speed(contact, a, b, dt)
                 count += bounce.speed != _NO_BOUNCE
     return count
@@ -167,20 +172,20 @@ def list_bounces(
 
 @inlined
 def store_impulses(
-    bundles: Rows[WideContact],
+    wide_contacts: Rows[WideContact],
     order: Array,
     substeps: int,
-    movers: Rows[SolverBody],
+    solver_bodies: Rows[SolverBody],
     contacts: Rows[ContactPlane],
 ) -> None:
-    """Tell each contact its result. The bundles' gaps are those at the end of the step."""
-    for place in range(len(order)):
-        c, lane = bundles[place // WIDTH], place % WIDTH
-        at = _contact_at(contacts, order, place)
-        if at != NO_CONTACT:
+    """Tell each contact its result. The wide_contacts' gaps are those at the end of the step."""
+    for n in range(len(order)):
+        c, lane = wide_contacts[n // WIDTH], n % WIDTH
+        at = _contact_at(contacts, order, n)
+        if at != PADDING:
             contact, pushed = contacts[np.uint64(at)], c.total_impulse[lane] > 0
             contact.impulse = c.impulse[lane] * substeps
             contact.friction_impulse = c.friction_impulse[lane] * substeps
             contact.pushed, contact.end_gap = pushed, c.gap[lane]
-            movers[c.a[lane]].pushed |= pushed
-            movers[c.b[lane]].pushed |= pushed
+            solver_bodies[c.a[lane]].pushed |= pushed
+            solver_bodies[c.b[lane]].pushed |= pushed

@@ -7,20 +7,13 @@ import numpy as np
 from ecs_dino._tolerances import EXIT_DISTANCE, GRAZE, ROUNDING
 from ecs_dino.geometry.convex import back_off, contact_point, is_overlap
 from ecs_dino.geometry.pieces import Piece, Vertex, box_piece
-from ecs_dino.geometry.unions import (
-    NONE,
-    closest,
-    first_hit,
-    may_meet,
-    path_meets_box,
-)
+from ecs_dino.geometry.unions import closest, first_hit, may_meet, path_meets_box
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows
-from ecs_dino.physics.bodies.body import Body
-from ecs_dino.physics.collision.space import NOBODY, Space, gap_between, swept_box
-from ecs_dino.spatial.box_tree import NO_NODE, Node, begin_walk, meets, next_in_box
+from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
+from ecs_dino.physics.bodies.body import NO_ENTITY, Body
+from ecs_dino.physics.collision.space import Space, gap_between, swept_box
+from ecs_dino.spatial.box_tree import Node, begin_walk, meets, next_in_box
 
-NO_ENTITY = -1
 RAY = box_piece(0, 0, 0, 0)
 
 
@@ -69,7 +62,7 @@ def find_near(
     count, depth = 0, begin_walk(space.nodes, space.stack, trees)
     while True:
         row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
-        if row == NOBODY:
+        if row == NO_ROW:
             return count
         body = space.bodies[row]
         if not _passes(body, layers, sensors, ignore):
@@ -78,7 +71,7 @@ def find_near(
         gap, nx, ny, i, j = closest(
             pieces, vertices, 0, space.pieces, space.vertices, body.shape, dx, dy, reach
         )
-        if i != NONE and (within > 0 or is_overlap(pieces[i], space.pieces[j], gap)):
+        if i != NO_ROW and (within > 0 or is_overlap(pieces[i], space.pieces[j], gap)):
             found = results[count]
             _describe(
                 found, body, pieces[i], vertices, space.pieces[j], space.vertices, dx, dy, nx, ny
@@ -95,7 +88,7 @@ def measure_pairs(space: Space, rows: Array, results: Rows[HitRow]) -> None:
         a, b = space.bodies[rows[n, 0]], space.bodies[rows[n, 1]]
         x, y = a.x - b.x, a.y - b.y
         results[n].distance, nx, ny, i, j = gap_between(space, a, b, x, y, EXIT_DISTANCE)
-        if i != NONE:
+        if i != NO_ROW:
             _describe(results[n], b, pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
 
 
@@ -115,7 +108,7 @@ def _next_on_path(
     while depth:
         depth -= 1
         node = nodes[stack[np.uint64(depth)]]
-        while node.left != NO_NODE:
+        while node.left != NO_ROW:
             left, right = np.uint32(node.left), np.uint32(node.right)
             a, b = nodes[left], nodes[right]
             # The path's bounds are quicker to test, and mostly leave only one way down.
@@ -129,9 +122,9 @@ def _next_on_path(
             if not (to_a | to_b):
                 break
             node = nodes[left if to_a else right]
-        if node.left == NO_NODE and _is_on_path(node, shape, x, y, mx, my):
+        if node.left == NO_ROW and _is_on_path(node, shape, x, y, mx, my):
             return node.item, depth
-    return NOBODY, 0
+    return NO_ROW, 0
 
 
 @inlined
@@ -163,7 +156,7 @@ def _cast(
     count, limit, depth = 0, 1.0, begin_walk(nodes, stack, trees)
     while True:
         row, depth = _next_on_path(nodes, stack, depth, shape, x, y, mx * limit, my * limit)
-        if row == NOBODY:
+        if row == NO_ROW:
             return count
         body, found = space.bodies[row], results[at + count if every else at]
         if not _passes(body, layers, sensors, ignore):

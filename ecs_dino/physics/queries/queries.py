@@ -10,17 +10,10 @@ from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece
 from ecs_dino.jit.records import Array, with_room
-from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import EVERYTHING, Space
-from ecs_dino.physics.queries.casts import (
-    NO_ENTITY,
-    RAY,
-    HitRow,
-    cast_many,
-    find_near,
-    measure_pairs,
-)
+from ecs_dino.physics.queries.casts import RAY, HitRow, cast_many, find_near, measure_pairs
 
 _POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
 _FIRST_SEARCH = 32.0  # px

@@ -85,17 +85,17 @@ def test_kept_candidates_give_the_pairs_of_a_fresh_search(broad_phase, change):
 def test_the_index_holds_the_bodies_own_boxes():
     world = World(physics_systems((0, 0)))
     world.spawn(*body(0, 0, Box(100, 100)), velocity=(0, 6))
-    world.spawn(*body(108, 0, Box(100, 100)))  # Within a skin's reach of the first.
+    world.spawn(*body(108, 0, Box(100, 100)))  # Within the first one's fat box.
     world.step(3)
     assert len(world.resources[pairing.Pairing]._candidates) == 1
     assert len(system_of(world).index.pairs()) == 0
 
 
-def test_skins_never_push_a_world_past_the_limit_on_pairs(monkeypatch):
+def test_fat_boxes_never_push_a_world_past_the_limit_on_pairs(monkeypatch):
     world = World(physics_systems((0, 0)))
     places = [(108 * x, 108 * y) for x in range(5) for y in range(5)]
     boxes = world.spawn_many(places, *body(0, 0, Box(100, 100)))
     inner = world.spawn(*body(40, 40, Box(20, 20), sensor=True))
-    monkeypatch.setattr(pairing, "MAX_CONTACTS", 10)  # The skins make 72 pairs of neighbours.
+    monkeypatch.setattr(pairing, "MAX_CONTACTS", 10)  # Fat boxes make 72 pairs of neighbours.
     world.step(2)
     assert system_of(world).pairs == [(boxes[0], inner)]
