@@ -14,8 +14,7 @@ from ecs_dino._checks import ALL_LAYERS, layer_bits, non_negative, positive, who
 from ecs_dino.ai import rehearsal
 from ecs_dino.ai.rehearsal import Ending, Setting, rehearse
 from ecs_dino.ai.sight import Sighting, look_ahead
-from ecs_dino.character.controller import EVENTS_PER_CHARACTER, scratch
-from ecs_dino.character.events import EventRow
+from ecs_dino.character.controller import scratch_buffers
 from ecs_dino.components import Character, Intent
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
@@ -104,11 +103,9 @@ def try_plans(
     limits = positive("sight", sight), layer_bits("avoid", avoid), bool(until_landed)
     settings[0] = world.dt, gx, gy, retained, *limits
     count, endings = len(world.bodies), Ending.zeros(len(presses))
-    rehearse(
-        space, characters, np.array(presses, np.uint8, order="C"), settings, bodies,
-        np.zeros(1, Intent._layout.dtype), *scratch(count),
-        EventRow.zeros(EVENTS_PER_CHARACTER), np.empty(count, np.int64), endings,
-    )  # fmt: skip
+    copies = characters, bodies, np.zeros(1, Intent._layout.dtype)
+    buttons, dangers = np.array(presses, np.uint8, order="C"), np.empty(count, np.int64)
+    rehearse(space, copies, buttons, settings, scratch_buffers(count, 1), dangers, endings)
     if (broken := endings["end"] == rehearsal.BROKEN).any():
         raise ValueError(f"Entity {bodies['entity'][broken][0]} has a number that is not finite.")
     return Outcomes(endings["end"], endings["steps"], np.stack([endings["x"], endings["y"]], 1))
@@ -142,7 +139,7 @@ def colliders_ahead(
     sees_characters = (bodies["layer"][characters["body"]] & layers).any()
     trees = EVERYTHING if sees_characters else EVERYTHING & ~CHARACTERS
     seen = Sighting.zeros(len(rows) * count)
-    look_ahead(world.resources[Colliders].space(trees), trees, rows, *limits, layers, count, seen)
+    look_ahead(world.resources[Colliders].space(trees), rows, (trees, layers, *limits), count, seen)
     return seen.reshape(len(rows), count)
 
 

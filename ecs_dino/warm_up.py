@@ -168,11 +168,8 @@ def _contacts() -> None:
     with contextlib.closing(World()) as world:
         resources, pair = world.resources, Pair.zeros(1)
         first, second = (world.spawn(*body(0, 0, _SHAPE)) for _ in range(2))
-        pair[0] = (
-            first << 32 | second,
-            0,
-            1,
-        )  # By hand, since the other process has the broad phase.
+        # By hand, since the other process has the broad phase.
+        pair[0] = first << 32 | second, 0, 1
         pairs = Pairs._from_rows(pair, resources[BodyTable])
         resources[Contacts] = resources[ContactFinder].find(pairs)
         resources[Solver].resolve(resources[Contacts], world.dt)

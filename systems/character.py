@@ -1,11 +1,10 @@
 """The character controller."""
 
-from ecs_dino.character.controller import EVENTS_PER_CHARACTER, move_characters, scratch
-from ecs_dino.character.events import CharacterBatch, EventRow
+from ecs_dino.character.controller import move_characters, scratch_buffers
+from ecs_dino.character.events import CharacterBatch
 from ecs_dino.components import Character, Collider, Intent, Position
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
-from ecs_dino.jit.records import with_room
 from ecs_dino.physics.bodies.body import NO_ENTITY
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import OTHERS, PLATFORMS, STATICS
@@ -21,9 +20,8 @@ class CharacterSystem(System):
     needs = (VerletSystem,)
 
     def __init__(self) -> None:
-        self._walks, self._lists = scratch(0)
-        self._room = 0
-        self._events = EventRow.zeros(0)
+        self._buffers = scratch_buffers(0, 0)
+        self._bodies = self._characters = 0  # That the buffers have room for.
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -31,19 +29,17 @@ class CharacterSystem(System):
         joined = tables.join(Character, Intent)
         if not len(joined):
             return
-        if len(colliders.bodies.slots) > self._room:
-            self._room = 2 * len(colliders.bodies.slots)
-            self._walks, self._lists = scratch(self._room)
-        self._events = with_room(self._events, EVENTS_PER_CHARACTER * len(joined))
+        if len(colliders.bodies.slots) > self._bodies or len(joined) > self._characters:
+            self._bodies, self._characters = 2 * len(colliders.bodies.slots), 2 * len(joined)
+            self._buffers = scratch_buffers(self._bodies, self._characters)
         colliders.bodies.infer_accelerations(dt)
         space = colliders.space(STATICS | PLATFORMS | OTHERS)
         rows = tables.rows(Character), tables.rows(Intent)
-        count, broken = move_characters(
-            space, *rows, joined, float(dt), self._walks, self._lists, self._events
-        )
+        count, broken = move_characters(space, *rows, joined, float(dt), self._buffers)
         colliders.bodies.note_moves(kinds_changed=True)
         if count:
-            world.emit(CharacterBatch(self._events[:count].copy()))
+            *_, events = self._buffers
+            world.emit(CharacterBatch(events[:count].copy()))
         if broken != NO_ENTITY:
             raise self._error_for(broken)
 

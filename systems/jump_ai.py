@@ -21,6 +21,5 @@ class JumpAISystem(System):
         joined = tables.join(JumpAI, Character, Intent)
         if len(joined):
             rows = tables.rows(JumpAI), tables.rows(Character), tables.rows(Intent)
-            press_jumps(
-                self.world.resources[Colliders].space(EVERYTHING), EVERYTHING, joined, *rows
-            )
+            space = self.world.resources[Colliders].space(EVERYTHING)
+            press_jumps(space, EVERYTHING, joined, *rows)

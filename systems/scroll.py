@@ -8,7 +8,7 @@ from ecs_dino.components import AutoRun, Character, Intent, Scrolling, View
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.table import BodyTable
 
@@ -30,7 +30,7 @@ class ScrollSystem(System):
             raise ValueError(f"The View of entity {views[row]['entity']} is not finite; mend it.")
         runners = tables.rows(AutoRun), tables.rows(Character), tables.rows(Intent)
         joined = tables.join(AutoRun, Character, Intent)
-        keep_pace(views, by_entity, bodies, joined, *runners, float(dt))
+        keep_pace(views, by_entity, bodies, joined, runners, float(dt))
         items = tables.rows(Scrolling)
         gone = np.empty(len(items), np.int64)
         if count := list_left_behind(views, by_entity, bodies, items, gone):
@@ -70,9 +70,14 @@ def advance_views(views: Rows[View], dt: float) -> int:
 
 @kernel
 def keep_pace(
-    views: Rows[View], by_entity: Array, bodies: Rows[Body], joined: Array,
-    runs: Rows[AutoRun], characters: Rows[Character], intents: Rows[Intent], dt: float,
-) -> None:  # fmt: skip
+    views: Rows[View],
+    by_entity: Array,
+    bodies: Rows[Body],
+    joined: Array,
+    runners: Unnamed,
+    dt: float,
+) -> None:
+    runs, characters, intents = runners
     for n in range(len(joined)):
         run = runs[joined[n, 0]]
         row = _find(views, by_entity, run.course)

@@ -1,15 +1,17 @@
 """Running a character's own step on scratch rows, to see where a list of presses leads."""
 
+from typing import NamedTuple
+
 from ecs_dino.character.controller import step_character
-from ecs_dino.character.events import EventRow
-from ecs_dino.character.walking import Walk
+from ecs_dino.character.walking import Scratch
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.jit.records import Array, Record, Rows, Unnamed
 from ecs_dino.physics.bodies.begin import begin_body
 from ecs_dino.physics.bodies.body import KINEMATIC, Body
 from ecs_dino.physics.collision.space import EVERYTHING, Space, bodies_in, gap_between
 from ecs_dino.physics.dynamics.integrate import advance_body, pull_body
+from ecs_dino.spatial.box_tree import Aabb
 
 JUMP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 FINISHED, LANDED, HIT, BLOCKED, OUT_OF_SIGHT, BROKEN = range(6)
@@ -25,6 +27,14 @@ class Setting(Record):
     until_landed: bool
 
 
+class Players(NamedTuple):
+    """Copies to play on: a character and its body for each plan, and one intent for all."""
+
+    characters: Rows[Character]
+    bodies: Rows[Body]
+    intents: Rows[Intent]
+
+
 class Ending(Record):
     end: int
     steps: int
@@ -37,7 +47,7 @@ def _list_dangers(space: Space, body: Body, setting: Setting, dangers: Array) ->
     shape, sight, count = space.pieces[body.standing_shape], setting.sight, 0
     x0, x1 = body.x + shape.x0 - sight, body.x + shape.x1 + sight
     y0, y1 = body.y + shape.y0 - sight, body.y + shape.y1 + sight
-    for n in range(bodies_in(space, body, EVERYTHING, x0, y0, x1, y1, dangers)):
+    for n in range(bodies_in(space, body, EVERYTHING, Aabb(x0, y0, x1, y1), dangers)):
         other = space.bodies[dangers[n]]
         bounds = space.pieces[other.shape]
         # The trees' boxes are loose around whatever moves.
@@ -57,18 +67,18 @@ def _is_hit(space: Space, body: Body, dangers: Array, count: int, elapsed: float
         x, y = body.x - other.x - other.vx * moved, body.y - other.y - other.vy * moved
         theirs = space.pieces[other.shape]
         near = x + mine.x0 < theirs.x1 and x + mine.x1 > theirs.x0
-        if near and gap_between(space, body, other, x, y, 0.0)[0] < 0:
+        if near and gap_between(space, body, other, x, y, 0.0).gap < 0:
             return True
     return False
 
 
 @kernel
 def rehearse(
-    space: Space, characters: Rows[Character], plans: Array, settings: Rows[Setting],
-    bodies: Rows[Body], intents: Rows[Intent], walks: Rows[Walk], lists: Array,
-    events: Rows[EventRow], dangers: Array, endings: Rows[Ending],
+    space: Space, players: Unnamed, plans: Array, settings: Rows[Setting], buffers: Unnamed,
+    dangers: Array, endings: Rows[Ending],
 ) -> None:  # fmt: skip
-    """Play plan n on `characters[n]` and `bodies[n]`, which are copies."""
+    """Play plan n on player n."""
+    (characters, bodies, intents), scratch = Players(*players), Scratch(*buffers)
     setting, intent, dt = settings[0], intents[0], settings[0].dt
     for n in range(len(characters)):
         c, body, ending = characters[n], bodies[n], endings[n]
@@ -82,7 +92,7 @@ def rehearse(
             pull_body(body, setting.gx, setting.gy)
             advance_body(body, dt, setting.retained)
             ending.steps += 1
-            if step_character(space, body, c, intent, dt, walks, lists, events, 0) < 0:
+            if step_character(space, body, c, intent, dt, scratch, 0) < 0:
                 ending.end = BROKEN
             elif max(abs(body.x - x), abs(body.y - y)) > setting.sight:
                 ending.end = OUT_OF_SIGHT

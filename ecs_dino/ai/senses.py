@@ -7,7 +7,7 @@ from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import PLATFORMS, STATICS
-from ecs_dino.physics.queries.casts import RAY, HitRow, cast_many
+from ecs_dino.physics.queries.casts import RAY, HitRow, QueryFilter, cast_many
 
 _ARC_SEGMENTS = 24
 _SOLIDS = STATICS | PLATFORMS
@@ -27,10 +27,9 @@ class Senses:
 
     def __init__(self, colliders: Colliders, characters: Array, dt: float) -> None:
         self._colliders, self._characters, self._dt = colliders, characters, dt
-        self.left, self.bottom, self.right, self.top = bounds_of(
-            colliders.bodies, characters["body"]
-        )
-        self._layers = colliders.bodies.data["collides_with"][characters["body"]]
+        table, rows = colliders.bodies, characters["body"]
+        self.left, self.bottom, self.right, self.top = bounds_of(table, rows)
+        self._layers = table.data["collides_with"][rows]
         self._incline = np.tan(np.radians(characters["max_slope"]))
 
     def subset(self, chosen: Array) -> "Senses":
@@ -52,7 +51,8 @@ class Senses:
             starts = np.stack([x0[chosen].ravel(), y0[chosen].ravel()], axis=1)
             ends = np.stack([x1[chosen].ravel(), y1[chosen].ravel()], axis=1)
             hits = np.empty(len(starts), HitRow.dtype)
-            cast_many(space, _SOLIDS, *RAY, starts, ends, layers, False, NO_ENTITY, False, hits)
+            wanted = QueryFilter(_SOLIDS, layers, sensors=False, ignore=NO_ENTITY)
+            cast_many(space, tuple(wanted), tuple(RAY), starts, ends, False, hits)
             found[chosen] = hits.reshape(-1, *x0.shape[1:])
         return found
 
@@ -65,9 +65,8 @@ class Senses:
         # On the way down a slope, the front of a box hangs above it.
         top = self.bottom + fall
         bottom = self.bottom - fall - (self.right - self.left) * self._incline
-        x = self.front(direction)[:, None] + direction[:, None] * np.stack(
-            [-0.5 + 0 * look, look], 1
-        )
+        offsets = np.stack([-0.5 + 0 * look, look], 1)
+        x = self.front(direction)[:, None] + direction[:, None] * offsets
         under, ahead = self.rays(x, top[:, None], x, bottom[:, None]).T
         return np.asarray((ahead["entity"] == NO_ENTITY) | (under["y"] - ahead["y"] > fall))
 

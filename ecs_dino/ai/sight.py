@@ -1,12 +1,21 @@
 """What lies ahead of a body, nearest first."""
 
+from typing import NamedTuple
+
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.components.course import JumpAI
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Record, Rows, Unnamed
 from ecs_dino.physics.bodies.body import COLLIDES, Body
 from ecs_dino.physics.collision.space import Space, layers_agree
-from ecs_dino.spatial.box_tree import begin_walk, next_in_box
+from ecs_dino.spatial.box_tree import Aabb, begin_walk, next_in_box
+
+
+class FieldOfView(NamedTuple):
+    trees: int
+    layers: int
+    reach: float  # px past the right of the collider.
+    height: float  # px above and below the Position.
 
 
 class Sighting(Record):
@@ -30,15 +39,14 @@ def _note(space: Space, other: Body, x: float, y: float, seen: Sighting) -> None
 
 @helper
 def _look(
-    space: Space, trees: int, body: Body, reach: float, height: float, layers: int,
-    seen: Rows[Sighting], first: int, end: int,
-) -> None:  # fmt: skip
-    shape = space.pieces[body.shape]
+    space: Space, body: Body, field: FieldOfView, seen: Rows[Sighting], first: int, end: int
+) -> None:
+    shape, (trees, layers, reach, height) = space.pieces[body.shape], field
     x0, x1 = body.x + shape.x0, body.x + shape.x1 + reach
     y0, y1 = body.y - height, body.y + height
     filled, depth = first, begin_walk(space.nodes, space.stack, trees)
     while depth:
-        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        row, depth = next_in_box(space.nodes, space.stack, depth, Aabb(x0, y0, x1, y1))
         if row == NO_ROW:
             return
         other = space.bodies[row]
@@ -60,15 +68,12 @@ def _look(
 
 @kernel
 def look_ahead(
-    space: Space, trees: int, rows: Array, reach: float, height: float, layers: int,
-    count: int, seen: Rows[Sighting],
-) -> None:  # fmt: skip
+    space: Space, rows: Array, field_of_view: Unnamed, count: int, seen: Rows[Sighting]
+) -> None:
     """Fill up to `count` rows of `seen` for each of the bodies."""
+    field = FieldOfView(*field_of_view)
     for n in range(len(rows)):
-        first = n * count
-        _look(
-            space, trees, space.bodies[rows[n]], reach, height, layers, seen, first, first + count
-        )
+        _look(space, space.bodies[rows[n]], field, seen, n * count, (n + 1) * count)
 
 
 @helper
@@ -78,7 +83,7 @@ def _faces_obstacle(space: Space, trees: int, body: Body, me: Character, ai: Jum
     y0, y1 = body.y + shape.y0 + me.step_height + 0.5, body.y + shape.y1
     depth = begin_walk(space.nodes, space.stack, trees)
     while depth:
-        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x0 + reach, y1)
+        row, depth = next_in_box(space.nodes, space.stack, depth, Aabb(x0, y0, x0 + reach, y1))
         if row == NO_ROW:
             break
         other = space.bodies[row]

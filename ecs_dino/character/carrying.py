@@ -9,6 +9,7 @@ from ecs_dino._tolerances import (
 )
 from ecs_dino.character.walking import (
     SELF,
+    Scratch,
     Walk,
     cast,
     deepest_overlap,
@@ -16,9 +17,10 @@ from ecs_dino.character.walking import (
     offset_from,
     slide,
 )
-from ecs_dino.geometry.convex import MISS, back_off
+from ecs_dino.components.character import Character
+from ecs_dino.geometry.convex import MISS, Path, back_off
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.records import NO_ROW, Array, Rows
+from ecs_dino.jit.records import NO_ROW, Array
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC, UNSIMULATED, Body, is_platform
 from ecs_dino.physics.collision.space import Space, gap_between, hit_between
 
@@ -28,19 +30,20 @@ _FURTHEST_ESCAPE = 4096.0  # px
 @helper
 def leave_walls(space: Space, body: Body, walk: Walk, near: Array) -> bool:
     """Take a character that was put inside a static to the nearest free place. True if it was."""
-    depth, out_x, out_y, row = deepest_overlap(space, body, walk, near, STATIC, STATIC)
-    x, y, distance = body.x, body.y, depth + SKIN
-    while row != NO_ROW and distance < _FURTHEST_ESCAPE:
-        for nx, ny in ((out_x, out_y), (0.0, 1.0), (-1.0, 0.0), (1.0, 0.0), (0.0, -1.0)):
+    overlap = deepest_overlap(space, body, walk, near, STATIC, STATIC)
+    x, y, distance = body.x, body.y, overlap.depth + SKIN
+    while overlap.row != NO_ROW and distance < _FURTHEST_ESCAPE:
+        for nx, ny in ((overlap.nx, overlap.ny), (0.0, 1.0), (-1.0, 0.0), (1.0, 0.0), (0.0, -1.0)):
             body.x, body.y = x + nx * distance, y + ny * distance
             look_around(space, body, walk, distance, near)
-            if deepest_overlap(space, body, walk, near, STATIC, STATIC)[3] == NO_ROW:
-                back = cast(space, body, walk, near, body.x, body.y, x - body.x, y - body.y)[0]
+            if deepest_overlap(space, body, walk, near, STATIC, STATIC).row == NO_ROW:
+                way_back = Path(body.x, body.y, x - body.x, y - body.y)
+                back = cast(space, body, walk, near, way_back).free
                 body.x, body.y = body.x + (x - body.x) * back, body.y + (y - body.y) * back
                 return True
         distance *= 1.25
     body.x, body.y = x, y
-    return row != NO_ROW
+    return overlap.row != NO_ROW
 
 
 @inlined
@@ -74,11 +77,11 @@ def _find_carrier(
         if other.kind < KINEMATIC or (other.sensor and not other.is_ladder):
             continue
         x, y = body.x - other.prev_x, body.y - other.prev_y
-        gap, _, ny, _, _ = gap_between(space, body, other, x, y, EXIT_DISTANCE)
-        mx, my = _coasting(other, dt)
+        nearest = gap_between(space, body, other, x, y, EXIT_DISTANCE)
+        gap, (mx, my) = nearest.gap, _coasting(other, dt)
         # A dynamic body may have risen into its rider, which follows it a step late.
         sunk = EXIT_DISTANCE + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
-        underfoot = standing and -sunk <= gap <= EXIT_DISTANCE and ny >= walk.flat_enough
+        underfoot = standing and -sunk <= gap <= EXIT_DISTANCE and nearest.ny >= walk.flat_enough
         better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
         if better and (underfoot or (climbing and other.is_ladder and gap < 0)):
             found, walk.carried_x, walk.carried_y = True, mx, my
@@ -94,36 +97,32 @@ def _shove_from(
     x, y = offset_from(other, walk, body.x, body.y)
     if other.kind == KINEMATIC:
         x0, y0 = start_x - other.prev_x, start_y - other.prev_y
-        time, nx, ny = hit_between(
-            space, body, other, other.one_way, x0, y0, x - x0, y - y0, CHARACTER_GRAZE
-        )
-        if time != MISS:
-            time = back_off(time, CHARACTER_GRAZE + SKIN, x - x0, y - y0, nx, ny)
-            depth = -((x - x0) * nx + (y - y0) * ny) * (1 - time)
-            return nx * depth, ny * depth
+        mx, my = x - x0, y - y0
+        hit = hit_between(space, body, other, Path(x0, y0, mx, my), CHARACTER_GRAZE, other.one_way)
+        if hit.time != MISS:
+            free = back_off(hit.time, CHARACTER_GRAZE + SKIN, mx, my, hit.nx, hit.ny)
+            depth = -(mx * hit.nx + my * hit.ny) * (1 - free)
+            return hit.nx * depth, hit.ny * depth
     # A crushed character stays where it is: the nearest way out may be through a wall.
     if not (other.one_way or crushed):
-        gap, nx, ny, _, _ = gap_between(space, body, other, x, y, -2 * CHARACTER_GRAZE)
-        if gap < 0 and (is_platform(other) or ny > RIDING_NORMAL):
-            return nx * (SKIN - gap), ny * (SKIN - gap)
+        nearest = gap_between(space, body, other, x, y, -2 * CHARACTER_GRAZE)
+        if nearest.gap < 0 and (is_platform(other) or nearest.ny > RIDING_NORMAL):
+            return nearest.nx * (SKIN - nearest.gap), nearest.ny * (SKIN - nearest.gap)
     return 0.0, 0.0
 
 
 @helper
-def ride(
-    space: Space, body: Body, walks: Rows[Walk], lists: Array,
-    standing: bool, climbing: bool, crushed: bool, dt: float,
-) -> int:  # fmt: skip
+def ride(space: Space, body: Body, c: Character, scratch: Scratch, dt: float) -> int:
     """Go with whatever moves the character. Returns the row of what crushes it, or NO_ROW."""
-    walk, near, x, y = walks[SELF], lists[SELF], body.x, body.y
-    _find_carrier(space, body, walk, near, standing, climbing, dt)
+    walk, near, x, y = scratch.walks[SELF], scratch.lists[SELF], body.x, body.y
+    _find_carrier(space, body, walk, near, c.grounded or walk.vy <= 0, c.climbing, dt)
     vx, vy, walk.skips_moving = walk.vx, walk.vy, True
     for n in range(-1, walk.count):
         mx, my = walk.carried_x, walk.carried_y
         if n >= 0:
-            mx, my = _shove_from(space, body, space.bodies[near[n]], walk, x, y, crushed)
+            mx, my = _shove_from(space, body, space.bodies[near[n]], walk, x, y, c.crushed)
             vy = min(vy, 0.0) if my < -abs(mx) else vy
-        slide(space, body, walks, lists, mx, my)
+        slide(space, body, scratch, mx, my)
     walk.vx, walk.vy, walk.skips_moving, walk.blocked = vx, vy, False, 0.0
-    depth, _, _, row = deepest_overlap(space, body, walk, near, UNSIMULATED, KINEMATIC)
-    return row if depth > CRUSH_DEPTH else NO_ROW
+    overlap = deepest_overlap(space, body, walk, near, UNSIMULATED, KINEMATIC)
+    return overlap.row if overlap.depth > CRUSH_DEPTH else NO_ROW

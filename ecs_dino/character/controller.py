@@ -5,6 +5,7 @@ it started. Platforms have moved by then, and dynamic bodies have yet to be reso
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ecs_dino.character.walking import (
     LONGEST_TRAIN,
     SELF,
     TRAIN,
+    Scratch,
     Walk,
     deepest_overlap,
     look_around,
@@ -23,7 +25,7 @@ from ecs_dino.character.walking import (
 )
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed
 from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDES,
@@ -35,12 +37,22 @@ from ecs_dino.physics.bodies.body import (
 )
 from ecs_dino.physics.collision.space import Space, gap_between
 
-EVENTS_PER_CHARACTER = 3
+_EVENTS_PER_CHARACTER = 3
 
 
-def scratch(bodies: int) -> tuple[Array, Array]:
-    """The `walks` and `lists` that `step_character` needs in a world of so many bodies."""
-    return Walk.zeros(2), np.empty((TRAIN + 1, bodies + LONGEST_TRAIN), np.int64)
+class _Controls(NamedTuple):
+    """What an Intent asks for. A stunned character asks for nothing."""
+
+    move: float
+    up: bool
+    down: bool
+    jump: bool
+
+
+def scratch_buffers(bodies: int, characters: int) -> tuple[Array, Array, Array]:
+    """The fields of a `Scratch`, for moving so many characters among so many bodies."""
+    lists = np.empty((TRAIN + 1, bodies + LONGEST_TRAIN), np.int64)
+    return Walk.zeros(2), lists, EventRow.zeros(_EVENTS_PER_CHARACTER * characters)
 
 
 @inlined
@@ -49,7 +61,7 @@ def _on_ladder(space: Space, body: Body, walk: Walk, near: Array) -> bool:
         other = space.bodies[near[n]]
         if other.is_ladder:
             x, y = body.x - other.x, body.y - other.y
-            if gap_between(space, body, other, x, y, -GRAZE)[0] < 0:
+            if gap_between(space, body, other, x, y, -GRAZE).gap < 0:
                 return True
     return False
 
@@ -60,7 +72,8 @@ def _duck(space: Space, body: Body, c: Character, walk: Walk, near: Array, wante
     wanted &= body.ducking_shape != body.standing_shape
     if wanted != c.ducking:
         shape, body.shape = body.shape, body.ducking_shape if wanted else body.standing_shape
-        if deepest_overlap(space, body, walk, near, STATIC, STATIC if wanted else KINEMATIC)[0] > 0:
+        highest_kind = STATIC if wanted else KINEMATIC
+        if deepest_overlap(space, body, walk, near, STATIC, highest_kind).depth > 0:
             body.shape = shape
         else:
             c.ducking = wanted
@@ -132,10 +145,10 @@ def _reach(c: Character, walk: Walk, gravity: float, dt: float) -> float:
 
 @inlined
 def _be_moved(
-    space: Space, body: Body, c: Character, reach: float, dt: float, walks: Rows[Walk], lists: Array
+    space: Space, body: Body, c: Character, reach: float, dt: float, scratch: Scratch
 ) -> int:
     """Go back to the start of the step and let the world act. Returns the crusher, or NO_ROW."""
-    walk, near = walks[SELF], lists[SELF]
+    walk, near = scratch.walks[SELF], scratch.lists[SELF]
     body.x, body.y = body.prev_x, body.prev_y
     look_around(space, body, walk, reach, near)
     if leave_walls(space, body, walk, near):
@@ -147,14 +160,15 @@ def _be_moved(
     shape = space.pieces[body.standing_shape]
     shove = 2 * fastest + (shape.x1 - shape.x0) + (shape.y1 - shape.y0)
     look_around(space, body, walk, reach + shove, near)
-    return ride(space, body, walks, lists, c.grounded or walk.vy <= 0, c.climbing, c.crushed, dt)
+    return ride(space, body, c, scratch, dt)
 
 
 @inlined
 def _find_footing(
-    space: Space, body: Body, c: Character, walk: Walk, near: Array, up: bool, down: bool, dt: float
+    space: Space, body: Body, c: Character, walk: Walk, near: Array, controls: _Controls, dt: float
 ) -> None:
     """Decide whether it stands, climbs or is in the air."""
+    up, down = controls.up, controls.down
     on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
     walk.skips_ladder_tops, walk.ground = on_ladder or down, NO_ROW
     if walk.vy <= 0:
@@ -178,18 +192,16 @@ def _find_footing(
 
 
 @inlined
-def _travel(
-    space: Space, body: Body, c: Character, dt: float, walks: Rows[Walk], lists: Array
-) -> bool:
+def _travel(space: Space, body: Body, c: Character, dt: float, scratch: Scratch) -> bool:
     """Move at the chosen velocity. Returns whether it ends on the ground."""
-    walk = walks[SELF]
+    walk, near = scratch.walks[SELF], scratch.lists[SELF]
     # In the air it keeps the speed of the platform that it left.
     mx = (walk.vx + (0.0 if walk.carried_x != 0 else c._drift)) * dt
     height, fall = body.y, -walk.vy * dt
     walk.ground, walk.push_left = NO_ROW, c.push_speed * dt
-    slide(space, body, walks, lists, mx, -fall)
+    slide(space, body, scratch, mx, -fall)
     if walk.on_foot or walk.ground != NO_ROW:
-        settle(space, body, walk, lists[SELF], abs(mx) * _incline(walk) + c.step_height + FOOTING)
+        settle(space, body, walk, near, abs(mx) * _incline(walk) + c.step_height + FOOTING)
     is_wedged = fall > FOOTING and height - body.y < fall * GRAZE
     return walk.ground != NO_ROW or is_wedged
 
@@ -207,30 +219,31 @@ def _end(body: Body, c: Character, walk: Walk, grounded: bool, dt: float) -> Non
 
 @helper
 def step_character(
-    space: Space, body: Body, c: Character, intent: Intent, dt: float,
-    walks: Rows[Walk], lists: Array, events: Rows[EventRow], count: int,
-) -> int:  # fmt: skip
-    """Move one body that Verlet has just advanced, appending to `events` from row `count`.
+    space: Space, body: Body, c: Character, intent: Intent, dt: float, scratch: Scratch, count: int
+) -> int:
+    """Move one body that Verlet has just advanced, appending to the events from row `count`.
 
     Returns the new count, or -1, with nothing changed, if one of its numbers is not finite.
     """
-    walk, near, free = walks[SELF], lists[SELF], c.stunned <= 0
-    down, gravity = intent.down & free, max(-body.applied_ay, 0.0)
-    _begin(body, c, walk, down & (c.drop_through | c.climbing), dt)
+    walk, near, events = scratch.walks[SELF], scratch.lists[SELF], scratch.events
+    free, gravity = c.stunned <= 0, max(-body.applied_ay, 0.0)
+    move = min(max(intent.move, -1.0), 1.0) if free else 0.0
+    controls = _Controls(move, intent.up & free, intent.down & free, intent.jump & free)
+    _begin(body, c, walk, controls.down & (c.drop_through | c.climbing), dt)
     reach = _reach(c, walk, gravity, dt)
     if not math.isfinite(reach + intent.move + c.run_speed + c.acceleration_time + c.jump_cut):
         return -1
-    crusher = _be_moved(space, body, c, reach, dt, walks, lists)
+    crusher = _be_moved(space, body, c, reach, dt, scratch)
     if crusher != NO_ROW and not c.crushed:
         count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
     c.crushed = crusher != NO_ROW
-    _find_footing(space, body, c, walk, near, intent.up & free, down, dt)
-    _duck(space, body, c, walk, near, down & walk.on_foot)
-    _run(c, walk, min(max(intent.move, -1.0), 1.0) if free else 0.0, dt)
-    if _jump(c, walk, intent.jump & free, gravity, dt):
+    _find_footing(space, body, c, walk, near, controls, dt)
+    _duck(space, body, c, walk, near, controls.down & walk.on_foot)
+    _run(c, walk, controls.move, dt)
+    if _jump(c, walk, controls.jump, gravity, dt):
         count = _note(events, count, JUMPED, body.entity, 0)
     c._jump_held = intent.jump
-    grounded = _travel(space, body, c, dt, walks, lists)
+    grounded = _travel(space, body, c, dt, scratch)
     if grounded and not c.grounded:
         under = 0 if walk.ground == NO_ROW else space.bodies[walk.ground].entity
         count = _note(events, count, LANDED, body.entity, under)
@@ -241,16 +254,16 @@ def step_character(
 @kernel
 def move_characters(
     space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
-    walks: Rows[Walk], lists: Array, events: Rows[EventRow],
+    buffers: Unnamed,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the number of events, and the entity of one that could not move, or NO_ENTITY."""
-    count, broken = 0, NO_ENTITY
+    scratch, count, broken = Scratch(*buffers), 0, NO_ENTITY
     for n in range(len(joined)):
         c, intent = characters[joined[n, 0]], intents[joined[n, 1]]
         body, noted = space.bodies[c.body], -1
         if body.has & COLLIDES == COLLIDES:
             if body.kind != DYNAMIC:
                 continue
-            noted = step_character(space, body, c, intent, dt, walks, lists, events, count)
+            noted = step_character(space, body, c, intent, dt, scratch, count)
         count, broken = max(count, noted), c.entity if noted < 0 else broken
     return count, broken

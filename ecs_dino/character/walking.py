@@ -1,9 +1,11 @@
 """How a character's shape moves through the solids around it: sweep, stop, slide."""
 
 import math
+from typing import NamedTuple
 
 from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
-from ecs_dino.geometry.convex import MISS, back_off
+from ecs_dino.character.events import EventRow
+from ecs_dino.geometry.convex import MISS, Path, back_off
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, Body
@@ -28,7 +30,7 @@ TRAIN = 2
 class Walk(Record):
     """Scratch state for one body's move."""
 
-    count: int  # Of the solids and ladders listed in its row of `near`.
+    count: int  # Of the solids and ladders listed in its row of `Scratch.lists`.
     slack: float
     vx: float
     vy: float
@@ -45,12 +47,34 @@ class Walk(Record):
     skips_moving: bool
 
 
+class Scratch(NamedTuple):
+    """The buffers that moving a character needs."""
+
+    walks: Rows[Walk]  # Rows SELF and CRATE.
+    lists: Array  # Of body rows: what is near each of those two, and the TRAIN of crates.
+    events: Rows[EventRow]
+
+
+class Stop(NamedTuple):
+    """What ends a move."""
+
+    free: float  # The share of the move before it.
+    nx: float
+    ny: float
+    row: int  # Or NO_ROW.
+
+
+class Penetration(NamedTuple):
+    depth: float
+    nx: float
+    ny: float
+    row: int  # Or NO_ROW.
+
+
 @helper
 def look_around(space: Space, body: Body, walk: Walk, reach: float, near: Array) -> None:
-    x0, y0, x1, y1 = swept_box(
-        space.pieces[body.standing_shape], body.x, body.y, body.x, body.y, reach
-    )
-    walk.count = bodies_in(space, body, STATICS | PLATFORMS | OTHERS, x0, y0, x1, y1, near)
+    box = swept_box(space.pieces[body.standing_shape], body.x, body.y, body.x, body.y, reach)
+    walk.count = bodies_in(space, body, STATICS | PLATFORMS | OTHERS, box, near)
 
 
 @inlined
@@ -67,10 +91,9 @@ def is_moving_platform(body: Body) -> bool:
 
 
 @helper
-def cast(
-    space: Space, body: Body, walk: Walk, near: Array, x: float, y: float, mx: float, my: float
-) -> tuple[float, float, float, int]:
-    """The share of a move from (x, y) that is free, and the normal and row of what ends it."""
+def cast(space: Space, body: Body, walk: Walk, near: Array, path: Path) -> Stop:
+    """Sweep the body along a path, against the solids in `near`."""
+    x, y, mx, my = path
     first, hit_x, hit_y, row = MISS, 0.0, 0.0, NO_ROW
     for n in range(walk.count):
         other = space.bodies[near[n]]
@@ -81,85 +104,85 @@ def cast(
             continue
         dx, dy = offset_from(other, walk, x, y)
         one_way = other.one_way or other.sensor
-        time, nx, ny = hit_between(space, body, other, one_way, dx, dy, mx, my, walk.slack)
-        if time < first:
-            first, hit_x, hit_y, row = time, nx, ny, near[n]
+        hit = hit_between(space, body, other, Path(dx, dy, mx, my), walk.slack, one_way)
+        if hit.time < first:
+            first, hit_x, hit_y, row = hit.time, hit.nx, hit.ny, near[n]
     if row == NO_ROW:
-        return 1.0, 0.0, 0.0, NO_ROW
-    return back_off(first, walk.slack + SKIN, mx, my, hit_x, hit_y), hit_x, hit_y, row
+        return Stop(1.0, 0.0, 0.0, NO_ROW)
+    return Stop(back_off(first, walk.slack + SKIN, mx, my, hit_x, hit_y), hit_x, hit_y, row)
 
 
 @helper
 def deepest_overlap(
     space: Space, body: Body, walk: Walk, near: Array, lowest_kind: int, highest_kind: int
-) -> tuple[float, float, float, int]:
-    """The depth, normal and row of the worst overlap with a solid of these kinds."""
-    found = 0.0, 0.0, 0.0, NO_ROW
+) -> Penetration:
+    """The worst overlap with a solid of these kinds."""
+    deepest = Penetration(0.0, 0.0, 0.0, NO_ROW)
     for n in range(walk.count):
         other = space.bodies[near[n]]
         if lowest_kind <= other.kind <= highest_kind and not (other.sensor or other.one_way):
             x, y = offset_from(other, walk, body.x, body.y)
-            gap, nx, ny, _, _ = gap_between(space, body, other, x, y, -2 * CHARACTER_GRAZE)
-            if -gap > found[0]:
-                found = -gap, nx, ny, near[n]
-    return found
+            nearest = gap_between(space, body, other, x, y, -2 * CHARACTER_GRAZE)
+            if -nearest.gap > deepest.depth:
+                deepest = Penetration(-nearest.gap, nearest.nx, nearest.ny, near[n])
+    return deepest
 
 
 @helper
 def settle(space: Space, body: Body, walk: Walk, near: Array, depth: float) -> None:
     """Stand on walkable ground at most `depth` px below, if there is some."""
-    free, _, ny, row = cast(space, body, walk, near, body.x, body.y, 0.0, -depth)
-    walk.ground = row if ny >= walk.flat_enough else NO_ROW
+    floor = cast(space, body, walk, near, Path(body.x, body.y, 0.0, -depth))
+    walk.ground = floor.row if floor.ny >= walk.flat_enough else NO_ROW
     if walk.ground != NO_ROW:
-        body.y -= depth * free
+        body.y -= depth * floor.free
 
 
 @inlined
 def _step_up(space: Space, body: Body, walk: Walk, near: Array, mx: float) -> float:
     """Go up, forward and down. Returns the share of `mx` gained; 0 leaves the body as it was."""
     rise = walk.step_height + 2 * SKIN
-    rise *= cast(space, body, walk, near, body.x, body.y, 0.0, rise)[0]
-    gained = cast(space, body, walk, near, body.x, body.y + rise, mx, 0.0)[0]
+    rise *= cast(space, body, walk, near, Path(body.x, body.y, 0.0, rise)).free
+    gained = cast(space, body, walk, near, Path(body.x, body.y + rise, mx, 0.0)).free
     if abs(mx) * gained <= 2 * CHARACTER_GRAZE:
         return 0.0
     x = body.x + mx * gained
-    fall, _, ny, _ = cast(space, body, walk, near, x, body.y + rise, 0.0, -rise)
-    if ny < walk.flat_enough:
+    floor = cast(space, body, walk, near, Path(x, body.y + rise, 0.0, -rise))
+    if floor.ny < walk.flat_enough:
         return 0.0
-    body.x, body.y = x, body.y + rise * (1 - fall)
+    body.x, body.y = x, body.y + rise * (1 - floor.free)
     return gained
 
 
 @inlined
-def _push_crates(space: Space, row: int, mx: float, walks: Rows[Walk], near: Array) -> bool:
+def _push_crates(space: Space, row: int, mx: float, scratch: Scratch) -> bool:
     """Shift a crate, and any in line with it, without giving them speed. False if it is stuck."""
-    walk, listed, train = walks[CRATE], near[CRATE], near[TRAIN]
+    walk, near, train = scratch.walks[CRATE], scratch.lists[CRATE], scratch.lists[TRAIN]
     walk.slack, walk.skips_ladder_tops = EXIT_DISTANCE, True
     train[0], length, moved, growing = row, 1, 0.0, True
     while length:
         crate = space.bodies[train[length - 1]]
         guess_x, guess_y, crate.x, crate.y = crate.x, crate.y, crate.prev_x, crate.prev_y
-        look_around(space, crate, walk, abs(mx), listed)
-        free, _, ny, ahead = cast(space, crate, walk, listed, crate.x, crate.y, mx, 0.0)
+        look_around(space, crate, walk, abs(mx), near)
+        ahead = cast(space, crate, walk, near, Path(crate.x, crate.y, mx, 0.0))
         crate.x, crate.y = guess_x, guess_y
-        is_crate = ahead != NO_ROW and space.bodies[ahead].kind == DYNAMIC
+        is_crate = ahead.row != NO_ROW and space.bodies[ahead.row].kind == DYNAMIC
         if growing and is_crate and length < LONGEST_TRAIN:
-            train[length], length = ahead, length + 1
+            train[length], length = ahead.row, length + 1
             continue
-        moved = mx if ny > RIDING_NORMAL else mx * free  # Resolution lifts it up a slope.
+        moved = mx if ahead.ny > RIDING_NORMAL else mx * ahead.free  # Resolution lifts it uphill.
         crate.x, crate.prev_x = crate.x + moved, crate.prev_x + moved
         length, growing = length - 1, False
     return abs(moved) > CHARACTER_GRAZE
 
 
 @helper
-def slide(space: Space, body: Body, walks: Rows[Walk], lists: Array, mx: float, my: float) -> None:
+def slide(space: Space, body: Body, scratch: Scratch, mx: float, my: float) -> None:
     """Move as far as possible, following floors and losing the speed that surfaces take."""
-    walk, near = walks[SELF], lists[SELF]
+    walk, near = scratch.walks[SELF], scratch.lists[SELF]
     for _ in range(_SLIDES):
         if mx == 0 and my == 0:
             return
-        free, nx, ny, row = cast(space, body, walk, near, body.x, body.y, mx, my)
+        free, nx, ny, row = cast(space, body, walk, near, Path(body.x, body.y, mx, my))
         body.x, body.y = body.x + mx * free, body.y + my * free
         if row == NO_ROW:
             return
@@ -180,7 +203,7 @@ def slide(space: Space, body: Body, walks: Rows[Walk], lists: Array, mx: float, 
                 continue
             shove = math.copysign(min(abs(mx), walk.push_left), mx)
             can_push = walk.on_foot and shove != 0 and space.bodies[row].kind == DYNAMIC
-            if can_push and _push_crates(space, row, shove, walks, lists):
+            if can_push and _push_crates(space, row, shove, scratch):
                 mx, my, walk.push_left = shove, 0.0, 0.0
             else:
                 walk.vx, walk.blocked = 0.0, math.copysign(1.0, mx)

@@ -1,15 +1,16 @@
 """Kernels that test listed pairs of shapes, outside any world."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ecs_dino._tolerances import ROUNDING
-from ecs_dino.geometry.convex import contact_point
+from ecs_dino.geometry.convex import Convex, Separation, contact_point
 from ecs_dino.geometry.pieces import Piece, Vertex
-from ecs_dino.geometry.unions import closest, overlap, way_out
+from ecs_dino.geometry.unions import PieceTree, closest, overlap, way_out
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows
+from ecs_dino.jit.records import Array, Record, Rows, Unnamed
 
 # Ways out of a concave overlap that are tried besides the deepest piece's own normal.
 _DIRECTIONS = 16
@@ -24,6 +25,13 @@ class Entry(Record):
     rows: int
     x: float  # A mask's offset.
     y: float
+
+
+class PackedShapes(NamedTuple):
+    pieces: Rows[Piece]
+    vertices: Rows[Vertex]
+    bits: Array  # Of the masks.
+    entries: Rows[Entry]
 
 
 @inlined
@@ -60,9 +68,9 @@ def _masks_overlap(bits: Array, a: Entry, b: Entry, x: float, y: float) -> bool:
 
 @kernel
 def find_overlaps(
-    pieces: Rows[Piece], vertices: Rows[Vertex], bits: Array, entries: Rows[Entry],
-    entry_of: Array, positions: Array, pairs: Array, results: Array,
-) -> None:  # fmt: skip
+    shapes: Unnamed, entry_of: Array, positions: Array, pairs: Array, results: Array
+) -> None:
+    pieces, vertices, bits, entries = PackedShapes(*shapes)
     for n in range(len(pairs)):
         i, j = pairs[n, 0], pairs[n, 1]
         a, b = entries[entry_of[i]], entries[entry_of[j]]
@@ -70,32 +78,48 @@ def find_overlaps(
         if a.words and b.words:
             results[n] = _masks_overlap(bits, a, b, x, y)
         else:
-            results[n] = overlap(pieces, vertices, a.root, pieces, vertices, b.root, x, y)
+            first, second = PieceTree(pieces, vertices, a.root), PieceTree(pieces, vertices, b.root)
+            results[n] = overlap(first, second, x, y)
+
+
+@inlined
+def _shortest_way_out(
+    a: PieceTree, b: PieceTree, x: float, y: float, nx: float, ny: float
+) -> Separation:
+    """Tries the normal n, and then directions all round."""
+    depth, ux, uy = math.inf, nx, ny
+    for turn in range(_DIRECTIONS + 1):
+        way = way_out(a, b, x, y, ux, uy, depth)
+        if way < depth - ROUNDING:
+            depth, nx, ny = way, ux, uy
+        angle = 2 * math.pi * turn / _DIRECTIONS
+        ux, uy = round(math.sin(angle), 15), round(math.cos(angle), 15)
+    return Separation(-depth, nx, ny)
 
 
 @kernel
 def find_contacts(
-    pieces: Rows[Piece], vertices: Rows[Vertex], entries: Rows[Entry], entry_of: Array,
-    positions: Array, pairs: Array, normals: Array, depths: Array, points: Array,
+    shapes: Unnamed, entry_of: Array, positions: Array, pairs: Array,
+    normals: Array, depths: Array, points: Array,
 ) -> None:  # fmt: skip
     """Fill in the rows of the pairs that overlap."""
+    packed = PackedShapes(*shapes)
+    pieces, vertices = packed.pieces, packed.vertices
     for n in range(len(pairs)):
-        first, second = pairs[n, 0], pairs[n, 1]
-        a, b = entries[entry_of[first]].root, entries[entry_of[second]].root
-        bx, by = positions[second, 0], positions[second, 1]
-        x, y = positions[first, 0] - bx, positions[first, 1] - by
-        if not overlap(pieces, vertices, a, pieces, vertices, b, x, y):
+        i, j = pairs[n, 0], pairs[n, 1]
+        a = PieceTree(pieces, vertices, packed.entries[entry_of[i]].root)
+        b = PieceTree(pieces, vertices, packed.entries[entry_of[j]].root)
+        bx, by = positions[j, 0], positions[j, 1]
+        x, y = positions[i, 0] - bx, positions[i, 1] - by
+        if not overlap(a, b, x, y):
             continue
-        gap, nx, ny, i, j = closest(pieces, vertices, a, pieces, vertices, b, x, y, ROUNDING)
-        px, py = contact_point(pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
-        depth = max(-gap, 0.0)
-        if pieces[a].size > 1 or pieces[b].size > 1:
-            depth, ux, uy = math.inf, nx, ny
-            for turn in range(_DIRECTIONS + 1):
-                way = way_out(pieces, vertices, a, pieces, vertices, b, x, y, ux, uy, depth)
-                if way < depth - ROUNDING:
-                    depth, nx, ny = way, ux, uy
-                angle = 2 * math.pi * turn / _DIRECTIONS
-                ux, uy = round(math.sin(angle), 15), round(math.cos(angle), 15)
+        deepest = closest(a, b, x, y, ROUNDING)
+        first = Convex(pieces[deepest.piece_a], vertices)
+        second = Convex(pieces[deepest.piece_b], vertices)
+        depth, nx, ny = max(-deepest.gap, 0.0), deepest.nx, deepest.ny
+        px, py = contact_point(first, second, x, y, nx, ny)
+        if pieces[a.root].size > 1 or pieces[b.root].size > 1:
+            way = _shortest_way_out(a, b, x, y, nx, ny)
+            depth, nx, ny = -way.gap, way.nx, way.ny
         normals[n, 0], normals[n, 1], depths[n] = nx, ny, depth
         points[n, 0], points[n, 1] = bx + px, by + py

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import Point, point, point_array
 from ecs_dino.geometry.bulk import Entry, find_contacts, find_overlaps
 from ecs_dino.geometry.mask import Mask
-from ecs_dino.geometry.pieces import Baked, box_piece, concatenate
+from ecs_dino.geometry.pieces import box_piece, concatenate
 from ecs_dino.geometry.shapes import Shape, checked_shape
-from ecs_dino.jit.records import Array
+from ecs_dino.jit.records import Array, Unnamed
 
 _ONE_PAIR = np.array([[0, 1]], np.int64)
 _BOTH = np.arange(2, dtype=np.int64)
@@ -39,16 +39,16 @@ def overlaps(a: Shape, a_xy: Point, b: Shape, b_xy: Point) -> bool:
 
     Boxes, polygons and masks that only touch do not; a circle that touches anything does.
     """
-    baked, bits, entries = _pack_pair(checked_shape("a", a), checked_shape("b", b), True)
+    packed = _pack_pair(checked_shape("a", a), checked_shape("b", b), True)
     result = np.empty(1, bool)
-    find_overlaps(*baked, bits, entries, _BOTH, _two(a_xy, b_xy), _ONE_PAIR, result)
+    find_overlaps(packed, _BOTH, _two(a_xy, b_xy), _ONE_PAIR, result)
     return bool(result[0])
 
 
 def contact(a: Shape, a_xy: Point, b: Shape, b_xy: Point) -> Contact | None:
     """How to move `a` out of `b`, or None if they do not overlap."""
-    baked, _, entries = _pack_pair(checked_shape("a", a), checked_shape("b", b), False)
-    normals, depths, points = _contacts(baked, entries, _BOTH, _two(a_xy, b_xy), _ONE_PAIR)
+    packed = _pack_pair(checked_shape("a", a), checked_shape("b", b), False)
+    normals, depths, points = _contacts(packed, _BOTH, _two(a_xy, b_xy), _ONE_PAIR)
     if math.isnan(depths[0]):
         return None
     return Contact(tuple(normals[0].tolist()), float(depths[0]), tuple(points[0].tolist()))
@@ -63,9 +63,9 @@ def overlaps_many(shapes: Shape | Sequence[Shape], positions: ArrayLike, pairs: 
         pairs: An (m, 2) array of indices into both, as an index's `pairs()` returns.
     """
     distinct, entry_of, xy, listed = _checked(shapes, positions, pairs)
-    baked, bits, entries = _pack(distinct, True)
+    packed = _pack(distinct, True)
     results = np.empty(len(listed), bool)
-    find_overlaps(*baked, bits, entries, entry_of, xy, listed, results)
+    find_overlaps(packed, entry_of, xy, listed, results)
     return results
 
 
@@ -77,8 +77,8 @@ def contact_many(
     It takes the arguments of `overlaps_many`.
     """
     distinct, entry_of, xy, listed = _checked(shapes, positions, pairs)
-    baked, _, entries = _pack(distinct, False)
-    return _contacts(baked, entries, entry_of, xy, listed)
+    packed = _pack(distinct, False)
+    return _contacts(packed, entry_of, xy, listed)
 
 
 def _two(a_xy: Point, b_xy: Point) -> Array:
@@ -86,11 +86,11 @@ def _two(a_xy: Point, b_xy: Point) -> Array:
 
 
 def _contacts(
-    baked: Baked, entries: Array, entry_of: Array, positions: Array, pairs: Array
+    packed: Unnamed, entry_of: Array, positions: Array, pairs: Array
 ) -> tuple[Array, Array, Array]:
     normals, points = np.full((2, len(pairs), 2), np.nan)
     depths = np.full(len(pairs), np.nan)
-    find_contacts(*baked, entries, entry_of, positions, pairs, normals, depths, points)
+    find_contacts(packed, entry_of, positions, pairs, normals, depths, points)
     return normals, depths, points
 
 
@@ -117,12 +117,12 @@ def _checked(
 
 
 @functools.lru_cache(maxsize=64)
-def _pack_pair(a: Shape, b: Shape, as_bits: bool) -> tuple[Baked, Array, Array]:
+def _pack_pair(a: Shape, b: Shape, as_bits: bool) -> Unnamed:
     return _pack([a, b], as_bits)
 
 
-def _pack(shapes: list[Shape], as_bits: bool) -> tuple[Baked, Array, Array]:
-    """Lay shapes out for the kernels. Masks among masks alone need no pieces."""
+def _pack(shapes: list[Shape], as_bits: bool) -> Unnamed:
+    """The fields of `PackedShapes`. Masks among masks alone need no pieces."""
     only_bits = as_bits and all(isinstance(shape, Mask) for shape in shapes)
     parts = [] if only_bits else [shape._baked for shape in shapes]
     entries, bits = [], bytearray()
@@ -135,4 +135,4 @@ def _pack(shapes: list[Shape], as_bits: bool) -> tuple[Baked, Array, Array]:
             entries.append((root, 0, 0, 0, 0.0, 0.0))
         root += 0 if only_bits else len(parts[n].pieces)
     baked = concatenate(parts) if parts else _UNUSED
-    return baked, np.frombuffer(bits, "<u8"), np.array(entries, Entry.dtype)
+    return *baked, np.frombuffer(bits, "<u8"), np.array(entries, Entry.dtype)

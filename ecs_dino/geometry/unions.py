@@ -1,18 +1,40 @@
 """Tests between whole shapes, each a union of convex pieces.
 
-A shape is given as its pieces, its vertices and the row of its root. Shape `a` is at (x, y)
-relative to shape `b`, as in `convex`.
+Shape `a` is at (x, y) relative to shape `b`, as in `convex`.
 """
 
 import math
+from typing import NamedTuple
 
 from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, ROUNDING
-from ecs_dino.geometry.convex import MISS, gap_along, is_overlap, separation, sweep
+from ecs_dino.geometry.convex import MISS, Convex, Path, gap_along, is_overlap, separation, sweep
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Rows
 
-PiecePair = tuple[float, float, float, int, int]  # A distance or a time, a normal and two pieces.
+
+class PieceTree(NamedTuple):
+    """One shape, in arrays that may hold many."""
+
+    pieces: Rows[Piece]
+    vertices: Rows[Vertex]
+    root: int
+
+
+class Nearest(NamedTuple):
+    gap: float
+    nx: float
+    ny: float
+    piece_a: int  # Rows, or NO_ROW.
+    piece_b: int
+
+
+class FirstHit(NamedTuple):
+    time: float
+    nx: float
+    ny: float
+    piece_a: int  # Rows, or NO_ROW.
+    piece_b: int
 
 
 @inlined
@@ -36,98 +58,91 @@ def lands_on_top(gap: float, ny: float) -> bool:
 
 
 @inlined
-def may_meet(a: Piece, b: Piece, x: float, y: float, mx: float, my: float, margin: float) -> bool:
-    return path_meets_box(
-        b.x0 - a.x1 - x, b.y0 - a.y1 - y, b.x1 - a.x0 - x, b.y1 - a.y0 - y, mx, my, margin
-    )
+def may_meet(a: Piece, b: Piece, path: Path, margin: float) -> bool:
+    x, y, mx, my = path
+    x0, y0, x1, y1 = b.x0 - a.x1 - x, b.y0 - a.y1 - y, b.x1 - a.x0 - x, b.y1 - a.y0 - y
+    return path_meets_box(x0, y0, x1, y1, mx, my, margin)
 
 
 @helper
 def next_pair(
-    pa: Rows[Piece], a: int, pb: Rows[Piece], b: int, i: int, j: int,
-    x: float, y: float, mx: float, my: float, margin: float,
-) -> tuple[int, int]:  # fmt: skip
-    """The next two pieces that may meet, from (i, j) on, or NO_ROW. Start at (a, b)."""
-    while i < a + pa[a].size:
-        if j == b and not may_meet(pa[i], pb[b], x, y, mx, my, margin):
+    a: PieceTree, b: PieceTree, i: int, j: int, path: Path, margin: float
+) -> tuple[int, int]:
+    """The next two pieces that may meet, from (i, j) on, or NO_ROW. Start at the two roots."""
+    pa, pb, root = a.pieces, b.pieces, b.root
+    while i < a.root + pa[a.root].size:
+        if j == root and not may_meet(pa[i], pb[root], path, margin):
             i += pa[i].size
             continue
-        while pa[i].kind != GROUP and j < b + pb[b].size:
-            if not may_meet(pa[i], pb[j], x, y, mx, my, margin):
+        while pa[i].kind != GROUP and j < root + pb[root].size:
+            if not may_meet(pa[i], pb[j], path, margin):
                 j += pb[j].size
             elif pb[j].kind == GROUP:
                 j += 1
             else:
                 return i, j
-        i, j = i + 1, b
+        i, j = i + 1, root
     return NO_ROW, NO_ROW
 
 
 @helper
-def closest(
-    pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
-    x: float, y: float, within: float,
-) -> PiecePair:  # fmt: skip
+def closest(a: PieceTree, b: PieceTree, x: float, y: float, within: float) -> Nearest:
     """The pair of pieces with the least gap, if that is at most `within`; else an infinite gap."""
-    found = math.inf, 0.0, 0.0, NO_ROW, NO_ROW
-    i, j = a, b - 1
+    nearest, i, j = Nearest(math.inf, 0.0, 0.0, NO_ROW, NO_ROW), a.root, b.root - 1
     while True:
-        i, j = next_pair(pa, a, pb, b, i, j + 1, x, y, 0.0, 0.0, within)
+        i, j = next_pair(a, b, i, j + 1, Path(x, y, 0.0, 0.0), within)
         if i == NO_ROW:
-            return found
-        gap, nx, ny = separation(pa[i], va, pb[j], vb, x, y, within)
-        if gap <= within and gap < found[0]:
-            found = gap, nx, ny, i, j
+            return nearest
+        first, second = Convex(a.pieces[i], a.vertices), Convex(b.pieces[j], b.vertices)
+        gap, nx, ny = separation(first, second, x, y, within)
+        if gap <= within and gap < nearest.gap:
+            nearest = Nearest(gap, nx, ny, i, j)
 
 
 @helper
-def overlap(
-    pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
-    x: float, y: float,
-) -> bool:  # fmt: skip
-    i, j = a, b - 1
+def overlap(a: PieceTree, b: PieceTree, x: float, y: float) -> bool:
+    i, j = a.root, b.root - 1
     while True:
-        i, j = next_pair(pa, a, pb, b, i, j + 1, x, y, 0.0, 0.0, ROUNDING)
+        i, j = next_pair(a, b, i, j + 1, Path(x, y, 0.0, 0.0), ROUNDING)
         if i == NO_ROW:
             return False
-        if is_overlap(pa[i], pb[j], separation(pa[i], va, pb[j], vb, x, y, ROUNDING)[0]):
+        first, second = Convex(a.pieces[i], a.vertices), Convex(b.pieces[j], b.vertices)
+        if is_overlap(first.piece, second.piece, separation(first, second, x, y, ROUNDING).gap):
             return True
 
 
 @helper
-def first_hit(
-    pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
-    x: float, y: float, mx: float, my: float, slack: float, one_way: bool,
-) -> PiecePair:  # fmt: skip
+def first_hit(a: PieceTree, b: PieceTree, path: Path, slack: float, one_way: bool) -> FirstHit:
     """The earliest `sweep` between any two pieces. With `one_way`, only a landing on `b` counts."""
-    found = MISS, 0.0, 0.0, NO_ROW, NO_ROW
-    i, j = a, b - 1
+    hit, i, j = FirstHit(MISS, 0.0, 0.0, NO_ROW, NO_ROW), a.root, b.root - 1
     while True:
-        i, j = next_pair(pa, a, pb, b, i, j + 1, x, y, mx, my, 2 * ROUNDING)
+        i, j = next_pair(a, b, i, j + 1, path, 2 * ROUNDING)
         if i == NO_ROW:
-            return found
-        time, nx, ny = sweep(pa[i], va, pb[j], vb, x, y, mx, my, slack)
-        if time < found[0] and (
-            not one_way or lands_on_top(gap_along(pa[i], va, pb[j], vb, x, y, nx, ny), ny)
+            return hit
+        first, second = Convex(a.pieces[i], a.vertices), Convex(b.pieces[j], b.vertices)
+        time, nx, ny = sweep(first, second, path, slack)
+        if time < hit.time and (
+            not one_way or lands_on_top(gap_along(first, second, path.x, path.y, nx, ny), ny)
         ):
-            found = time, nx, ny, i, j
+            hit = FirstHit(time, nx, ny, i, j)
 
 
 @helper
 def way_out(
-    pa: Rows[Piece], va: Rows[Vertex], a: int, pb: Rows[Piece], vb: Rows[Vertex], b: int,
-    x: float, y: float, nx: float, ny: float, give_up: float,
-) -> float:  # fmt: skip
+    a: PieceTree, b: PieceTree, x: float, y: float, nx: float, ny: float, give_up: float
+) -> float:
     """How far `a` must move along n to be clear of `b`. Any distance past `give_up` may do."""
     distance = 0.0
     while distance < give_up:
         px, py = x + nx * distance, y + ny * distance
-        gap, _, _, i, j = closest(pa, va, a, pb, vb, b, px, py, 0.0)
-        if gap >= -ROUNDING:
+        deepest = closest(a, b, px, py, 0.0)
+        if deepest.gap >= -ROUNDING:
             break
+        first = Convex(a.pieces[deepest.piece_a], a.vertices)
+        second = Convex(b.pieces[deepest.piece_b], b.vertices)
         # Come back from a place that is surely clear of this pair, to find where it ends.
-        clear = 1 - gap_along(pa[i], va, pb[j], vb, px, py, nx, ny)
+        clear = 1 - gap_along(first, second, px, py, nx, ny)
         mx, my = nx * clear, ny * clear
-        back = sweep(pa[i], va, pb[j], vb, px + mx, py + my, -mx, -my, 0.0)[0]
-        distance += max(clear * (1 - back), -gap, distance * 1e-15)
+        back = sweep(first, second, Path(px + mx, py + my, -mx, -my), 0.0)
+        distance += max(clear * (1 - back.time), -deepest.gap, distance * 1e-15)
     return distance

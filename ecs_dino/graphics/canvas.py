@@ -44,16 +44,16 @@ class Canvas:
         alpha: How far this frame is from the step before last (0) to the last (1).
     """
 
-    def __init__(self, quads: QuadList, transform: ViewTransform, *, on_hud: bool = False) -> None:
-        self._quads, self._transform, self._on_hud = quads, transform, on_hud
+    def __init__(self, quads: QuadList, lens: ViewTransform, *, on_hud: bool = False) -> None:
+        self._quads, self._transform, self._on_hud = quads, lens, on_hud
         self._z = 2 * Z_LIMIT + (HUD_Z if on_hud else 0)
-        x, y, self._zoom = origin(transform, hud=on_hud)
+        x, y, self._zoom = origin(lens, hud=on_hud)
         self._zero = np.array([x, y])
         self._drawables: list[Any] = []
         self._images: list[Image] = []  # Keeps them numbered until the frame is drawn.
-        self.size: Point = transform.width / transform.scale, transform.height / transform.scale
-        self.alpha = transform.alpha
-        self.hud: Canvas = self if on_hud else Canvas(quads, transform, on_hud=True)
+        self.size: Point = lens.width / lens.scale, lens.height / lens.scale
+        self.alpha = lens.alpha
+        self.hud: Canvas = self if on_hud else Canvas(quads, lens, on_hud=True)
 
     def line(self, start: Point, end: Point, color: Color = "white", width: float = 1) -> None:
         """A straight line."""
@@ -116,10 +116,8 @@ class Canvas:
             body["x"], body["y"] = x, y
             fill["_color"], fill["hud"] = packed("color", color), self._on_hud
             fill["_outline"] = 0 if filled else self._thickness(1)
-            pools = (*shape._baked, *shape._baked)
-            self._quads.fill(
-                add_fills, fill, _FIRST, body, *pools, IMAGE_REGISTRY.regions, self._transform
-            )
+            drawn, pool = (fill, _FIRST, body, IMAGE_REGISTRY.regions), tuple(shape._baked)
+            self._quads.fill(add_fills, drawn, pool, pool, self._transform)
             added = self._quads.rows[first:]
             added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False
 

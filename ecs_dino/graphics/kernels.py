@@ -1,12 +1,13 @@
 """Turns sprites and shapes into quads, leaving out those that are off the screen."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, ImageRegion
-from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Piece, Vertex
+from ecs_dino.geometry.convex import Convex
+from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP
 from ecs_dino.graphics.quads import (
     DISC,
     FILLS,
@@ -17,6 +18,7 @@ from ecs_dino.graphics.quads import (
     STRETCHED,
     TRIANGLE,
     Z_LIMIT,
+    Placement,
     Quad,
     Run,
     ViewTransform,
@@ -26,13 +28,22 @@ from ecs_dino.graphics.quads import (
 )
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import Array, Rows, Unnamed
 from ecs_dino.physics.bodies.body import COLLIDER, Body
 
 NOT_UPLOADED, NOT_SORTED = -1, -2
 _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.
 
 _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
+
+
+class Drawn(NamedTuple):
+    """The components of one kind, and the arrays that they refer to."""
+
+    components: Rows[Any]
+    order: Array  # The rows to draw.
+    bodies: Rows[Body]
+    regions: Rows[ImageRegion]
 
 
 @inlined
@@ -45,10 +56,15 @@ def _span(
 
 @kernel
 def add_images(
-    quads: Rows[Quad], count: int, sprites: Rows[Any], order: Array, images: Array,
-    bodies: Rows[Body], regions: Rows[ImageRegion], transform: ViewTransform, rank: int,
-) -> int:  # fmt: skip
-    """`images`, unless it is empty, replaces those of the sprites."""
+    quads: Rows[Quad],
+    count: int,
+    drawn: Unnamed,
+    images: Array,
+    transform: ViewTransform,
+    rank: int,
+) -> int:
+    """Draw Sprites or Texts. `images`, unless it is empty, replaces their own."""
+    sprites, order, bodies, regions = Drawn(*drawn)
     for n in range(len(order)):
         upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
@@ -59,7 +75,8 @@ def add_images(
         image = images[row] if len(images) else sprite._image
         if not sprite.visible or image == NO_IMAGE:
             continue
-        x, y, _, _, zoom = _locate(transform, sprite, bodies[sprite.body])
+        at = _locate(transform, sprite, bodies[sprite.body])
+        x, y, zoom = at.x, at.y, at.zoom
         width = regions[image].width * sprite._scale_x * zoom
         height = regions[image].height * sprite._scale_y * zoom
         x, y = x + sprite._offset_x * zoom, y + sprite._offset_y * zoom
@@ -106,19 +123,21 @@ def _turn(degrees: float) -> tuple[float, float]:
 
 @kernel
 def add_fills(
-    quads: Rows[Quad], count: int, fills: Rows[Any], order: Array, bodies: Rows[Body],
-    collider_pieces: Rows[Piece], collider_vertices: Rows[Vertex], own_pieces: Rows[Piece],
-    own_vertices: Rows[Vertex], regions: Rows[ImageRegion], transform: ViewTransform,
+    quads: Rows[Quad], count: int, drawn: Unnamed, collider_shapes: Unnamed, own_shapes: Unnamed,
+    transform: ViewTransform,
 ) -> int:  # fmt: skip
+    """Each pool of shapes is given as its pieces and its vertices."""
+    fills, order, bodies, regions = Drawn(*drawn)
     for row in order:
         fill = fills[row]
         body = bodies[fill.body]
-        pieces, vertices, at = own_pieces, own_vertices, int(fill._root)
+        (pieces, vertices), at = own_shapes, int(fill._root)
         if at < 0:
-            pieces, vertices, at = collider_pieces, collider_vertices, int(body.shape)
+            (pieces, vertices), at = collider_shapes, int(body.shape)
         if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
             continue
-        x, y, zero_x, zero_y, zoom = _locate(transform, fill, body)
+        placement = _locate(transform, fill, body)
+        x, y, zero_x, zero_y, zoom = placement
         first, end = count, at + pieces[at].size
         while at < end:
             piece = pieces[at]
@@ -129,19 +148,16 @@ def add_fills(
                 and y + piece.y0 * zoom < transform.height
             )
             if on_screen and piece.kind != GROUP:
-                count = _add_piece(
-                    quads, count, piece, vertices, x, y, zoom, fill._outline, transform
-                )
+                convex = Convex(piece, vertices)
+                count = _add_piece(quads, count, convex, placement, fill._outline, transform)
             at += 1 if on_screen else piece.size
         for added in range(first, min(count, len(quads))):
             quad = quads[added]
             quad.color, quad.z = _style(fill)
             quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
             if fill._image != NO_IMAGE:
-                width, height = (
-                    regions[fill._image].width * zoom,
-                    regions[fill._image].height * zoom,
-                )
+                region = regions[fill._image]
+                width, height = region.width * zoom, region.height * zoom
                 quad.tile_x, quad.tile_y = zero_x % width, zero_y % height
                 quad.tile_w, quad.tile_h, quad.paint = width, height, REPEATED
     return count
@@ -149,10 +165,10 @@ def add_fills(
 
 @helper
 def _add_piece(
-    quads: Rows[Quad], count: int, piece: Piece, vertices: Rows[Vertex], x: float, y: float,
-    zoom: float, outline: float, transform: ViewTransform,
+    quads: Rows[Quad], count: int, convex: Convex, at: Placement, outline: float,
+    transform: ViewTransform,
 ) -> int:  # fmt: skip
-    last = len(quads) - 1
+    (piece, vertices), x, y, zoom, last = convex, at.x, at.y, at.zoom, len(quads) - 1
     quad, start = quads[min(count, last)], vertices[piece.first]
     if piece.kind == CIRCLE:
         reach = piece.radius * zoom + 1  # The spare pixel is for the soft edge.
@@ -162,14 +178,10 @@ def _add_piece(
         return count + 1
     if piece.kind == BOX and not outline:
         left, bottom = max(x + piece.x0 * zoom, 0.0), max(y + piece.y0 * zoom, 0.0)
-        right, top = (
-            min(x + piece.x1 * zoom, transform.width),
-            min(y + piece.y1 * zoom, transform.height),
-        )
+        right = np.ceil(min(x + piece.x1 * zoom, transform.width) - 1e-6)
+        top = np.ceil(min(y + piece.y1 * zoom, transform.height) - 1e-6)
         left, bottom = _nearest(left), _nearest(bottom)
-        _span(
-            quad, left, bottom, np.ceil(right - 1e-6) - left, 0.0, 0.0, np.ceil(top - 1e-6) - bottom
-        )
+        _span(quad, left, bottom, right - left, 0.0, 0.0, top - bottom)
         quad.form = PARALLELOGRAM
         return count + 1
     for corner in range(0 if outline else 1, piece.corners - (0 if outline else 1)):

@@ -121,24 +121,22 @@ class Painter:
     def _add_layers(self, kind: Any, add: Any) -> None:
         if not self._tables.count(kind):
             return
-        rows, bodies = (
-            self._tables.rows(kind).view(np.recarray),
-            self._bodies.data.view(np.recarray),
-        )
+        rows = self._tables.rows(kind).view(np.recarray)
+        bodies = self._bodies.data.view(np.recarray)
         for index in self._order(kind).tolist():
             if (row := rows[index]).visible:
                 layer = self._tables.component_at(kind, index)
                 add(self._quads, layer, row, bodies[row.body], self._transform, self._time)
 
     def _add_images(self, kind: Any, images: Array, rank: int) -> None:
-        drawn = self._tables.rows(kind), self._order(kind), images, self._bodies.data
-        self._quads.fill(add_images, *drawn, IMAGE_REGISTRY.regions, self._transform, rank)
+        rows = self._tables.rows(kind)
+        drawn = rows, self._order(kind), self._bodies.data, IMAGE_REGISTRY.regions
+        self._quads.fill(add_images, drawn, images, self._transform, rank)
 
     def _add_fills(self, fills: Array, order: Array, own: ShapePool) -> None:
-        colliders = self._bodies.shapes
-        shapes = colliders.pieces, colliders.vertices, own.pieces, own.vertices
-        drawn = fills, order, self._bodies.data, *shapes
-        self._quads.fill(add_fills, *drawn, IMAGE_REGISTRY.regions, self._transform)
+        drawn = fills, order, self._bodies.data, IMAGE_REGISTRY.regions
+        pools = [(pool.pieces, pool.vertices) for pool in (self._bodies.shapes, own)]
+        self._quads.fill(add_fills, drawn, *pools, self._transform)
 
     def _sprite_images(self) -> Array:
         if not len(animations := self._tables.rows(Animation)):

@@ -74,10 +74,18 @@ class ViewTransform(NamedTuple):
     alpha: float  # How far through the last step.
 
 
-def locate(
-    transform: ViewTransform, drawn: Any, body: Any
-) -> tuple[float, float, float, float, float]:
-    """The pixel of a drawn component's entity, that of its layer's origin, and the scale.
+class Placement(NamedTuple):
+    """Where something is drawn, in the target's pixels."""
+
+    x: float  # Of its entity.
+    y: float
+    zero_x: float  # Of its layer's origin.
+    zero_y: float
+    zoom: float
+
+
+def locate(transform: ViewTransform, drawn: Any, body: Any) -> Placement:
+    """Place a drawn component.
 
     Python and kernels both call this. A body at rest rounds as the scenery does, and one in motion
     rounds against the camera, so that neither trembles beside what it keeps pace with.
@@ -101,7 +109,7 @@ def locate(
         y = np.floor((y - (y - body.last_y) * (1 - transform.alpha)) * zoom + shift_y + half)
     else:
         y = np.floor(y * zoom + half) + zero_y
-    return x, y, zero_x, zero_y, zoom
+    return Placement(x, y, zero_x, zero_y, zoom)
 
 
 def style(drawn: Any) -> tuple[int, float]:
@@ -119,7 +127,8 @@ def nearest(pixels: Any) -> Any:
 def origin(transform: ViewTransform, *, hud: bool = False) -> tuple[float, float, float]:
     """The pixel of the world's (0, 0), or the screen's, and the scale there."""
     layer = SimpleNamespace(hud=hud, _parallax_x=1.0, _parallax_y=1.0)
-    return locate(transform, layer, SimpleNamespace(x=0.0, y=0.0, kind=STATIC))[2:]
+    at = locate(transform, layer, SimpleNamespace(x=0.0, y=0.0, kind=STATIC))
+    return at.zero_x, at.zero_y, at.zoom
 
 
 class QuadList:

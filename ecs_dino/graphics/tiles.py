@@ -67,7 +67,8 @@ def add_tiles(
     if not layer.tileset:
         return
     palette = vars(layer).get("_palette") or vars(layer).setdefault("_palette", _Palette(layer))
-    x, y, _, _, zoom = locate(transform, row, body)
+    at = locate(transform, row, body)
+    x, y, zoom = at.x, at.y, at.zoom
     (cell_w, cell_h), (height, width) = as_pair(layer.tile_size), layer.tiles.shape
     across = _cells(-x, transform.width, palette.reach, cell_w, zoom, width)
     upward = _cells(-y, transform.height, palette.reach, cell_h, zoom, height)[::-1]
@@ -117,7 +118,8 @@ def add_backdrop(
     transform: ViewTransform,
     time: float,
 ) -> None:
-    x, y, _, _, zoom = locate(transform, row, body)
+    at = locate(transform, row, body)
+    x, y, zoom = at.x, at.y, at.zoom
     size = np.multiply(backdrop.image.size, as_pair(backdrop.scale)) * zoom
     corner = nearest(np.multiply(backdrop.velocity, time * zoom) + np.array([x, y]))
     repeats, screen = (backdrop.repeat_x, backdrop.repeat_y), (transform.width, transform.height)

@@ -4,12 +4,23 @@ Several trees share one array. Row `t` is the anchor of tree `t` and holds its r
 The row after the anchors heads the free list, and counts the rows ever used in `item`.
 """
 
+from typing import NamedTuple
+
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Array, Int32, Record, Rows
 
 TREES = 4
 _SLACK = 8  # Siblings may differ this much in height; strict balance would loosen the boxes.
 _FREE = TREES
+
+
+class Aabb(NamedTuple):
+    """An axis-aligned bounding box, as a value that kernels pass around."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
 
 
 class Node(Record):
@@ -86,9 +97,8 @@ def _repair(nodes: Rows[Node], n: int) -> None:
             if lopsided and nodes[lifted].height != nodes[kept].height:
                 other = nodes[lifted].height < nodes[kept].height
             else:
-                other = _joint_size(nodes[lifted], nodes[short]) < _joint_size(
-                    nodes[kept], nodes[short]
-                )
+                sibling = nodes[short]
+                other = _joint_size(nodes[lifted], sibling) < _joint_size(nodes[kept], sibling)
             if other:
                 lifted, kept = kept, lifted
             tighter = _joint_size(nodes[kept], nodes[short]) < _joint_size(nodes[tall], nodes[tall])
@@ -101,13 +111,11 @@ def _repair(nodes: Rows[Node], n: int) -> None:
 
 
 @helper
-def insert(
-    nodes: Rows[Node], tree: int, item: int, x0: float, y0: float, x1: float, y1: float
-) -> int:
+def insert(nodes: Rows[Node], tree: int, item: int, box: Aabb) -> int:
     """Add a box and return its leaf."""
     new = _allocate(nodes)
     leaf = nodes[new]
-    leaf.x0, leaf.y0, leaf.x1, leaf.y1 = x0, y0, x1, y1
+    leaf.x0, leaf.y0, leaf.x1, leaf.y1 = box
     leaf.left, leaf.height, leaf.item, leaf.tree = NO_ROW, 0, item, tree
     sibling = nodes[tree].left
     if sibling == NO_ROW:
@@ -130,11 +138,10 @@ def insert(
 @inlined
 def _cost_below(node: Node, leaf: Node) -> float:
     """The least that the boxes from `node` down grow by, with distance to decide between equals."""
-    distance = abs(node.x0 + node.x1 - leaf.x0 - leaf.x1) + abs(
-        node.y0 + node.y1 - leaf.y0 - leaf.y1
-    )
-    grown = 0.0 if node.left == NO_ROW else _joint_size(leaf, leaf) - _joint_size(node, node)
-    return _joint_size(node, leaf) + grown + distance / 1024
+    across = abs(node.x0 + node.x1 - leaf.x0 - leaf.x1)
+    up = abs(node.y0 + node.y1 - leaf.y0 - leaf.y1)
+    growth = 0.0 if node.left == NO_ROW else _joint_size(leaf, leaf) - _joint_size(node, node)
+    return _joint_size(node, leaf) + growth + (across + up) / 1024
 
 
 @helper
@@ -162,19 +169,22 @@ def begin_walk(nodes: Rows[Node], stack: Array, trees: int) -> int:
 
 
 @inlined
-def meets(node: Node, x0: float, y0: float, x1: float, y1: float) -> bool:
-    return (node.x0 <= x1) & (x0 <= node.x1) & (node.y0 <= y1) & (y0 <= node.y1)
+def meets(node: Node, box: Aabb) -> bool:
+    return (node.x0 <= box.x1) & (box.x0 <= node.x1) & (node.y0 <= box.y1) & (box.y0 <= node.y1)
 
 
 @inlined
-def next_in_box(
-    nodes: Rows[Node], stack: Array, depth: int, x0: float, y0: float, x1: float, y1: float
-) -> tuple[int, int]:
+def grown(box: Aabb, margin: float) -> Aabb:
+    return Aabb(box.x0 - margin, box.y0 - margin, box.x1 + margin, box.y1 + margin)
+
+
+@inlined
+def next_in_box(nodes: Rows[Node], stack: Array, depth: int, box: Aabb) -> tuple[int, int]:
     """The next item whose box meets this one, or NO_ROW, and the depth to resume from."""
     while depth:
         depth -= 1
         node = nodes[stack[depth]]
-        if meets(node, x0, y0, x1, y1):
+        if meets(node, box):
             if node.left == NO_ROW:
                 return node.item, depth
             stack[depth], stack[depth + 1] = node.left, node.right

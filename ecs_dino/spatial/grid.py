@@ -6,6 +6,7 @@ The cells of a row hash to consecutive buckets: a search reads one run of items 
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -54,6 +55,15 @@ class Level(Record):
     y1: float
 
 
+class _Search(NamedTuple):
+    """One box's search of the grid."""
+
+    box: Item
+    items: Rows[Item]
+    starts: Array  # Each bucket's first item.
+    pairs: Array  # To append to.
+
+
 @inlined
 def _cell(coordinate: float, per_size: float) -> int:
     scaled = coordinate * per_size
@@ -75,12 +85,8 @@ def _measure(boxes: Array, level_of: Array, n: int, level: Level, least: float) 
         if level_of[i] == n:
             x, y = boxes[i, 0, 0], boxes[i, 0, 1]
             across, up = boxes[i, 1, 0] - x, boxes[i, 1, 1] - y
-            count, w, h, smallest = (
-                count + 1,
-                max(w, across),
-                max(h, up),
-                min(smallest, max(across, up)),
-            )
+            count, w, h = count + 1, max(w, across), max(h, up)
+            smallest = min(smallest, max(across, up))
             x0, y0, x1, y1 = min(x0, x), min(y0, y), max(x1, x), max(y1, y)
     level.count, level.w, level.h = count, w, h
     level.x0, level.y0, level.x1, level.y1 = x0, y0, x1, y1
@@ -121,9 +127,8 @@ def _build(
         while level.buckets < 2 * level.count:
             level.buckets *= 2
         columns = (level.x1 - level.x0) * level.per_w + 2
-        dense = (
-            level.count > 0 and columns * (level.y1 - level.y0) * level.per_h < 4 * level.buckets
-        )
+        cells = columns * (level.y1 - level.y0) * level.per_h
+        dense = level.count > 0 and cells < 4 * level.buckets
         level.stride = int(min(columns, level.buckets) if dense else level.buckets * _SCATTER) | 1
         level.first_item, level.first_bucket = total_items, total_buckets
         total_items, total_buckets = total_items + level.count, total_buckets + level.buckets
@@ -149,10 +154,9 @@ def _build(
 
 
 @inlined
-def _scan(
-    box: Item, items: Rows[Item], start: int, end: int, low: int, high: int, pairs: Array, n: int
-) -> int:
-    """Pair `box` with the items in a run that are on rows `low` to `high` and overlap it."""
+def _scan(search: _Search, start: int, end: int, low: int, high: int, n: int) -> int:
+    """Pair the box with the items in a run that are on rows `low` to `high` and overlap it."""
+    box, items, pairs = search.box, search.items, search.pairs
     for at in range(max(start, 0), end):
         item = items[at]
         wanted = meet(box, item) & (low <= item.row) & (item.row <= high)
@@ -162,27 +166,25 @@ def _scan(
 
 @helper
 def _scan_row(
-    box: Item, level: Level, items: Rows[Item], starts: Array,
-    row: int, first: int, buckets: int, skip_to: int, pairs: Array, n: int,
-) -> int:  # fmt: skip
+    search: _Search, level: Level, row: int, first: int, buckets: int, skip_to: int, n: int
+) -> int:
     """Scan consecutive buckets, which may wrap around the end of the level."""
+    starts = search.starts
     start, end = max(starts[level.first_bucket + first], skip_to), first + buckets
     if end > level.buckets:
-        n = _scan(box, items, start, level.first_item + level.count, row, row, pairs, n)
+        n = _scan(search, start, level.first_item + level.count, row, row, n)
         start, end = level.first_item, end - level.buckets
-    return _scan(box, items, start, starts[level.first_bucket + end], row, row, pairs, n)
+    return _scan(search, start, starts[level.first_bucket + end], row, row, n)
 
 
 @inlined
-def _search_own_level(
-    level: Level, items: Rows[Item], starts: Array, at: int, pairs: Array, n: int
-) -> int:
-    """Pair an item with those after it in its cell, in the next cell, and in the three above."""
-    box, base = items[at], np.uint64(level.first_bucket)
+def _search_own_level(search: _Search, level: Level, at: int, n: int) -> int:
+    """Pair item `at` with those after it in its cell, in the next cell, and in the three above."""
+    (box, items, starts, pairs), base = search, np.uint64(level.first_bucket)
     here, above = box.bucket, (box.bucket + level.stride - 1) & (level.buckets - 1)
     if max(here + 2, above + 3) > level.buckets:
-        n = _scan_row(box, level, items, starts, box.row, here, 2, at + 1, pairs, n)
-        return _scan_row(box, level, items, starts, box.row + 1, above, 3, 0, pairs, n)
+        n = _scan_row(search, level, box.row, here, 2, at + 1, n)
+        return _scan_row(search, level, box.row + 1, above, 3, 0, n)
     # One loop over both runs, because leaving a short loop is a mispredicted branch.
     end, upper = starts[base + np.uint64(here + 2)], starts[base + np.uint64(above)]
     for place in range(at + 1, end + (starts[base + np.uint64(above + 3)] - np.int64(upper))):
@@ -194,11 +196,9 @@ def _search_own_level(
 
 
 @helper
-def _search_all(
-    box: Item, levels: Rows[Level], first: int, items: Rows[Item], starts: Array,
-    pairs: Array, n: int,
-) -> int:  # fmt: skip
-    """Pair `box` with the items of the levels from `first` on."""
+def _search_all(search: _Search, levels: Rows[Level], first: int, n: int) -> int:
+    """Pair the box with the items of the levels from `first` on."""
+    box = search.box
     for at in range(first, len(levels)):
         level = levels[at]
         if level.count == 0:
@@ -206,13 +206,11 @@ def _search_all(
         left, right = _cell(box.x0 - level.w * _SPARE, level.per_w), _cell(box.x1, level.per_w)
         low, high = _cell(box.y0 - level.h * _SPARE, level.per_h), _cell(box.y1, level.per_h)
         if high - low >= level.count or right - left >= level.buckets:
-            n = _scan(
-                box, items, level.first_item, level.first_item + level.count, low, high, pairs, n
-            )
+            n = _scan(search, level.first_item, level.first_item + level.count, low, high, n)
             continue
         for row in range(low, high + 1):
             bucket = _bucket(level, left, row)
-            n = _scan_row(box, level, items, starts, row, bucket, right - left + 1, 0, pairs, n)
+            n = _scan_row(search, level, row, bucket, right - left + 1, 0, n)
     return n
 
 
@@ -222,9 +220,10 @@ def _find_pairs(levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Ar
     for own in range(len(levels)):
         level = levels[own]
         for at in range(max(level.first_item, 0), level.first_item + level.count):
-            n = _search_own_level(level, items, starts, at, pairs, n)
+            search = _Search(items[at], items, starts, pairs)
+            n = _search_own_level(search, level, at, n)
             if own + 1 < len(levels):
-                n = _search_all(items[at], levels, own + 1, items, starts, pairs, n)
+                n = _search_all(search, levels, own + 1, n)
             if n > MAX_PAIRS:
                 return n
     return n
@@ -234,7 +233,7 @@ def _find_pairs(levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Ar
 def _query(
     box: Rows[Item], levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Array
 ) -> int:
-    return _search_all(box[0], levels, 0, items, starts, pairs, 0)
+    return _search_all(_Search(box[0], items, starts, pairs), levels, 0, 0)
 
 
 class Grid(BuiltInIndex):

@@ -5,6 +5,7 @@ then fitted to its contents. Nodes lie parent first: `skip` leads past a subtree
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import finite_array, non_negative
 from ecs_dino._tolerances import MAX_PAIRS
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Int32, Record, Rows, with_room
+from ecs_dino.jit.records import Array, Int32, Record, Rows, Unnamed, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
 _LEAF_SIZE = 8
@@ -25,20 +26,27 @@ class Node(Record):
     skip: Int32
 
 
+class _Spread(NamedTuple):
+    """Of the centres of some boxes, along one axis."""
+
+    low: float
+    high: float
+    mean: float
+
+
 @inlined
 def _centre(boxes: Array, i: int, axis: int) -> float:
     return float(boxes[i, _LOW, axis] / 2 + boxes[i, _HIGH, axis] / 2)
 
 
 @helper
-def _spread(boxes: Array, first: int, end: int, axis: int) -> tuple[float, float, float]:
-    """The least, greatest and mean centre."""
+def _spread(boxes: Array, first: int, end: int, axis: int) -> _Spread:
     low, high, mean = math.inf, -math.inf, 0.0
     for i in range(first, end):
         centre = _centre(boxes, i, axis)
         low, high = centre if centre < low else low, centre if centre > high else high
         mean += centre
-    return low, high, mean / (end - first)
+    return _Spread(low, high, mean / (end - first))
 
 
 @helper
@@ -62,11 +70,11 @@ def _push(stack: Array, depth: int, first: int, end: int) -> int:
 
 @helper
 def _split_in_four(boxes: Array, order: Array, first: int, end: int, stack: Array, top: int) -> int:
-    left, right, _ = _spread(boxes, first, end, 0)
-    bottom, upper, _ = _spread(boxes, first, end, 1)
-    middle = _partition(boxes, order, first, end, 0, left / 2 + right / 2)
-    west = _partition(boxes, order, first, middle, 1, bottom / 2 + upper / 2)
-    east = _partition(boxes, order, middle, end, 1, bottom / 2 + upper / 2)
+    across, up = _spread(boxes, first, end, 0), _spread(boxes, first, end, 1)
+    x, y = across.low / 2 + across.high / 2, up.low / 2 + up.high / 2
+    middle = _partition(boxes, order, first, end, 0, x)
+    west = _partition(boxes, order, first, middle, 1, y)
+    east = _partition(boxes, order, middle, end, 1, y)
     top = _push(stack, _push(stack, top, east, end), middle, east)
     return _push(stack, _push(stack, top, west, middle), first, west)
 
@@ -171,9 +179,9 @@ def _entry(box: Array, direction: Array, length: float, boxes: Array, i: int) ->
 
 @kernel
 def _cast(
-    box: Array, direction: Array, length: float, boxes: Array, nodes: Rows[Node], bounds: Array,
-    found: Array, distances: Array,
-) -> int:  # fmt: skip
+    box: Array, direction: Array, length: float, tree: Unnamed, found: Array, distances: Array
+) -> int:
+    boxes, nodes, bounds = tree
     count = n = 0
     while n < len(nodes):
         node = nodes[n]
@@ -217,7 +225,7 @@ class _Tree(BuiltInIndex):
     def _cast(self, box: Array, direction: Array, length: float) -> tuple[Array, Array]:
         found, distances = np.empty(len(self._boxes), np.int64), np.empty(len(self._boxes))
         tree = self._boxes, self._nodes, self._bounds
-        count = _cast(box, direction, length, *tree, found, distances)
+        count = _cast(box, direction, length, tree, found, distances)
         return found[:count], distances[:count]
 
 

@@ -1,13 +1,13 @@
 """From bodies to the sorted list of pairs that may meet in this step."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import ahead, prefetch
-from ecs_dino.jit.records import Array, Record, Rows, UInt8, UInt32
+from ecs_dino.jit.records import Array, Record, Rows, UInt8, UInt32, Unnamed
 from ecs_dino.physics.collision.space import (
     Bounds,
     Space,
@@ -15,6 +15,7 @@ from ecs_dino.physics.collision.space import (
     prefetch_statics,
     statics_in,
 )
+from ecs_dino.spatial.box_tree import Aabb, grown
 
 STATIC_REACH = CONTACT_MARGIN / 2  # A moving box has its half of the margin already.
 _ENTITY_BITS = 32
@@ -38,6 +39,13 @@ class Proxy(Record):
     kind: UInt8
 
 
+class PairScratch(NamedTuple):
+    near: Array  # Room for a list of rows.
+    by_entity: Array  # The rows of the bodies that can move, in entity order.
+    ends: Array  # Room for the counting sort.
+    spare: Rows[Pair]
+
+
 def entities_of(keys: Array) -> tuple[Array, Array]:
     return keys >> _ENTITY_BITS, keys & (1 << _ENTITY_BITS) - 1
 
@@ -57,6 +65,12 @@ def sorted_pairs(keys: Array) -> list[tuple[int, int]]:
     """The pairs of entities, each with the lower first."""
     a, b = entities_of(keys)
     return sorted(zip(np.minimum(a, b).tolist(), np.maximum(a, b).tolist(), strict=True))
+
+
+@inlined
+def static_reach(box: Bounds) -> Aabb:
+    """Where a static may meet a body whose path has this box."""
+    return grown(Aabb(box.x0, box.y0, box.x1, box.y1), STATIC_REACH)
 
 
 @inlined
@@ -129,13 +143,14 @@ def _sort(pairs: Rows[Pair], count: int, by_entity: Array, ends: Array, spare: R
 @kernel
 def list_pairs(
     space: Space, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, to_keep: bool,
-    by_entity: Array, near: Array, ends: Array, spare: Rows[Pair], found: Rows[Pair],
+    scratch: Unnamed, found: Rows[Pair],
 ) -> int:  # fmt: skip
     """Filter the index's pairs, add those with statics, and sort them, in `found`.
 
     Returns their number. They are valid only if `found` has a row to spare.
     With `to_keep`, statics go by STATIC_LEAF, and their layers are left for the caller to check.
     """
+    near, by_entity, ends, spare = PairScratch(*scratch)
     count = 0
     for n in range(len(box_pairs)):
         upcoming = ahead(n, len(box_pairs))
@@ -145,9 +160,8 @@ def list_pairs(
         count += layers_agree(first, second)
     for n in range(len(boxes)):
         prefetch_statics(space, proxies[ahead(n, len(boxes))].entity)
-        box, proxy, reach = boxes[n], proxies[n], STATIC_REACH
-        x0, y0, x1, y1 = box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
-        for m in range(statics_in(space, proxy.entity, x0, y0, x1, y1, near)):
+        proxy = proxies[n]
+        for m in range(statics_in(space, proxy.entity, static_reach(boxes[n]), near)):
             static = space.bodies[near[m]]
             _write(proxy, static, STATIC_LEAF + static.leaf if to_keep else near[m], found, count)
             count += to_keep | layers_agree(proxy, static)

@@ -23,7 +23,7 @@ from ecs_dino.physics.collision.space import (
     start_of,
     swept_box,
 )
-from ecs_dino.spatial.box_tree import TREES, Node, insert, remove, rows_needed
+from ecs_dino.spatial.box_tree import TREES, Node, grown, insert, remove, rows_needed
 
 _EMPTY = np.empty(0, np.int64)
 _CHANGES_KEPT_APART = 8  # Any more changes to the statics are merged into the last one's box.
@@ -87,17 +87,18 @@ def update_proxies(
         x, y = start_of(body)
         if not math.isfinite(x + y):
             x, y = body.x, body.y
-        x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
+        box = swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
         margin = 0.0 if tree == STATIC_TREE else TREE_MARGIN
         if body.leaf != NO_ROW:
             leaf = nodes[body.leaf]
-            left, below, right, above = x0 - leaf.x0, y0 - leaf.y0, leaf.x1 - x1, leaf.y1 - y1
+            left, below = box.x0 - leaf.x0, box.y0 - leaf.y0
+            right, above = leaf.x1 - box.x1, leaf.y1 - box.y1
             is_inside = min(left, below, right, above) >= 0
             if is_inside and left + below + right + above <= 16 * margin and leaf.tree == tree:
                 continue
             changed = _note_change(leaf, changes, changed)
             remove(nodes, body.leaf)
-        body.leaf = insert(nodes, tree, rows[n], x0 - margin, y0 - margin, x1 + margin, y1 + margin)
+        body.leaf = insert(nodes, tree, rows[n], grown(box, margin))
         changed = _note_change(nodes[body.leaf], changes, changed)
     for n in range(changed):
         _forget_statics_in(space.static_caches, changes[n])

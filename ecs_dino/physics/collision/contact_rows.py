@@ -3,7 +3,7 @@
 import math
 
 from ecs_dino._tolerances import CONTACT_MARGIN, EXIT_DISTANCE
-from ecs_dino.geometry.convex import contact_point, separation
+from ecs_dino.geometry.convex import Convex, contact_point, separation
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC
@@ -16,7 +16,7 @@ from ecs_dino.physics.collision.narrow import (
     ContactPlane,
     gap_at,
     names_pieces,
-    offset_and_motion,
+    relative_path,
     warm_start,
 )
 from ecs_dino.physics.collision.pairs import can_pair
@@ -47,7 +47,7 @@ def pack_contacts(
         if not can_pair(a, b):
             contact.role = DISCARDED
             continue
-        x, y, mx, my = offset_and_motion(a, b)
+        x, y, mx, my = relative_path(a, b)
         contact.key, contact.a, contact.b = key_of(a, b), first, second
         contact.x, contact.y, contact.nx, contact.ny = x, y, nx, ny
         contact.gap, contact.end_gap = -depths[n] - mx * nx - my * ny, math.nan
@@ -66,32 +66,27 @@ def number_and_warm_start(contacts: Rows[ContactPlane], previous: Rows[ContactPl
 
 @inlined
 def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Overlap) -> None:
-    a, b, vertices = space.bodies[contact.a], space.bodies[contact.b], space.vertices
+    a, b = space.bodies[contact.a], space.bodies[contact.b]
+    pieces, vertices = space.pieces, space.vertices
     i, j, gap = int(a.shape + contact.piece_a), int(b.shape + contact.piece_b), math.inf
     if contact.role == EVENT_ONLY or not names_pieces(space, contact):
         gap = measure_event_pair(space, contact, x, y, EXIT_DISTANCE)
         i = j = NO_ROW
         if gap < math.inf:
-            _, _, _, i, j = gap_between(
-                space, a, b, x, y, abs(x - contact.x) + abs(y - contact.y) + 1
-            )
+            within = abs(x - contact.x) + abs(y - contact.y) + 1
+            nearest = gap_between(space, a, b, x, y, within)
+            i, j = nearest.piece_a, nearest.piece_b
     elif contact.role == DISABLED:  # It may touch, and must not push.
-        gap, contact.nx, contact.ny = separation(
-            space.pieces[i], vertices, space.pieces[j], vertices, x, y, CONTACT_MARGIN
-        )
+        first, second = Convex(pieces[i], vertices), Convex(pieces[j], vertices)
+        gap, contact.nx, contact.ny = separation(first, second, x, y, CONTACT_MARGIN)
         gap = max(gap, 0.0) if gap <= CONTACT_MARGIN else math.inf
     else:
         gap = gap_at(contact, x, y)
-    found.nx, found.ny, found.depth = (
-        contact.nx,
-        contact.ny,
-        0 - gap if gap < math.inf else math.nan,
-    )
-    found.x, found.y = x, y
+    found.depth = 0 - gap if gap < math.inf else math.nan
+    found.nx, found.ny, found.x, found.y = contact.nx, contact.ny, x, y
     if i != NO_ROW:
-        found.x, found.y = contact_point(
-            space.pieces[i], vertices, space.pieces[j], vertices, x, y, contact.nx, contact.ny
-        )
+        first, second = Convex(pieces[i], vertices), Convex(pieces[j], vertices)
+        found.x, found.y = contact_point(first, second, x, y, contact.nx, contact.ny)
 
 
 @kernel

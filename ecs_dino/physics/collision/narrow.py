@@ -5,6 +5,7 @@ Because it is made before the bodies meet, nothing tunnels however fast it moves
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,22 +17,30 @@ from ecs_dino._tolerances import (
     RIDING_NORMAL,
     ROUNDING,
 )
-from ecs_dino.geometry.convex import MISS, gap_along, separation, sweep
-from ecs_dino.geometry.pieces import CIRCLE, GROUP, Piece, Vertex
+from ecs_dino.geometry.convex import MISS, Convex, Path, gap_along, separation, sweep
+from ecs_dino.geometry.pieces import CIRCLE, GROUP
 from ecs_dino.geometry.unions import lands_on_top, next_pair
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
 from ecs_dino.jit.records import NO_ROW, Record, Rows, UInt8, UInt32
 from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
 from ecs_dino.physics.collision.broad import Pair
-from ecs_dino.physics.collision.space import Space, motion_of, start_of
+from ecs_dino.physics.collision.space import Space, motion_of, shape_of, start_of
 
 # Values of `ContactPlane.role`.
 DISCARDED, EVENT_ONLY, DISABLED, SOLID = range(4)
 
-Plane = tuple[int, float, float, float]  # A role, a gap and a normal.
-
+_ROOTS = 0, 0  # The pieces of a contact between two whole shapes.
 _SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
+
+
+class Plane(NamedTuple):
+    """The part of a ContactPlane that comes from measuring two pieces."""
+
+    role: int
+    gap: float
+    nx: float
+    ny: float
 
 
 class ContactPlane(Record):
@@ -61,32 +70,26 @@ def prefetch_contact(contacts: Rows[ContactPlane], row: int) -> None:
 
 
 @helper
-def _aim(
-    first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
-    x: float, y: float, mx: float, my: float, nearest: Plane,
-) -> Plane:  # fmt: skip
+def _aim(first: Body, second: Body, a: Convex, b: Convex, path: Path, nearest: Plane) -> Plane:
     """The nearest plane cuts across the path: use the plane where the path really hits, if any."""
-    role, gap, nx, ny = nearest
-    time, hit_x, hit_y = sweep(a, vertices, b, vertices, x, y, mx, my, GRAZE)
-    if time == MISS:
-        return DISABLED, gap, nx, ny
+    (x, y, mx, my), role, hit = path, nearest.role, sweep(a, b, path, GRAZE)
+    if hit.time == MISS:
+        return Plane(DISABLED, nearest.gap, nearest.nx, nearest.ny)
     # Dynamic bodies that would pass right through each other in a step meet only if one asks to.
-    is_far = gap > CONTACT_MARGIN
+    is_far = nearest.gap > CONTACT_MARGIN
     may_skip = is_far and second.kind == DYNAMIC and not (first.continuous or second.continuous)
-    if may_skip and gap_along(a, vertices, b, vertices, x + mx, y + my, -hit_x, -hit_y) > 0:
+    if may_skip and gap_along(a, b, x + mx, y + my, -hit.nx, -hit.ny) > 0:
         role = DISCARDED
-    return role, gap_along(a, vertices, b, vertices, x, y, hit_x, hit_y), hit_x, hit_y
+    return Plane(role, gap_along(a, b, x, y, hit.nx, hit.ny), hit.nx, hit.ny)
 
 
 @inlined
-def _measure(
-    first: Body, second: Body, a: Piece, b: Piece, vertices: Rows[Vertex],
-    x: float, y: float, mx: float, my: float,
-) -> Plane:  # fmt: skip
+def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path) -> Plane:
+    x, y, mx, my = path
     ax, ay = first.x - first.prev_x, first.y - first.prev_y
     reach = CONTACT_MARGIN + abs(ax) + abs(ay) + abs(ax - mx) + abs(ay - my)
-    gap, nx, ny = separation(a, vertices, b, vertices, x, y, reach)
-    radii = a.radius + b.radius if a.kind == b.kind else 0.0
+    gap, nx, ny = separation(a, b, x, y, reach)
+    radii = a.piece.radius + b.piece.radius if a.piece.kind == b.piece.kind else 0.0
     if gap == -radii and gap < 0:
         # Circles with one centre may part in any direction; a crowd must not all take the same.
         turn = float(first.entity + 7 * second.entity)
@@ -99,12 +102,12 @@ def _measure(
     sideways = mx * ny - my * nx
     is_close_enough = (sideways * sideways < 2 * radii * ENTER_DISTANCE) & (closing < radii)
     if not is_close_enough and (gap > -GRAZE) & (gap - closing < -GRAZE):
-        role, gap, nx, ny = _aim(first, second, a, b, vertices, x, y, mx, my, (role, gap, nx, ny))
+        role, gap, nx, ny = _aim(first, second, a, b, path, Plane(role, gap, nx, ny))
     if second.kind == CHARACTER and role == SOLID and -ny > RIDING_NORMAL:
         role = DISABLED  # It could never lift its rider, so the rider gives way.
     if first.one_way | second.one_way and not lands_on_top(gap, ny if second.one_way else -ny):
         role = DISCARDED
-    return role, gap, nx, ny
+    return Plane(role, gap, nx, ny)
 
 
 @helper
@@ -128,9 +131,9 @@ def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) 
                 continue
             if wall.b != seam.b and not _move_as_one(other, bodies[wall.b]):
                 continue
-            a, b = pieces[bodies[seam.a].shape + seam.piece_a], pieces[other.shape + seam.piece_b]
-            gap = gap_along(a, vertices, b, vertices, seam.x, seam.y, wall.nx, wall.ny)
-            if gap >= wall.gap - GRAZE:
+            a = Convex(pieces[bodies[seam.a].shape + seam.piece_a], vertices)
+            b = Convex(pieces[other.shape + seam.piece_b], vertices)
+            if gap_along(a, b, seam.x, seam.y, wall.nx, wall.ny) >= wall.gap - GRAZE:
                 seam.role = DISABLED
                 break
 
@@ -167,44 +170,45 @@ def warm_start(contacts: Rows[ContactPlane], count: int, previous: Rows[ContactP
 
 @inlined
 def _add(
-    contacts: Rows[ContactPlane], count: int, pair: Pair, piece_a: int, piece_b: int,
-    x: float, y: float, plane: Plane, at_wall: bool,
+    contacts: Rows[ContactPlane], count: int, pair: Pair, pieces: tuple[int, int],
+    path: Path, plane: Plane, at_wall: bool,
 ) -> int:  # fmt: skip
     contact = contacts[np.uint64(min(count, len(contacts) - 1))]
     contact.key, contact.a, contact.b = pair.key, pair.a, pair.b
-    contact.piece_a, contact.piece_b, contact.x, contact.y = piece_a, piece_b, x, y
+    contact.piece_a, contact.piece_b = pieces
+    contact.x, contact.y = path.x, path.y
     contact.role, contact.gap, contact.nx, contact.ny = plane
     contact.pushed, contact.at_wall, contact.is_supplied = False, at_wall, False
     contact.end_gap = math.nan
     contact.impulse = contact.friction_impulse = 0.0
-    return count + (plane[0] != DISCARDED)
+    return count + (plane.role != DISCARDED)
 
 
 @helper
 def _add_pieces(
-    space: Space, pair: Pair, x: float, y: float, mx: float, my: float,
-    contacts: Rows[ContactPlane], count: int,
-) -> int:  # fmt: skip
-    pieces, a, b = space.pieces, space.bodies[pair.a], space.bodies[pair.b]
-    i, j = a.shape, b.shape - 1
+    space: Space, pair: Pair, path: Path, contacts: Rows[ContactPlane], count: int
+) -> int:
+    pieces, vertices = space.pieces, space.vertices
+    a, b = space.bodies[pair.a], space.bodies[pair.b]
+    shape_a, shape_b = shape_of(space, a), shape_of(space, b)
+    i, j = shape_a.root, shape_b.root - 1
     while count <= MAX_CONTACTS:
-        i, j = next_pair(pieces, a.shape, pieces, b.shape, i, j + 1, x, y, mx, my, CONTACT_MARGIN)
+        i, j = next_pair(shape_a, shape_b, i, j + 1, path, CONTACT_MARGIN)
         if i == NO_ROW:
             break
-        plane = _measure(a, b, pieces[i], pieces[j], space.vertices, x, y, mx, my)
-        count = _add(
-            contacts, count, pair, i - a.shape, j - b.shape, x, y, plane, b.kind != DYNAMIC
-        )
+        plane = _measure(a, b, Convex(pieces[i], vertices), Convex(pieces[j], vertices), path)
+        from_roots = i - shape_a.root, j - shape_b.root
+        count = _add(contacts, count, pair, from_roots, path, plane, b.kind != DYNAMIC)
     return count
 
 
 @inlined
-def offset_and_motion(a: Body, b: Body) -> tuple[float, float, float, float]:
-    """Those of the dynamic body `a`, as `b` sees them."""
+def relative_path(a: Body, b: Body) -> Path:
+    """The path of the dynamic body `a`, as `b` sees it."""
     (bmx, bmy), (bx, by) = motion_of(b), (b.prev_x, b.prev_y)
     if b.kind == CHARACTER:
         bx, by = b.x - bmx, b.y - bmy
-    return a.prev_x - bx, a.prev_y - by, a.x - a.prev_x - bmx, a.y - a.prev_y - bmy
+    return Path(a.prev_x - bx, a.prev_y - by, a.x - a.prev_x - bmx, a.y - a.prev_y - bmy)
 
 
 @helper
@@ -214,15 +218,15 @@ def _add_pair(
     """Returns the new count, and how many of the added contacts might be seams."""
     a, b = space.bodies[pair.a], space.bodies[pair.b]
     if a.sensor | b.sensor | (a.kind != DYNAMIC):
-        (ax, ay), (bx, by), plane = start_of(a), start_of(b), (EVENT_ONLY, 0.0, 0.0, 0.0)
-        return _add(contacts, count, pair, 0, 0, ax - bx, ay - by, plane, False), 0
-    first, second = space.pieces[a.shape], space.pieces[b.shape]
-    x, y, mx, my = offset_and_motion(a, b)
+        (ax, ay), (bx, by) = start_of(a), start_of(b)
+        path, plane = Path(ax - bx, ay - by, 0.0, 0.0), Plane(EVENT_ONLY, 0.0, 0.0, 0.0)
+        return _add(contacts, count, pair, _ROOTS, path, plane, False), 0
+    first, second, path = space.pieces[a.shape], space.pieces[b.shape], relative_path(a, b)
     if (first.kind == GROUP) | (second.kind == GROUP):
-        after = _add_pieces(space, pair, x, y, mx, my, contacts, count)
+        after = _add_pieces(space, pair, path, contacts, count)
         return after, after - count
-    plane = _measure(a, b, first, second, space.vertices, x, y, mx, my)
-    after = _add(contacts, count, pair, 0, 0, x, y, plane, b.kind != DYNAMIC)
+    plane = _measure(a, b, Convex(first, space.vertices), Convex(second, space.vertices), path)
+    after = _add(contacts, count, pair, _ROOTS, path, plane, b.kind != DYNAMIC)
     return after, (after - count) * (b.kind != DYNAMIC)
 
 
@@ -231,7 +235,7 @@ def find_contacts(
     space: Space, pairs: Rows[Pair], previous: Rows[ContactPlane], contacts: Rows[ContactPlane]
 ) -> int:
     """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
-    bodies, pieces, count, seams = space.bodies, space.pieces, 0, 0
+    bodies, pieces, vertices, count, seams = space.bodies, space.pieces, space.vertices, 0, 0
     for n in range(len(pairs)):
         pair, upcoming = pairs[n], pairs[ahead(n, len(pairs))]
         prefetch(bodies, upcoming.a, 0)
@@ -242,9 +246,9 @@ def find_contacts(
         are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
         if are_balls and not (a.sensor | b.sensor):
             # What `_add_pair` does. Here the compiler can leave out every other case.
-            x, y, mx, my = offset_and_motion(a, b)
-            plane = _measure(a, b, first, second, space.vertices, x, y, mx, my)
-            count = _add(contacts, count, pair, 0, 0, x, y, plane, False)
+            path = relative_path(a, b)
+            plane = _measure(a, b, Convex(first, vertices), Convex(second, vertices), path)
+            count = _add(contacts, count, pair, _ROOTS, path, plane, False)
         else:
             count, added = _add_pair(space, pair, contacts, count)
             seams += added

@@ -17,7 +17,14 @@ from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Rows, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, UNSIMULATED, Body, is_finite
-from ecs_dino.physics.collision.broad import STATIC_LEAF, STATIC_REACH, Pair, Proxy, list_pairs
+from ecs_dino.physics.collision.broad import (
+    STATIC_LEAF,
+    STATIC_REACH,
+    Pair,
+    Proxy,
+    list_pairs,
+    static_reach,
+)
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.pairs import Pairs
 from ecs_dino.physics.collision.space import (
@@ -106,14 +113,10 @@ def fatten_boxes(
             body = movers[proxies[n].row]
             x, y = start_of(body)
             dx, dy = (body.x - x) * steps_ahead, (body.y - y) * steps_ahead
-        fat_box.x0, fat_box.y0 = (
-            box.x0 - thickness + min(dx, 0.0),
-            box.y0 - thickness + min(dy, 0.0),
-        )
-        fat_box.x1, fat_box.y1 = (
-            box.x1 + thickness + max(dx, 0.0),
-            box.y1 + thickness + max(dy, 0.0),
-        )
+        fat_box.x0 = box.x0 - thickness + min(dx, 0.0)
+        fat_box.y0 = box.y0 - thickness + min(dy, 0.0)
+        fat_box.x1 = box.x1 + thickness + max(dx, 0.0)
+        fat_box.y1 = box.y1 + thickness + max(dy, 0.0)
     return thickness > 0
 
 
@@ -127,10 +130,9 @@ def pick_pairs(space: Space, boxes: Rows[Bounds], candidates: Rows[Pair], pairs:
         if b < STATIC_LEAF:
             wanted = meet(boxes[a], boxes[b])
         else:
-            box, leaf, reach = boxes[a], space.nodes[b - STATIC_LEAF], STATIC_REACH
-            x0, y0, x1, y1 = box.x0 - reach, box.y0 - reach, box.x1 + reach, box.y1 + reach
+            reach, leaf = static_reach(boxes[a]), space.nodes[b - STATIC_LEAF]
             b = np.uint32(leaf.item)  # type: ignore[assignment]
-            wanted = meets(leaf, x0, y0, x1, y1) & layers_agree(space.bodies[a], space.bodies[b])
+            wanted = meets(leaf, reach) & layers_agree(space.bodies[a], space.bodies[b])
         pair.key, pair.a, pair.b = key, a, b
         count += np.uint64(wanted)
     return int(count)
@@ -143,7 +145,8 @@ def any_in_reach(boxes: Rows[Bounds], statics: Rows[Bounds]) -> bool:
         static = statics[m]
         x0, y0, x1, y1 = static.x0 - reach, static.y0 - reach, static.x1 + reach, static.y1 + reach
         for n in range(len(boxes)):
-            found |= meets(boxes[n], x0, y0, x1, y1)  # type: ignore[arg-type]
+            box = boxes[n]
+            found |= (box.x0 <= x1) & (x0 <= box.x1) & (box.y0 <= y1) & (y0 <= box.y1)
     return found
 
 
@@ -170,9 +173,8 @@ class Pairing(Resource):
     def index(self) -> Index | None:
         """An index of the last step's boxes, not the fat ones."""
         if self._shown is None and self._searched is not None and self.make_index is not None:
-            self._shown = self.make_index(
-                _corners(self._boxes[self._proxies["row"][: self._count]])
-            )
+            rows = self._proxies["row"][: self._count]
+            self._shown = self.make_index(_corners(self._boxes[rows]))
         return self._shown
 
     def _statics_changed(self, boxes: Array) -> None:
@@ -230,20 +232,17 @@ class Pairing(Resource):
     def _search(
         self, space: Space, make_index: IndexFactory, longest_move: float, near: Array
     ) -> Array:
-        table, proxies, fat_boxes = (
-            self._table,
-            self._proxies[: self._count],
-            self._fat_boxes[: self._count],
-        )
+        table = self._table
+        proxies, fat_boxes = self._proxies[: self._count], self._fat_boxes[: self._count]
         if self._version != table.version:
             # Sorting plain numbers is several times as fast as argsort. The low half is the row.
             keys = np.sort(table.movers["entity"] << 32 | np.arange(table.moving))
             self._by_entity, self._version = keys.astype(np.uint32), table.version
         is_fat = fatten_boxes(table.data, self._boxes, proxies, longest_move, fat_boxes)
         box_pairs = self._box_pairs(make_index, _corners(fat_boxes))
-        inputs = space, fat_boxes, proxies, box_pairs, is_fat, self._by_entity, near
         while True:
-            count = list_pairs(*inputs, self._ends, self._spare, self._listed)
+            scratch = near, self._by_entity, self._ends, self._spare
+            count = list_pairs(space, fat_boxes, proxies, box_pairs, is_fat, scratch, self._listed)
             refuse_too_many_pairs(count, MAX_CONTACTS)
             if count < len(self._spare):
                 break

@@ -14,6 +14,7 @@ from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.broad import STATIC_REACH, Pair, comes_first, entities_of, key_of
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import STATICS, Space, layers_agree, start_of, swept_box
+from ecs_dino.spatial.box_tree import grown
 from ecs_dino.spatial.index import refuse_too_many_pairs
 
 
@@ -107,12 +108,11 @@ def can_pair(a: Body, b: Body) -> bool:
 def _paths_meet(space: Space, a: Body, b: Body) -> bool:
     """The broad phase's own test, so that spare pairs change no result."""
     (ax, ay), (bx, by), margin = start_of(a), start_of(b), CONTACT_MARGIN / 2
-    x0, y0, x1, y1 = swept_box(space.pieces[a.shape], ax, ay, a.x, a.y, margin)
+    box = swept_box(space.pieces[a.shape], ax, ay, a.x, a.y, margin)
     if b.kind == STATIC:
-        reach, margin = STATIC_REACH, 0.0
-        x0, y0, x1, y1 = x0 - reach, y0 - reach, x1 + reach, y1 + reach
-    left, bottom, right, top = swept_box(space.pieces[b.shape], bx, by, b.x, b.y, margin)
-    return left <= x1 and x0 <= right and bottom <= y1 and y0 <= top
+        box, margin = grown(box, STATIC_REACH), 0.0
+    other = swept_box(space.pieces[b.shape], bx, by, b.x, b.y, margin)
+    return other.x0 <= box.x1 and box.x0 <= other.x1 and other.y0 <= box.y1 and box.y0 <= other.y1
 
 
 @kernel
@@ -121,9 +121,8 @@ def pack_pairs(space: Space, rows: Array, pairs: Rows[Pair]) -> tuple[int, bool]
     bodies, count = space.bodies, 0
     for n in range(len(rows)):
         first, second, pair = rows[n, 0], rows[n, 1], pairs[count]
-        if not (
-            can_pair(bodies[first], bodies[second]) and layers_agree(bodies[first], bodies[second])
-        ):
+        a, b = bodies[first], bodies[second]
+        if not (can_pair(a, b) and layers_agree(a, b)):
             continue
         for row in (first, second):
             body = bodies[row]
@@ -132,7 +131,7 @@ def pack_pairs(space: Space, rows: Array, pairs: Rows[Pair]) -> tuple[int, bool]
             if not is_finite(body):
                 pair.a = row
                 return count, True
-        if comes_first(bodies[second], bodies[first]):
+        if comes_first(b, a):
             first, second = second, first
         pair.key, pair.a, pair.b = key_of(bodies[first], bodies[second]), first, second
         count += _paths_meet(space, bodies[first], bodies[second])

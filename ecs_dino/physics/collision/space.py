@@ -4,13 +4,14 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from ecs_dino.geometry.convex import Path
 from ecs_dino.geometry.pieces import Piece, Vertex
-from ecs_dino.geometry.unions import PiecePair, closest, first_hit
+from ecs_dino.geometry.unions import FirstHit, Nearest, PieceTree, closest, first_hit
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Int32, Record, Rows
 from ecs_dino.physics.bodies.body import CHARACTER, Body
-from ecs_dino.spatial.box_tree import Node, begin_walk, meets, next_in_box
+from ecs_dino.spatial.box_tree import Aabb, Node, begin_walk, grown, meets, next_in_box
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
 # solid bodies that the game moves; the rest are dynamic bodies and moving sensors.
@@ -63,15 +64,10 @@ def motion_of(body: Body) -> tuple[float, float]:
 
 
 @inlined
-def swept_box(
-    shape: Piece, x0: float, y0: float, x1: float, y1: float, margin: float
-) -> tuple[float, float, float, float]:
-    return (
-        min(x0, x1) + shape.x0 - margin,
-        min(y0, y1) + shape.y0 - margin,
-        max(x0, x1) + shape.x1 + margin,
-        max(y0, y1) + shape.y1 + margin,
-    )
+def swept_box(shape: Piece, x0: float, y0: float, x1: float, y1: float, margin: float) -> Aabb:
+    """The bounds of a shape on its way from (x0, y0) to (x1, y1)."""
+    left, bottom = min(x0, x1) + shape.x0 - margin, min(y0, y1) + shape.y0 - margin
+    return Aabb(left, bottom, max(x0, x1) + shape.x1 + margin, max(y0, y1) + shape.y1 + margin)
 
 
 @inlined
@@ -80,21 +76,18 @@ def layers_agree(a: Any, b: Any) -> bool:
 
 
 @helper
-def _refill_cache(
-    space: Space, cache: StaticCache, x0: float, y0: float, x1: float, y1: float, near: Array
-) -> int:
-    left, bottom = x0 - _CACHE_MARGIN, y0 - _CACHE_MARGIN
-    right, top = x1 + _CACHE_MARGIN, y1 + _CACHE_MARGIN
+def _refill_cache(space: Space, cache: StaticCache, box: Aabb, near: Array) -> int:
+    around = grown(box, _CACHE_MARGIN)
     count, seen, depth = 0, 0, begin_walk(space.nodes, space.stack, STATICS)
     while True:
-        row, depth = next_in_box(space.nodes, space.stack, depth, left, bottom, right, top)
+        row, depth = next_in_box(space.nodes, space.stack, depth, around)
         if row == NO_ROW:
             break
         leaf = space.bodies[row].leaf
         cache.leaves[min(seen, _CACHED_STATICS - 1)], near[count] = leaf, row
-        count, seen = count + meets(space.nodes[leaf], x0, y0, x1, y1), seen + 1
-    cache.x0, cache.y0, cache.y1, cache.count = left, bottom, top, seen
-    cache.x1 = right if seen <= _CACHED_STATICS else left
+        count, seen = count + meets(space.nodes[leaf], box), seen + 1
+    cache.x0, cache.y0, cache.y1, cache.count = around.x0, around.y0, around.y1, seen
+    cache.x1 = around.x1 if seen <= _CACHED_STATICS else around.x0
     return count
 
 
@@ -104,29 +97,25 @@ def prefetch_statics(space: Space, entity: int) -> None:
 
 
 @inlined
-def statics_in(
-    space: Space, entity: int, x0: float, y0: float, x1: float, y1: float, near: Array
-) -> int:
+def statics_in(space: Space, entity: int, box: Aabb, near: Array) -> int:
     """List the rows of the statics whose bounds meet a box, in no set order."""
     cache, count = space.static_caches[np.uint64(entity & len(space.static_caches) - 1)], 0
-    if not ((cache.x0 < x0) & (cache.y0 < y0) & (x1 < cache.x1) & (y1 < cache.y1)):
-        return _refill_cache(space, cache, x0, y0, x1, y1, near)
+    if not ((cache.x0 < box.x0) & (cache.y0 < box.y0) & (box.x1 < cache.x1) & (box.y1 < cache.y1)):
+        return _refill_cache(space, cache, box, near)
     for n in range(cache.count):
         leaf = space.nodes[cache.leaves[n]]
         near[count] = leaf.item
-        count += meets(leaf, x0, y0, x1, y1)
+        count += meets(leaf, box)
     return count
 
 
 @helper
-def bodies_in(
-    space: Space, body: Body, trees: int, x0: float, y0: float, x1: float, y1: float, near: Array
-) -> int:
+def bodies_in(space: Space, body: Body, trees: int, box: Aabb, near: Array) -> int:
     """List, in entity order, the rows in a box whose layers agree with `body`'s."""
-    found = statics_in(space, body.entity, x0, y0, x1, y1, near) if trees & STATICS else 0
+    found = statics_in(space, body.entity, box, near) if trees & STATICS else 0
     depth = begin_walk(space.nodes, space.stack, trees & ~STATICS)
     while depth:
-        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        row, depth = next_in_box(space.nodes, space.stack, depth, box)
         if row != NO_ROW:
             near[found], found = row, found + 1
     count = 0
@@ -142,20 +131,20 @@ def bodies_in(
 
 
 @inlined
-def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> PiecePair:
+def shape_of(space: Space, body: Body) -> PieceTree:
+    # Widened, or numba would compile the geometry again for a root of 32 bits.
+    return PieceTree(space.pieces, space.vertices, np.int64(body.shape))  # type: ignore[arg-type]
+
+
+@inlined
+def gap_between(space: Space, a: Body, b: Body, x: float, y: float, within: float) -> Nearest:
     """`closest` for two bodies, with `a` at (x, y) from `b`."""
-    pieces, vertices = space.pieces, space.vertices
-    return closest(pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, within)
+    return closest(shape_of(space, a), shape_of(space, b), x, y, within)
 
 
 @inlined
 def hit_between(
-    space: Space, a: Body, b: Body, one_way: bool,
-    x: float, y: float, mx: float, my: float, slack: float,
-) -> tuple[float, float, float]:  # fmt: skip
+    space: Space, a: Body, b: Body, path: Path, slack: float, one_way: bool
+) -> FirstHit:
     """`first_hit` for two bodies."""
-    pieces, vertices = space.pieces, space.vertices
-    time, nx, ny, _, _ = first_hit(
-        pieces, vertices, a.shape, pieces, vertices, b.shape, x, y, mx, my, slack, one_way
-    )
-    return time, nx, ny
+    return first_hit(shape_of(space, a), shape_of(space, b), path, slack, one_way)

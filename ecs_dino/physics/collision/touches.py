@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ecs_dino._tolerances import ENTER_DISTANCE, EXIT_DISTANCE, GRAZE, ROUNDING
-from ecs_dino.geometry.convex import MISS, is_overlap, separation
+from ecs_dino.geometry.convex import MISS, Convex, Path, is_overlap, separation
 from ecs_dino.geometry.unions import lands_on_top
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
@@ -36,18 +36,19 @@ def measure_event_pair(
     """
     a, b = space.bodies[contact.a], space.bodies[contact.b]
     sensing = a.sensor or b.sensor
-    gap, nx, ny, i, j = gap_between(space, a, b, x, y, ROUNDING if sensing else tolerance)
-    contact.nx, contact.ny = nx, ny
+    nearest = gap_between(space, a, b, x, y, ROUNDING if sensing else tolerance)
+    gap, contact.nx, contact.ny = nearest.gap, nearest.nx, nearest.ny
     if b.one_way and not sensing:
-        return gap if lands_on_top(gap, ny) else math.inf
+        return gap if lands_on_top(gap, nearest.ny) else math.inf
+    i, j = nearest.piece_a, nearest.piece_b
     if i != NO_ROW and (not sensing or is_overlap(space.pieces[i], space.pieces[j], gap)):
         return gap
     if a.is_character and not (sensing or b.is_character):
         return math.inf  # It went around the solid, not along a straight line.
     mx, my = x - contact.x, y - contact.y
-    time, nx, ny = hit_between(space, a, b, False, contact.x, contact.y, mx, my, GRAZE)
-    contact.nx, contact.ny = nx, ny
-    return math.inf if time == MISS else (mx * nx + my * ny) * (1 - time)
+    hit = hit_between(space, a, b, Path(contact.x, contact.y, mx, my), GRAZE, False)
+    contact.nx, contact.ny = hit.nx, hit.ny
+    return math.inf if hit.time == MISS else (mx * hit.nx + my * hit.ny) * (1 - hit.time)
 
 
 @helper
@@ -58,9 +59,9 @@ def _ends_touching(space: Space, contact: ContactPlane, tolerance: float) -> boo
         return gap_at(contact, x, y) <= (ROUNDING if a.sensor or b.sensor else tolerance)
     if contact.role == EVENT_ONLY or not names_pieces(space, contact):
         return measure_event_pair(space, contact, x, y, tolerance) < math.inf
-    first, second = space.pieces[a.shape + contact.piece_a], space.pieces[b.shape + contact.piece_b]
-    gap, _, _ = separation(first, vertices, second, vertices, x, y, tolerance)
-    return gap <= tolerance
+    first = Convex(space.pieces[a.shape + contact.piece_a], vertices)
+    second = Convex(space.pieces[b.shape + contact.piece_b], vertices)
+    return separation(first, second, x, y, tolerance).gap <= tolerance
 
 
 @inlined

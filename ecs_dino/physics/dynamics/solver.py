@@ -32,18 +32,20 @@ from ecs_dino.jit.float4 import (
     store,
     where_positive,
 )
-from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
+from ecs_dino.jit.records import Array, Rows, Unnamed, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
-from ecs_dino.physics.collision.narrow import ContactPlane
 from ecs_dino.physics.collision.space import PLATFORMS
 from ecs_dino.physics.dynamics.coloring import color_contacts
 from ecs_dino.physics.dynamics.walls import move_bodies
 from ecs_dino.physics.dynamics.wide_contacts import (
     Bounce,
     Material,
+    Prepared,
+    SolverBodies,
     SolverBody,
+    SolverContacts,
     WideContact,
     list_bounces,
     prepare_bodies,
@@ -95,15 +97,15 @@ def _start(
 
 @helper
 def _solve(
-    wide_contacts: Rows[WideContact],
+    wide: Rows[WideContact],
     velocities: Rows[Vector],
     moves: Rows[Vector],
     rate: float,
     has_friction: bool,
 ) -> None:
     """Let each pair close its gap in a substep, and no more. `rate` is substeps a second."""
-    for n in range(len(wide_contacts)):
-        c = wide_contacts[n]
+    for n in range(len(wide)):
+        c = wide[n]
         nx, ny, mass, before = load(c.nx), load(c.ny), load(c.mass), load(c.impulse)
         vx, vy = _relative(velocities, c)
         parting = vx * nx + vy * ny + maximum(_gap(c, moves), 0.0) * rate
@@ -154,53 +156,60 @@ def _push_out(c: WideContact, moves: Rows[Vector], time: float) -> None:
     store(c.total_impulse, load(c.total_impulse) + distance)
 
 
-@kernel
-def resolve(
-    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float,
-    solver_body_of: Array,
-    solver_bodies: Rows[SolverBody], materials: Rows[Material], velocities: Rows[Vector],
-    earlier: Rows[Vector], moves: Rows[Vector],
-    wide_contacts: Rows[WideContact], bounces: Rows[Bounce],
-) -> int:  # fmt: skip
-    """Returns the number of solver_bodies. Their velocities and moves are the result."""
-    count, substeps, bouncy = prepare_bodies(
-        bodies, dt, solver_body_of, solver_bodies, materials, velocities, earlier
-    )
-    with_statics, bouncy_wall = prepare_contacts(
-        bodies, contacts, order, solver_body_of, solver_bodies, count, materials, wide_contacts
-    )
-    for m in range(with_statics):
-        moves[m].x = moves[m].y = 0.0
-    for m in range(count, with_statics):
-        velocities[m].x = velocities[m].y = 0.0
-    bouncing = list_bounces(bodies, contacts, order, dt, bounces) if bouncy | bouncy_wall else 0
+@inlined
+def _run_substeps(
+    solver: SolverBodies, contacts: SolverContacts, prepared: Prepared, bouncing: int, dt: float
+) -> None:
+    """Start from the last step's impulses, then solve and move by turns."""
+    wide, bounces = contacts.wide, contacts.bounces
+    velocities, moves, substeps = solver.velocities, solver.moves, prepared.substeps
     h, rate, has_friction = dt / substeps, substeps / dt, False
-    for n in range(len(wide_contacts)):
-        has_friction |= _start(wide_contacts[n], materials, velocities, 1 / substeps)
+    for n in range(len(wide)):
+        has_friction |= _start(wide[n], solver.materials, velocities, 1 / substeps)
     for left in range(substeps - 1, -1, -1):
-        _solve(wide_contacts, velocities, moves, rate, has_friction)
+        _solve(wide, velocities, moves, rate, has_friction)
         if left:
-            for m in range(count):
-                _advance(velocities[m], earlier[m], moves[m], h)
+            for m in range(prepared.body_count):
+                _advance(velocities[m], solver.earlier[m], moves[m], h)
         else:
-            for m in range(count):
+            for m in range(prepared.body_count):
                 moves[m].x += velocities[m].x * h
                 moves[m].y += velocities[m].y * h
-            _solve(
-                wide_contacts, velocities, moves, rate, has_friction
-            )  # Stops what has only just arrived.
+            _solve(wide, velocities, moves, rate, has_friction)  # Stops what has just arrived.
         for n in range(bouncing):
-            bounces[n].impulse += wide_contacts[bounces[n].wide_contact].impulse[bounces[n].lane]
+            bounces[n].impulse += wide[bounces[n].wide_contact].impulse[bounces[n].lane]
+
+
+@inlined
+def _apply_bounces(contacts: SolverContacts, bouncing: int, velocities: Rows[Vector]) -> None:
     for _ in range(BOUNCE_PASSES):
         for n in range(bouncing):
-            _bounce(bounces[n], wide_contacts[bounces[n].wide_contact], velocities)
+            bounce = contacts.bounces[n]
+            _bounce(bounce, contacts.wide[bounce.wide_contact], velocities)
+
+
+@inlined
+def _remove_overlaps(wide: Rows[WideContact], moves: Rows[Vector], dt: float) -> None:
+    """Leaves in each contact the gap that it ends the step with."""
     for _ in range(PUSH_OUT_PASSES):
-        for n in range(len(wide_contacts)):
-            _push_out(wide_contacts[n], moves, dt / PUSH_OUT_PASSES)
-    for n in range(len(wide_contacts)):
-        store(wide_contacts[n].gap, _gap(wide_contacts[n], moves))
-    store_impulses(wide_contacts, order, substeps, solver_bodies, contacts)
-    return count
+        for n in range(len(wide)):
+            _push_out(wide[n], moves, dt / PUSH_OUT_PASSES)
+    for n in range(len(wide)):
+        store(wide[n].gap, _gap(wide[n], moves))
+
+
+@kernel
+def resolve(bodies: Rows[Body], body_buffers: Unnamed, contact_buffers: Unnamed, dt: float) -> int:
+    """Returns the number of solver bodies. Their velocities and moves are the result."""
+    solver, contacts = SolverBodies(*body_buffers), SolverContacts(*contact_buffers)
+    prepared = prepare_bodies(bodies, solver, dt)
+    has_bouncy_wall = prepare_contacts(bodies, solver, contacts, prepared.body_count)
+    bouncing = list_bounces(bodies, contacts, dt) if prepared.is_bouncy | has_bouncy_wall else 0
+    _run_substeps(solver, contacts, prepared, bouncing, dt)
+    _apply_bounces(contacts, bouncing, solver.velocities)
+    _remove_overlaps(contacts.wide, solver.moves, dt)
+    store_impulses(contacts, solver.sources, prepared.substeps)
+    return prepared.body_count
 
 
 class Solver(Resource):
@@ -208,11 +217,8 @@ class Solver(Resource):
 
     def __init__(self, colliders: Colliders, finder: ContactFinder) -> None:
         self._colliders, self._finder = colliders, finder
-        self._solver_bodies, self._wide_contacts, self._bounces = (
-            SolverBody.zeros(0),
-            WideContact.zeros(0),
-            Bounce.zeros(0),
-        )
+        self._sources = SolverBody.zeros(0)
+        self._wide, self._bounces = WideContact.zeros(0), Bounce.zeros(0)
 
     def resolve(self, contacts: Contacts, dt: float) -> None:
         planes, table = self._finder.planes(contacts), self._colliders.bodies
@@ -228,24 +234,20 @@ class Solver(Resource):
         """Returns the bodies in contact, their velocities and their moves."""
         table = self._colliders.bodies
         most = 1 + table.moving + len(contacts)
-        if most >= len(self._solver_bodies):
-            self._solver_bodies = with_room(SolverBody.zeros(0), most + 1)
-            room = len(self._solver_bodies)
+        if most >= len(self._sources):
+            self._sources = with_room(SolverBody.zeros(0), most + 1)
+            room = len(self._sources)
             self._materials = aligned_zeros(room, Material.dtype)
             self._vectors = [aligned_zeros(room, Vector.dtype) for _ in range(3)]
-            self._solver_body_of, self._color_of, self._starts = np.empty((3, room), np.uint32)
+            self._of_row, self._color_of, self._starts = np.empty((3, room), np.uint32)
         if len(contacts) > len(self._bounces):
             self._bounces = with_room(Bounce.zeros(0), len(contacts))
             self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
-        solver_body_of = self._solver_body_of[: table.moving + 1]
-        count = color_contacts(contacts, solver_body_of, self._color_of, self._starts, self._order)
-        self._wide_contacts, order = (
-            with_room(self._wide_contacts, count),
-            self._order[: count * WIDTH],
-        )
+        of_row = self._of_row[: table.moving + 1]
+        count = color_contacts(contacts, of_row, self._color_of, self._starts, self._order)
+        self._wide = with_room(self._wide, count)
         velocities, earlier, moves = self._vectors
-        count = resolve(
-            table.data, contacts, order, dt, solver_body_of, self._solver_bodies, self._materials,
-            velocities, earlier, moves, self._wide_contacts[:count], self._bounces,
-        )  # fmt: skip
-        return self._solver_bodies[1:count], velocities[1:], moves[1:]
+        body_buffers = of_row, self._sources, self._materials, velocities, earlier, moves
+        contact_buffers = contacts, self._order[: count * WIDTH], self._wide[:count], self._bounces
+        count = resolve(table.data, body_buffers, contact_buffers, dt)
+        return self._sources[1:count], velocities[1:], moves[1:]

@@ -5,7 +5,7 @@ by something far heavier, is swept along its new path here.
 """
 
 from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, WALL_SINK
-from ecs_dino.geometry.convex import MISS, back_off
+from ecs_dino.geometry.convex import MISS, Path, back_off
 from ecs_dino.jit.compiler import helper, kernel
 from ecs_dino.jit.float4 import Vector, ahead, prefetch
 from ecs_dino.jit.records import Array, Rows
@@ -32,9 +32,10 @@ def _is_let_through(space: Space, contacts: Rows[ContactPlane], body: Body, wall
     if has_contact(contacts, key_of(body, wall)):
         return False
     x, y = body.prev_x - wall.prev_x, body.prev_y - wall.prev_y
-    mx, my = body.x - wall.x - x, body.y - wall.y - y
-    time, _, _ = hit_between(space, body, wall, wall.one_way, x, y, mx, my, GRAZE)
-    return time != MISS or (not wall.one_way and gap_between(space, body, wall, x, y, 0.0)[0] < 0)
+    path = Path(x, y, body.x - wall.x - x, body.y - wall.y - y)
+    if hit_between(space, body, wall, path, GRAZE, wall.one_way).time != MISS:
+        return True
+    return not wall.one_way and gap_between(space, body, wall, x, y, 0.0).gap < 0
 
 
 @helper
@@ -44,20 +45,19 @@ def clamp_to_walls(
     """As much of the move (dx, dy) as the walls allow."""
     shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
     for attempt in range(_ATTEMPTS):
-        x0, y0, x1, y1 = swept_box(shape, x, y, x + dx, y + dy, 0.0)
+        box = swept_box(shape, x, y, x + dx, y + dy, 0.0)
         first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
-        for n in range(bodies_in(space, body, STATICS | PLATFORMS, x0, y0, x1, y1, near)):
+        for n in range(bodies_in(space, body, STATICS | PLATFORMS, box, near)):
             wall = space.bodies[near[n]]
             if wall.sensor:
                 continue
             mx, my = dx - (wall.x - wall.prev_x), dy - (wall.y - wall.prev_y)
-            time, nx, ny = hit_between(
-                space, body, wall, wall.one_way, x - wall.prev_x, y - wall.prev_y, mx, my, WALL_SINK
-            )
-            if time < first and not _is_let_through(space, contacts, body, wall):
-                free = back_off(time, WALL_SINK, mx, my, nx, ny)
-                excess = (mx * nx + my * ny) * (1 - free)
-                first, back_x, back_y = time, excess * nx, excess * ny
+            path = Path(x - wall.prev_x, y - wall.prev_y, mx, my)
+            hit = hit_between(space, body, wall, path, WALL_SINK, wall.one_way)
+            if hit.time < first and not _is_let_through(space, contacts, body, wall):
+                free = back_off(hit.time, WALL_SINK, mx, my, hit.nx, hit.ny)
+                excess = (mx * hit.nx + my * hit.ny) * (1 - free)
+                first, back_x, back_y = hit.time, excess * hit.nx, excess * hit.ny
         if first == MISS:
             break
         if attempt == _ATTEMPTS - 1:

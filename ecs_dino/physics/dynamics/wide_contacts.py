@@ -1,6 +1,7 @@
 """The solver's compact copies of the bodies and the contacts, and the way there and back."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,6 +55,30 @@ class Bounce(Record):
     impulse: float  # So far in this step.
 
 
+class SolverBodies(NamedTuple):
+    """Columns with a row for each body in contact, and after those for each static that is met."""
+
+    of_row: Array  # The solver body of each body that can move.
+    sources: Rows[SolverBody]
+    materials: Rows[Material]
+    velocities: Rows[Vector]
+    earlier: Rows[Vector]  # The velocities of a substep ago.
+    moves: Rows[Vector]
+
+
+class SolverContacts(NamedTuple):
+    planes: Rows[ContactPlane]
+    order: Array  # The plane in each lane of `wide`, or PADDING.
+    wide: Rows[WideContact]
+    bounces: Rows[Bounce]
+
+
+class Prepared(NamedTuple):
+    body_count: int  # Without the statics.
+    substeps: int
+    is_bouncy: bool
+
+
 @inlined
 def _prepare_body(
     body: Body, dt: float, material: Material, velocity: Vector, before: Vector
@@ -70,31 +95,21 @@ def _prepare_body(
 
 
 @inlined
-def prepare_bodies(
-    bodies: Rows[Body], dt: float, solver_body_of: Array, solver_bodies: Rows[SolverBody],
-    materials: Rows[Material],
-    velocities: Rows[Vector], earlier: Rows[Vector],
-) -> tuple[int, int, bool]:  # fmt: skip
-    """Make a mover of each body that `mover_of` marks.
-
-    Returns the numbers of solver_bodies and of substeps, and whether any is bouncy.
-    """
+def prepare_bodies(bodies: Rows[Body], solver: SolverBodies, dt: float) -> Prepared:
+    """Make a solver body of each body that is above 0 in `of_row`, and note its number there."""
+    of_row, sources, materials = solver.of_row, solver.sources, solver.materials
     count, loaded, bouncy = _PADDING_BODY + 1, False, False
-    for row in range(len(solver_body_of) - 1):
-        solver_bodies[np.uint64(count)].row = row
-        solver_body_of[row], count = count, count + (solver_body_of[row] > 0)
+    for row in range(len(of_row) - 1):
+        sources[np.uint64(count)].row = row
+        of_row[row], count = count, count + (of_row[row] > 0)
     materials[_PADDING_BODY].inverse_mass = 1.0  # So that the padding has a finite mass.
     for m in range(_PADDING_BODY + 1, count):
-        prefetch_body(bodies, solver_bodies[ahead(m, count)].row, 2)
-        body, solver_bodies[m].pushed, solver_bodies[m].at_wall = (
-            bodies[solver_bodies[m].row],
-            False,
-            False,
-        )
-        loaded |= _prepare_body(body, dt, materials[m], velocities[m], earlier[m])
+        prefetch_body(bodies, sources[ahead(m, count)].row, 2)
+        body, sources[m].pushed, sources[m].at_wall = bodies[sources[m].row], False, False
+        loaded |= _prepare_body(body, dt, materials[m], solver.velocities[m], solver.earlier[m])
         bouncy |= body.restitution > 0
     # With no load there is no stack to hold up, and one substep does.
-    return count, SUBSTEPS if loaded else 1, bouncy
+    return Prepared(count, SUBSTEPS if loaded else 1, bouncy)
 
 
 @helper
@@ -122,47 +137,47 @@ def _contact_at(contacts: Rows[ContactPlane], order: Array, n: int) -> int:
 
 @inlined
 def prepare_contacts(
-    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, solver_body_of: Array,
-    solver_bodies: Rows[SolverBody], count: int, materials: Rows[Material],
-    wide_contacts: Rows[WideContact],
-) -> tuple[int, bool]:  # fmt: skip
-    """Each contact with a static adds a mover to the `count` so far, to stand for that static.
+    bodies: Rows[Body], solver: SolverBodies, contacts: SolverContacts, count: int
+) -> bool:
+    """Each contact with a static adds a solver body after the first `count`, to stand for it.
 
-    Returns the new count, and whether any of those statics is bouncy.
+    Returns whether any of those statics is bouncy.
     """
-    bouncy = False
+    planes, order, of_row = contacts.planes, contacts.order, solver.of_row
+    end, bouncy = count, False
     for n in range(len(order)):
-        c, lane = wide_contacts[n // WIDTH], n % WIDTH
-        at = _contact_at(contacts, order, n)
+        c, lane, at = contacts.wide[n // WIDTH], n % WIDTH, _contact_at(planes, order, n)
         if at == PADDING:
             c.a[lane] = c.b[lane] = _PADDING_BODY
             c.nx[lane] = c.ny[lane] = c.gap[lane] = c.impulse[lane] = c.friction_impulse[lane] = 0.0
             continue
-        contact = contacts[np.uint64(at)]
+        contact = planes[np.uint64(at)]
         c.nx[lane], c.ny[lane], c.gap[lane] = contact.nx, contact.ny, contact.gap
         c.impulse[lane], c.friction_impulse[lane] = contact.impulse, contact.friction_impulse
-        c.a[lane] = solver_body_of[contact.a]
+        c.a[lane] = of_row[contact.a]
         if contact.at_wall:
-            solver_bodies[c.a[lane]].at_wall = True
-        if contact.b < len(solver_body_of) - 1:
-            c.b[lane] = solver_body_of[contact.b]
+            solver.sources[c.a[lane]].at_wall = True
+        if contact.b < len(of_row) - 1:
+            c.b[lane] = of_row[contact.b]
         else:
-            wall, c.b[lane] = bodies[contact.b], count
-            materials[count].inverse_mass, materials[count].friction = 0.0, wall.friction
-            count, bouncy = count + 1, bouncy | (wall.restitution > 0)
-    return count, bouncy
+            wall, material, c.b[lane] = bodies[contact.b], solver.materials[end], end
+            material.inverse_mass, material.friction = 0.0, wall.friction
+            end, bouncy = end + 1, bouncy | (wall.restitution > 0)
+    for m in range(end):
+        solver.moves[m].x = solver.moves[m].y = 0.0
+    for m in range(count, end):
+        solver.velocities[m].x = solver.velocities[m].y = 0.0
+    return bouncy
 
 
 @helper
-def list_bounces(
-    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float, bounces: Rows[Bounce]
-) -> int:
-    count = 0
+def list_bounces(bodies: Rows[Body], contacts: SolverContacts, dt: float) -> int:
+    planes, order, count = contacts.planes, contacts.order, 0
     for n in range(len(order)):
-        at = _contact_at(contacts, order, n)
+        at = _contact_at(planes, order, n)
         if at != PADDING:
-            contact = contacts[np.uint64(at)]
-            a, b, bounce = bodies[contact.a], bodies[contact.b], bounces[count]
+            contact = planes[np.uint64(at)]
+            a, b, bounce = bodies[contact.a], bodies[contact.b], contacts.bounces[count]
             if a.restitution + b.restitution > 0:
                 bounce.wide_contact, bounce.lane, bounce.impulse = n // WIDTH, n % WIDTH, 0.0
                 bounce.speed = _bounce_speed(contact, a, b, dt)
@@ -171,21 +186,15 @@ def list_bounces(
 
 
 @inlined
-def store_impulses(
-    wide_contacts: Rows[WideContact],
-    order: Array,
-    substeps: int,
-    solver_bodies: Rows[SolverBody],
-    contacts: Rows[ContactPlane],
-) -> None:
-    """Tell each contact its result. The wide_contacts' gaps are those at the end of the step."""
+def store_impulses(contacts: SolverContacts, sources: Rows[SolverBody], substeps: int) -> None:
+    """Tell each contact its result. The wide contacts' gaps are those at the end of the step."""
+    planes, order = contacts.planes, contacts.order
     for n in range(len(order)):
-        c, lane = wide_contacts[n // WIDTH], n % WIDTH
-        at = _contact_at(contacts, order, n)
+        c, lane, at = contacts.wide[n // WIDTH], n % WIDTH, _contact_at(planes, order, n)
         if at != PADDING:
-            contact, pushed = contacts[np.uint64(at)], c.total_impulse[lane] > 0
+            contact, pushed = planes[np.uint64(at)], c.total_impulse[lane] > 0
             contact.impulse = c.impulse[lane] * substeps
             contact.friction_impulse = c.friction_impulse[lane] * substeps
             contact.pushed, contact.end_gap = pushed, c.gap[lane]
-            solver_bodies[c.a[lane]].pushed |= pushed
-            solver_bodies[c.b[lane]].pushed |= pushed
+            sources[c.a[lane]].pushed |= pushed
+            sources[c.b[lane]].pushed |= pushed

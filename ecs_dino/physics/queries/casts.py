@@ -1,20 +1,38 @@
 """Kernels that ask what is at a place, or along a path."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ecs_dino._tolerances import EXIT_DISTANCE, GRAZE, ROUNDING
-from ecs_dino.geometry.convex import back_off, contact_point, is_overlap
-from ecs_dino.geometry.pieces import Piece, Vertex, box_piece
-from ecs_dino.geometry.unions import closest, first_hit, may_meet, path_meets_box
+from ecs_dino.geometry.convex import Convex, Path, back_off, contact_point, is_overlap
+from ecs_dino.geometry.pieces import Piece, box_piece
+from ecs_dino.geometry.unions import (
+    FirstHit,
+    Nearest,
+    PieceTree,
+    closest,
+    first_hit,
+    may_meet,
+    path_meets_box,
+)
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Record, Rows, Unnamed
 from ecs_dino.physics.bodies.body import NO_ENTITY, Body
-from ecs_dino.physics.collision.space import Space, gap_between, swept_box
+from ecs_dino.physics.collision.space import Space, gap_between, shape_of, swept_box
 from ecs_dino.spatial.box_tree import Node, begin_walk, meets, next_in_box
 
 RAY = box_piece(0, 0, 0, 0)
+
+
+class QueryFilter(NamedTuple):
+    """Which bodies a query sees."""
+
+    trees: int
+    layers: int
+    sensors: bool
+    ignore: int  # An entity, or NO_ENTITY.
 
 
 class HitRow(Record):
@@ -27,56 +45,49 @@ class HitRow(Record):
 
 
 @inlined
-def _passes(body: Body, layers: int, sensors: bool, ignore: int) -> bool:
-    return body.layer & layers != 0 and (sensors or not body.sensor) and body.entity != ignore
+def _passes(body: Body, wanted: QueryFilter) -> bool:
+    is_wanted_kind = body.layer & wanted.layers != 0 and (wanted.sensors or not body.sensor)
+    return is_wanted_kind and body.entity != wanted.ignore
 
 
 @helper
-def _describe(
-    found: HitRow, body: Body, piece: Piece, corners: Rows[Vertex],
-    other: Piece, vertices: Rows[Vertex], x: float, y: float, nx: float, ny: float,
-) -> None:  # fmt: skip
-    px, py = contact_point(piece, corners, other, vertices, x, y, nx, ny)
-    found.entity, found.x, found.y, found.nx, found.ny = (
-        body.entity,
-        body.x + px,
-        body.y + py,
-        nx,
-        ny,
-    )
+def _locate(found: HitRow, body: Body, a: Convex, b: Convex, x: float, y: float) -> None:
+    """Set the point of a hit that has its normal. `a` is at (x, y) from `body`, which has `b`."""
+    px, py = contact_point(a, b, x, y, found.nx, found.ny)
+    found.x, found.y = body.x + px, body.y + py
+
+
+@inlined
+def _describe(found: HitRow, body: Body, nearest: Nearest) -> None:
+    found.entity, found.distance = body.entity, nearest.gap
+    found.nx, found.ny = nearest.nx, nearest.ny
 
 
 @kernel
 def find_near(
-    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex], x: float, y: float,
-    within: float, layers: int, sensors: bool, ignore: int, results: Rows[HitRow],
+    space: Space, query_filter: Unnamed, baked: Unnamed, x: float, y: float, within: float,
+    results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """List the bodies that a shape overlaps, or that are at most `within` px from it."""
-    shape, reach = pieces[0], within + ROUNDING
-    x0, y0, x1, y1 = (
-        x + shape.x0 - reach,
-        y + shape.y0 - reach,
-        x + shape.x1 + reach,
-        y + shape.y1 + reach,
-    )
-    count, depth = 0, begin_walk(space.nodes, space.stack, trees)
+    wanted, (pieces, vertices), reach = QueryFilter(*query_filter), baked, within + ROUNDING
+    shape, box = PieceTree(pieces, vertices, 0), swept_box(pieces[0], x, y, x, y, reach)
+    count, depth = 0, begin_walk(space.nodes, space.stack, wanted.trees)
     while True:
-        row, depth = next_in_box(space.nodes, space.stack, depth, x0, y0, x1, y1)
+        row, depth = next_in_box(space.nodes, space.stack, depth, box)
         if row == NO_ROW:
             return count
         body = space.bodies[row]
-        if not _passes(body, layers, sensors, ignore):
+        if not _passes(body, wanted):
             continue
         dx, dy = x - body.x, y - body.y
-        gap, nx, ny, i, j = closest(
-            pieces, vertices, 0, space.pieces, space.vertices, body.shape, dx, dy, reach
-        )
-        if i != NO_ROW and (within > 0 or is_overlap(pieces[i], space.pieces[j], gap)):
-            found = results[count]
-            _describe(
-                found, body, pieces[i], vertices, space.pieces[j], space.vertices, dx, dy, nx, ny
-            )
-            found.distance = gap
+        nearest = closest(shape, shape_of(space, body), dx, dy, reach)
+        if nearest.piece_a == NO_ROW:
+            continue
+        a = Convex(pieces[nearest.piece_a], vertices)
+        b = Convex(space.pieces[nearest.piece_b], space.vertices)
+        if within > 0 or is_overlap(a.piece, b.piece, nearest.gap):
+            _describe(results[count], body, nearest)
+            _locate(results[count], body, a, b, dx, dy)
             count += 1
 
 
@@ -87,24 +98,28 @@ def measure_pairs(space: Space, rows: Array, results: Rows[HitRow]) -> None:
     for n in range(len(rows)):
         a, b = space.bodies[rows[n, 0]], space.bodies[rows[n, 1]]
         x, y = a.x - b.x, a.y - b.y
-        results[n].distance, nx, ny, i, j = gap_between(space, a, b, x, y, EXIT_DISTANCE)
-        if i != NO_ROW:
-            _describe(results[n], b, pieces[i], vertices, pieces[j], vertices, x, y, nx, ny)
+        nearest = gap_between(space, a, b, x, y, EXIT_DISTANCE)
+        _describe(results[n], b, nearest)
+        if nearest.piece_a != NO_ROW:
+            first = Convex(pieces[nearest.piece_a], vertices)
+            second = Convex(pieces[nearest.piece_b], vertices)
+            _locate(results[n], b, first, second, x, y)
 
 
 @inlined
-def _is_on_path(node: Node, shape: Piece, x: float, y: float, mx: float, my: float) -> bool:
+def _is_on_path(node: Node, shape: Piece, path: Path) -> bool:
+    x, y, mx, my = path
     x0, y0 = node.x0 - (x + shape.x1), node.y0 - (y + shape.y1)
     return path_meets_box(x0, y0, node.x1 - (x + shape.x0), node.y1 - (y + shape.y0), mx, my, GRAZE)
 
 
 @inlined
 def _next_on_path(
-    nodes: Rows[Node], stack: Array, depth: int, shape: Piece,
-    x: float, y: float, mx: float, my: float,
-) -> tuple[int, int]:  # fmt: skip
+    nodes: Rows[Node], stack: Array, depth: int, shape: Piece, path: Path
+) -> tuple[int, int]:
     """As `next_in_box` along a path, nearer boxes first, so that a hit can shorten the path."""
-    x0, y0, x1, y1 = swept_box(shape, x, y, x + mx, y + my, 2 * GRAZE)
+    x, y, mx, my = path
+    box = swept_box(shape, x, y, x + mx, y + my, 2 * GRAZE)
     while depth:
         depth -= 1
         node = nodes[stack[np.uint64(depth)]]
@@ -112,83 +127,76 @@ def _next_on_path(
             left, right = np.uint32(node.left), np.uint32(node.right)
             a, b = nodes[left], nodes[right]
             # The path's bounds are quicker to test, and mostly leave only one way down.
-            to_a, to_b = meets(a, x0, y0, x1, y1), meets(b, x0, y0, x1, y1)
+            to_a, to_b = meets(a, box), meets(b, box)
             if to_a & to_b:
-                to_a = _is_on_path(a, shape, x, y, mx, my)
-                to_b = _is_on_path(b, shape, x, y, mx, my)
+                to_a, to_b = _is_on_path(a, shape, path), _is_on_path(b, shape, path)
                 if to_a & to_b:
                     to_a = (a.x0 + a.x1 - b.x0 - b.x1) * mx + (a.y0 + a.y1 - b.y0 - b.y1) * my <= 0
                     stack[np.uint64(depth)], depth = right if to_a else left, depth + 1
             if not (to_a | to_b):
                 break
             node = nodes[left if to_a else right]
-        if node.left == NO_ROW and _is_on_path(node, shape, x, y, mx, my):
+        if node.left == NO_ROW and _is_on_path(node, shape, path):
             return node.item, depth
     return NO_ROW, 0
 
 
 @inlined
-def _cast_at(
-    space: Space, body: Body, pieces: Rows[Piece], vertices: Rows[Vertex],
-    x: float, y: float, mx: float, my: float, slack: float,
-) -> tuple[float, float, float, int, int]:  # fmt: skip
+def _cast_at(space: Space, body: Body, shape: PieceTree, path: Path, slack: float) -> FirstHit:
     """`first_hit` on one body, at time 0 from inside it."""
-    pool, corners, x, y = space.pieces, space.vertices, x - body.x, y - body.y
+    target, x, y = shape_of(space, body), path.x - body.x, path.y - body.y
     one_way = body.one_way and not body.sensor
-    if may_meet(pieces[0], pool[body.shape], x, y, 0.0, 0.0, 0.0):
-        gap, nx, ny, i, j = closest(pieces, vertices, 0, pool, corners, body.shape, x, y, 0.0)
-        if gap < -ROUNDING and not one_way:
-            return 0.0, nx, ny, i, j
-    return first_hit(pieces, vertices, 0, pool, corners, body.shape, x, y, mx, my, slack, one_way)
+    if may_meet(shape.pieces[0], space.pieces[body.shape], Path(x, y, 0.0, 0.0), 0.0):
+        start = closest(shape, target, x, y, 0.0)
+        if start.gap < -ROUNDING and not one_way:
+            return FirstHit(0.0, start.nx, start.ny, start.piece_a, start.piece_b)
+    return first_hit(shape, target, Path(x, y, path.mx, path.my), slack, one_way)
 
 
 @inlined
 def _cast(
-    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
-    x: float, y: float, mx: float, my: float,
-    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[HitRow], at: int,
+    space: Space, wanted: QueryFilter, shape: PieceTree, path: Path, every: bool,
+    results: Rows[HitRow], at: int,
 ) -> int:  # fmt: skip
     """Write the first hit of a moving shape, or `every` hit, from `at` on. Returns how many."""
-    nodes, stack, shape = space.nodes, space.stack, pieces[0]
-    is_ray = shape.x0 == shape.x1
+    nodes, stack, bounds, (x, y, mx, my) = space.nodes, space.stack, shape.pieces[0], path
+    is_ray = bounds.x0 == bounds.x1
     # A ray must not slip along the seam between two tiles; a shape must slide over it.
     slack = -ROUNDING if is_ray else ROUNDING
-    count, limit, depth = 0, 1.0, begin_walk(nodes, stack, trees)
+    count, limit, depth = 0, 1.0, begin_walk(nodes, stack, wanted.trees)
     while True:
-        row, depth = _next_on_path(nodes, stack, depth, shape, x, y, mx * limit, my * limit)
+        row, depth = _next_on_path(nodes, stack, depth, bounds, Path(x, y, mx * limit, my * limit))
         if row == NO_ROW:
             return count
         body, found = space.bodies[row], results[at + count if every else at]
-        if not _passes(body, layers, sensors, ignore):
+        if not _passes(body, wanted):
             continue
-        time, nx, ny, i, j = _cast_at(space, body, pieces, vertices, x, y, mx, my, slack)
+        hit = _cast_at(space, body, shape, path, slack)
+        time = hit.time
         if time > limit or (time == limit and count and not every and body.entity > found.entity):
             continue
         count, limit = (count + 1, 1.0) if every else (1, time)
-        found.distance = back_off(time, slack, mx, my, nx, ny) if time > 0 else 0.0
-        found.entity, found.nx, found.ny = body.entity, nx, ny
+        found.distance = back_off(time, slack, mx, my, hit.nx, hit.ny) if time > 0 else 0.0
+        found.entity, found.nx, found.ny = body.entity, hit.nx, hit.ny
         found.x, found.y = x + mx * found.distance, y + my * found.distance
         if not is_ray:
-            dx, dy = found.x - body.x, found.y - body.y
-            _describe(
-                found, body, pieces[i], vertices, space.pieces[j], space.vertices, dx, dy, nx, ny
-            )
+            a = Convex(shape.pieces[hit.piece_a], shape.vertices)
+            b = Convex(space.pieces[hit.piece_b], space.vertices)
+            _locate(found, body, a, b, found.x - body.x, found.y - body.y)
 
 
 @kernel
 def cast_many(
-    space: Space, trees: int, pieces: Rows[Piece], vertices: Rows[Vertex],
-    starts: Array, ends: Array,
-    layers: int, sensors: bool, ignore: int, every: bool, results: Rows[HitRow],
+    space: Space, query_filter: Unnamed, baked: Unnamed, starts: Array, ends: Array, every: bool,
+    results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
-    hits = 0
+    wanted, (pieces, vertices), hits = QueryFilter(*query_filter), baked, 0
+    shape = PieceTree(pieces, vertices, 0)
     for n in range(len(starts)):
         x, y, found = starts[n, 0], starts[n, 1], results[n]
         found.entity, found.distance = NO_ENTITY, math.inf
         found.x = found.y = found.nx = found.ny = math.nan
-        mx, my = ends[n, 0] - x, ends[n, 1] - y
-        hits += _cast(
-            space, trees, pieces, vertices, x, y, mx, my, layers, sensors, ignore, every, results, n
-        )
+        path = Path(x, y, ends[n, 0] - x, ends[n, 1] - y)
+        hits += _cast(space, wanted, shape, path, every, results, n)
     return hits

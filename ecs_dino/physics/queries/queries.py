@@ -17,7 +17,7 @@ from ecs_dino.physics.queries.casts import RAY, HitRow, cast_many, find_near, me
 
 _POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
 _FIRST_SEARCH = 32.0  # px
-Filter = tuple[int, bool, int]  # Layers, whether sensors count, and an entity to leave out.
+Filter = tuple[int, int, bool, int]  # The fields of a `QueryFilter`.
 
 
 class Hit(NamedTuple):
@@ -97,17 +97,7 @@ class Queries(Resource):
     ) -> list[Hit]:
         start, end = point("start", start), point("end", end)
         space, path = self._space(), np.array([start, end])
-        count = cast_many(
-            space,
-            EVERYTHING,
-            shape.pieces,
-            shape.vertices,
-            path[:1],
-            path[1:],
-            *wanted,
-            every,
-            self._found,
-        )
+        count = cast_many(space, wanted, tuple(shape), path[:1], path[1:], every, self._found)
         length = math.dist(start, end)
         return [
             Hit(entity, share * length, (x, y), (nx, ny))
@@ -118,9 +108,7 @@ class Queries(Resource):
         if len(starts) != len(ends):
             raise ValueError(f"There are {len(starts)} starts but {len(ends)} ends.")
         found = np.empty(len(starts), HitRow.dtype)
-        cast_many(
-            self._space(), EVERYTHING, RAY.pieces, RAY.vertices, starts, ends, *wanted, False, found
-        )
+        cast_many(self._space(), wanted, tuple(RAY), starts, ends, False, found)
         missed = found["entity"] == NO_ENTITY
         distances = found["distance"] * np.where(missed, 1, np.hypot(*(ends - starts).T))
         points, normals = (np.stack([found[x], found[y]], 1) for x, y in (("x", "y"), ("nx", "ny")))
@@ -141,17 +129,7 @@ class Queries(Resource):
         ]
 
     def _near(self, shape: Baked, xy: Point, within: float, wanted: Filter) -> Array:
-        count = find_near(
-            self._space(),
-            EVERYTHING,
-            shape.pieces,
-            shape.vertices,
-            xy[0],
-            xy[1],
-            within,
-            *wanted,
-            self._found,
-        )
+        count = find_near(self._space(), wanted, tuple(shape), *xy, within, self._found)
         return self._found[:count]
 
     def _space(self) -> Space:
@@ -162,7 +140,9 @@ class Queries(Resource):
 
 def checked_filter(layers: int, sensors: bool, ignore: int | None) -> Filter:
     left_out = NO_ENTITY if ignore is None else integer("ignore", ignore)
-    return layer_bits("layers", layers), bool(sensors), left_out
+    if not 0 <= left_out < 2**63:  # No entity has such an id, and a kernel cannot take it.
+        left_out = NO_ENTITY
+    return EVERYTHING, layer_bits("layers", layers), bool(sensors), left_out
 
 
 def _in_order(found: Array) -> Array:
