@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ecs_dino._tolerances import CONTACT_MARGIN, EXIT_DISTANCE
 from ecs_dino.geometry.convex import Convex, contact_point, separation
 from ecs_dino.jit.compiler import inlined, kernel
@@ -68,7 +70,7 @@ def number_and_warm_start(contacts: Rows[ContactPlane], previous: Rows[ContactPl
 def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Overlap) -> None:
     a, b = space.bodies[contact.a], space.bodies[contact.b]
     pieces, vertices = space.pieces, space.vertices
-    i, j, gap = int(a.shape + contact.piece_a), int(b.shape + contact.piece_b), math.inf
+    i, j = int(np.int64(a.shape + contact.piece_a)), int(np.int64(b.shape + contact.piece_b))
     if contact.role == EVENT_ONLY or not names_pieces(space, contact):
         gap = measure_event_pair(space, contact, x, y, EXIT_DISTANCE)
         i = j = NO_ROW
