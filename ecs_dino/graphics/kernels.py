@@ -37,7 +37,7 @@ _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of
 _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
 
 
-class Drawn(NamedTuple):
+class DrawList(NamedTuple):
     """The components of one kind, and the arrays that they refer to."""
 
     components: Rows[Any]
@@ -58,13 +58,13 @@ def _span(
 def add_images(
     quads: Rows[Quad],
     count: int,
-    drawn: Unnamed,
+    draw_list: Unnamed,
     images: Array,
     transform: ViewTransform,
     rank: int,
 ) -> int:
     """Draw Sprites or Texts. `images`, unless it is empty, replaces their own."""
-    sprites, order, bodies, regions = Drawn(*drawn)
+    sprites, order, bodies, regions = DrawList(*draw_list)
     for n in range(len(order)):
         upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
@@ -123,11 +123,11 @@ def _turn(degrees: float) -> tuple[float, float]:
 
 @kernel
 def add_fills(
-    quads: Rows[Quad], count: int, drawn: Unnamed, collider_shapes: Unnamed, own_shapes: Unnamed,
-    transform: ViewTransform,
+    quads: Rows[Quad], count: int, draw_list: Unnamed,
+    collider_shapes: Unnamed, own_shapes: Unnamed, transform: ViewTransform,
 ) -> int:  # fmt: skip
     """Each pool of shapes is given as its pieces and its vertices."""
-    fills, order, bodies, regions = Drawn(*drawn)
+    fills, order, bodies, regions = DrawList(*draw_list)
     for row in order:
         fill = fills[row]
         body = bodies[fill.body]

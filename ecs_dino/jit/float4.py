@@ -59,10 +59,8 @@ class _Emitter:
         for n, kind in enumerate(signature.args):
             if isinstance(kind, types.Array):
                 array = context.make_array(kind)(context, builder, values[n])
-                self.arguments[n], self.lengths[n] = (
-                    array.data,
-                    builder.extract_value(array.shape, 0),
-                )
+                self.arguments[n] = array.data
+                self.lengths[n] = builder.extract_value(array.shape, 0)
 
     def shuffle(self, a: Any, b: Any, *picks: int) -> Any:
         return self.builder.shuffle_vector(a, b, ir.VectorType(_INDEX, len(picks))(list(picks)))
@@ -75,8 +73,8 @@ class _Emitter:
         first = self.builder.insert_element(_FOUR(ir.Undefined), value, _INDEX(0))
         return self.shuffle(first, first, 0, 0, 0, 0)
 
-    def four_at(self, place: Any) -> Any:
-        return self.builder.bitcast(place, _FOUR.as_pointer())
+    def four_at(self, address: Any) -> Any:
+        return self.builder.bitcast(address, _FOUR.as_pointer())
 
     def call(self, name: str, result: Any, *values: Any) -> Any:
         kind = ir.FunctionType(result, [value.type for value in values])
@@ -87,12 +85,12 @@ class _Emitter:
         """The address of each lane's Vector."""
         builder, (rows, indices, *_) = self.builder, self.arguments
         rows = builder.bitcast(rows, _TWO.as_pointer())
-        places = [builder.load(builder.gep(indices, [_INDEX(lane)])) for lane in range(WIDTH)]
-        places = [builder.zext(place, cgutils.intp_t) for place in places]
+        picked = [builder.load(builder.gep(indices, [_INDEX(lane)])) for lane in range(WIDTH)]
+        picked = [builder.zext(row, cgutils.intp_t) for row in picked]
         if self.context.enable_boundscheck:
-            for place in places:
-                cgutils.do_boundscheck(self.context, builder, place, self.lengths[0])
-        return [builder.gep(rows, [place]) for place in places]
+            for row in picked:
+                cgutils.do_boundscheck(self.context, builder, row, self.lengths[0])
+        return [builder.gep(rows, [row]) for row in picked]
 
     def bits(self, a: Any, relation: str, b: Any) -> Any:
         return self.builder.bitcast(self.builder.fcmp_ordered(relation, a, b), _BITS)
@@ -144,15 +142,15 @@ def _where_positive(e: _Emitter) -> Any:
 
 
 def _gather(e: _Emitter) -> Any:
-    a, b, c, d = (e.builder.load(place, align=8) for place in e.vectors())
+    a, b, c, d = (e.builder.load(address, align=8) for address in e.vectors())
     even, odd = e.shuffle(a, c, 0, 1, 2, 3), e.shuffle(b, d, 0, 1, 2, 3)
     return e.shuffle(even, odd, 0, 4, 2, 6), e.shuffle(even, odd, 1, 5, 3, 7)
 
 
 def _scatter(e: _Emitter) -> None:
     x, y = e.arguments[2:]
-    for lane, place in enumerate(e.vectors()):
-        e.builder.store(e.shuffle(x, y, lane, WIDTH + lane), place, align=8)
+    for lane, address in enumerate(e.vectors()):
+        e.builder.store(e.shuffle(x, y, lane, WIDTH + lane), address, align=8)
 
 
 def _any_positive(e: _Emitter) -> Any:
@@ -174,10 +172,10 @@ def _prefetch(e: _Emitter) -> None:
     row = row if row.type == cgutils.intp_t else builder.zext(row, cgutils.intp_t)
     # Fetching from unmapped memory does no harm, but takes a walk of the page tables.
     row = builder.select(builder.icmp_unsigned("<", row, e.lengths[0]), row, row.type(0))
-    place = builder.bitcast(builder.gep(rows, [row]), cgutils.voidptr_t)
-    place = builder.gep(place, [builder.mul(line, line.type(CACHE_LINE))])
+    address = builder.bitcast(builder.gep(rows, [row]), cgutils.voidptr_t)
+    address = builder.gep(address, [builder.mul(line, line.type(CACHE_LINE))])
     to_read, to_keep, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
-    e.call("llvm.prefetch.p0", ir.VoidType(), place, to_read, to_keep, as_data)
+    e.call("llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, as_data)
 
 
 @_builtin(_FLOAT4, lambda e: e.builder.load(e.four_at(e.arguments[0]), align=8))

@@ -220,7 +220,8 @@ class _Tree(BuiltInIndex):
         return _find_pairs(self._boxes, self._order, self._nodes, self._bounds, pairs)
 
     def _query(self, box: Array) -> Array:
-        return np.asarray(self._order[self._cast(box, np.zeros(self._dimension), 0.0)[0]])
+        found, _ = self._cast(box, np.zeros(self._dimension), 0.0)
+        return np.asarray(self._order[found])
 
     def _cast(self, box: Array, direction: Array, length: float) -> tuple[Array, Array]:
         found, distances = np.empty(len(self._boxes), np.int64), np.empty(len(self._boxes))

@@ -59,7 +59,7 @@ class SolverBodies(NamedTuple):
     """Columns with a row for each body in contact, and after those for each static that is met."""
 
     of_row: Array  # The solver body of each body that can move.
-    sources: Rows[SolverBody]
+    sources: Rows[SolverBody]  # Which body each one is.
     materials: Rows[Material]
     velocities: Rows[Vector]
     earlier: Rows[Vector]  # The velocities of a substep ago.

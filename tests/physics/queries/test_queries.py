@@ -118,3 +118,11 @@ def test_queries_see_bodies_where_they_are_now():
     assert world.query_region((-9, 990), (400, 1100)) == [ball, wall]
     world.despawn(wall)
     assert world.query_region((-9, 990), (400, 1100)) == [ball]
+
+
+@pytest.mark.parametrize("ignore", [-5, 2**63, 2**70])
+def test_ignoring_an_id_that_no_entity_can_have_leaves_nothing_out(ignore):
+    world = World()
+    wall = block(world, 0, 0, 10, 10)
+    assert world.query_point((5, 5), ignore=ignore) == [wall]
+    assert world.query_point((5, 5), ignore=wall) == []
