@@ -176,11 +176,8 @@ def _contacts() -> None:
     with contextlib.closing(World()) as world:
         resources, pair = world.resources, Pair.zeros(1)
         first, second = (world.spawn(*body(0, 0, _SHAPE)) for _ in range(2))
-        pair[0] = (
-            first << 32 | second,
-            0,
-            1,
-        )  # By hand, since the other process has the broad phase.
+        # By hand, since the other process has the broad phase.
+        pair[0] = first << 32 | second, 0, 1
         pairs = Pairs._from_rows(pair, resources[BodyTable])
         resources[Contacts] = resources[ContactFinder].find(pairs)
         resources[Solver].resolve(resources[Contacts], world.dt)
@@ -191,7 +188,7 @@ def _drawing() -> None:
     view, quads = RenderSystem(), QuadList()
     with contextlib.closing(World([view])) as world:
         Painter(quads, world, transform_of(world, view, *view.size, 1)).paint(view)
-    arrange(quads.rows, IMAGE_REGISTRY.places, Run.zeros(0), False)
+    arrange(quads.rows, IMAGE_REGISTRY.regions, Run.zeros(0), False)
 
 
 def _scrolling() -> None:

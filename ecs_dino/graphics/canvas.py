@@ -116,10 +116,8 @@ class Canvas:
             body["x"], body["y"] = x, y
             fill["_color"], fill["hud"] = packed("color", color), self._on_hud
             fill["_outline"] = 0 if filled else self._thickness(1)
-            pools = (*shape._baked, *shape._baked)
-            self._quads.fill(
-                add_fills, fill, _FIRST, body, *pools, IMAGE_REGISTRY.places, self._transform
-            )
+            drawn, pool = (fill, _FIRST, body, IMAGE_REGISTRY.regions), tuple(shape._baked)
+            self._quads.fill(add_fills, drawn, pool, pool, self._transform)
             added = self._quads.rows[first:]
             added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False
 
@@ -168,8 +166,8 @@ class Canvas:
         self, image: Image, x: float, y: float, scale: float, anchor: Point, color: Color
     ) -> None:
         self._images.append(image)
-        place = IMAGE_REGISTRY.places[image._number]
-        size = np.array([place["width"], place["height"]]) * scale
+        region = IMAGE_REGISTRY.regions[image._number]
+        size = np.array([region["width"], region["height"]]) * scale
         corner = np.multiply(point("x and y", (x, y)), self._zoom) + self._zero
         added = self._add(1, color, image._number)
         added["x"], added["y"] = nearest(corner - size * point("anchor", anchor))

@@ -1,12 +1,13 @@
 """Turns sprites and shapes into quads, leaving out those that are off the screen."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, ImageRegion
-from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Piece, Vertex
+from ecs_dino.geometry.convex import Convex
+from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP
 from ecs_dino.graphics.quads import (
     DISC,
     FILLS,
@@ -17,6 +18,7 @@ from ecs_dino.graphics.quads import (
     STRETCHED,
     TRIANGLE,
     Z_LIMIT,
+    Placement,
     Quad,
     Run,
     ViewTransform,
@@ -26,13 +28,22 @@ from ecs_dino.graphics.quads import (
 )
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import Array, Rows, Unnamed
 from ecs_dino.physics.bodies.body import COLLIDER, Body
 
 NOT_UPLOADED, NOT_SORTED = -1, -2
 _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.
 
 _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
+
+
+class DrawList(NamedTuple):
+    """The components of one kind, and the arrays that they refer to."""
+
+    components: Rows[Any]
+    order: Array  # The rows to draw.
+    bodies: Rows[Body]
+    regions: Rows[ImageRegion]
 
 
 @inlined
@@ -44,36 +55,42 @@ def _span(
 
 
 @kernel
-def add_pictures(
-    quads: Rows[Quad], count: int, pictures: Rows[Any], order: Array, images: Array,
-    bodies: Rows[Body], places: Rows[ImageRegion], transform: ViewTransform, rank: int,
-) -> int:  # fmt: skip
-    """`images`, unless it is empty, replaces those of the pictures."""
+def add_images(
+    quads: Rows[Quad],
+    count: int,
+    draw_list: Unnamed,
+    images: Array,
+    transform: ViewTransform,
+    rank: int,
+) -> int:
+    """Draw Sprites or Texts. `images`, unless it is empty, replaces their own."""
+    sprites, order, bodies, regions = DrawList(*draw_list)
     for n in range(len(order)):
-        upcoming = pictures[np.uint64(order[ahead(n, len(order))])]
+        upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
         prefetch(bodies, upcoming.body, 2)
         prefetch(quads, count + AHEAD, 0)
         row = np.uint64(order[n])
-        picture = pictures[row]
-        image = images[row] if len(images) else picture._image
-        if not picture.visible or image == NO_IMAGE:
+        sprite = sprites[row]
+        image = images[row] if len(images) else sprite._image
+        if not sprite.visible or image == NO_IMAGE:
             continue
-        x, y, _, _, zoom = _locate(transform, picture, bodies[picture.body])
-        width = places[image].width * picture._scale_x * zoom
-        height = places[image].height * picture._scale_y * zoom
-        x, y = x + picture._offset_x * zoom, y + picture._offset_y * zoom
+        at = _locate(transform, sprite, bodies[sprite.body])
+        x, y, zoom = at.x, at.y, at.zoom
+        width = regions[image].width * sprite._scale_x * zoom
+        height = regions[image].height * sprite._scale_y * zoom
+        x, y = x + sprite._offset_x * zoom, y + sprite._offset_y * zoom
         across_x, across_y, up_x, up_y = width, 0.0, 0.0, height
-        if picture.rotation == 0:
-            x = _nearest(x - picture._anchor_x * width)
-            y = _nearest(y - picture._anchor_y * height)
+        if sprite.rotation == 0:
+            x = _nearest(x - sprite._anchor_x * width)
+            y = _nearest(y - sprite._anchor_y * height)
             # At a fractional zoom, rounding up leaves no crack between sprites laid edge to edge.
             across_x, up_y = _whole(width), _whole(height)
         else:
-            cos, sin = _turn(picture.rotation)
+            cos, sin = _turn(sprite.rotation)
             across_x, across_y, up_x, up_y = width * cos, width * sin, -height * sin, height * cos
-            x -= picture._anchor_x * across_x + picture._anchor_y * up_x
-            y -= picture._anchor_x * across_y + picture._anchor_y * up_y
+            x -= sprite._anchor_x * across_x + sprite._anchor_y * up_x
+            y -= sprite._anchor_x * across_y + sprite._anchor_y * up_y
         if not (
             abs(2 * x + across_x + up_x - transform.width)
             < transform.width + abs(across_x) + abs(up_x)
@@ -81,14 +98,14 @@ def add_pictures(
             < transform.height + abs(across_y) + abs(up_y)
         ):
             continue
-        if picture.flip_x:
+        if sprite.flip_x:
             x, y, across_x, across_y = x + across_x, y + across_y, -across_x, -across_y
-        if picture.flip_y:
+        if sprite.flip_y:
             x, y, up_x, up_y = x + up_x, y + up_y, -up_x, -up_y
         quad = quads[min(count, len(quads) - 1)]
         _span(quad, x, y, across_x, across_y, up_x, up_y)
-        quad.color, quad.z = _style(picture)
-        quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not picture.hud
+        quad.color, quad.z = _style(sprite)
+        quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not sprite.hud
         quad.image, quad.rank = image, rank
         count += 1
     return count
@@ -106,19 +123,21 @@ def _turn(degrees: float) -> tuple[float, float]:
 
 @kernel
 def add_fills(
-    quads: Rows[Quad], count: int, fills: Rows[Any], order: Array, bodies: Rows[Body],
-    collider_pieces: Rows[Piece], collider_vertices: Rows[Vertex], own_pieces: Rows[Piece],
-    own_vertices: Rows[Vertex], places: Rows[ImageRegion], transform: ViewTransform,
+    quads: Rows[Quad], count: int, draw_list: Unnamed,
+    collider_shapes: Unnamed, own_shapes: Unnamed, transform: ViewTransform,
 ) -> int:  # fmt: skip
+    """Each pool of shapes is given as its pieces and its vertices."""
+    fills, order, bodies, regions = DrawList(*draw_list)
     for row in order:
         fill = fills[row]
         body = bodies[fill.body]
-        pieces, vertices, at = own_pieces, own_vertices, int(fill._root)
+        (pieces, vertices), at = own_shapes, int(fill._root)
         if at < 0:
-            pieces, vertices, at = collider_pieces, collider_vertices, int(body.shape)
+            (pieces, vertices), at = collider_shapes, int(body.shape)
         if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
             continue
-        x, y, zero_x, zero_y, zoom = _locate(transform, fill, body)
+        placement = _locate(transform, fill, body)
+        x, y, zero_x, zero_y, zoom = placement
         first, end = count, at + pieces[at].size
         while at < end:
             piece = pieces[at]
@@ -129,16 +148,16 @@ def add_fills(
                 and y + piece.y0 * zoom < transform.height
             )
             if on_screen and piece.kind != GROUP:
-                count = _add_piece(
-                    quads, count, piece, vertices, x, y, zoom, fill._outline, transform
-                )
+                convex = Convex(piece, vertices)
+                count = _add_piece(quads, count, convex, placement, fill._outline, transform)
             at += 1 if on_screen else piece.size
         for added in range(first, min(count, len(quads))):
             quad = quads[added]
             quad.color, quad.z = _style(fill)
             quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
             if fill._image != NO_IMAGE:
-                width, height = places[fill._image].width * zoom, places[fill._image].height * zoom
+                region = regions[fill._image]
+                width, height = region.width * zoom, region.height * zoom
                 quad.tile_x, quad.tile_y = zero_x % width, zero_y % height
                 quad.tile_w, quad.tile_h, quad.paint = width, height, REPEATED
     return count
@@ -146,10 +165,10 @@ def add_fills(
 
 @helper
 def _add_piece(
-    quads: Rows[Quad], count: int, piece: Piece, vertices: Rows[Vertex], x: float, y: float,
-    zoom: float, outline: float, transform: ViewTransform,
+    quads: Rows[Quad], count: int, convex: Convex, at: Placement, outline: float,
+    transform: ViewTransform,
 ) -> int:  # fmt: skip
-    last = len(quads) - 1
+    (piece, vertices), x, y, zoom, last = convex, at.x, at.y, at.zoom, len(quads) - 1
     quad, start = quads[min(count, last)], vertices[piece.first]
     if piece.kind == CIRCLE:
         reach = piece.radius * zoom + 1  # The spare pixel is for the soft edge.
@@ -159,14 +178,10 @@ def _add_piece(
         return count + 1
     if piece.kind == BOX and not outline:
         left, bottom = max(x + piece.x0 * zoom, 0.0), max(y + piece.y0 * zoom, 0.0)
-        right, top = (
-            min(x + piece.x1 * zoom, transform.width),
-            min(y + piece.y1 * zoom, transform.height),
-        )
+        right = np.ceil(min(x + piece.x1 * zoom, transform.width) - 1e-6)
+        top = np.ceil(min(y + piece.y1 * zoom, transform.height) - 1e-6)
         left, bottom = _nearest(left), _nearest(bottom)
-        _span(
-            quad, left, bottom, np.ceil(right - 1e-6) - left, 0.0, 0.0, np.ceil(top - 1e-6) - bottom
-        )
+        _span(quad, left, bottom, right - left, 0.0, 0.0, top - bottom)
         quad.form = PARALLELOGRAM
         return count + 1
     for corner in range(0 if outline else 1, piece.corners - (0 if outline else 1)):
@@ -192,7 +207,7 @@ def _is_aligned(quad: Quad) -> bool:
 
 
 @kernel
-def arrange(quads: Rows[Quad], places: Rows[ImageRegion], runs: Rows[Run], is_sorted: bool) -> int:
+def arrange(quads: Rows[Quad], regions: Rows[ImageRegion], runs: Rows[Run], is_sorted: bool) -> int:
     """Give quads their texels, and split them into runs that each take one draw call.
 
     Returns how many runs there are, or NOT_UPLOADED, or else NOT_SORTED.
@@ -202,11 +217,11 @@ def arrange(quads: Rows[Quad], places: Rows[ImageRegion], runs: Rows[Run], is_so
     for row in range(len(quads)):
         quad, page = quads[row], NO_PAGE
         if quad.image != NO_IMAGE:
-            place = places[quad.image]
-            page = place.page
+            region = regions[quad.image]
+            page = region.page
             if page == NO_PAGE:
                 return NOT_UPLOADED
-            quad.u, quad.v, quad.w, quad.h = place.u, place.v, place.w, place.h
+            quad.u, quad.v, quad.w, quad.h = region.u, region.v, region.w, region.h
         quad.page = page if quad.rank & 1 else NO_PAGE
         next_key = quad.rank * 2**32 + quad.page
         in_order &= quad.z > z or (quad.z == z and next_key >= key)

@@ -14,6 +14,7 @@ from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.broad import STATIC_REACH, Pair, comes_first, entities_of, key_of
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import STATICS, Space, layers_agree, start_of, swept_box
+from ecs_dino.spatial.box_tree import grown
 from ecs_dino.spatial.index import refuse_too_many_pairs
 
 
@@ -69,9 +70,8 @@ class Pairs(StageData):
         pairs = Pair.zeros(len(self))
         if not len(pairs):
             return pairs
-        count, broken = pack_pairs(
-            colliders.settled_space(STATICS), table.rows_of(self.entities), pairs
-        )
+        space = colliders.settled_space(STATICS)
+        count, broken = pack_pairs(space, table.rows_of(self.entities), pairs)
         if broken:
             table.check_finite(int(pairs["a"][count]))
         pairs = pairs[np.unique(pairs["key"][:count], return_index=True)[1]]
@@ -84,8 +84,8 @@ def read_only(array: Array) -> Array:
     return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
 
 
-def checked_entities(owner: str, entities: ArrayLike) -> Array:
-    wanted = f"{owner}.entities must be (m, 2) entity ids, as in [(ball, floor)]"
+def checked_entities(class_name: str, entities: ArrayLike) -> Array:
+    wanted = f"{class_name}.entities must be (m, 2) entity ids, as in [(ball, floor)]"
     try:
         array = np.asarray(entities)
     except ValueError:
@@ -109,12 +109,11 @@ def can_pair(a: Body, b: Body) -> bool:
 def _paths_meet(space: Space, a: Body, b: Body) -> bool:
     """The broad phase's own test, so that spare pairs change no result."""
     (ax, ay), (bx, by), margin = start_of(a), start_of(b), CONTACT_MARGIN / 2
-    x0, y0, x1, y1 = swept_box(space.pieces[a.shape], ax, ay, a.x, a.y, margin)
+    box = swept_box(space.pieces[a.shape], ax, ay, a.x, a.y, margin)
     if b.kind == STATIC:
-        reach, margin = STATIC_REACH, 0.0
-        x0, y0, x1, y1 = x0 - reach, y0 - reach, x1 + reach, y1 + reach
-    left, bottom, right, top = swept_box(space.pieces[b.shape], bx, by, b.x, b.y, margin)
-    return left <= x1 and x0 <= right and bottom <= y1 and y0 <= top
+        box, margin = grown(box, STATIC_REACH), 0.0
+    other = swept_box(space.pieces[b.shape], bx, by, b.x, b.y, margin)
+    return other.x0 <= box.x1 and box.x0 <= other.x1 and other.y0 <= box.y1 and box.y0 <= other.y1
 
 
 @kernel
@@ -123,9 +122,8 @@ def pack_pairs(space: Space, rows: Array, pairs: Rows[Pair]) -> tuple[int, bool]
     bodies, count = space.bodies, 0
     for n in range(len(rows)):
         first, second, pair = rows[n, 0], rows[n, 1], pairs[count]
-        if not (
-            can_pair(bodies[first], bodies[second]) and layers_agree(bodies[first], bodies[second])
-        ):
+        a, b = bodies[first], bodies[second]
+        if not (can_pair(a, b) and layers_agree(a, b)):
             continue
         for row in (first, second):
             body = bodies[row]
@@ -134,7 +132,7 @@ def pack_pairs(space: Space, rows: Array, pairs: Rows[Pair]) -> tuple[int, bool]
             if not is_finite(body):
                 pair.a = row
                 return count, True
-        if comes_first(bodies[second], bodies[first]):
+        if comes_first(b, a):
             first, second = second, first
         pair.key, pair.a, pair.b = key_of(bodies[first], bodies[second]), first, second
         count += _paths_meet(space, bodies[first], bodies[second])

@@ -1,6 +1,7 @@
 """The solver's compact copies of the bodies and the contacts, and the way there and back."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from ecs_dino.jit.records import Array, Record, Rows, UInt32
 from ecs_dino.physics.bodies.body import DYNAMIC, Body, prefetch_body
 from ecs_dino.physics.collision.narrow import ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import motion_of
-from ecs_dino.physics.dynamics.coloring import NO_CONTACT
+from ecs_dino.physics.dynamics.coloring import PADDING
 
-_NOBODY = 0  # The mover of the lanes that pad a wave.
+_PADDING_BODY = 0  # The solver body of the lanes that hold no contact.
 _NO_BOUNCE = -math.inf
 
 
@@ -31,9 +32,9 @@ class Material(Record):
 
 
 class WideContact(Record):
-    """Four contacts of one wave."""
+    """Four contacts of one colour."""
 
-    a: Indices  # Movers.
+    a: Indices  # Solver bodies.
     b: Indices
     nx: Floats
     ny: Floats
@@ -48,10 +49,34 @@ class WideContact(Record):
 
 
 class Bounce(Record):
-    bundle: UInt32
+    wide_contact: UInt32
     lane: UInt32
     speed: float  # To part at.
     impulse: float  # So far in this step.
+
+
+class SolverBodies(NamedTuple):
+    """Columns with a row for each body in contact, and after those for each static that is met."""
+
+    of_row: Array  # The solver body of each body that can move.
+    sources: Rows[SolverBody]  # Which body each one is.
+    materials: Rows[Material]
+    velocities: Rows[Vector]
+    earlier: Rows[Vector]  # The velocities of a substep ago.
+    moves: Rows[Vector]
+
+
+class SolverContacts(NamedTuple):
+    planes: Rows[ContactPlane]
+    order: Array  # The plane in each lane of `wide`, or PADDING.
+    wide: Rows[WideContact]
+    bounces: Rows[Bounce]
+
+
+class Prepared(NamedTuple):
+    body_count: int  # Without the statics.
+    substeps: int
+    is_bouncy: bool
 
 
 @inlined
@@ -70,27 +95,21 @@ def _prepare_body(
 
 
 @inlined
-def prepare_bodies(
-    bodies: Rows[Body], dt: float, solver_body_of: Array, movers: Rows[SolverBody],
-    materials: Rows[Material],
-    velocities: Rows[Vector], earlier: Rows[Vector],
-) -> tuple[int, int, bool]:  # fmt: skip
-    """Make a mover of each body that `mover_of` marks.
-
-    Returns the numbers of movers and of substeps, and whether any is bouncy.
-    """
-    count, loaded, bouncy = _NOBODY + 1, False, False
-    for row in range(len(solver_body_of) - 1):
-        movers[np.uint64(count)].row = row
-        solver_body_of[row], count = count, count + (solver_body_of[row] > 0)
-    materials[_NOBODY].inverse_mass = 1.0  # So that the padding has a finite mass.
-    for m in range(_NOBODY + 1, count):
-        prefetch_body(bodies, movers[ahead(m, count)].row, 2)
-        body, movers[m].pushed, movers[m].at_wall = bodies[movers[m].row], False, False
-        loaded |= _prepare_body(body, dt, materials[m], velocities[m], earlier[m])
+def prepare_bodies(bodies: Rows[Body], solver: SolverBodies, dt: float) -> Prepared:
+    """Make a solver body of each body that is above 0 in `of_row`, and note its number there."""
+    of_row, sources, materials = solver.of_row, solver.sources, solver.materials
+    count, loaded, bouncy = _PADDING_BODY + 1, False, False
+    for row in range(len(of_row) - 1):
+        sources[np.uint64(count)].row = row
+        of_row[row], count = count, count + (of_row[row] > 0)
+    materials[_PADDING_BODY].inverse_mass = 1.0  # So that the padding has a finite mass.
+    for m in range(_PADDING_BODY + 1, count):
+        prefetch_body(bodies, sources[ahead(m, count)].row, 2)
+        body, sources[m].pushed, sources[m].at_wall = bodies[sources[m].row], False, False
+        loaded |= _prepare_body(body, dt, materials[m], solver.velocities[m], solver.earlier[m])
         bouncy |= body.restitution > 0
     # With no load there is no stack to hold up, and one substep does.
-    return count, SUBSTEPS if loaded else 1, bouncy
+    return Prepared(count, SUBSTEPS if loaded else 1, bouncy)
 
 
 @helper
@@ -111,76 +130,71 @@ def _bounce_speed(contact: ContactPlane, a: Body, b: Body, dt: float) -> float:
 
 
 @inlined
-def _contact_at(contacts: Rows[ContactPlane], order: Array, place: int) -> int:
-    prefetch_contact(contacts, order[ahead(place, len(order))])
-    return int(order[np.uint64(place)])
+def _contact_at(contacts: Rows[ContactPlane], order: Array, n: int) -> int:
+    prefetch_contact(contacts, order[ahead(n, len(order))])
+    return int(order[np.uint64(n)])
 
 
 @inlined
 def prepare_contacts(
-    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, solver_body_of: Array,
-    movers: Rows[SolverBody], count: int, materials: Rows[Material], bundles: Rows[WideContact],
-) -> tuple[int, bool]:  # fmt: skip
-    """Each contact with a static adds a mover to the `count` so far, to stand for that static.
+    bodies: Rows[Body], solver: SolverBodies, contacts: SolverContacts, count: int
+) -> bool:
+    """Each contact with a static adds a solver body after the first `count`, to stand for it.
 
-    Returns the new count, and whether any of those statics is bouncy.
+    Returns whether any of those statics is bouncy.
     """
-    bouncy = False
-    for place in range(len(order)):
-        c, lane = bundles[place // WIDTH], place % WIDTH
-        at = _contact_at(contacts, order, place)
-        if at == NO_CONTACT:
-            c.a[lane] = c.b[lane] = _NOBODY
+    planes, order, of_row = contacts.planes, contacts.order, solver.of_row
+    end, bouncy = count, False
+    for n in range(len(order)):
+        c, lane, at = contacts.wide[n // WIDTH], n % WIDTH, _contact_at(planes, order, n)
+        if at == PADDING:
+            c.a[lane] = c.b[lane] = _PADDING_BODY
             c.nx[lane] = c.ny[lane] = c.gap[lane] = c.impulse[lane] = c.friction_impulse[lane] = 0.0
             continue
-        contact = contacts[np.uint64(at)]
+        contact = planes[np.uint64(at)]
         c.nx[lane], c.ny[lane], c.gap[lane] = contact.nx, contact.ny, contact.gap
         c.impulse[lane], c.friction_impulse[lane] = contact.impulse, contact.friction_impulse
-        c.a[lane] = solver_body_of[contact.a]
+        c.a[lane] = of_row[contact.a]
         if contact.at_wall:
-            movers[c.a[lane]].at_wall = True
-        if contact.b < len(solver_body_of) - 1:
-            c.b[lane] = solver_body_of[contact.b]
+            solver.sources[c.a[lane]].at_wall = True
+        if contact.b < len(of_row) - 1:
+            c.b[lane] = of_row[contact.b]
         else:
-            wall, c.b[lane] = bodies[contact.b], count
-            materials[count].inverse_mass, materials[count].friction = 0.0, wall.friction
-            count, bouncy = count + 1, bouncy | (wall.restitution > 0)
-    return count, bouncy
+            wall, material, c.b[lane] = bodies[contact.b], solver.materials[end], end
+            material.inverse_mass, material.friction = 0.0, wall.friction
+            end, bouncy = end + 1, bouncy | (wall.restitution > 0)
+    for m in range(end):
+        solver.moves[m].x = solver.moves[m].y = 0.0
+    for m in range(count, end):
+        solver.velocities[m].x = solver.velocities[m].y = 0.0
+    return bouncy
 
 
 @helper
-def list_bounces(
-    bodies: Rows[Body], contacts: Rows[ContactPlane], order: Array, dt: float, bounces: Rows[Bounce]
-) -> int:
-    count = 0
-    for place in range(len(order)):
-        at = _contact_at(contacts, order, place)
-        if at != NO_CONTACT:
-            contact = contacts[np.uint64(at)]
-            a, b, bounce = bodies[contact.a], bodies[contact.b], bounces[count]
+def list_bounces(bodies: Rows[Body], contacts: SolverContacts, dt: float) -> int:
+    planes, order, count = contacts.planes, contacts.order, 0
+    for n in range(len(order)):
+        at = _contact_at(planes, order, n)
+        if at != PADDING:
+            contact = planes[np.uint64(at)]
+            a, b, bounce = bodies[contact.a], bodies[contact.b], contacts.bounces[count]
             if a.restitution + b.restitution > 0:
-                bounce.bundle, bounce.lane, bounce.impulse = place // WIDTH, place % WIDTH, 0.0
+                bounce.wide_contact, bounce.lane, bounce.impulse = n // WIDTH, n % WIDTH, 0.0
                 bounce.speed = _bounce_speed(contact, a, b, dt)
                 count += bounce.speed != _NO_BOUNCE
     return count
 
 
 @inlined
-def store_impulses(
-    bundles: Rows[WideContact],
-    order: Array,
-    substeps: int,
-    movers: Rows[SolverBody],
-    contacts: Rows[ContactPlane],
-) -> None:
-    """Tell each contact its result. The bundles' gaps are those at the end of the step."""
-    for place in range(len(order)):
-        c, lane = bundles[place // WIDTH], place % WIDTH
-        at = _contact_at(contacts, order, place)
-        if at != NO_CONTACT:
-            contact, pushed = contacts[np.uint64(at)], c.total_impulse[lane] > 0
+def store_impulses(contacts: SolverContacts, sources: Rows[SolverBody], substeps: int) -> None:
+    """Tell each contact its result. The wide contacts' gaps are those at the end of the step."""
+    planes, order = contacts.planes, contacts.order
+    for n in range(len(order)):
+        c, lane, at = contacts.wide[n // WIDTH], n % WIDTH, _contact_at(planes, order, n)
+        if at != PADDING:
+            contact, pushed = planes[np.uint64(at)], c.total_impulse[lane] > 0
             contact.impulse = c.impulse[lane] * substeps
             contact.friction_impulse = c.friction_impulse[lane] * substeps
             contact.pushed, contact.end_gap = pushed, c.gap[lane]
-            movers[c.a[lane]].pushed |= pushed
-            movers[c.b[lane]].pushed |= pushed
+            sources[c.a[lane]].pushed |= pushed
+            sources[c.b[lane]].pushed |= pushed
