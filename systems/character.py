@@ -39,7 +39,7 @@ class CharacterSystem(System):
         colliders.bodies.note_moves(kinds_changed=True)
         if count:
             *_, events = self._buffers
-            world.emit(CharacterBatch(events[:count].copy()))
+            world.emit(CharacterBatch(events[:count]))
         if broken != NO_ENTITY:
             raise self._error_for(broken)
 

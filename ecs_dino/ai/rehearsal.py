@@ -74,10 +74,11 @@ def _is_hit(space: Space, body: Body, dangers: Array, count: int, elapsed: float
 
 @kernel
 def rehearse(
-    space: Space, players: Unnamed, plans: Array, settings: Rows[Setting], buffers: Unnamed,
+    arrays: Unnamed, players: Unnamed, plans: Array, settings: Rows[Setting], buffers: Unnamed,
     dangers: Array, endings: Rows[Ending],
 ) -> None:  # fmt: skip
     """Play plan n on player n."""
+    space = Space(*arrays)
     (characters, bodies, intents), scratch = Players(*players), Scratch(*buffers)
     setting, intent, dt = settings[0], intents[0], settings[0].dt
     for n in range(len(characters)):

@@ -68,9 +68,10 @@ def _look(
 
 @kernel
 def look_ahead(
-    space: Space, rows: Array, field_of_view: Unnamed, count: int, seen: Rows[Sighting]
+    arrays: Unnamed, rows: Array, field_of_view: Unnamed, count: int, seen: Rows[Sighting]
 ) -> None:
     """Fill up to `count` rows of `seen` for each of the bodies."""
+    space = Space(*arrays)
     field = FieldOfView(*field_of_view)
     for n in range(len(rows)):
         _look(space, space.bodies[rows[n]], field, seen, n * count, (n + 1) * count)
@@ -98,9 +99,10 @@ def _faces_obstacle(space: Space, trees: int, body: Body, me: Character, ai: Jum
 
 @kernel
 def press_jumps(
-    space: Space, trees: int, joined: Array,
+    arrays: Unnamed, trees: int, joined: Array,
     ais: Rows[JumpAI], characters: Rows[Character], intents: Rows[Intent],
 ) -> None:  # fmt: skip
+    space = Space(*arrays)
     for n in range(len(joined)):
         ai, me, intent = ais[joined[n, 0]], characters[joined[n, 1]], intents[joined[n, 2]]
         body = space.bodies[ai.body]

@@ -253,10 +253,11 @@ def step_character(
 
 @kernel
 def move_characters(
-    space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
+    arrays: Unnamed, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
     buffers: Unnamed,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the number of events, and the entity of one that could not move, or NO_ENTITY."""
+    space = Space(*arrays)
     scratch, count, broken = Scratch(*buffers), 0, NO_ENTITY
     for n in range(len(joined)):
         c, intent = characters[joined[n, 0]], intents[joined[n, 1]]

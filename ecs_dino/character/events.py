@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ecs_dino.ecs.events import Batch, from_columns
 from ecs_dino.ecs.handlers import PairEvent
 from ecs_dino.jit.records import Array, Record
@@ -38,11 +40,10 @@ class CharacterBatch(Batch):
     kinds = (CharacterEvent, *CHARACTER_KINDS)
 
     def __init__(self, rows: Array) -> None:
-        self._rows = rows
+        self._bytes = rows.tobytes()
 
     def events(self) -> list[CharacterEvent]:
-        numbers, entities, others = (
-            self._rows[name].tolist() for name in ("kind", "entity", "other")
-        )
+        rows = np.frombuffer(self._bytes, EventRow.dtype)
+        numbers, entities, others = (rows[name].tolist() for name in ("kind", "entity", "other"))
         kinds = [CHARACTER_KINDS[number] for number in numbers]
         return from_columns(CharacterEvent, kinds, entities, [other or None for other in others])

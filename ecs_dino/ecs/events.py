@@ -62,17 +62,17 @@ class EventLog(Resource):
     """
 
     def __init__(self) -> None:
-        self._entries: list[Any] = []
+        self.entries: list[Any] = []
         self.end = self.unheard = 0
         self.window = 0, 0
 
     def emit(self, entry: Any) -> None:
-        self._entries.append(entry)
+        self.entries.append(entry)
         self.end += 1
 
     def between(self, start: int, end: int) -> list[Any]:
-        first = self.end - len(self._entries)
-        return self._entries[max(start - first, 0) : max(end - first, 0)]
+        first = self.end - len(self.entries)
+        return self.entries[max(start - first, 0) : max(end - first, 0)]
 
     def read(self, kind: Kind) -> list[Any]:
         found = []
@@ -90,13 +90,13 @@ class EventLog(Resource):
         return self.between(start, self.end)
 
     def forget_before(self, number: int) -> None:
-        self._entries = self.between(min(number, self.unheard), self.end)
+        self.entries = self.between(min(number, self.unheard), self.end)
 
     def save(self) -> tuple[Any, ...]:
-        return self._entries, self.end, self.unheard, self.window
+        return self.entries, self.end, self.unheard, self.window
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        self._entries, self.end, self.unheard, self.window = saved
+        self.entries, self.end, self.unheard, self.window = saved
 
     def digest(self) -> Iterator[tuple[str, Any]]:
         if waiting := self.between(self.unheard, self.end):

@@ -58,8 +58,9 @@ class Handlers(Resource):
         self._last_called = 0  # The number of the subscription, for the first in the queue.
         self._began_as: dict[tuple[int, int | None], _Types] = {}  # By its end, one may be gone.
 
-    def __bool__(self) -> bool:
-        return bool(self._filed)
+    @property
+    def are_listening(self) -> bool:
+        return bool(self._filed or self._queue)
 
     def add(self, kind: Kind, handler: Handler, between: Any) -> None:
         kind = checked_kind(kind)

@@ -56,6 +56,9 @@ class Resources(MutableMapping[type, Any]):
         return found
 
     def __setitem__(self, kind: type[_T], resource: _T) -> None:
+        if type(resource) is kind and kind in self._empty:  # As on every step.
+            self._all[kind] = resource
+            return
         self._require_replaceable(kind)
         if not isinstance(resource, kind):
             name = kind.__name__

@@ -66,7 +66,7 @@ class Schedule(Resource):
         self._systems, self._has_read = systems, {}
 
     def run(self, stages: list[Stage], dt: float, step: int, timings: Timings) -> None:
-        log, tables = self._log, self._tables
+        log, tables, changed = self._log, self._tables, self._tables.changed
         for stage in stages:
             began = 0.0 if timings is None else time.perf_counter()
             log.window, stage.has_read = (stage.has_read, log.end), log.end
@@ -75,7 +75,8 @@ class Schedule(Resource):
                     stage.system.process(dt)
                 else:
                     stage.system.process()
-                tables.catch_up()
+                if changed:
+                    tables.catch_up()
             except Exception as error:
                 error.add_note(f"In {type(stage.system).__name__}, at step {step}.")
                 raise

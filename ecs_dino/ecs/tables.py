@@ -35,7 +35,7 @@ class Tables(Resource):
     def __init__(self, database: Database) -> None:
         self.held: dict[int, Held] = {}
         self.shared: list[SharedRows] = []
-        self._database, self._changed = database, database.changed
+        self._database, self.changed = database, database.changed
         self._tables: dict[Layout, ComponentTable] = {}
         self._joins: dict[tuple[type, ...], tuple[list[int], Array]] = {}
 
@@ -143,7 +143,7 @@ class Tables(Resource):
 
     def catch_up(self) -> None:
         """Follow whatever plain esper calls have changed."""
-        if not self._changed:
+        if not self.changed:
             return
         changed, present = self._database.take_changed(), self._database.entities
         # Release everything first: a component may have moved from one entity to another.

@@ -16,6 +16,7 @@ from ecs_dino.ecs.resources import Resources
 from ecs_dino.ecs.schedule import Schedule, Timings
 from ecs_dino.ecs.system import System, check_systems
 
+_SPARE_EVENTS = 16  # Entries that the log may hold before old ones are looked for.
 _Event = TypeVar("_Event")
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
 
@@ -76,7 +77,7 @@ class Core(Entities):
             if self._is_stepping:
                 raise RuntimeError("world.step() was called from inside a step of the same world.")
             first = log.window[1]
-            if log.end:
+            if len(log.entries) > _SPARE_EVENTS:
                 log.forget_before(min(first, self._schedule.oldest_unread()))
             outer, System._running, self._is_stepping = System._running, self, True
             try:
@@ -93,13 +94,17 @@ class Core(Entities):
         timings: Timings = None if self.timings is None else {}
         self._begin_step()
         schedule.run(schedule.listed, self._dt, self.steps + 1, timings)
-        self._delete_doomed()
+        if self._database.doomed:
+            self._delete_doomed()
         if schedule.added:
             schedule.run(schedule.added, self._dt, self.steps + 1, timings)
         for end_step in self._resources._end_hooks:
             end_step()
         self.steps += 1
-        self._call_handlers(timings)
+        if self._handlers.are_listening or timings is not None:
+            self._call_handlers(timings)
+        else:
+            self._log.unheard = self._log.end
         if timings is not None and self.timings is not None:
             self.timings.update(timings)
 
@@ -112,7 +117,7 @@ class Core(Entities):
     def _call_handlers(self, timings: Timings) -> None:
         began, log = time.perf_counter(), self._log
         log.window = log.unheard, log.end
-        is_timed = timings is not None and self._handlers
+        is_timed = timings is not None and self._handlers.are_listening
         self._handlers.dispatch()
         if timings is not None and (is_timed or "handlers" in (self.timings or ())):
             timings["handlers"] = time.perf_counter() - began

@@ -104,7 +104,7 @@ def test_the_log_does_not_grow_for_ever():
     world = World([Scorer()])
     for _ in range(100):
         world.step()
-    assert len(world._log.save()[0]) <= 3
+    assert len(world._log.entries) < 20
 
 
 def test_built_in_events_also_go_by_class():

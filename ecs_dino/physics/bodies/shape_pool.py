@@ -14,6 +14,7 @@ class ShapePool:
 
     def __init__(self) -> None:
         self.pieces, self.vertices = Piece.zeros(16), Vertex.zeros(64)
+        self.version = 0  # Goes up whenever the arrays may have moved.
         self._clear()
 
     def _clear(self) -> None:
@@ -34,6 +35,7 @@ class ShapePool:
             root, first = self._piece_count, self._vertex_count
             self._piece_count += len(pieces)
             self._vertex_count += len(vertices)
+            self.version += 1
             self.pieces = with_room(self.pieces, self._piece_count)
             self.vertices = with_room(self.vertices, self._vertex_count)
             self.pieces[root : self._piece_count] = pieces

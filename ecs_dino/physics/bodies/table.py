@@ -61,6 +61,7 @@ class BodyTable(Table, Resource):
     Attributes:
         slot_of: Each entity's slot.
         moving: How many rows, from the first, are not static.
+        positions: Each row's x and y as one complex number, which numpy copies quickly.
         has_platforms: False only if no solid collider is moved by the game.
         is_integrated: `applied_ax` and `applied_ay` hold this step's accelerations.
     """
@@ -76,11 +77,16 @@ class BodyTable(Table, Resource):
         self.nodes = empty_trees()
         self.has_platforms, self.is_integrated = False, True
         self._kind_changes = 0
+        self.reserve(0)
         # What the box trees have yet to learn.
         self.dead_leaves: list[int] = []
         self.changed_statics: dict[BodySlot, None] = {}
         self.stale_trees = 0
-        self._unsettled: set[BodySlot] = set()
+        self.unsettled: set[BodySlot] = set()
+
+    def reserve(self, count: int) -> None:
+        super().reserve(count)
+        self.positions = np.ndarray(len(self.data), np.complex128, self.data, _XY_AT, self._size)
 
     @property
     def movers(self) -> Array:
@@ -188,7 +194,7 @@ class BodyTable(Table, Resource):
             slot.entity, slot.links, self.slot_of[entity] = entity, [], slot
         if original.has & IS_STATIC:
             self.changed_statics.update(dict.fromkeys(copies))
-            self._unsettled.update(copies if original.has & PREV_POSITION else ())
+            self.unsettled.update(copies if original.has & PREV_POSITION else ())
         else:
             self.moving, self.stale_trees = self.moving + count, EVERY_TREE
         self.version += 1
@@ -201,18 +207,18 @@ class BodyTable(Table, Resource):
         else:
             self.changed_statics[slot] = None
             if slot.has & PREV_POSITION:
-                self._unsettled.add(slot)
+                self.unsettled.add(slot)
 
     def note_any_write(self) -> None:
         """The game may have written any position, through `world.bodies`."""
         self.stale_trees = EVERY_TREE
         rows = np.flatnonzero(self.rows["has"][self.moving :] & PREV_POSITION) + self.moving
-        self._unsettled.update(map(self.slots.__getitem__, rows.tolist()))
+        self.unsettled.update(map(self.slots.__getitem__, rows.tolist()))
 
     def settle_statics(self) -> None:
         """Bring to rest the statics that have a PrevPosition. A mere query must not change that."""
-        while self._unsettled:
-            if (slot := self._unsettled.pop()).has & IS_STATIC:
+        while self.unsettled:
+            if (slot := self.unsettled.pop()).has & IS_STATIC:
                 self._copy_position(slot, _PREV_AT)
 
     def touch_collider(self, slot: BodySlot) -> None:
@@ -239,7 +245,7 @@ class BodyTable(Table, Resource):
     def delete(self, slot: Any) -> None:
         self._drop_leaf(slot)
         self.changed_statics.pop(slot, None)
-        self._unsettled.discard(slot)
+        self.unsettled.discard(slot)
         del self.slot_of[slot.entity]
         if slot.row < self.moving:
             self.moving -= 1

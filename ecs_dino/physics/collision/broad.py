@@ -142,7 +142,7 @@ def _sort(pairs: Rows[Pair], count: int, by_entity: Array, ends: Array, spare: R
 
 @kernel
 def list_pairs(
-    space: Space, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, to_keep: bool,
+    arrays: Unnamed, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, to_keep: bool,
     scratch: Unnamed, found: Rows[Pair],
 ) -> int:  # fmt: skip
     """Filter the index's pairs, add those with statics, and sort them, in `found`.
@@ -150,6 +150,7 @@ def list_pairs(
     Returns their number. They are valid only if `found` has a row to spare.
     With `to_keep`, statics go by STATIC_LEAF, and their layers are left for the caller to check.
     """
+    space = Space(*arrays)
     near, by_entity, ends, spare = PairScratch(*scratch)
     count = 0
     for n in range(len(box_pairs)):

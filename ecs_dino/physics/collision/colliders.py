@@ -8,7 +8,7 @@ import numpy as np
 from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Rows, aligned_zeros, with_room
+from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, PREV_POSITION, STATIC, Body, is_platform
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.space import (
@@ -61,13 +61,14 @@ def _forget_statics_in(caches: Rows[StaticCache], box: Bounds) -> None:
 
 @kernel
 def update_proxies(
-    space: Space, dead_leaves: Array, rows: Array, trees: int, changes: Rows[Bounds]
+    arrays: Unnamed, dead_leaves: Array, rows: Array, trees: int, changes: Rows[Bounds]
 ) -> tuple[int, int]:
     """Bring the listed bodies that belong to `trees` up to date in them.
 
     Returns how many boxes it wrote to `changes`, which cover the statics that came or went, and
     the row of a body that is not finite, or NO_ROW.
     """
+    space = Space(*arrays)
     nodes, changed, broken = space.nodes, 0, NO_ROW
     for n in range(len(dead_leaves)):
         changed = _note_change(nodes[dead_leaves[n]], changes, changed)
@@ -122,15 +123,40 @@ class Colliders(Resource):
         self._stack, self._static_caches = np.empty(0, np.uint32), StaticCache.zeros(1)
         self._changes = Bounds.zeros(_CHANGES_KEPT_APART)
         self._any_static_may_have_moved = False
+        self._make_room()
 
     def begin_step(self) -> None:
         if self.bodies.lease.is_out or self._any_static_may_have_moved:
             self.space(STATICS)
 
-    def space(self, trees: int = 0) -> Space:
-        """The colliders, with the given trees up to date."""
+    def space(self, trees: int = 0) -> Unnamed:
+        """The fields of a `Space`, with the given trees up to date."""
         table = self.bodies
-        count = len(table.slots)
+        if self._version != table.version + table.shapes.version:
+            self._make_room()
+        if table.lease.is_out:
+            table.note_any_write()
+            self._any_static_may_have_moved = True
+            table.lease.check_in()
+        if self._any_static_may_have_moved and trees & STATICS:
+            self._update(self._rows[table.moving : len(table.slots)], STATICS)
+            self._any_static_may_have_moved = False
+        elif table.changed_statics or table.dead_leaves:
+            self._update(np.array([slot.row for slot in table.changed_statics], np.int64), STATICS)
+        if stale := trees & ~STATICS & table.stale_trees:
+            self._update(self._rows[: table.moving], stale)
+            table.stale_trees &= ~stale
+        return self._space
+
+    def settled_space(self, trees: int = 0) -> Unnamed:
+        """`space` for a stage of collision, which takes a static's last move to be none."""
+        space = self.space(trees)
+        if self.bodies.unsettled:
+            self.bodies.settle_statics()
+        return space
+
+    def _make_room(self) -> None:
+        table, count = self.bodies, len(self.bodies.slots)
         if count >= len(self._rows):
             self._rows = np.arange(count + count // 2 + 1)
             self.near = np.empty(len(self._rows), np.int64)
@@ -139,33 +165,14 @@ class Colliders(Resource):
         if table.moving > len(self._static_caches):
             self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
         shapes = table.shapes.pieces, table.shapes.vertices
-        space = Space(table.data, table.nodes, *shapes, self._stack, self._static_caches)
-        if table.lease.is_out:
-            table.note_any_write()
-            self._any_static_may_have_moved = True
-            table.lease.check_in()
-        if self._any_static_may_have_moved and trees & STATICS:
-            self._update(space, self._rows[table.moving : count], STATICS)
-            self._any_static_may_have_moved = False
-        elif table.changed_statics or table.dead_leaves:
-            rows = np.array([slot.row for slot in table.changed_statics], np.int64)
-            self._update(space, rows, STATICS)
-        if stale := trees & ~STATICS & table.stale_trees:
-            self._update(space, self._rows[: table.moving], stale)
-            table.stale_trees &= ~stale
-        return space
+        self._space = table.data, table.nodes, *shapes, self._stack, self._static_caches
+        self._version = table.version + table.shapes.version
 
-    def settled_space(self, trees: int = 0) -> Space:
-        """`space` for a stage of collision, which takes a static's last move to be none."""
-        space = self.space(trees)
-        self.bodies.settle_statics()
-        return space
-
-    def _update(self, space: Space, rows: Array, trees: int) -> None:
+    def _update(self, rows: Array, trees: int) -> None:
         table = self.bodies
         dead = np.array(table.dead_leaves, np.int64) if table.dead_leaves else _EMPTY
         table.dead_leaves.clear()
-        changed, broken = update_proxies(space, dead, rows, trees, self._changes)
+        changed, broken = update_proxies(self._space, dead, rows, trees, self._changes)
         for watcher in self.watchers if changed else ():
             watcher(self._changes[:changed])
         table.check_finite(broken)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._tolerances import MAX_CONTACTS
 from ecs_dino.ecs.resources import Resource, StageData
 from ecs_dino.jit.records import Array, with_room
-from ecs_dino.physics.bodies.body import COLLIDER, DYNAMIC, Body
+from ecs_dino.physics.bodies.body import COLLIDER, DYNAMIC
 from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contact_rows import (
@@ -129,7 +129,7 @@ class ContactFinder(Resource):
 
     def __init__(self, colliders: Colliders) -> None:
         self._colliders, self._table = colliders, colliders.bodies
-        self._solved = _NO_PLANES
+        self._found = self._solved = _NO_PLANES
         self._buffer, self._other_buffer = ContactPlane.zeros(64), ContactPlane.zeros(64)
         self._issued: Callable[[], Contacts | None] = lambda: None
         self._supplied: tuple[Contacts, Array, int] | None = None
@@ -150,8 +150,8 @@ class ContactFinder(Resource):
         refuse_too_many_pairs(count, MAX_CONTACTS)
         contacts = Contacts.__new__(Contacts)
         contacts._finder, contacts._stamp = self, table.stamp
-        contacts._planes = contacts._followed = self._buffer[:count]
-        contacts._places = _positions(table.data, table.moving if count else 0).copy()
+        contacts._planes = contacts._followed = self._found = self._buffer[:count]
+        contacts._places = table.positions[: table.moving if count else 0].copy()
         self._issued = weakref.ref(contacts)
         return contacts
 
@@ -169,14 +169,14 @@ class ContactFinder(Resource):
         return self._supplied[1]
 
     def keep_impulses(self, planes: Array) -> None:
-        self._solved = planes
-        if np.may_share_memory(planes, self._buffer):
+        if planes is self._found and planes is not self._solved:
             self._buffer, self._other_buffer = self._other_buffer, self._buffer
+        self._solved = planes
 
     def describe(self, found: Array, positions: Array) -> _Arrays:
         planes, kept = self._follow(found)
         rows, then = (np.stack([each["a"], each["b"]], axis=1) for each in (planes, found[kept]))
-        places = _positions(self._table.data, len(self._table.slots))[rows]
+        places = self._table.positions[rows]
         places[then < len(positions)] = positions[then[then < len(positions)]]
         overlaps = Overlap.zeros(len(planes))
         if len(planes):
@@ -217,8 +217,3 @@ class ContactFinder(Resource):
         planes["a"], planes["b"], planes["at_wall"] = a, b, bodies["kind"][b] != DYNAMIC
         planes["role"][bodies["kind"][a] != DYNAMIC] = EVENT_ONLY
         return planes, kept
-
-
-def _positions(bodies: Array, count: int) -> Array:
-    """Each x and y as one complex number, which numpy copies several times as fast."""
-    return np.ndarray(count, np.complex128, bodies, 0, Body.dtype.itemsize)

@@ -55,11 +55,15 @@ class ContactBatch(Batch):
     is_urgent = True
 
     def __init__(self, kind: str, touches: Array) -> None:
-        self.kind, self.touches = kind, touches
+        self.kind, self._bytes = kind, touches.tobytes()  # A tenth of the cost of `copy`.
+
+    def columns(self) -> tuple[Array, Array, Array, Array]:
+        """The two entities and the normal's x and y."""
+        touches = np.frombuffer(self._bytes, Touch.dtype)
+        return *entities_of(touches["key"]), touches["nx"], touches["ny"]
 
     def events(self) -> list[ContactEvent]:
-        columns = *entities_of(self.touches["key"]), self.touches["nx"], self.touches["ny"]
-        a, b, xs, ys = (column.tolist() for column in columns)
+        a, b, xs, ys = (column.tolist() for column in self.columns())
         rows = zip(a, b, xs, ys, strict=True)
         normals = [(x, y) if first < second else (0 - x, 0 - y) for first, second, x, y in rows]
         lows, highs = list(map(min, a, b)), list(map(max, a, b))
@@ -73,9 +77,7 @@ def contact_arrays(
     found = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))]
     for entry in entries:
         if isinstance(entry, ContactBatch) and entry.kind == kind:
-            found.append(
-                (*entities_of(entry.touches["key"]), entry.touches["nx"], entry.touches["ny"])
-            )
+            found.append(entry.columns())
         elif isinstance(entry, ContactEvent) and entry.kind == kind:
             found.append(tuple(np.array([each]) for each in (entry.a, entry.b, *entry.normal)))  # type: ignore[arg-type]
     a, b, nx, ny = map(np.concatenate, zip(*found, strict=True))
@@ -115,22 +117,20 @@ class Touches(Resource):
         planes, self._is_reported = self._finder.planes(self._resources[Contacts]), True
         if not (len(planes) or len(self.rows)):
             return
-        now = with_room(self._spare, len(planes))
-        self._entered = with_room(self._entered, len(planes))
-        self._exited = with_room(self._exited, len(self.rows))
+        if (most := max(len(planes), len(self.rows))) > len(self._exited):
+            buffers = [with_room(Touch.zeros(0), most) for _ in range(4)]
+            self._buffer, self._spare, self._entered, self._exited = buffers
+        now = self._spare
         touching, enters, exits = compare_touches(
             self._colliders.space(), planes, self.rows, now, self._entered, self._exited
         )
         self._buffer, self._spare, self.rows = now, self._buffer, now[:touching]
+        if exits:
+            self._log.emit(ContactBatch("exit", self._exited[:exits]))
+        if enters:
+            self._log.emit(ContactBatch("enter", self._entered[:enters]))
         if enters or exits:
             self._by_entity = None
-            self._emit(self._exited[:exits], self._entered[:enters])
-
-    def _emit(self, exited: Array, entered: Array) -> None:
-        if len(exited):
-            self._log.emit(ContactBatch("exit", exited.copy()))
-        if len(entered):
-            self._log.emit(ContactBatch("enter", entered.copy()))
 
     def begin_step(self) -> None:
         self._is_reported = False

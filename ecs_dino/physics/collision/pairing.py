@@ -15,7 +15,7 @@ from ecs_dino.ecs.resources import Resource
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
-from ecs_dino.jit.records import NO_ROW, Array, Rows, aligned_zeros, with_room
+from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, UNSIMULATED, Body, is_finite
 from ecs_dino.physics.collision.broad import (
     STATIC_LEAF,
@@ -121,7 +121,10 @@ def fatten_boxes(
 
 
 @kernel
-def pick_pairs(space: Space, boxes: Rows[Bounds], candidates: Rows[Pair], pairs: Rows[Pair]) -> int:
+def pick_pairs(
+    arrays: Unnamed, boxes: Rows[Bounds], candidates: Rows[Pair], pairs: Rows[Pair]
+) -> int:
+    space = Space(*arrays)
     count = np.uint64(0)
     for n in range(len(candidates)):
         prefetch(boxes, candidates[ahead(n + AHEAD, len(candidates))].b, 0)
@@ -202,7 +205,7 @@ class Pairing(Resource):
         if make_index is not self.make_index:
             self.make_index, self._searched, self._candidates = make_index, None, None
         broken, count, longest, holds = sweep_boxes(
-            table.movers, space.pieces, self._boxes, self._proxies, self._fat_boxes
+            table.movers, table.shapes.pieces, self._boxes, self._proxies, self._fat_boxes
         )
         has_calmed = self._uses > _PAUSE and longest < self._longest_then / 2  # Thinner would do.
         if has_calmed or not (holds and count == self._count):
@@ -227,11 +230,12 @@ class Pairing(Resource):
 
     def _reserve(self, room: int) -> None:
         self._boxes, self._fat_boxes = (aligned_zeros(room, Bounds.dtype) for _ in range(2))
+        self._fat_corners = _corners(self._fat_boxes)
         self._proxies, self._ends = Proxy.zeros(room), np.empty(room, np.uint32)
         self._candidates = None
 
     def _search(
-        self, space: Space, make_index: IndexFactory, longest_move: float, near: Array
+        self, space: Unnamed, make_index: IndexFactory, longest_move: float, near: Array
     ) -> Array:
         table = self._table
         proxies, fat_boxes = self._proxies[: self._count], self._fat_boxes[: self._count]
@@ -240,7 +244,7 @@ class Pairing(Resource):
             keys = np.sort(table.movers["entity"] << 32 | np.arange(table.moving))
             self._by_entity, self._version = keys.astype(np.uint32), table.version
         is_fat = fatten_boxes(table.data, self._boxes, proxies, longest_move, fat_boxes)
-        box_pairs = self._box_pairs(make_index, _corners(fat_boxes))
+        box_pairs = self._box_pairs(make_index, self._fat_corners[: self._count])
         while True:
             scratch = near, self._by_entity, self._ends, self._spare
             count = list_pairs(space, fat_boxes, proxies, box_pairs, is_fat, scratch, self._listed)

@@ -65,10 +65,11 @@ def _describe(found: HitRow, body: Body, nearest: Nearest) -> None:
 
 @kernel
 def find_near(
-    space: Space, query_filter: Unnamed, baked: Unnamed, x: float, y: float, within: float,
+    arrays: Unnamed, query_filter: Unnamed, baked: Unnamed, x: float, y: float, within: float,
     results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """List the bodies that a shape overlaps, or that are at most `within` px from it."""
+    space = Space(*arrays)
     wanted, (pieces, vertices), reach = QueryFilter(*query_filter), baked, within + ROUNDING
     shape, box = PieceTree(pieces, vertices, 0), swept_box(pieces[0], x, y, x, y, reach)
     count, depth = 0, begin_walk(space.nodes, space.stack, wanted.trees)
@@ -92,8 +93,9 @@ def find_near(
 
 
 @kernel
-def measure_pairs(space: Space, rows: Array, results: Rows[HitRow]) -> None:
+def measure_pairs(arrays: Unnamed, rows: Array, results: Rows[HitRow]) -> None:
     """The gap of each pair of bodies, infinite if they are apart, and where they meet."""
+    space = Space(*arrays)
     pieces, vertices = space.pieces, space.vertices
     for n in range(len(rows)):
         a, b = space.bodies[rows[n, 0]], space.bodies[rows[n, 1]]
@@ -187,10 +189,11 @@ def _cast(
 
 @kernel
 def cast_many(
-    space: Space, query_filter: Unnamed, baked: Unnamed, starts: Array, ends: Array, every: bool,
+    arrays: Unnamed, query_filter: Unnamed, baked: Unnamed, starts: Array, ends: Array, every: bool,
     results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
+    space = Space(*arrays)
     wanted, (pieces, vertices), hits = QueryFilter(*query_filter), baked, 0
     shape = PieceTree(pieces, vertices, 0)
     for n in range(len(starts)):

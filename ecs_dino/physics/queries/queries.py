@@ -9,10 +9,10 @@ from ecs_dino._checks import Point, finite, integer, layer_bits, point
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece
-from ecs_dino.jit.records import Array, with_room
+from ecs_dino.jit.records import Array, Unnamed, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.collision.colliders import Colliders
-from ecs_dino.physics.collision.space import EVERYTHING, Space
+from ecs_dino.physics.collision.space import EVERYTHING
 from ecs_dino.physics.queries.casts import RAY, HitRow, cast_many, find_near, measure_pairs
 
 _POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
@@ -132,7 +132,7 @@ class Queries(Resource):
         count = find_near(self._space(), wanted, tuple(shape), *xy, within, self._found)
         return self._found[:count]
 
-    def _space(self) -> Space:
+    def _space(self) -> Unnamed:
         self._tables.catch_up()
         self._found = with_room(self._found, len(self._colliders.bodies.slots))
         return self._colliders.space(EVERYTHING)

@@ -78,7 +78,7 @@ def test_statics_are_checked_only_while_the_positions_are_held(world, monkeypatc
 
     visited, update = [], colliders.Colliders._update
     monkeypatch.setattr(
-        colliders.Colliders, "_update", lambda *a: visited.append(len(a[2])) or update(*a)
+        colliders.Colliders, "_update", lambda *a: visited.append(len(a[1])) or update(*a)
     )
     walls = world.spawn_many([(20 * n, 0) for n in range(300)], Collider(Box(9, 9)), Static())
     heights = world.bodies.position[:, 1]
