@@ -54,13 +54,15 @@ class Entities:
         database = self._database
         pattern = database.entities[original]
         plain = {kind: part for kind, part in pattern.items() if not isinstance(part, Stored)}
-        extras = [{k: copy.deepcopy(part) for k, part in plain.items()} for _ in range(count)]
+        extras = [_copied(plain) for _ in range(count if plain else 0)]
         ids = self._decoration_ids if original >= FIRST_DECORATION else database.ids
         entities = [next(ids) for _ in range(count)]
         copies = self._tables.replicate(original, entities)
         kinds = [type(component) for component in self._tables.held[original].values()]
-        for entity, stored, extra in zip(entities, copies, extras, strict=True):
-            database.create(entity, dict(zip(kinds, stored.values())) | extra)  # noqa: B905
+        components = [dict(zip(kinds, held.values())) for held in copies]  # noqa: B905
+        for held, extra in zip(components, extras, strict=False):
+            held |= extra
+        database.create_alike(entities, components)
         return entities
 
     def despawn(self, *entities: int) -> None:
@@ -68,7 +70,7 @@ class Entities:
         database, tables = self._database, self._tables
         tables.catch_up()
         for entity in [e if type(e) is int else _checked_entity(e) for e in entities]:
-            if database.exists(entity):
+            if entity in database.entities and entity not in database.doomed:
                 database.delete(entity)
                 tables.remove(entity)
 
@@ -151,6 +153,10 @@ class Entities:
         if self._database.doomed:
             self._database.delete_doomed()
         self._tables.catch_up()
+
+
+def _copied(components: Components) -> Components:
+    return {kind: copy.deepcopy(component) for kind, component in components.items()}
 
 
 def _checked_entity(entity: Any) -> Any:

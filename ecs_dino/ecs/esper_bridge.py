@@ -161,11 +161,19 @@ class Database:
         self.entities[entity] = components
         self._forget_queries()
 
+    def create_alike(self, entities: list[int], components: list[Components]) -> None:
+        """The fast twin of `create`, for new entities that all have the same types."""
+        for kind in components[0]:
+            self._index[kind].update(entities)
+        self.entities.update(zip(entities, components, strict=True))
+        self._forget_queries()
+
     def delete(self, entity: int) -> None:
         index = self._index
         for kind in self.entities.pop(entity):
             set.discard(index[kind], entity)
-        self._forget_queries()
+        if self._by_type or self._by_types:
+            self._forget_queries()
 
     def remove(self, entity: int, kinds: Iterable[type]) -> None:
         for kind in kinds:
@@ -190,9 +198,8 @@ class Database:
         self.doomed.clear()
 
     def _forget_queries(self) -> None:
-        if self._by_type or self._by_types:
-            self._by_type.clear()
-            self._by_types.clear()
+        self._by_type.clear()
+        self._by_types.clear()
 
 
 def _wait_for_turn() -> None:

@@ -15,6 +15,7 @@ from ecs_dino.jit.records import Array
 
 Held = dict[Layout, Stored]  # One entity's stored components.
 _S = TypeVar("_S", bound=Stored)
+_set_attribute = object.__setattr__  # Past the spelling check.
 
 
 class SharedRows(Protocol):
@@ -114,12 +115,12 @@ class Tables(Resource):
                 state = {name: value for name, value in state.items() if name not in layout.names}
             else:
                 component._read_into(state)
-            for entity, held in zip(entities, copies, strict=True):
+            for held in copies:
                 clone = held[layout] = kind.__new__(kind)
                 if state:  # An object whose `__dict__` is never touched does without one.
-                    clone.__dict__.update(state)
-                if not layout.is_shared:
-                    clone._bind(self.table(kind).add(entity, held))
+                    _set_attribute(clone, "__dict__", state.copy())
+            for entity, held in () if layout.is_shared else zip(entities, copies, strict=True):
+                held[layout]._bind(self.table(kind).add(entity, held))
         self.held.update(zip(entities, copies, strict=True))
         for shared in self.shared:
             shared.replicate(original, entities, copies)
@@ -129,9 +130,12 @@ class Tables(Resource):
         held = self.held.pop(entity, None)
         if held is None:
             return
-        slots: list[Any] = [each._slot for layout, each in held.items() if not layout.is_shared]
+        slots: list[Any] = []
+        for layout in held:
+            if not layout.is_shared:
+                slots.append(held[layout]._slot)
         # Only components that the game still holds need their values back.
-        survivors = list(map(weakref.ref, held.values()))
+        survivors = [*map(weakref.ref, held.values())]
         held.clear()
         for survivor in survivors:
             if (component := survivor()) is not None:

@@ -89,14 +89,17 @@ class BodyStore(Resource):
         slots = self.placed.replicate(self.placed.slot_of[original], entities)
         for slot, held in zip(slots, copies, strict=True):
             slot.components = held
-        for layout in copies[0]:
-            for slot in slots:
-                component = slot.components[layout]
-                if layout.is_shared:
-                    object.__setattr__(component, "_slot", slot)
-                else:
-                    slot.links.append(link := component._slot)
+        for layout, first in copies[0].items():
+            if not layout.is_shared:
+                for slot in slots:
+                    slot.links.append(link := slot.components[layout]._slot)
                     link.table.link(link, slot.row)
+            elif isinstance(first, SpellChecked):  # Setting an attribute would be slow.
+                for slot in slots:
+                    slot.components[layout].__dict__["_slot"] = slot
+            else:
+                for slot in slots:
+                    slot.components[layout]._slot = slot
 
     def remove(self, entity: int) -> None:
         slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)

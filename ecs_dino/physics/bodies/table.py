@@ -244,15 +244,16 @@ class BodyTable(Table, Resource):
 
     def delete(self, slot: Any) -> None:
         self._drop_leaf(slot)
-        self.changed_statics.pop(slot, None)
-        self.unsettled.discard(slot)
+        if self.changed_statics or self.unsettled:
+            self.changed_statics.pop(slot, None)
+            self.unsettled.discard(slot)
         del self.slot_of[slot.entity]
         if slot.row < self.moving:
             self.moving -= 1
             if slot.row != self.moving:
                 self._move(self.slots[self.moving], slot.row)
                 slot.row, self.slots[self.moving] = self.moving, slot
-        super().delete(slot)
+        Table.delete(self, slot)
 
     def velocity(self, slot: BodySlot, dt: float) -> tuple[float, float]:
         x, y = _XY.unpack_from(self.buffer, slot.start + _XY_AT)
