@@ -25,6 +25,7 @@ from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, FollowPath, Patrol
 from ecs_dino.components.text import Text
 from ecs_dino.components.timers import Lifetime, Timer
+from ecs_dino.components.velocity import Velocity
 from ecs_dino.ecs.decoration import Decoration
 
 __all__ = [
@@ -61,6 +62,7 @@ __all__ = [
     "Text",
     "TileLayer",
     "Timer",
+    "Velocity",
     "View",
     "body",
 ]

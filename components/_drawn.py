@@ -6,17 +6,14 @@ from typing import Any, ClassVar, NoReturn
 from ecs_dino._checks import Point, finite, fraction, point, truth
 from ecs_dino.assets.colors import WHITE, packed
 from ecs_dino.assets.images import NO_IMAGE
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.components._looks import ScaleField, as_pair
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
 from ecs_dino.physics.bodies.store import OnBody
 
 
 def number_or_pair(name: str, value: Any) -> float | Point:
     return finite(name, value) if isinstance(value, numbers.Number) else point(name, value)
-
-
-def as_pair(value: Any) -> Point:
-    return value if isinstance(value, tuple) else (value, value)
 
 
 class Mirrored(OnBody):
@@ -60,7 +57,7 @@ class Misnomer:
         self.__get__(component, type(component))
 
 
-@stored()
+@component
 class Drawn(Mirrored):
     x, y, position = (Misnomer("its entity's Position") for _ in range(3))
     alpha = Misnomer("opacity, from 0 to 1")
@@ -75,17 +72,21 @@ class Drawn(Mirrored):
     _color: UInt32 = column(default=WHITE, check=as_is, init=False)
     _image: Int32 = column(default=NO_IMAGE, check=as_is, init=False)
 
-    def _look(self, color: Any, image: Any = None) -> dict[str, Any]:
+    def __post_init__(self) -> None:
+        held = self.__dict__
+        held["_color"] = packed("color", held["tint" if "tint" in held else "color"])
+        super().__post_init__()
+
+    def _look(self, image: Any = None) -> dict[str, Any]:
         x, y = as_pair(self.__dict__["parallax"])
         return {
             "_parallax_x": x,
             "_parallax_y": y,
-            "_color": packed("color", color),
             "_image": NO_IMAGE if image is None else image._number,
         }
 
 
-@stored()
+@component
 class DrawnImage(Drawn):
     """One image, placed. Sprites and text have the same row, so one kernel draws both."""
 
@@ -94,7 +95,9 @@ class DrawnImage(Drawn):
 
     anchor: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
     offset: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
-    scale: float | Point = attribute(default=1.0, check=number_or_pair, kw_only=True)
+    scale: float | Point = attribute(
+        default=1.0, check=number_or_pair, kw_only=True, using=ScaleField
+    )
     rotation: float = column(default=0.0, kw_only=True)
     flip_x: bool = column(default=False, check=truth, kw_only=True, notify=True)
     flip_y: bool = column(default=False, check=truth, kw_only=True, notify=True)
@@ -105,9 +108,13 @@ class DrawnImage(Drawn):
     _scale_x: float = column(default=1.0, init=False)
     _scale_y: float = column(default=1.0, init=False)
 
-    def _look(self, color: Any, image: Any = None) -> dict[str, Any]:
-        look, held = super()._look(color, image), self.__dict__
+    def __post_init__(self) -> None:
+        held = self.__dict__
+        held["_scale_x"], held["_scale_y"] = as_pair(held["scale"])
+        super().__post_init__()
+
+    def _look(self, image: Any = None) -> dict[str, Any]:
+        look, held = super()._look(image), self.__dict__
         look["_anchor_x"], look["_anchor_y"] = held["anchor"]
         look["_offset_x"], look["_offset_y"] = held["offset"]
-        look["_scale_x"], look["_scale_y"] = as_pair(held["scale"])
         return look

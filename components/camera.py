@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.store import OnBody
 
 Bounds = tuple[float, float, float, float]
@@ -23,7 +23,7 @@ def _bounds(name: str, value: Any) -> Bounds | None:
     return edges[0], edges[1], edges[2], edges[3]
 
 
-@stored()
+@component
 class Camera(OnBody):
     """The view. Spawn one on any entity; if there are several, the newest entity's is used.
 

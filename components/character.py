@@ -6,7 +6,8 @@ from typing import Any
 
 from ecs_dino._checks import finite, fraction, non_negative, positive, truth, whole
 from ecs_dino.components.motion import Acceleration, Position, PrevPosition
-from ecs_dino.ecs.stored import column, stored
+from ecs_dino.ecs.component import column, component
+from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.geometry import Box, Shape
 from ecs_dino.physics.bodies.store import BodyPart, Ducks, OnBody, refresh_shapes
 
@@ -21,7 +22,10 @@ def _share(name: str, value: Any) -> float:
     return fraction(name, positive(name, value))
 
 
-@stored()
+LIMITS[_slope], LIMITS[_share] = Limits(0.0, 85.0), Limits(math.ulp(0), 1.0)
+
+
+@component
 class Intent(OnBody):
     """The present state of a character's buttons. A keyboard, an AI or a test writes it.
 
@@ -33,12 +37,12 @@ class Intent(OnBody):
     """
 
     move: float = column(default=0.0)
-    jump: bool = column(default=False, check=truth)
-    down: bool = column(default=False, check=truth)
-    up: bool = column(default=False, check=truth)
+    jump: bool = False
+    down: bool = False
+    up: bool = False
 
 
-@stored()
+@component
 class Character(Ducks):
     """A body that `CharacterSystem` moves as its `Intent` says. It needs a Collider.
 
@@ -90,7 +94,7 @@ class Character(Ducks):
     duck_speed: float = column(default=0.5, check=non_negative)
     climb_speed: float = column(default=140.0, check=non_negative)
     push_speed: float = column(default=90.0, check=non_negative)
-    drop_through: bool = column(default=True, check=truth)
+    drop_through: bool = True
 
     grounded: bool = column(default=False, check=truth, init=False)
     ducking: bool = column(default=False, check=truth, init=False)
@@ -110,7 +114,7 @@ class Character(Ducks):
         wanted = [Acceleration(), Intent()]
         if Position in present:
             wanted.append(PrevPosition(*present[Position]))
-        return [component for component in wanted if type(component) not in present]
+        return [each for each in wanted if type(each) not in present]
 
     def _ducked(self, shape: Shape) -> Shape:
         if self.duck_height == 1:
@@ -123,7 +127,7 @@ class Character(Ducks):
             refresh_shapes(self._slot.components)
 
 
-@stored()
+@component
 class Ladder(BodyPart):
     """Makes a sensor Collider climbable. Characters can stand on its top."""
 

@@ -3,13 +3,14 @@
 from typing import Any
 
 from ecs_dino._checks import ALL_LAYERS, finite, layer_bits, non_negative, positive, truth
-from ecs_dino.ecs.stored import SpellChecked, attribute, column, stored
+from ecs_dino.ecs.component import attribute, column, component
+from ecs_dino.ecs.stored import SpellChecked
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.physics.bodies.body import COLLIDER
 from ecs_dino.physics.bodies.store import BodyPart, refresh_shapes
 
 
-@stored()
+@component
 class Collider(BodyPart, SpellChecked):
     """A shape at the entity's Position, and how it responds.
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from ecs_dino._checks import non_negative
-from ecs_dino.ecs.stored import column, stored
+from ecs_dino.ecs.component import column, component
 from ecs_dino.physics.bodies.store import OnBody
 
 
-@stored()
+@component
 class Health(OnBody):
     """Lets an entity be hurt. At 0 it gets a "died" event, and what follows is up to the game.
 
@@ -24,7 +24,7 @@ class Health(OnBody):
     invulnerable: float = column(default=0.0, check=non_negative, init=False)
 
 
-@stored()
+@component
 class Damage(OnBody):
     """Hurts whatever touches it and has Health.
 
@@ -41,7 +41,7 @@ class Damage(OnBody):
     stun: float = column(default=0.25, check=non_negative, kw_only=True)
 
 
-@stored()
+@component
 class Stompable(OnBody):
     """A Character that falls on it hurts it, and bounces off unharmed.
 

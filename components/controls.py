@@ -4,11 +4,11 @@ from typing import Any
 
 from ecs_dino._checks import whole
 from ecs_dino.components.character import Intent
-from ecs_dino.ecs.stored import column, stored
+from ecs_dino.ecs.component import column, component
 from ecs_dino.physics.bodies.store import OnBody
 
 
-@stored()
+@component
 class Controls(OnBody):
     """`ControlSystem` writes this entity's Intent from the actions left, right, up, down and jump.
 

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from ecs_dino._checks import ALL_LAYERS, integer, layer_bits, non_negative, positive, whole
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.store import OnBody
 
 
@@ -15,7 +15,7 @@ def _generator(name: str, value: Any) -> Any:
     return value
 
 
-@stored()
+@component
 class View(OnBody):
     """The part of a course that is in play. `ScrollSystem` moves it to the right.
 
@@ -41,7 +41,7 @@ class View(OnBody):
     behind: float = column(default=100.0, check=non_negative)
 
 
-@stored()
+@component
 class Scrolling(OnBody):
     """Has `ScrollSystem` despawn this entity once a view has left it behind, or is gone.
 
@@ -54,7 +54,7 @@ class Scrolling(OnBody):
     reach: float = column(default=0.0)
 
 
-@stored()
+@component
 class AutoRun(OnBody):
     """Has `ScrollSystem` run this Character along with a view, by setting its speed and `move`.
 
@@ -67,7 +67,7 @@ class AutoRun(OnBody):
     lead: float = column(default=100.0)
 
 
-@stored()
+@component
 class Terrain(OnBody):
     """Has `TerrainSystem` fill this entity's `View` with chunks.
 
@@ -90,7 +90,7 @@ class Terrain(OnBody):
     chunks: int = column(default=0, check=whole, init=False)
 
 
-@stored()
+@component
 class JumpAI(OnBody):
     """Has `JumpAISystem` press this Character's jump button when an obstacle is near.
 

@@ -5,7 +5,8 @@ from typing import Any
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import optional_image
 from ecs_dino.components._drawn import Drawn, Misnomer, as_is
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.components._looks import ColorField
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.table import Slot
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.jit.records import Int32
@@ -18,7 +19,7 @@ def _optional_shape(name: str, value: Any) -> Shape | None:
     return None if value is None else checked_shape(name, value)
 
 
-@stored()
+@component
 class Fill(Drawn):
     """A shape at the entity's Position, in a colour.
 
@@ -31,7 +32,7 @@ class Fill(Drawn):
             so neighbouring shapes join up.
     """
 
-    color: Color = attribute(default="white", check=checked_color)
+    color: Color = attribute(default="white", check=checked_color, using=ColorField)
     shape: Shape | None = attribute(default=None, check=_optional_shape)
     image: Any = attribute(default=None, check=optional_image, kw_only=True)
     _root: Int32 = column(default=OF_COLLIDER, check=as_is, init=False)
@@ -39,7 +40,7 @@ class Fill(Drawn):
     colour, tint = Misnomer("color"), Misnomer("color")
 
     def _derived(self) -> dict[str, Any]:
-        return self._look(self.color, self.image)
+        return self._look(self.image)
 
     def _changed(self, name: str) -> None:
         super()._changed(name)

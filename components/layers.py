@@ -8,8 +8,9 @@ import numpy as np
 from ecs_dino._checks import Point, point, positive, truth, whole
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
-from ecs_dino.components._drawn import Drawn, as_pair, number_or_pair
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.components._drawn import Drawn, number_or_pair
+from ecs_dino.components._looks import ColorField, as_pair
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.store import OnBody
 
@@ -53,7 +54,7 @@ def _points_by_id(name: str, value: Any) -> dict[int, Point]:
     return {key: point(name, pair) for key, pair in (value or {}).items()}
 
 
-@stored()
+@component
 class TileLayer(Drawn):
     """A grid of tiles whose bottom left corner is the entity's Position. It only draws.
 
@@ -85,7 +86,7 @@ class TileLayer(Drawn):
     tile_sizes: Mapping[int, Point] | None = attribute(
         default=None, check=_points_by_id, kw_only=True
     )
-    tint: Color = attribute(default="white", check=checked_color, kw_only=True)
+    tint: Color = attribute(default="white", check=checked_color, kw_only=True, using=ColorField)
 
     def _derived(self) -> dict[str, Any]:
         if self.flips is not None and self.flips.shape != self.tiles.shape:
@@ -93,7 +94,7 @@ class TileLayer(Drawn):
                 f"TileLayer.flips must have the shape of tiles, {self.tiles.shape}, "
                 f"got {self.flips.shape}."
             )
-        return self._look(self.tint)
+        return self._look()
 
     def _changed(self, name: str) -> None:
         super()._changed(name)
@@ -104,7 +105,7 @@ class TileLayer(Drawn):
         return {name: held for name, held in super().__getstate__().items() if name != "_palette"}
 
 
-@stored()
+@component
 class Backdrop(Drawn):
     """An image that repeats without end. One copy has its bottom left on the entity's Position.
 
@@ -124,13 +125,13 @@ class Backdrop(Drawn):
     repeat_y: bool = attribute(default=False, check=truth, kw_only=True)
     scale: float | Point = attribute(default=1.0, check=_extent, kw_only=True)
     velocity: Point = attribute(default=(0.0, 0.0), check=point, kw_only=True)
-    tint: Color = attribute(default="white", check=checked_color, kw_only=True)
+    tint: Color = attribute(default="white", check=checked_color, kw_only=True, using=ColorField)
 
     def _derived(self) -> dict[str, Any]:
-        return self._look(self.tint, self.image)
+        return self._look(self.image)
 
 
-@stored()
+@component
 class ParallaxOrigin(OnBody):
     """The centre of the view at which every parallax layer is at its true Position.
 

@@ -1,10 +1,10 @@
 """Where things are and how they move. Units are pixels and seconds, with y up."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from ecs_dino.components.collider import Collider
-from ecs_dino.ecs.stored import column, stored
+from ecs_dino.ecs.component import column, component
 from ecs_dino.geometry import Shape
 from ecs_dino.physics.bodies.body import (
     ACCELERATION,
@@ -13,6 +13,7 @@ from ecs_dino.physics.bodies.body import (
     POSITION,
     PREV_POSITION,
 )
+from ecs_dino.physics.bodies.places import PlaceColumn
 from ecs_dino.physics.bodies.store import BodyPart
 
 
@@ -23,12 +24,16 @@ class _Vector(BodyPart):
     def __iter__(self) -> Iterator[float]:
         return iter((self.x, self.y))
 
+    def _unpacked(self) -> tuple[float, float]:
+        """What compiled code gets for `x, y = position`."""
+        return self.x, self.y
+
     def _changed(self, name: str) -> None:
         if self._slot is not None:
             self._slot.table.touch(self._slot)
 
 
-@stored()
+@component
 class Position(_Vector):
     """Where an entity is.
 
@@ -38,45 +43,47 @@ class Position(_Vector):
 
     _flag = POSITION
 
-    x: float = column(notify=True)
-    y: float = column(notify=True)
+    x: float = column(notify=True, using=PlaceColumn)
+    y: float = column(notify=True, using=PlaceColumn)
 
 
-@stored(x="prev_x", y="prev_y")
+@component
 class PrevPosition(_Vector):
     """Where an entity was one step ago. Having it makes a body dynamic."""
 
-    _flag = PREV_POSITION
+    _flag, _shared_names = PREV_POSITION, {"x": "prev_x", "y": "prev_y"}
 
-    x: float = column(notify=True)
-    y: float = column(notify=True)
+    x: float = column(notify=True, using=PlaceColumn)
+    y: float = column(notify=True, using=PlaceColumn)
 
 
-@stored(x="ax", y="ay")
+@component
 class Acceleration(_Vector):
     """The acceleration for the next step, in px/s². Add to it each step; Verlet clears it."""
 
-    _flag = ACCELERATION
+    _flag, _shared_names = ACCELERATION, {"x": "ax", "y": "ay"}
 
     x: float = column(default=0.0)
     y: float = column(default=0.0)
 
 
-@stored(value="gravity_scale")
+@component
 class GravityScale(BodyPart):
     """Multiplies gravity for one body: 0 floats, and a negative value rises."""
+
+    _shared_names: ClassVar = {"value": "gravity_scale"}
 
     value: float = column(default=1.0)
 
 
-@stored()
+@component
 class Static(BodyPart):
     """Marks a body that stays put. It is indexed once, and again if its Position is written."""
 
     _flag = IS_STATIC
 
 
-@stored()
+@component
 class Kinematic(BodyPart):
     """Moves a body at a set velocity, in px/s. It pushes and carries, and nothing stops it."""
 

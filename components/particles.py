@@ -8,7 +8,7 @@ from ecs_dino._checks import Point, non_negative, point, positive, whole
 from ecs_dino.assets.colors import WHITE, Color, checked_color, packed
 from ecs_dino.assets.images import NO_IMAGE, optional_image
 from ecs_dino.components._drawn import Mirrored, as_is
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
 
 _MAX_WAITING_BURSTS = 1024  # A world with no RenderSystem never collects them.
@@ -22,7 +22,7 @@ def _optional_size(name: str, value: Any) -> float | None:
     return None if value is None else non_negative(name, value)
 
 
-@stored()
+@component
 class Particles(Mirrored):
     """Emits particles from the entity's Position. They touch nothing, and outlive the entity.
 

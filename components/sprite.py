@@ -7,14 +7,15 @@ from ecs_dino._checks import non_negative, unknown
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.components._drawn import DrawnImage, Mirrored, Misnomer, as_is
+from ecs_dino.components._looks import ColorField
 from ecs_dino.components.collider import Collider
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.geometry import Mask
 
 _FLIPS = ("flip_x", "flip_y")
 
 
-@stored()
+@component
 class Sprite(DrawnImage):
     """An image at the entity's Position.
 
@@ -37,11 +38,11 @@ class Sprite(DrawnImage):
     """
 
     image: Any = attribute(check=as_image)
-    tint: Color = attribute(default="white", check=checked_color, kw_only=True)
+    tint: Color = attribute(default="white", check=checked_color, kw_only=True, using=ColorField)
     color, colour = Misnomer("tint"), Misnomer("tint")
 
     def _derived(self) -> dict[str, Any]:
-        return self._look(self.tint, self.image)
+        return self._look(self.image)
 
     def _changed(self, name: str) -> None:
         if name not in _FLIPS:
@@ -79,7 +80,7 @@ def _clips(name: str, value: Any) -> dict[str, Clip]:
     return {key: clip if isinstance(clip, Clip) else Clip(clip) for key, clip in clips.items()}
 
 
-@stored()
+@component
 class Animation(Mirrored):
     """Shows the frames of named clips in place of the Sprite's image.
 

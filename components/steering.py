@@ -15,7 +15,8 @@ from ecs_dino._checks import (
     whole,
 )
 from ecs_dino.components.motion import Kinematic, Position
-from ecs_dino.ecs.stored import attribute, column, stored
+from ecs_dino.ecs.component import attribute, column, component
+from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.physics.bodies.store import OnBody
 
 
@@ -32,7 +33,10 @@ def _direction(name: str, value: Any) -> float:
     return float(value)
 
 
-@stored()
+LIMITS[_direction] = Limits(-1.0, 1.0, ends_only=True)
+
+
+@component
 class FollowPath(OnBody):
     """Takes a platform or a flyer through points, there and back.
 
@@ -54,14 +58,14 @@ class FollowPath(OnBody):
 
     def _companions(self, present: dict[type, Any]) -> list[Any]:
         wanted = Position(*self.points[0]), Kinematic()
-        return [component for component in wanted if type(component) not in present]
+        return [each for each in wanted if type(each) not in present]
 
     def _changed(self, name: str) -> None:
         if self._slot is not None:
             self._slot.table.version += 1
 
 
-@stored()
+@component
 class Patrol(OnBody):
     """Walks a Character to and fro, turning at walls and ledges.
 
@@ -76,7 +80,7 @@ class Patrol(OnBody):
     turn_at_ledges: bool = column(default=True, check=truth, kw_only=True)
 
 
-@stored()
+@component
 class Chase(OnBody):
     """Runs a Character at a target that it can see, jumping the gaps and steps that it can clear.
 

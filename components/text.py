@@ -7,7 +7,8 @@ from ecs_dino._checks import positive, truth, unknown
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.files import find_asset
 from ecs_dino.components._drawn import DrawnImage, Misnomer
-from ecs_dino.ecs.stored import attribute, stored
+from ecs_dino.components._looks import ColorField
+from ecs_dino.ecs.component import attribute, component
 
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 FONT_FILES = (".ttf", ".otf", ".ttc")
@@ -34,7 +35,7 @@ def _font(name: str, value: Any) -> str | None:
     return str(find_asset("font", font)) if font.lower().endswith(FONT_FILES) else font
 
 
-@stored()
+@component
 class Text(DrawnImage):
     """A label at the entity's Position. With `hud=True` it stays on the screen.
 
@@ -55,7 +56,7 @@ class Text(DrawnImage):
     """
 
     text: str = attribute(check=_words)
-    color: Color = attribute(default="white", check=checked_color, kw_only=True)
+    color: Color = attribute(default="white", check=checked_color, kw_only=True, using=ColorField)
     size: float = attribute(default=16.0, check=positive, kw_only=True)
     font: str | None = attribute(default=None, check=_font, kw_only=True)
     align: str = attribute(default="left", check=_alignment, kw_only=True)
@@ -66,4 +67,4 @@ class Text(DrawnImage):
     colour, tint, font_size = Misnomer("color"), Misnomer("color"), Misnomer("size")
 
     def _derived(self) -> dict[str, Any]:
-        return self._look(self.color)  # With no image, it is lettered again when next drawn.
+        return self._look()  # With no image, it is lettered again when next drawn.

@@ -1,11 +1,11 @@
 """Things that happen after a while."""
 
 from ecs_dino._checks import non_negative, positive, truth
-from ecs_dino.ecs.stored import column, stored
+from ecs_dino.ecs.component import column, component
 from ecs_dino.physics.bodies.store import OnBody
 
 
-@stored()
+@component
 class Lifetime(OnBody):
     """`LifetimeSystem` despawns the entity when this runs out.
 
@@ -16,7 +16,7 @@ class Lifetime(OnBody):
     seconds: float = column(check=non_negative)
 
 
-@stored()
+@component
 class Timer(OnBody):
     """A countdown that `TimerSystem` runs.
 
@@ -30,7 +30,7 @@ class Timer(OnBody):
     """
 
     seconds: float = column(check=positive)
-    repeat: bool = column(default=False, check=truth)
+    repeat: bool = False
     fired: bool = column(default=False, check=truth, init=False)
     remaining: float = column(default=0.0, check=non_negative, init=False)
 

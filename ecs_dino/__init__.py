@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ecs_dino.character.events import CharacterEvent
+    from ecs_dino.ecs.component import component
+    from ecs_dino.ecs.function_system import system
     from ecs_dino.ecs.system import System
     from ecs_dino.physics.collision.events import ContactEvent
     from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
@@ -21,7 +23,9 @@ __all__ = [
     "System",
     "Touching",
     "World",
+    "component",
     "precompile",
+    "system",
 ]
 
 # Loaded on first use: pytest imports this package for its plugin, and numba is slow to import.
@@ -34,7 +38,9 @@ _HOMES = {
     "System": "ecs.system",
     "Touching": "physics.queries.queries",
     "World": "world",
+    "component": "ecs.component",
     "precompile": "warm_up",
+    "system": "ecs.function_system",
 }
 
 if not TYPE_CHECKING:

@@ -25,6 +25,17 @@ def finite(name: str, value: Any) -> float:
     raise ValueError(f"{name} must be finite, got {value!r}.")
 
 
+def not_nan(name: str, value: Any) -> float:
+    try:
+        if not math.isnan(value):
+            return float(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a number, got {value!r}.") from None
+    except OverflowError:
+        pass
+    raise ValueError(f"{name} must be a number, got {value!r}.")
+
+
 def positive(name: str, value: Any) -> float:
     number = finite(name, value)
     if number <= 0:
@@ -57,6 +68,13 @@ def whole(name: str, value: Any) -> int:
     number = integer(name, value)
     if not 0 <= number < 2**63:
         raise ValueError(f"{name} must be 0 or more, and below 2**63, got {value!r}.")
+    return number
+
+
+def int64(name: str, value: Any) -> int:
+    number = integer(name, value)
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(f"{name} must fit in 64 bits, got {value!r}.")
     return number
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from ecs_dino._garbage import without_collection
 from ecs_dino.assets.images import IMAGE_REGISTRY
 from ecs_dino.components import Character, Collider, FollowPath, JumpAI, Position, body
+from ecs_dino.ecs.function_system import prepare_rules
 from ecs_dino.ecs.system import declared, meets_need
 from ecs_dino.geometry import Box, contact, overlaps
 from ecs_dino.graphics.kernels import arrange
@@ -95,12 +96,16 @@ def precompile(world: World | None = None) -> None:
                 job()
         for job in shared:
             job()
+        if world is not None:
+            prepare_rules(world)
 
 
 def precompile_for_window(world: World) -> None:
     """A first scene with no physics is a menu: unless the game has said what it needs, take all."""
     has_physics = any(map(_collides, world.systems))
-    precompile(world if has_physics or _was_asked else None)
+    if not (has_physics or _was_asked):
+        precompile()
+    precompile(world)
 
 
 def _collides(system: object) -> bool:
@@ -142,7 +147,7 @@ def _step(world: World, *components: object) -> None:
 
 
 def _motion() -> None:
-    _step(World([GravitySystem(), VerletSystem()]), Position(0, 0))
+    _step(World([GravitySystem(), VerletSystem()]), *body(0, 0, _SHAPE))
 
 
 def _characters() -> None:

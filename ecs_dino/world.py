@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
 from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent
-from ecs_dino.components import Kinematic, Position
+from ecs_dino.components import Kinematic, Position, PrevPosition, Static, Velocity
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
 from ecs_dino.geometry.shapes import Shape, checked_shape
@@ -65,7 +65,7 @@ class World(Core):
         self.input = Input()
         install = self.resources._install
         store = install(BodyStore())
-        self._tables.shared.append(store)
+        self._tables.shared = store
         self._bodies = install(store.placed)
         colliders = install(Colliders(self._bodies))
         install(Pairing(colliders))
@@ -87,6 +87,9 @@ class World(Core):
     def spawn(self, *components: Any, velocity: Point | None = None) -> int:
         """Create an entity with these components, moving at `velocity`, and return its id."""
         speed = None if velocity is None else point("velocity", velocity)
+        if Velocity in map(type, components):
+            components, given = _without_velocity(components, {})
+            speed = speed or given
         entity = super().spawn(*components)
         if speed is not None:
             try:
@@ -95,6 +98,16 @@ class World(Core):
                 self.despawn(entity)
                 raise
         return entity
+
+    def add(self, entity: int, *components: Any) -> None:
+        """Give an entity more components, replacing any of the same types."""
+        speed = None
+        if Velocity in map(type, components):
+            present = self._database.entities[self._require(entity)]
+            components, speed = _without_velocity(components, present)
+        super().add(entity, *components)
+        if speed is not None:
+            self._set_velocity(self._body(entity), *speed)
 
     def spawn_many(
         self, positions: ArrayLike, *components: Any, velocities: ArrayLike | None = None
@@ -118,6 +131,9 @@ class World(Core):
             for part in components
             if not isinstance(part, Position)
         ]
+        given = next((tuple(part) for part in components if type(part) is Velocity), None)
+        if speeds is None and given is not None:
+            speeds = np.tile(given, (len(places), 1))
         velocity = None if speeds is None else speeds[0]
         entities = [self.spawn(Position(*places[0]), *pattern, velocity=velocity)]
         if len(places) > 1:
@@ -136,7 +152,8 @@ class World(Core):
 
     def set_velocity(self, entity: int, vx: float, vy: float) -> None:
         """Set a dynamic or kinematic body's velocity, in px/s."""
-        vx, vy = finite("vx", vx), finite("vy", vy)
+        if type(vx) is not float or type(vy) is not float or vx - vx != vy - vy:
+            vx, vy = finite("vx", vx), finite("vy", vy)
         self._set_velocity(self._body(entity), vx, vy)
 
     def _set_velocity(self, slot: BodySlot, vx: float, vy: float) -> None:
@@ -156,11 +173,12 @@ class World(Core):
         self._bodies.teleport(self._body(entity), finite("x", x), finite("y", y))
 
     def _body(self, entity: int) -> BodySlot:
-        self._database.require_open()
-        self._tables.catch_up()
-        if entity not in self._bodies.slot_of:
+        if self._tables.changed:
+            self._tables.catch_up()
+        slot = self._bodies.slot_of.get(entity)
+        if slot is None or self._database.is_closed:
             self.get(entity, Position)  # Raises, naming what is missing.
-        return self._bodies.slot_of[entity]
+        return self._bodies.slot_of[entity] if slot is None else slot
 
     @property
     def events(self) -> list[ContactEvent]:
@@ -305,6 +323,20 @@ class World(Core):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""
         restore(self, snapshot)
+
+
+def _without_velocity(
+    components: tuple[Any, ...], present: dict[type, Any]
+) -> tuple[tuple[Any, ...], Point]:
+    """The real components, with any that the Velocity needs, and its value."""
+    held = present | {type(component): component for component in components}
+    real = tuple(component for component in components if type(component) is not Velocity)
+    position = next((each for each in held.values() if isinstance(each, Position)), None)
+    if position is None or Static in held:
+        raise ValueError("A Velocity needs a Position, and cannot go with Static.")
+    if PrevPosition not in held and Kinematic not in held:
+        real += (PrevPosition(*position),)
+    return real, (held[Velocity].x, held[Velocity].y)
 
 
 def _stem(name: str) -> str:

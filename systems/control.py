@@ -9,13 +9,10 @@ class ControlSystem(System):
     """Writes the Intent of each entity that has `Controls`. List it before `CharacterSystem`."""
 
     def process(self, dt: float) -> None:
-        tables, actions = self.world.resources[Tables], self.world.input
-        joined = tables.join(Controls, Intent)
-        if not len(joined):
-            return
-        players, intents = tables.rows(Controls)["player"][joined[:, 0]], tables.rows(Intent)
-        for player in set(players.tolist()):
-            rows = joined[players == player, 1]
-            intents["move"][rows] = actions.axis("left", "right", player)
-            for button in ("jump", "down", "up"):
-                intents[button][rows] = actions.held(button, player)
+        actions = self.world.input
+        with self.world.select(Controls, Intent) as (entities, controls, intent):
+            for player in set(controls.player.tolist()) if len(entities) else ():
+                theirs = controls.player == player
+                intent.move[theirs] = actions.axis("left", "right", player)
+                for button in ("jump", "down", "up"):
+                    getattr(intent, button)[theirs] = actions.held(button, player)

@@ -10,8 +10,7 @@ class LifetimeSystem(System):
     """Despawns each entity whose `Lifetime` has run out."""
 
     def process(self, dt: float) -> None:
-        world = self.world
-        lives = world.resources[Tables].rows(Lifetime)
-        lives["seconds"] = (lives["seconds"] - dt).clip(0)
-        for entity in sorted(lives["entity"][lives["seconds"] <= DUE].tolist()):
-            world.despawn(entity)
+        with self.world.select(Lifetime) as (entities, lifetime):
+            lifetime.seconds = (lifetime.seconds - dt).clip(0)
+            expired = entities[lifetime.seconds <= DUE]
+        self.world.despawn(*expired.tolist())

@@ -13,9 +13,9 @@ class TimerSystem(System):
     """Runs every `Timer`. List it before the systems that read `fired`."""
 
     def process(self, dt: float) -> None:
-        timers = self.world.resources[Tables].rows(Timer)
-        left = timers["remaining"] - dt
-        timers["fired"] = fired = (timers["remaining"] > 0) & (left <= DUE)
-        # One shorter than a step fires on every step.
-        again = np.where(timers["repeat"], np.maximum(left + timers["seconds"], DUE), 0)
-        timers["remaining"] = np.where(fired, again, np.maximum(left, 0))
+        with self.world.select(Timer) as (_, timer):
+            left = timer.remaining - dt
+            timer.fired = (timer.remaining > 0) & (left <= DUE)
+            # One shorter than a step fires on every step.
+            again = np.where(timer.repeat, np.maximum(left + timer.seconds, DUE), 0)
+            timer.remaining = np.where(timer.fired, again, np.maximum(left, 0))

@@ -1,5 +1,6 @@
 """Colours as users write them, and as the GPU reads them."""
 
+import contextlib
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -32,14 +33,20 @@ def rgba(name: str, value: Any) -> tuple[int, ...]:
 
 def packed(name: str, value: Any) -> int:
     """The four bytes of a colour as one little-endian number."""
-    return _packed_text(name, value) if isinstance(value, str) else _pack(name, value)
+    try:
+        return _remembered(name, value)
+    except TypeError:  # A list or an array, which cannot be a key.
+        return _pack(name, value)
 
 
 def _pack(name: str, value: Any) -> int:
+    if type(value) is tuple and len(value) == 3 and set(map(type, value)) == {int}:
+        with contextlib.suppress(ValueError):
+            return int.from_bytes(bytes((*value, 255)), "little")
     return int.from_bytes(bytes(rgba(name, value)), "little")
 
 
-_packed_text = functools.lru_cache(maxsize=1024)(_pack)
+_remembered = functools.lru_cache(maxsize=1024)(_pack)
 
 
 def checked_color(name: str, value: Any) -> Color:

@@ -2,13 +2,15 @@
 
 import copy
 import itertools
+import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeVar, overload
 
-import esper
-
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
 from ecs_dino.ecs.esper_bridge import Components, Database
+from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.matching import Matcher, Types
+from ecs_dino.ecs.selection import Selection
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.tables import Tables, admit
 from ecs_dino.jit.records import Array
@@ -16,12 +18,14 @@ from ecs_dino.jit.records import Array
 _A = TypeVar("_A")
 _B = TypeVar("_B")
 _C = TypeVar("_C")
+Without = type | Iterable[type]
 
 
 class Entities:
-    def __init__(self) -> None:
-        self._database = Database()
+    def __init__(self, dt: float) -> None:
+        self._dt, self._database = dt, Database()
         self._tables = Tables(self._database)
+        self._matcher = Matcher(self._database, self._tables, dt)
         self._decoration_ids = itertools.count(FIRST_DECORATION)
 
     def __enter__(self) -> Self:
@@ -82,7 +86,11 @@ class Entities:
         _check_types(component_types)
         if not self._database.exists(entity):
             return False
-        return all(map(self._database.entities[entity].__contains__, component_types))
+        held = self._database.entities[entity]
+        for kind in component_types:
+            if kind not in held and self._facet(kind, held) is None:
+                return False
+        return True
 
     def get(self, entity: int, component_type: type[_A]) -> _A:
         """An entity's component. Raises KeyError if it has none."""
@@ -93,22 +101,68 @@ class Entities:
         else:
             return component
         _check_types([component_type])
-        self._require(entity)
+        facet: _A | None = self._facet(
+            component_type, self._database.entities[self._require(entity)]
+        )
+        if facet is not None:
+            return facet
         raise KeyError(f"Entity {entity} has no {component_type.__name__}.")
 
     @overload
-    def query(self, a: type[_A], /) -> list[tuple[int, _A]]: ...
+    def query(self, a: type[_A], /, *, without: Without = ()) -> list[tuple[int, _A]]: ...
     @overload
-    def query(self, a: type[_A], b: type[_B], /) -> list[tuple[int, _A, _B]]: ...
+    def query(
+        self, a: type[_A], b: type[_B], /, *, without: Without = ()
+    ) -> list[tuple[int, _A, _B]]: ...
     @overload
-    def query(self, a: type[_A], b: type[_B], c: type[_C], /) -> list[tuple[int, _A, _B, _C]]: ...
+    def query(
+        self, a: type[_A], b: type[_B], c: type[_C], /, *, without: Without = ()
+    ) -> list[tuple[int, _A, _B, _C]]: ...
     @overload
-    def query(self, *component_types: type) -> list[tuple[Any, ...]]: ...
-    def query(self, *component_types: Any) -> Any:
-        """The entities with all these components, by id: `for entity, a, b in query(A, B)`."""
-        _check_types(component_types)
-        with self._database:
-            return [(entity, *held) for entity, held in esper.get_components(*component_types)]
+    def query(self, *component_types: type, without: Without = ()) -> list[tuple[Any, ...]]: ...
+    def query(self, *component_types: Any, without: Without = ()) -> Any:
+        """The entities with all these components, by id: `for entity, a, b in query(A, B)`.
+
+        `without` is a type, or several, that they must not have.
+        """
+        key = as_types(component_types), as_types(without)
+        found = self._database.cache.get(key)
+        return (self._run_query(*key) if found is None else found).copy()
+
+    def _run_query(self, kinds: Types, without: Types) -> list[tuple[Any, ...]]:
+        database = self._database
+        database.require_open()
+        bases = [kind._depends_on[0] if issubclass(kind, Facet) else kind for kind in kinds]
+        rarest, *others = sorted(map(database.members, bases), key=len) or [set()]
+        entities = sorted(rarest.intersection(*others).difference(*map(database.members, without)))
+        held = list(map(database.entities.__getitem__, entities))
+        columns: list[Any] = [
+            [kind._of(each, self._dt) for each in held]
+            if issubclass(kind, Facet)
+            else map(operator.itemgetter(kind), held)
+            for kind in kinds
+        ]
+        found = list(zip(entities, *columns, strict=True))
+        relied_on = [*kinds, *without]
+        for facet in (kind for kind in (*kinds, *without) if issubclass(kind, Facet)):
+            relied_on += facet._depends_on
+            if facet in kinds:
+                found = [row for row in found if row[1 + kinds.index(facet)] is not None]
+            else:
+                found = [row for row in found if not facet._of(database.entities[row[0]], self._dt)]
+        database.cache.keep((kinds, without), found, relied_on)
+        return found
+
+    def select(self, *component_types: type, without: Without = ()) -> Selection:
+        """The fast twin of `query`: `with world.select(A, B) as (entities, a, b): a.x += b.y`.
+
+        Each field is a numpy array with a row for each entity, in id order. It is a copy, made when
+        first read. When the block ends, the values that changed are checked and written back, each
+        to its own entity, so the block may spawn and despawn. After an error nothing is written.
+        """
+        if not component_types:
+            raise TypeError("select needs at least one component type, as in select(Position).")
+        return Selection(self._matcher, as_types(component_types), as_types(without))
 
     def columns(self, component_type: type) -> Array:
         """A writable structured array of every `Character`, `Intent` or other built-in table.
@@ -139,9 +193,14 @@ class Entities:
         """Take a component off an entity, which lives on, and return it."""
         self._tables.catch_up()
         component = self.get(entity, component_type)
+        if isinstance(component, Facet):
+            raise TypeError(f"{component_type.__name__} is only a view of other components.")
         self._database.remove(entity, [component_type])
         self._tables.reconcile(int(entity))
         return component
+
+    def _facet(self, kind: type, held: Components) -> Any:
+        return kind._of(held, self._dt) if issubclass(kind, Facet) else None
 
     def _require(self, entity: int) -> int:
         self._database.require_open()
@@ -163,6 +222,12 @@ def _checked_entity(entity: Any) -> Any:
     if isinstance(entity, Iterable):
         raise TypeError(f"Expected entity ids, got {entity!r}; unpack a list with *.")
     return entity
+
+
+def as_types(types: Without) -> Types:
+    listed = (types,) if isinstance(types, type) or not isinstance(types, Iterable) else (*types,)
+    _check_types(listed)
+    return listed
 
 
 def _check_types(component_types: Sequence[Any]) -> None:

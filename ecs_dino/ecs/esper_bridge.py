@@ -12,6 +12,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import esper
+import numpy as np
+
+from ecs_dino.jit.records import Array
 
 Components = dict[type, Any]
 
@@ -35,39 +38,66 @@ class _Members(set[int]):
     """The entities that have one type of component."""
 
     changed: set[int]
+    dependents: dict[tuple[int, Any], dict[Any, Any]]  # Caches that rely on it, by id and key.
 
     def add(self, entity: int) -> None:
         self.changed.add(entity)
+        self.forget()
         super().add(entity)
 
     def discard(self, entity: Any) -> None:
         self.changed.add(entity)
+        self.forget()
         super().discard(entity)
+
+    def forget(self) -> None:
+        for (_, key), cache in self.dependents.items():
+            cache.pop(key, None)
+        self.dependents.clear()
 
     def __iter__(self) -> Iterator[int]:
         # A set's own order follows its history, which a restore loses.
         return iter(sorted(super().__iter__()))
 
 
-class _Index(dict[type, set[int]]):
+class _Index(dict[type, _Members]):
     def __init__(self, changed: set[int], ids: _Ids) -> None:
         self._changed, self._ids = changed, ids
 
     def __setitem__(self, kind: type, entities: set[int]) -> None:
         members = _Members(entities)
-        members.changed = self._changed
+        members.changed, members.dependents = self._changed, {}
         super().__setitem__(kind, members)
 
-    def __missing__(self, kind: type) -> set[int]:
+    def __missing__(self, kind: type) -> _Members:
         self[kind] = set()
         return self[kind]
 
     def clear(self) -> None:
         """Only `esper.clear_database` calls this, just after it has replaced the counter."""
         self._changed.update(*self.values())
+        for members in self.values():
+            members.forget()
         super().clear()
         self._ids.upcoming = 1
         vars(esper)["_entity_count"] = self._ids
+
+
+class Cache(dict[Any, Any]):
+    """Results that are dropped as soon as a type that they rely on is added or removed anywhere."""
+
+    def __init__(self, index: _Index) -> None:
+        self._index = index
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        """As esper does it, by a type or a tuple of them."""
+        self.keep(key, value, key if isinstance(key, tuple) else [key])
+
+    def keep(self, key: Any, value: Any, kinds: Iterable[type]) -> Any:
+        for kind in kinds:
+            self._index[kind].dependents[id(self), key] = self
+        super().__setitem__(key, value)
+        return value
 
 
 class Database:
@@ -88,8 +118,8 @@ class Database:
         self.processors: list[esper.Processor] = []
         self.is_closed = False
         self._index = _Index(self.changed, self.ids)
-        self._by_type: dict[Any, Any] = {}  # esper's two caches of queries.
-        self._by_types: dict[Any, Any] = {}
+        self.cache = Cache(self._index)
+        self._by_type, self._by_types = Cache(self._index), Cache(self._index)  # esper's own.
         self._variables: Any = (
             *(self.ids, self._index, self.entities, self.doomed, self._by_type, self._by_types),
             *(self.processors, {}, False, {}, {}),
@@ -136,7 +166,13 @@ class Database:
         """Let go of the components, as soon as esper is not using them."""
         self.is_closed = True
         if not self._outer:
-            for container in (self.entities, self._by_type, self._by_types, self.processors):
+            for container in (
+                self.entities,
+                self.cache,
+                self._by_type,
+                self._by_types,
+                self.processors,
+            ):
                 container.clear()
             dict.clear(self._index)
 
@@ -151,35 +187,49 @@ class Database:
         """The entities that have a type of component."""
         return self._index.get(kind) or set()
 
+    def by_type(self) -> list[tuple[type, list[int]]]:
+        """Each type that is in use, and its entities in no order."""
+        return [(kind, [*set.__iter__(each)]) for kind, each in self._index.items() if each]
+
+    def sorted_members(self, kind: type) -> Array:
+        """It is the same array for as long as they are the same components."""
+        found: Array | None = self.cache.get(kind)
+        if found is None:
+            members = self.members(kind)
+            found = self.cache[kind] = np.sort(np.fromiter(set.__iter__(members), np.int64))
+        return found
+
     # What follows does as esper does, and leaves `changed` alone.
 
     def create(self, entity: int, components: Components) -> None:
         """Make an entity, or give one that exists all that it had and more."""
-        index = self._index
+        index, before = self._index, self.entities.get(entity)
         for kind in components:
-            set.add(index[kind], entity)
+            if before is None or kind not in before or before[kind] is not components[kind]:
+                set.add(members := index[kind], entity)
+                if members.dependents:
+                    members.forget()
         self.entities[entity] = components
-        self._forget_queries()
 
     def create_alike(self, entities: list[int], components: list[Components]) -> None:
         """The fast twin of `create`, for new entities that all have the same types."""
         for kind in components[0]:
             self._index[kind].update(entities)
+            self._index[kind].forget()
         self.entities.update(zip(entities, components, strict=True))
-        self._forget_queries()
 
     def delete(self, entity: int) -> None:
         index = self._index
         for kind in self.entities.pop(entity):
-            set.discard(index[kind], entity)
-        if self._by_type or self._by_types:
-            self._forget_queries()
+            set.discard(members := index[kind], entity)
+            if members.dependents:
+                members.forget()
 
     def remove(self, entity: int, kinds: Iterable[type]) -> None:
         for kind in kinds:
             del self.entities[entity][kind]
             set.discard(self._index[kind], entity)
-        self._forget_queries()
+            self._index[kind].forget()
 
     def take_changed(self) -> list[int]:
         changed = sorted(self.changed)
@@ -196,10 +246,6 @@ class Database:
             self.delete(entity)
             self.changed.add(entity)
         self.doomed.clear()
-
-    def _forget_queries(self) -> None:
-        self._by_type.clear()
-        self._by_types.clear()
 
 
 def _wait_for_turn() -> None:

@@ -45,6 +45,11 @@ class _Subscription:
     is_on: bool = True
 
 
+class _Pairs(dict[tuple[int, int | None], _Types]):
+    def __deepcopy__(self, memo: Any) -> "_Pairs":
+        return _Pairs(self)  # Its values never change.
+
+
 class Handlers(Resource):
     """Filed by kind and by the entity that they name, so an event visits only its own."""
 
@@ -56,7 +61,7 @@ class Handlers(Resource):
         # Events leave the queue once all have heard them, so one that raises loses none.
         self._queue: deque[Any] = deque()
         self._last_called = 0  # The number of the subscription, for the first in the queue.
-        self._began_as: dict[tuple[int, int | None], _Types] = {}  # By its end, one may be gone.
+        self._began_as = _Pairs()  # By its end, one may be gone.
 
     @property
     def are_listening(self) -> bool:

@@ -1,6 +1,7 @@
 """The base class of systems, and the rules for their order."""
 
-from collections.abc import Container, Sequence
+import inspect
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import esper
@@ -60,6 +61,8 @@ def check_systems(systems: Sequence[Any]) -> None:
             raise TypeError(
                 "The list of systems holds a list; unpack it: [*physics_systems(), ...]."
             )
+        if inspect.isfunction(system) and not hasattr(system, "process"):
+            raise TypeError(f"{system.__name__} is not a system: put @system on it.")
         if not callable(getattr(system, "process", None)):
             raise TypeError(f"{system!r} is not a system: it has no process(dt) method.")
 
@@ -67,12 +70,14 @@ def check_systems(systems: Sequence[Any]) -> None:
 def declared(system: Any, name: str) -> Sequence[type]:
     """A system's `needs` or `provides`."""
     kinds = getattr(system, name) if isinstance(system, System) else ()
-    if isinstance(kinds, type) or not all(isinstance(kind, type) for kind in kinds):
+    if isinstance(kinds, tuple | list):  # A `@system` function stands for its own class.
+        kinds = [type(kind) if isinstance(kind, System) else kind for kind in kinds]
+    if not isinstance(kinds, Iterable) or not all(isinstance(kind, type) for kind in kinds):
         raise TypeError(
             f"{type(system).__name__}.{name} must be a tuple of classes, as in (Pairs,), "
             f"got {kinds!r}."
         )
-    return kinds
+    return list(kinds)
 
 
 def meets_need(system: Any, needed: type) -> bool:

@@ -32,6 +32,26 @@ def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
     return struct.Struct(layout), start
 
 
+def sorted_with_places(entities: Array) -> tuple[Array, Array]:
+    """The entities in order, and where each was."""
+    if not len(entities) or entities.max() >> 31:
+        order = entities.argsort()
+        return entities[order], order
+    # Sorting plain numbers is several times as fast as argsort. The low half is the place.
+    keys = entities << 32
+    keys |= np.arange(len(keys))
+    keys.sort()
+    return keys >> 32, keys & 0xFFFF_FFFF
+
+
+def places_in(known: Array, wanted: Array) -> tuple[Array, Array]:
+    """Where each of `wanted` is in the sorted `known`, and whether it is there at all."""
+    if not len(known):
+        return np.zeros(len(wanted), np.int64), np.zeros(len(wanted), bool)
+    places = np.minimum(known.searchsorted(wanted), len(known) - 1)
+    return places, known[places] == wanted
+
+
 class Slot:
     """An entity's place in a table. Components hold this, since rows move and arrays grow."""
 
@@ -75,11 +95,12 @@ class Lease:
 class Table:
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self.data = np.zeros(16, dtype)
-        self.buffer = self.data.view(np.uint8).data
+        self._view_data()
         self.blank = bytes(dtype.itemsize)
         self.slots: list[Any] = []
         self.version = 0  # Goes up whenever a row is added, moved or removed.
         self.lease = Lease()
+        self._sorted_at = -1
         self._size = dtype.itemsize
         self._entity, self._entity_at = codec(dtype, "entity")
 
@@ -87,12 +108,28 @@ class Table:
     def rows(self) -> Array:
         return self.data[: len(self.slots)]
 
+    @property
+    def entities(self) -> Array:
+        return self.columns["entity"][: len(self.slots)]
+
     def reserve(self, count: int) -> None:
         """Make room for `count` rows, and a last one that stays all zeros: row NO_ROW."""
         if count >= len(self.data):
             self.data = with_room(self.data, count + 1)
-            self.buffer = self.data.view(np.uint8).data
+            self._view_data()
             self.lease.lapse()
+
+    def _view_data(self) -> None:
+        self.buffer = self.data.view(np.uint8).data
+        self.columns = {name: self.data[name] for name in self.data.dtype.names or ()}
+        # A memoryview reads or writes one number in a quarter of numpy's time.
+        self.cells = [column.data for column in self.columns.values()]
+
+    def in_entity_order(self) -> tuple[Array, Array]:
+        """The entities, sorted, and their rows."""
+        if self._sorted_at != self.version:
+            self._sorted, self._sorted_at = sorted_with_places(self.entities), self.version
+        return self._sorted
 
     def insert(self, slot: Slot, entity: int, row: int) -> None:
         """Give a slot a blank row. Whatever was there moves to the end."""
@@ -157,6 +194,10 @@ class ComponentTable(Table):
     @property
     def entities(self) -> Array:
         return self._keys[: len(self.slots), 0]
+
+    @property
+    def links(self) -> Array:
+        return self._keys[:, 1]
 
     def lend(self) -> Array:
         """The rows, without the fields that are the engine's own."""

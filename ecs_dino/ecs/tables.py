@@ -8,9 +8,10 @@ import numpy as np
 
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
 from ecs_dino.ecs.esper_bridge import Components, Database
+from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Layout, Stored
-from ecs_dino.ecs.table import ComponentTable
+from ecs_dino.ecs.table import ComponentTable, places_in
 from ecs_dino.jit.records import Array
 
 Held = dict[Layout, Stored]  # One entity's stored components.
@@ -19,7 +20,18 @@ _set_attribute = object.__setattr__  # Past the spelling check.
 
 
 class SharedRows(Protocol):
-    """Keeps the components that share a row, and links the entity's other rows to that one."""
+    """Keeps the components that share a row, and links the entity's other rows to that one.
+
+    Attributes:
+        placed: The table that the links name, with `rows_of(entities)`.
+        unplaced: Holds the shared components of the entities that have no row there.
+    """
+
+    placed: Any
+    unplaced: Any
+
+    def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> tuple[Array, Array]:
+        """Sorted entities and their rows, among which are all in `placed` that might match."""
 
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
         """Bind those of its components that are free, and forget those that were released."""
@@ -35,7 +47,9 @@ class Tables(Resource):
 
     def __init__(self, database: Database) -> None:
         self.held: dict[int, Held] = {}
-        self.shared: list[SharedRows] = []
+        self.shared: SharedRows | None = None
+        # Each open selection keeps here the components that leave their entities.
+        self.departures: list[dict[int, Held]] = []
         self._database, self.changed = database, database.changed
         self._tables: dict[Layout, ComponentTable] = {}
         self._joins: dict[tuple[type, ...], tuple[list[int], Array]] = {}
@@ -67,15 +81,8 @@ class Tables(Resource):
         versions = [table.version for table in tables]
         cached = self._joins.get(types)
         if cached is None or cached[0] != versions:
-            owners = [table.entities.copy() for table in tables]
-            wanted = np.sort(min(owners, key=len))
-            rows = np.empty((len(wanted), len(types)), np.int64)
-            has_all = np.ones(len(wanted), bool)
-            for n, entities in enumerate(owners):
-                order = entities.argsort()
-                rows[:, n] = order.take(entities[order].searchsorted(wanted), mode="clip")
-                has_all &= entities[rows[:, n]] == wanted
-            cached = self._joins[types] = versions, rows.compress(has_all, axis=0)
+            _, rows = intersect(tables)
+            cached = self._joins[types] = versions, np.stack(rows, axis=1)
         return cached[1]
 
     def attach(
@@ -83,6 +90,8 @@ class Tables(Resource):
     ) -> None:
         """Bind free components in place of those that are `gone`."""
         held = self.held.setdefault(entity, {})
+        for departed in self.departures if gone else ():
+            departed[entity] = departed.get(entity, {}) | held
         for component in gone:
             slot = held.pop(component._layout)._slot
             component._unbind()
@@ -93,8 +102,8 @@ class Tables(Resource):
             held[layout] = component
             if not layout.is_shared:
                 component._bind(self.table(type(component)).add(entity, held))
-        for shared in self.shared:
-            shared.update(entity, held, gone)
+        if self.shared is not None:
+            self.shared.update(entity, held, gone)
 
     def reconcile(self, entity: int, *, release_only: bool = False) -> None:
         """Make an entity's rows match the components that it has."""
@@ -122,14 +131,16 @@ class Tables(Resource):
             for entity, held in () if layout.is_shared else zip(entities, copies, strict=True):
                 held[layout]._bind(self.table(kind).add(entity, held))
         self.held.update(zip(entities, copies, strict=True))
-        for shared in self.shared:
-            shared.replicate(original, entities, copies)
+        if self.shared is not None:
+            self.shared.replicate(original, entities, copies)
         return copies
 
     def remove(self, entity: int) -> None:
         held = self.held.pop(entity, None)
         if held is None:
             return
+        for departed in self.departures:
+            departed[entity] = departed.get(entity, {}) | held
         slots: list[Any] = []
         for layout in held:
             if not layout.is_shared:
@@ -140,8 +151,8 @@ class Tables(Resource):
         for survivor in survivors:
             if (component := survivor()) is not None:
                 component._unbind()
-        for shared in self.shared:
-            shared.remove(entity)
+        if self.shared is not None:
+            self.shared.remove(entity)
         for slot in slots:
             slot.table.delete(slot)
 
@@ -164,7 +175,9 @@ class Tables(Resource):
         """What is refused comes off the entity, so that the world stays whole."""
         held = self._database.entities[entity]
         bound = {id(each) for each in self.held.get(entity, {}).values()}
-        new = {k: v for k, v in held.items() if isinstance(v, Stored) and id(v) not in bound}
+        new = {
+            k: v for k, v in held.items() if isinstance(v, Stored | Facet) and id(v) not in bound
+        }
         if not new:
             return None
         before = {kind: component for kind, component in held.items() if kind not in new}
@@ -178,6 +191,23 @@ class Tables(Resource):
         self._database.create(entity, grown)
         self.reconcile(entity)
         return None
+
+
+def intersect(tables: Sequence[ComponentTable]) -> tuple[Array, list[Array]]:
+    """The entities that are in all the tables, sorted, and their rows in each."""
+    listed = [table.in_entity_order() for table in tables]
+    entities = min((theirs for theirs, _ in listed), key=len)
+    rows, has_all = [], None
+    for theirs, order in listed:
+        if theirs is entities or (len(theirs) == len(entities) and (theirs == entities).all()):
+            rows.append(order)
+        else:
+            places, is_there = places_in(theirs, entities)
+            rows.append(order[places])
+            has_all = is_there if has_all is None else has_all & is_there
+    if has_all is None or has_all.all():
+        return entities, rows
+    return entities[has_all], [each[has_all] for each in rows]
 
 
 def admit(
@@ -218,5 +248,8 @@ def _refuse_non_component(component: Any) -> None:
         raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
     if wrapper := getattr(type(component), "_belongs_in", None):
         raise TypeError(f"{component!r} is not a component; wrap it in {wrapper}(...).")
+    if isinstance(component, Facet):
+        name = type(component).__name__
+        raise ValueError(f"A {name} is only a view, so give it to world.spawn or world.add.")
     if type(component) is tuple:
         raise TypeError("Got a tuple of components; unpack it with *.")

@@ -25,12 +25,12 @@ class Core(Entities):
     def __init__(
         self, systems: Iterable[esper.Processor] = (), dt: float = 1 / 60, seed: int = 0
     ) -> None:
-        self._dt, seed = positive("dt", dt), integer("seed", seed)
+        dt, seed = positive("dt", dt), integer("seed", seed)
         if not isinstance(systems, Iterable):
             raise TypeError(f"systems must be a list, such as physics_systems(), got {systems!r}.")
         self.systems = list(systems)
         check_systems(self.systems)
-        super().__init__()
+        super().__init__(dt)
         self.steps = 0
         self.timings: Timings = None
         self._resources = Resources()

@@ -6,6 +6,7 @@ To debug one, set NUMBA_BOUNDSCHECK=1: an index out of range is then an IndexErr
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,7 +22,10 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no
 
 def kernel(function: _F) -> _F:
     """Compile a function that Python calls, and keep the result on disk."""
-    folder = cache_folder(function.__module__)
+    return kernel_in(cache_folder(function.__module__), function)
+
+
+def kernel_in(folder: Path | None, function: _F) -> _F:
     if folder is None:
         return cast(_F, compile_kernel(function, **_OPTIONS))
     # numba reads this setting once, while it decorates.

@@ -27,10 +27,15 @@ def compile_kernel(function: Any, **options: Any) -> Any:
     return compiled
 
 
+def helper_compiler() -> Any:
+    return _LinkOnlyCompiler if _IS_TRIED else numba.core.compiler.Compiler
+
+
 def compile_helper(function: Any, **options: Any) -> Any:
+    """A `pipeline_class` among the options must extend `helper_compiler()`."""
+    compiled = numba.njit(**{"pipeline_class": helper_compiler(), **options})(function)
     if not _IS_TRIED:
-        return numba.njit(**options)(function)
-    compiled = numba.njit(pipeline_class=_LinkOnlyCompiler, **options)(function)
+        return compiled
     # Left alone, numba compiles another copy for each constant and integer width passed in.
     resolve = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: resolve(tuple(map(_widen, args)), kws)

@@ -23,7 +23,8 @@ def all_entities(world: Core) -> dict[int, Components]:
     database = world._database
     database.require_open()
     world._tables.catch_up()
-    return {e: dict(database.entities[e]) for e in sorted(database.entities)}
+    entities = sorted(database.entities)
+    return dict(zip(entities, map(dict.copy, map(database.entities.__getitem__, entities)), strict=True))
 
 
 def simulated_systems(world: Core) -> list[Any]:

@@ -5,11 +5,13 @@ live. References between components, resources, systems and the world are kept a
 """
 
 import copy
+import operator
 from dataclasses import dataclass
 from typing import Any
 
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
+from ecs_dino.state.columns import SavedColumns, SavedRows
 from ecs_dino.state.scope import (
     all_entities,
     is_presentation,
@@ -34,6 +36,7 @@ class _Saved:
         self.kind: Any = type(original)
         self.how = how
         self.state: Any = None
+        self.original: Any = None  # If other saved state refers to that, and not to this.
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,13 +48,29 @@ class Snapshot:
     _clock: tuple[int, float]
     _next_id: int
     _doomed: frozenset[int]  # Those that await `esper.delete_entity`'s deferred removal.
-    _objects: dict[int, dict[type, _Saved]]
+    _objects: _Objects  # Each is a _Saved, or else the object itself until `_expand` is called.
+    _columns: dict[type, SavedColumns | None]  # For the latter. None is for presentation.
     _systems: list[_Saved]
     _shown_by: list[_Saved]  # The presentation systems.
     _engine: dict[type, Any]
 
     def __repr__(self) -> str:
         return f"<Snapshot at step {self._clock[0]}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._expand()
+        return vars(self)
+
+    def _expand(self) -> None:
+        """Most snapshots are never restored, so the work for each object waits until now."""
+        states = {kind: dict(each.states()) for kind, each in self._columns.items() if each}
+        for entity, parts in self._objects.items() if self._columns else ():
+            for kind in parts.keys() & self._columns.keys() if entity != _RESOURCES else ():
+                part = parts[kind]
+                parts[kind] = saved = _Saved(part, _how(entity, part))
+                saved.original = part
+                saved.state = part if saved.how == _AS_IT_IS else states[kind][entity]
+        self._columns.clear()
 
 
 def _fixtures(world: Core) -> list[Any]:
@@ -92,20 +111,22 @@ def take_snapshot(world: Core) -> Snapshot:
     _between_steps(world, "snapshot")
     systems, shown_by = simulated_systems(world), list(filter(is_presentation, world.systems))
     memo: _Memo = {id(owner): _Saved(owner) for owner in (*_fixtures(world), *systems, *shown_by)}
-    present = _objects(world)
-    objects: dict[int, dict[type, _Saved]] = {entity: {} for entity in present}
-    for entity, parts in present.items():
-        for kind, part in parts.items():
-            saved = _Saved(part, _how(entity, part))
-            is_value = saved.how == _BY_VALUE or isinstance(part, int | float | str | tuple)
-            objects[entity][kind] = saved if is_value else memo.setdefault(id(part), saved)
-    for entity, parts in present.items():
+    objects = _objects(world)
+    columns, one_by_one = _save_columns(world, objects, memo)
+    originals = [(entity, kind, objects[entity][kind]) for entity, kind in one_by_one]
+    for entity, kind, part in originals:
+        saved = _Saved(part, _how(entity, part))
+        is_value = saved.how == _BY_VALUE or isinstance(part, int | float | str | tuple)
+        is_seen = not is_value and type(memo.get(id(part))) is _Saved
+        objects[entity][kind] = memo[id(part)] if is_seen else saved
+        if not (is_value or is_seen):
+            memo[id(part)] = saved
+    for entity, kind, part in originals:
+        saved = objects[entity][kind]
         where = "in world.resources" if entity == _RESOURCES else f"of entity {entity}"
-        for kind, part in parts.items():
-            saved = objects[entity][kind]
-            state = part.__getstate__() if saved.how == _BY_STATE else part
-            owner = f"{saved.kind.__name__} {where}"
-            saved.state = state if saved.how == _AS_IT_IS else _copied(owner, state, memo)
+        state = part.__getstate__() if saved.how == _BY_STATE else part
+        owner = f"{saved.kind.__name__} {where}"
+        saved.state = state if saved.how == _AS_IT_IS else _copied(owner, state, memo)
     for system in systems:
         memo[id(system)].state = _copied(type(system).__name__, system_state(system), memo)
     for system in shown_by:
@@ -118,16 +139,39 @@ def take_snapshot(world: Core) -> Snapshot:
         world._database.ids.upcoming,
         frozenset(filter(is_simulated, world._database.doomed)),
         objects,
+        columns,
         [memo[id(system)] for system in systems],
         [memo[id(system)] for system in shown_by],
         {kind: _copied(f"The {kind.__name__}", part.save(), memo) for kind, part in engine},
     )
 
 
+def _save_columns(
+    world: Core, objects: _Objects, memo: _Memo
+) -> tuple[dict[type, SavedColumns | None], list[tuple[int, type]]]:
+    """Save what can be saved a class at a time, and list the rest."""
+    columns: dict[type, SavedColumns | None] = {}
+    rest = [(_RESOURCES, kind) for kind in objects[_RESOURCES]]
+    copies: dict[Any, SavedRows] = {}
+    for kind, entities in world._database.by_type():
+        parts = list(map(operator.itemgetter(kind), map(objects.__getitem__, entities)))
+        how = _how(_RESOURCES, parts[0])
+        if how == _AS_IT_IS and issubclass(kind, Stored) and set(map(type, parts)) == {kind}:
+            columns[kind] = None
+        elif how == _BY_STATE and (saved := SavedColumns.of(kind, entities, parts, copies)):
+            columns[kind] = saved
+        else:
+            rest += [(entity, kind) for entity in entities]
+            continue
+        memo.update(zip(map(id, parts), parts, strict=True))  # Each stands for itself.
+    return columns, sorted(rest, key=operator.itemgetter(0))
+
+
 def restore(world: Core, snapshot: Snapshot) -> None:
     _between_steps(world, "restore")
     if not isinstance(snapshot, Snapshot):
         raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
+    snapshot._expand()
     systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
     memo: _Memo = {id(saved): live for saved, live in systems}
     memo |= zip(map(id, snapshot._fixtures), _fixtures(world), strict=True)
@@ -204,6 +248,8 @@ def _find_objects(
                 live = _replacement(saved, is_same_world and id(saved.state) not in taken, freed)
             taken.add(id(live))
             memo[id(saved)] = live
+            if saved.original is not None:
+                memo.setdefault(id(saved.original), live)
             if saved.how == _BY_STATE:
                 unwritten.append((saved, live))
     return unwritten

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import SpellChecked, Stored
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Held
 from ecs_dino.geometry import Shape
+from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, Body
 from ecs_dino.physics.bodies.table import BodySlot, BodyTable
 
@@ -18,6 +20,10 @@ class BodyPart(Stored):
     _shared_dtype = Body.dtype
     _flag: ClassVar[int] = 0  # Its bit of `Body.has`, if kernels must tell that it is there.
     _is_ladder: ClassVar[bool] = False
+
+    @classmethod
+    def _is_in(cls, table: BodyTable, rows: Array | slice) -> Array | None:
+        return table.columns["has"][rows] & cls._flag != 0 if cls._flag else None
 
 
 class OnBody(SpellChecked):
@@ -49,6 +55,13 @@ class BodyStore(Resource):
 
     def __init__(self) -> None:
         self.placed, self.unplaced = BodyTable(), BodyTable()
+
+    def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> tuple[Array, Array]:
+        """A level may have 100,000 statics, and most systems are about what moves."""
+        no_statics = any(getattr(kind, "_flag", 0) == IS_STATIC for kind in without)
+        if no_statics or any(issubclass(kind, Facet) for kind in kinds):
+            return self.placed.movers_in_entity_order()
+        return self.placed.in_entity_order()
 
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
         parts: list[Any] = []

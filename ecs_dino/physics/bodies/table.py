@@ -7,7 +7,7 @@ import numpy as np
 from ecs_dino._tolerances import ROUNDING
 from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.resources import Resource
-from ecs_dino.ecs.table import NO_ROW, Slot, Table, codec
+from ecs_dino.ecs.table import NO_ROW, Slot, Table, codec, sorted_with_places
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.begin import begin_bodies
 from ecs_dino.physics.bodies.body import (
@@ -26,6 +26,7 @@ from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.spatial.box_tree import empty_trees
 
 EVERY_TREE = -1
+_X, _Y, _PREV_X, _PREV_Y = map(list(Body.dtype.names or ()).index, ("x", "y", "prev_x", "prev_y"))
 _XY, _XY_AT = codec(Body.dtype, "x", "y")
 _PREV_AT = codec(Body.dtype, "prev_x")[1]
 _LAST_AT = codec(Body.dtype, "last_x")[1]
@@ -76,17 +77,18 @@ class BodyTable(Table, Resource):
         self.shapes = ShapePool()
         self.nodes = empty_trees()
         self.has_platforms, self.is_integrated = False, True
-        self._kind_changes = 0
-        self.reserve(0)
+        self._kind_changes, self._movers_sorted_at = 0, -1
         # What the box trees have yet to learn.
         self.dead_leaves: list[int] = []
         self.changed_statics: dict[BodySlot, None] = {}
         self.stale_trees = 0
         self.unsettled: set[BodySlot] = set()
 
-    def reserve(self, count: int) -> None:
-        super().reserve(count)
-        self.positions = np.ndarray(len(self.data), np.complex128, self.data, _XY_AT, self._size)
+    def _view_data(self) -> None:
+        super()._view_data()
+        self.positions = np.ndarray(
+            len(self.data), np.complex128, self.data, _XY_AT, self.data.strides
+        )
 
     @property
     def movers(self) -> Array:
@@ -96,6 +98,12 @@ class BodyTable(Table, Resource):
     def stamp(self) -> int:
         """While this stays the same, so do the row and the kind of every body."""
         return self.version + self._kind_changes
+
+    def movers_in_entity_order(self) -> tuple[Array, Array]:
+        if self._movers_sorted_at != self.version:
+            self._movers_sorted = sorted_with_places(self.entities[: self.moving])
+            self._movers_sorted_at = self.version
+        return self._movers_sorted
 
     def rows_of(self, entities: Array) -> Array:
         """The row of each entity, or NO_ROW."""
@@ -256,14 +264,14 @@ class BodyTable(Table, Resource):
         Table.delete(self, slot)
 
     def velocity(self, slot: BodySlot, dt: float) -> tuple[float, float]:
-        x, y = _XY.unpack_from(self.buffer, slot.start + _XY_AT)
-        prev_x, prev_y = _XY.unpack_from(self.buffer, slot.start + _PREV_AT)
-        return (x - prev_x) / dt, (y - prev_y) / dt
+        cells, row = self.cells, slot.row
+        dx, dy = cells[_X][row] - cells[_PREV_X][row], cells[_Y][row] - cells[_PREV_Y][row]
+        return dx / dt, dy / dt
 
     def set_velocity(self, slot: BodySlot, vx: float, vy: float, dt: float) -> None:
-        x, y = _XY.unpack_from(self.buffer, slot.start + _XY_AT)
-        _XY.pack_into(self.buffer, slot.start + _PREV_AT, x - vx * dt, y - vy * dt)
-        self.stale_trees = EVERY_TREE
+        cells, row, self.stale_trees = self.cells, slot.row, EVERY_TREE
+        cells[_PREV_X][row] = cells[_X][row] - vx * dt
+        cells[_PREV_Y][row] = cells[_Y][row] - vy * dt
 
     def place(self, entities: list[int], places: Array, speeds: Array | None, dt: float) -> None:
         """Set the positions and velocities of new bodies of one kind."""

@@ -240,9 +240,8 @@ class Pairing(Resource):
         table = self._table
         proxies, fat_boxes = self._proxies[: self._count], self._fat_boxes[: self._count]
         if self._version != table.version:
-            # Sorting plain numbers is several times as fast as argsort. The low half is the row.
-            keys = np.sort(table.movers["entity"] << 32 | np.arange(table.moving))
-            self._by_entity, self._version = keys.astype(np.uint32), table.version
+            self._by_entity = table.movers_in_entity_order()[1].astype(np.uint32)
+            self._version = table.version
         is_fat = fatten_boxes(table.data, self._boxes, proxies, longest_move, fat_boxes)
         box_pairs = self._box_pairs(make_index, self._fat_corners[: self._count])
         while True:

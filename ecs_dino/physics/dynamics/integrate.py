@@ -1,4 +1,4 @@
-"""Gravity and the Verlet step."""
+"""The Verlet step."""
 
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
@@ -14,13 +14,6 @@ from ecs_dino.physics.bodies.body import (
 
 
 @inlined
-def pull_body(body: Body, gx: float, gy: float) -> None:
-    if body.kind == DYNAMIC or body.has & ACCELERATION:
-        body.ax += gx * body.gravity_scale
-        body.ay += gy * body.gravity_scale
-
-
-@inlined
 def advance_body(body: Body, dt: float, retained: float) -> None:
     x, y = body.x, body.y
     if body.kind == DYNAMIC:
@@ -33,13 +26,6 @@ def advance_body(body: Body, dt: float, retained: float) -> None:
             body.x, body.y = x + body.vx * dt, y + body.vy * dt
     body.prev_x, body.prev_y = x, y
     body.ax = body.ay = 0.0
-
-
-@kernel
-def add_gravity(movers: Rows[Body], gx: float, gy: float) -> None:
-    for row in range(len(movers)):
-        prefetch_body(movers, row + AHEAD, 2)
-        pull_body(movers[row], gx, gy)
 
 
 @kernel

@@ -1,0 +1,182 @@
+"""Which entities have some types of component and lack others, and where their rows are."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.ecs.esper_bridge import Database
+from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.stored import Stored
+from ecs_dino.ecs.table import NO_ROW, places_in
+from ecs_dino.ecs.tables import Tables, intersect
+from ecs_dino.jit.records import Array
+
+Types = tuple[type, ...]
+
+
+def has_own_table(kind: type) -> bool:
+    return issubclass(kind, Stored) and not kind._layout.is_shared
+
+
+def is_in_shared_row(kind: type) -> bool:
+    return issubclass(kind, Facet) or (issubclass(kind, Stored) and kind._layout.is_shared)
+
+
+class Located:
+    """One type's components on some entities.
+
+    Attributes:
+        table: The one that holds all their `rows`, or None if they must be reached as objects.
+    """
+
+    def __init__(self, matcher: "Matcher", kind: Any, entities: Array, table: Any, rows: Array):
+        self.matcher, self.kind, self.entities = matcher, kind, entities
+        self.table, self.rows = table, rows
+
+    @functools.cached_property
+    def index(self) -> Array | slice:
+        """The rows, as a slice if they are side by side, which numpy copies faster."""
+        rows = self.rows
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+            return slice(int(rows[0]), int(rows[-1]) + 1)
+        return rows
+
+    def read(self, column: str, dtype: Any = np.float64) -> Array:
+        index = self.index
+        found: Array = self.table.columns[column][index].astype(dtype, copy=type(index) is slice)
+        return found
+
+    def components(self) -> list[Any]:
+        matcher, kind, entities = self.matcher, self.kind, self.entities.tolist()
+        if issubclass(kind, Stored):
+            held, layout = matcher.tables.held, kind._layout
+            return [held[entity][layout] for entity in entities]
+        present = matcher.database.entities
+        if issubclass(kind, Facet):
+            return [kind._of(present[entity], matcher.dt) for entity in entities]
+        return [present[entity][kind] for entity in entities]
+
+    def subset(self, chosen: Array) -> "Located":
+        return Located(
+            self.matcher, self.kind, self.entities[chosen], self.table, self.rows[chosen]
+        )
+
+
+class Match:
+    """The matching entities in id order, and a `Located` for each type."""
+
+    def __init__(self, entities: Array, parts: list[Located]) -> None:
+        self.entities, self.parts = entities, parts
+        self.versions: list[tuple[Any, int]] = []  # Of the tables that it relies on.
+        self.members: list[tuple[type, Array]] = []  # And the types that it looked up in esper.
+
+
+class Matcher:
+    """Unlike esper's queries, a stored type also matches those subclasses that share its table."""
+
+    def __init__(self, database: Database, tables: Tables, dt: float) -> None:
+        self.database, self.tables, self.dt = database, tables, dt
+        self._known: dict[tuple[Types, Types], Match] = {}
+
+    def match(self, kinds: Types, without: Types = ()) -> Match:
+        if self.tables.changed:
+            self.tables.catch_up()
+        found = self._known.get((kinds, without))
+        if found is None or not self.holds(found):
+            self.database.require_open()
+            found = self._known[kinds, without] = _Search(self, kinds, without).result()
+        return found
+
+    def holds(self, match: Match) -> bool:
+        for table, version in match.versions:
+            if table.version != version:
+                return False
+        for kind, members in match.members:
+            if self.database.cache.get(kind) is not members:
+                return False
+        return True
+
+
+class _Search:
+    def __init__(self, matcher: Matcher, kinds: Types, without: Types) -> None:
+        self._matcher, self._kinds, self._without = matcher, kinds, without
+        self._shared: Any = matcher.tables.shared
+        self._tables: list[Any] = []
+        self._members: list[tuple[type, Array]] = []
+        self._rows: dict[Any, Array] = {}  # By type; those in the shared table are under None.
+
+    def result(self) -> Match:
+        needs_shared = any(map(is_in_shared_row, (*self._kinds, *self._without)))
+        if needs_shared:
+            self._tables += self._shared.placed, self._shared.unplaced
+        entities = self._candidates(needs_shared)
+        unchecked = [kind for kind in self._kinds if kind not in self._rows or _is_subclass(kind)]
+        masks = [self._has(kind, entities) for kind in unchecked]
+        masks += [~self._has(kind, entities) for kind in self._without]
+        if masks and not (kept := functools.reduce(np.logical_and, masks)).all():
+            entities, self._rows = entities[kept], {k: v[kept] for k, v in self._rows.items()}
+        entities = entities.view()
+        entities.flags.writeable = False
+        match = Match(entities, [self._locate(kind, entities) for kind in self._kinds])
+        match.versions = [(table, table.version) for table in self._tables]
+        match.members = self._members
+        return match
+
+    def _candidates(self, needs_shared: bool) -> Array:
+        """Start from the shortest list that is quick to get."""
+        kinds, tables = self._kinds, self._matcher.tables
+        if own := [kind for kind in kinds if has_own_table(kind)]:
+            listed = list(map(tables.table, own))
+            entities, rows = intersect(listed)
+            self._tables += listed
+            self._rows = dict(zip(own, rows, strict=True))
+            if needs_shared:
+                self._rows[None] = listed[0].links[rows[0]]
+            return entities
+        is_placed = needs_shared and (not self._shared.unplaced.slots or _has_facet(kinds))
+        if is_placed and all(map(is_in_shared_row, kinds)):
+            entities, self._rows[None] = self._shared.candidates(kinds, self._without)
+            return entities
+        real = [kind for kind in kinds if not issubclass(kind, Facet)]
+        rarest = min(real, key=lambda kind: len(self._matcher.database.members(kind)))
+        entities = self._sorted_members(rarest)
+        if needs_shared:
+            self._rows[None] = self._shared.placed.rows_of(entities)
+        return entities
+
+    def _has(self, kind: Any, entities: Array) -> Array:
+        if has_own_table(kind) and not _is_subclass(kind):
+            self._tables.append(table := self._matcher.tables.table(kind))
+            return places_in(table.in_entity_order()[0], entities)[1]
+        if is_in_shared_row(kind) and not _is_subclass(kind):
+            found: Array | None = kind._is_in(self._shared.placed, self._rows[None])
+            if found is not None:
+                if self._shared.unplaced.slots and not issubclass(kind, Facet):
+                    strays = self._rows[None] == NO_ROW
+                    found[strays] = places_in(self._sorted_members(kind), entities[strays])[1]
+                return found
+        return places_in(self._sorted_members(kind), entities)[1]
+
+    def _sorted_members(self, kind: type) -> Array:
+        members = self._matcher.database.sorted_members(kind)
+        self._members.append((kind, members))
+        return members
+
+    def _locate(self, kind: Any, entities: Array) -> Located:
+        table, rows = None, entities
+        if has_own_table(kind):
+            table, rows = self._matcher.tables.table(kind), self._rows[kind]
+        elif is_in_shared_row(kind):
+            rows = self._rows[None]
+            table = None if self._shared.unplaced.slots and NO_ROW in rows else self._shared.placed
+        return Located(self._matcher, kind, entities, table, rows)
+
+
+def _is_subclass(kind: type) -> bool:
+    return issubclass(kind, Stored) and kind._layout.owner is not kind
+
+
+def _has_facet(kinds: Sequence[type]) -> bool:
+    return any(issubclass(kind, Facet) for kind in kinds)

@@ -1,0 +1,174 @@
+"""What a compiled function sees of a component, a resource and the world."""
+
+import enum
+import inspect
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.ecs.system import System
+from ecs_dino.jit.records import Array
+from ecs_dino.jit.rules.access import DESPAWN, Access, CannotCompile, Refused, ViewSpec, enum_codes
+from ecs_dino.jit.rules.as_python import RANDOM_METHODS
+from ecs_dino.jit.rules.translation import Translation
+
+_MISSING = object()
+
+
+def _despawn(world: Any, entity: int) -> None:
+    if entity != world.run_.entity:
+        raise ValueError("compiled code can despawn only its own entity")
+    world.run_.marks |= DESPAWN
+
+
+def _clock(name: str, kind: type) -> Access:
+    return Access(kind, lambda world: world.run_[name])
+
+
+def random_spec(used: set[str]) -> ViewSpec:
+    methods = {name: method for name, method in RANDOM_METHODS.items() if name in used}
+    return ViewSpec("world.random", methods=methods, known=tuple(RANDOM_METHODS))
+
+
+def world_spec(used: set[str]) -> ViewSpec:
+    every = {
+        "dt": _clock("dt", float),
+        "time": _clock("time", float),
+        "steps": _clock("steps", int),
+    }
+    every["random"] = Access(random_spec(used))
+    attributes = {name: access for name, access in every.items() if name in used}
+    methods = {"despawn": _despawn} if "despawn" in used else {}
+    return ViewSpec("World", attributes, methods, (*every, "despawn"))  # type: ignore[arg-type]
+
+
+def behaviour_of(kind: type, used: set[str]) -> Iterator[tuple[str, Any]]:
+    """The methods and properties of a class that a function names, and `_unpacked`."""
+    for name in sorted(used | {"_unpacked"}):
+        member = inspect.getattr_static(kind, name, None)
+        is_field = name in getattr(kind, "_fields", ()) or (
+            name == "world" and issubclass(kind, System)
+        )
+        if not is_field and (inspect.isfunction(member) or isinstance(member, property)):
+            yield name, member
+
+
+def add_behaviour(spec: ViewSpec, kind: type, translation: Translation) -> None:
+    for name, member in behaviour_of(kind, translation.read):
+        function = member.fget if isinstance(member, property) else member
+        try:
+            Translation().function(function)
+        except CannotCompile as error:  # The name may be that of something else.
+            spec.attributes[name] = Access(refusal=f"in {spec.name}.{name}, {error.cause}")
+            continue
+        translation.function(function)
+        if isinstance(member, property):
+            spec.attributes[name] = Access(None, function)
+        else:
+            spec.methods[name] = function
+
+
+def component_spec(kind: Any, translation: Translation) -> ViewSpec:
+    spec = ViewSpec(kind.__name__, known=tuple(getattr(kind, "_fields", ())))
+    add_behaviour(spec, kind, translation)
+    for name in translation.read | translation.written:
+        if name in spec.known:
+            spec.attributes[name] = kind._fields[name].access()
+        elif isinstance(value := inspect.getattr_static(kind, name, None), int | float | tuple):
+            spec.attributes[name] = _constant(value)
+    return spec
+
+
+def _constant(value: Any) -> Access:
+    return Access(None, lambda view: value)
+
+
+class ResourceView:
+    """The numbers that compiled code sets go through a row. What it only reads is passed as it is."""
+
+    def __init__(self, resource: Any, translation: Translation) -> None:
+        kind = type(resource)
+        self.spec = ViewSpec(kind.__name__, known=tuple(n for n in dir(resource) if n[0] != "_"))
+        add_behaviour(self.spec, kind, translation)
+        used = (translation.read | translation.written) - self.spec.attributes.keys()
+        if isinstance(resource, System):
+            self.spec.attributes["world"] = Access(world_spec(used))
+            used.discard("world")
+        self._names = sorted(used - self.spec.methods.keys())
+        self._floats = {
+            name
+            for base in kind.__mro__
+            for name, hint in inspect.get_annotations(base).items()
+            if hint in (float, "float")
+        }
+        values = self._values(resource)
+        self._shape = list(map(shape_of, values))
+        self._settable: list[tuple[int, str]] = []
+        self._passed: list[int] = []
+        for place, (name, value) in enumerate(zip(self._names, values, strict=True)):
+            if value is not _MISSING:
+                self.spec.attributes[name] = self._access(place, name, value, translation)
+        kinds = [(name, self.spec.attributes[name].kind) for _, name in self._settable]
+        self.row = np.zeros(1, np.dtype(kinds or [("none", bool)], align=True))
+
+    def inputs(self, resource: Any) -> tuple[Array, tuple[Any, ...]] | None:
+        """The row and the extras, or None if the resource now holds other types."""
+        values = self._values(resource)
+        if list(map(shape_of, values)) != self._shape:
+            return None
+        if self._settable:
+            self._before = self.row[0] = tuple(values[place] for place, _ in self._settable)
+        return self.row, tuple(map(values.__getitem__, self._passed))
+
+    def write_back(self, resource: Any) -> None:
+        for (_, name), before, now in (
+            zip(self._settable, self._before, self.row[0].item()) if self._settable else ()
+        ):  # noqa: B905
+            if now != before:
+                setattr(resource, name, now)
+
+    def _values(self, resource: Any) -> list[Any]:
+        values = []
+        for name in self._names:
+            value = getattr(resource, name, _MISSING)
+            value = value.item() if isinstance(value, np.generic) else value
+            values.append(float(value) if type(value) is int and name in self._floats else value)
+        return values
+
+    def _access(self, place: int, name: str, value: Any, translation: Translation) -> Access:
+        label = f"{self.spec.name}.{name}"
+        if type(value) in (float, int, bool) and name in translation.written:
+            self._settable.append((place, name))
+
+            def write(view: Any, value: Any) -> None:
+                if value != value:
+                    view.run_.refused = value
+                    raise Refused(label)
+                view.row_[name] = value
+
+            return Access(type(value), lambda view: view.row_[name], write)
+        if not _can_pass(value):
+            return Access(
+                refusal=f"{label} is {value!r:.40}, and not a number, a tuple or an array"
+            )
+        index = len(self._passed)
+        self._passed.append(place)
+        return Access(None, lambda view: view.extras_[index], refusal=f"it cannot replace {label}")
+
+
+def _can_pass(value: Any) -> bool:
+    if isinstance(value, enum.Enum):
+        return all(member.value is code for member, code in enum_codes(type(value)).items())
+    if isinstance(value, tuple):
+        return all(map(_can_pass, value))
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "biufc"
+    return value is None or isinstance(value, int | float | np.number)
+
+
+def shape_of(value: Any) -> Any:
+    """All that decides its compiled type."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return tuple(map(shape_of, value)) if isinstance(value, tuple) else type(value)

@@ -1,0 +1,197 @@
+"""`world.select`: components as aligned numpy arrays."""
+
+import dataclasses
+import operator
+from typing import Any
+
+import numpy as np
+
+from ecs_dino._checks import unknown
+from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.fields import Field
+from ecs_dino.ecs.matching import Located, Match, Matcher, Types
+from ecs_dino.ecs.stored import Stored
+from ecs_dino.ecs.table import places_in
+from ecs_dino.ecs.tables import Held
+from ecs_dino.jit.records import Array
+
+
+class Arrays:
+    """One type's part of a selection. Each field is an array with a row for each entity."""
+
+    __slots__ = ("_gathered", "_part", "_selection")
+
+    _selection: "Selection"
+    _part: int
+    _gathered: dict[str, Array]
+
+    def __init__(self, selection: "Selection", part: int) -> None:
+        for name, value in (("_selection", selection), ("_part", part), ("_gathered", {})):
+            object.__setattr__(self, name, value)
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in self._gathered:
+            if name.startswith("__"):
+                raise AttributeError(name)
+            self._gathered[name] = self._selection.gather(self._part, name)
+        return self._gathered[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        array = self.__getattr__(name)
+        if value is not array:  # It is after `+=`.
+            self._selection.assign(self._part, name, array, value)
+
+
+class Selection:
+    """Gathers a field when it is first read, and at the end writes back what has changed."""
+
+    def __init__(self, matcher: Matcher, kinds: Types, without: Types) -> None:
+        self._matcher, self._kinds, self._without = matcher, kinds, without
+        self._match: Match | None = None
+
+    def __enter__(self) -> tuple[Any, ...]:
+        if self._match is not None:
+            raise RuntimeError("This selection is already open; call world.select again.")
+        self._match = match = self._matcher.match(self._kinds, self._without)
+        self._taken: list[tuple[int, Field, Array, Array]] = []  # With each array as it was read.
+        self._views = [Arrays(self, part) for part in range(len(self._kinds))]
+        # Only stored components are noted as they leave, so hold on to any others.
+        self._objects = {
+            part: located.components()
+            for part, located in enumerate(match.parts)
+            if not issubclass(located.kind, Stored | Facet)
+        }
+        self._departed: dict[int, Held] = {}
+        self._matcher.tables.departures.append(self._departed)
+        return match.entities, *self._views
+
+    def __iter__(self) -> Any:
+        raise TypeError("Write `with world.select(A, B) as (entities, a, b):`, or use world.query.")
+
+    def __exit__(self, error: object, *details: object) -> None:
+        try:
+            if error is None and self._taken:
+                self._write_back()
+        finally:
+            departures = self._matcher.tables.departures
+            departures[:] = [each for each in departures if each is not self._departed]
+            for _, _, array, _ in self._taken:
+                array.flags.writeable = False
+            for view in self._views:
+                view._gathered.clear()
+            self._match, self._views, self._objects, self._departed = None, [], {}, {}
+
+    def gather(self, part: int, name: str) -> Array:
+        if self._match is None:
+            raise RuntimeError(
+                f"{self._kinds[part].__name__}.{name} was used after its `with world.select` "
+                "block, where it can no longer be written back."
+            )
+        field = self._field(part, name)
+        located, is_there = self._now(part)
+        if part in self._objects:
+            array = field.to_array([getattr(each, name) for each in self._objects[part]])
+        elif is_there is None:
+            array = _read(field, located)
+        else:
+            gone = self._match.entities[~is_there].tolist()
+            last = [getattr(self._last_seen(part, entity), name) for entity in gone]
+            array = np.concatenate([_read(field, located), field.to_array(last)])
+            array = array[np.argsort(~is_there, kind="stable").argsort()]
+        self._taken.append((part, field, array, array.copy()))
+        return array
+
+    def assign(self, part: int, name: str, array: Array, value: Any) -> None:
+        field = self._field(part, name)
+        try:
+            field.assign(array, value)
+        except TypeError:
+            raise TypeError(f"{field.label} holds {array.dtype}, got {value!r:.60}.") from None
+        except ValueError as error:
+            if field.label in str(error):
+                raise
+            raise ValueError(
+                f"{field.label} takes one value, or an array of shape {array.shape}, "
+                f"got {getattr(value, 'shape', value)!r:.60}."
+            ) from None
+
+    def _field(self, part: int, name: str) -> Field:
+        kind: Any = self._kinds[part]
+        fields = _plain_fields(kind, self._objects[part], name) if part in self._objects else kind._fields
+        if name not in fields:
+            known = (each for each in fields if not each.startswith("_"))
+            raise AttributeError(str(unknown(f"field of {kind.__name__}:", name, known)))
+        return fields[name]  # type: ignore[no-any-return]
+
+    def _now(self, part: int) -> tuple[Located, Array | None]:
+        """Where those components are that are still there, and which those are if not all."""
+        matcher, match = self._matcher, self._match
+        assert match is not None
+        matcher.tables.catch_up()
+        if matcher.holds(match):
+            return match.parts[part], None
+        [located] = matcher.match((self._kinds[part],)).parts
+        places, is_there = places_in(located.entities, match.entities)
+        return located.subset(places[is_there]), None if is_there.all() else is_there
+
+    def _last_seen(self, part: int, entity: int) -> Any:
+        kind: Any = self._kinds[part]
+        held = self._departed.get(entity) or self._matcher.tables.held[entity]
+        if issubclass(kind, Stored):
+            return held[kind._layout]
+        components = {layout.owner: component for layout, component in held.items()}
+        return kind._of(components, self._matcher.dt) or kind()
+
+    def _write_back(self) -> None:
+        """Check everything first, so that a bad value leaves the world as it was."""
+        writes = []
+        for part, field, array, before in self._taken:
+            changed = _differences(array, before)
+            if count := np.count_nonzero(changed):
+                located, is_there = self._now(part)
+                if is_there is not None:
+                    array, changed = array[is_there], changed[is_there]
+                if count < len(array) or is_there is not None:
+                    chosen = np.flatnonzero(changed)
+                    located, array = located.subset(chosen), array[chosen]
+                if len(array):
+                    _check(field, located.entities, array)
+                    writes.append((field, located, array))
+        # A facet such as Velocity is relative to the others, so it goes last.
+        for field, located, array in sorted(writes, key=lambda w: issubclass(w[1].kind, Facet)):
+            if field.is_in_table and located.table is not None:
+                field.scatter(located, array)
+            else:
+                for each, value in zip(located.components(), field.to_values(array), strict=True):
+                    setattr(each, field.name, value)
+
+
+def _plain_fields(kind: type, objects: list[Any], wanted: str) -> dict[str, Field]:
+    """Those of a class that has no columns. If it is no dataclass, only its objects can tell."""
+    if dataclasses.is_dataclass(kind):
+        hints = {each.name: each.type for each in dataclasses.fields(kind)}
+    else:
+        hints = dict.fromkeys(dir(objects[0]) if objects else [wanted], "")
+    fields = {name: Field(kind.__name__, name) for name in hints}
+    if hints.get(wanted) in (float, "float"):
+        fields[wanted].dtype = np.float64
+    return fields
+
+
+def _read(field: Field, located: Located) -> Array:
+    if field.is_in_table and located.table is not None:
+        return field.gather(located)
+    return field.to_array([getattr(each, field.name) for each in located.components()])
+
+
+def _differences(array: Array, before: Array) -> Array:
+    if array.dtype == object:
+        return np.fromiter(map(operator.is_not, array, before), bool, len(array))
+    changed: Array = array != before
+    return changed.any(axis=1) if changed.ndim > 1 else changed
+
+
+def _check(field: Field, entities: Array, array: Array) -> None:
+    if not field.is_acceptable(array):
+        for entity, value in zip(entities.tolist(), field.to_values(array), strict=True):
+            field.check_value(f"{field.label} of entity {entity}", value)

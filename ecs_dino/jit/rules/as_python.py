@@ -1,0 +1,120 @@
+"""Arithmetic that gives, compiled, the very numbers that Python gives."""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from ecs_dino.jit.rules.access import RANDOM_WORDS
+
+_SPLITTER = 2.0**27 + 1
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def power(typing: Any, base: Any, exponent: Any) -> Any:
+    """`base ** exponent`. LLVM would make a product or a root of it, which rounds otherwise."""
+    if not (isinstance(base, types.Number) and isinstance(exponent, types.Number)):
+        return None
+    if isinstance(base, types.Integer) and isinstance(exponent, types.Integer):
+
+        def whole(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            return context.compile_internal(builder, _whole_power, signature, values)
+
+        return types.int64(types.int64, types.int64), whole
+
+    def real(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
+        function = cgutils.get_or_insert_function(builder.module, kind, "pow")
+        function.attributes.add("nobuiltin")
+        return builder.call(function, values)
+
+    return types.float64(types.float64, types.float64), real
+
+
+def _whole_power(base: int, exponent: int) -> int:
+    if exponent < 0:
+        raise ValueError("compiled code cannot raise an int to a negative power; make it a float")
+    return int(base**exponent)
+
+
+def real_power(base: float, exponent: float) -> float:
+    return float(float(base) ** float(exponent))
+
+
+def _square(x: float) -> tuple[float, float]:
+    """x * x, and what rounding took from that (Dekker)."""
+    high = x * _SPLITTER - (x * _SPLITTER - x)
+    low, square = x - high, x * x
+    return square, high * high - square + 2 * high * low + low * low
+
+
+def hypot(x: float, y: float) -> float:
+    """Correctly rounded, as Python's is. The C library's differs from it once in 200 times."""
+    large, small = max(abs(float(x)), abs(float(y))), min(abs(float(x)), abs(float(y)))
+    if not 1e-140 < large < 1e140:
+        return float(np.hypot(float(x), float(y)))
+    (a, a_error), (b, b_error) = _square(large), _square(small)
+    root = math.sqrt(a + b)
+    square, error = _square(root)
+    return root + ((a - square) + b + (a_error + b_error - error)) / (2 * root)
+
+
+STAND_INS = {math.hypot: hypot, math.pow: real_power}
+
+
+def _word(view: Any) -> int:
+    """The next 32 bits of Python's generator, the Mersenne Twister."""
+    state = view.run_.random
+    if state[RANDOM_WORDS] >= RANDOM_WORDS:
+        for n in range(RANDOM_WORDS):
+            mixed = state[n] & 0x8000_0000 | state[(n + 1) % RANDOM_WORDS] & 0x7FFF_FFFF
+            state[n] = state[(n + 397) % RANDOM_WORDS] ^ mixed >> 1 ^ (mixed & 1) * 0x9908_B0DF
+        state[RANDOM_WORDS] = 0
+    word = np.int64(state[state[RANDOM_WORDS]])
+    state[RANDOM_WORDS] += 1
+    word ^= word >> 11
+    word ^= word << 7 & 0x9D2C_5680
+    word ^= word << 15 & 0xEFC6_0000
+    return int(word ^ word >> 18)
+
+
+def random(view: Any) -> float:
+    high = _word(view) >> 5
+    return (high * 2.0**26 + (_word(view) >> 6)) * 2.0**-53
+
+
+def uniform(view: Any, a: float, b: float) -> float:
+    return a + (b - a) * random(view)
+
+
+def _below(view: Any, count: int) -> int:
+    if not 0 < count < 2**32:
+        raise ValueError("a range of random numbers must hold from 1 to 2**32 - 1 of them")
+    unused = 32
+    while count >> 32 - unused:
+        unused -= 1
+    drawn = count
+    while drawn >= count:
+        drawn = _word(view) >> unused
+    return drawn
+
+
+def randrange(view: Any, start: int, stop: int | None = None) -> int:
+    if stop is None:
+        return _below(view, start)
+    return start + _below(view, stop - start)
+
+
+def randint(view: Any, a: int, b: int) -> int:
+    return a + _below(view, b - a + 1)
+
+
+def choice(view: Any, options: Any) -> Any:
+    return options[_below(view, len(options))]
+
+
+RANDOM_METHODS = {each.__name__: each for each in (random, uniform, randrange, randint, choice)}

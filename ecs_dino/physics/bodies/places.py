@@ -1,0 +1,58 @@
+"""The columns that say where a body is. The box trees must learn of each write to them."""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.ecs.fields import Column
+from ecs_dino.ecs.matching import Located
+from ecs_dino.jit.records import Array
+from ecs_dino.jit.rules.access import NOTIFY, Access, Refused
+from ecs_dino.physics.bodies.body import IS_STATIC
+from ecs_dino.physics.bodies.table import EVERY_TREE, BodyTable
+
+_LARGEST = sys.float_info.max
+
+
+class PlaceColumn(Column):
+    """The fast twin of a notifying Column: one flag covers all the bodies that are not static."""
+
+    def descriptor(self) -> property:
+        general, index = super().descriptor(), self.index
+        write_generally: Any = general.fset
+
+        def write(component: Any, value: Any) -> None:
+            slot = component._slot
+            # A float is finite just if this difference is 0.
+            if type(value) is not float or value - value or slot is None or slot.has & IS_STATIC:
+                write_generally(component, value)
+            else:
+                table = slot.table
+                table.cells[index][slot.row], table.stale_trees = value, EVERY_TREE
+
+        return property(general.fget, write)
+
+    def scatter(self, located: Located, array: Array) -> None:
+        table, rows, index = located.table, located.rows, located.index
+        table.columns[self.column][index] = array
+        table.note_moves()
+        if (index.stop - 1 if isinstance(index, slice) else rows.max()) >= table.moving:
+            for row in rows[np.flatnonzero(rows >= table.moving)].tolist():
+                table.touch(table.slots[row])
+
+    def access(self) -> Access:
+        column, label = self.column, self.label
+
+        def write(view: Any, value: float) -> None:
+            if not abs(value) <= _LARGEST:
+                view.run_.refused = value
+                raise Refused(label)
+            if view.row_.has & IS_STATIC and view.row_[column] != value:
+                view.run_.marks |= NOTIFY
+            view.row_[column] = value
+
+        return super().access()._replace(write=write)
+
+    def note_writes(self, table: BodyTable) -> None:
+        table.note_moves()
