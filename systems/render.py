@@ -45,6 +45,8 @@ class RenderSystem(System):
         ambient: Tints all but the HUD and the background, as for night.
         show_colliders: Colour in the colliders that have no Sprite or Fill. By default, only in a
             world with no Sprite, TileLayer or Backdrop.
+        sort_by_y: Among Sprites, Fills and Texts of equal `z`, draw the one whose Position is lower
+            on the screen in front, as a top-down game needs. The HUD is not sorted.
 
     Attributes:
         debug: Whether the F3 overlay shows.
@@ -60,9 +62,11 @@ class RenderSystem(System):
         pixel_art: bool = False,
         ambient: Color = "white",
         show_colliders: bool | None = None,
+        sort_by_y: bool = False,
     ) -> None:
         self.size, self.background, self.ambient = size, background, ambient
         self.pixel_art, self.show_colliders, self.debug = pixel_art, show_colliders, False
+        self.sort_by_y = sort_by_y
         self._particles = ParticlePool()
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -16,6 +16,7 @@ from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE
 from ecs_dino.graphics import context, quads, shaders
 from ecs_dino.graphics.atlas import Atlas
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
+from ecs_dino.graphics.ordering import sorted_by_y, usual_order
 from ecs_dino.graphics.quads import Quad, Run
 from ecs_dino.jit.records import Array, with_room
 
@@ -91,15 +92,17 @@ class Device:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         gl.glDisable(gl.GL_SCISSOR_TEST)
 
-    def load(self, rows: Array) -> Array:
+    def load(self, rows: Array, sort_ys: Array | None = None) -> Array:
         """Sort a frame's quads and send them, with any images that are new."""
-        self._runs, is_sorted = with_room(self._runs, len(rows)), False
-        while (count := arrange(rows, IMAGE_REGISTRY.regions, self._runs, is_sorted)) < 0:
-            if count == NOT_UPLOADED:
-                self.atlas.upload(rows["image"])
-            elif count == NOT_SORTED:
-                order = np.lexsort((rows["page"], rows["rank"], rows["z"]))
-                rows, is_sorted = rows.take(order), True
+        self._runs = with_room(self._runs, len(rows))
+        while (count := arrange(rows, IMAGE_REGISTRY.regions, self._runs, False)) == NOT_UPLOADED:
+            self.atlas.upload(rows["image"])
+        order = usual_order(rows) if count == NOT_SORTED else None
+        if sort_ys is not None and len(sort_ys):
+            order = sorted_by_y(rows, sort_ys, np.arange(len(rows)) if order is None else order)
+        if order is not None:
+            rows = rows.take(order)
+            count = arrange(rows, IMAGE_REGISTRY.regions, self._runs, True)
         self._buffer.bind()
         gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.ctypes.data, gl.GL_STREAM_DRAW)
         return self._runs[:count]

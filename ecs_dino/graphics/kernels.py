@@ -24,6 +24,7 @@ from ecs_dino.graphics.quads import (
     ViewTransform,
     locate,
     nearest,
+    sort_y,
     style,
 )
 from ecs_dino.jit.compiler import helper, inlined, kernel
@@ -35,6 +36,7 @@ NOT_UPLOADED, NOT_SORTED = -1, -2
 _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.
 
 _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
+_sort_y = inlined(sort_y)
 
 
 class DrawList(NamedTuple):
@@ -57,6 +59,7 @@ def _span(
 @kernel
 def add_images(
     quads: Rows[Quad],
+    sort_ys: Array,
     count: int,
     draw_list: Unnamed,
     images: Array,
@@ -107,6 +110,8 @@ def add_images(
         quad.color, quad.z = _style(sprite)
         quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not sprite.hud
         quad.image, quad.rank = image, rank
+        if count < len(sort_ys):
+            sort_ys[count] = _sort_y(transform, sprite, bodies[sprite.body])
         count += 1
     return count
 
@@ -123,7 +128,7 @@ def _turn(degrees: float) -> tuple[float, float]:
 
 @kernel
 def add_fills(
-    quads: Rows[Quad], count: int, draw_list: Unnamed,
+    quads: Rows[Quad], sort_ys: Array, count: int, draw_list: Unnamed,
     collider_shapes: Unnamed, own_shapes: Unnamed, transform: ViewTransform,
 ) -> int:  # fmt: skip
     """Each pool of shapes is given as its pieces and its vertices."""
@@ -155,6 +160,8 @@ def add_fills(
             quad = quads[added]
             quad.color, quad.z = _style(fill)
             quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
+            if added < len(sort_ys):
+                sort_ys[added] = _sort_y(transform, fill, body)
             if fill._image != NO_IMAGE:
                 region = regions[fill._image]
                 width, height = region.width * zoom, region.height * zoom

@@ -22,6 +22,7 @@ SOLID, STRETCHED, REPEATED = range(3)  # Values of `Quad.paint`.
 BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1, 2, 3, 5, 7, 9, 10
 Z_LIMIT = 1e9
 HUD_Z = 4 * Z_LIMIT  # Added to the z of whatever is on the HUD.
+_NO_SORT_YS = np.empty(0)
 
 
 class Quad(Record):
@@ -112,6 +113,18 @@ def locate(transform: ViewTransform, drawn: Any, body: Any) -> Placement:
     return Placement(x, y, zero_x, zero_y, zoom)
 
 
+def sort_y(transform: ViewTransform, drawn: Any, body: Any) -> float:
+    """How high a drawn component's entity appears, in the world's units.
+
+    It is not rounded, or two that walk less than a pixel apart would keep changing places.
+    """
+    y: float = body.y
+    if body.kind != STATIC:
+        y -= (y - body.last_y) * (1 - transform.alpha)
+    parallax: float = drawn._parallax_y
+    return y + (transform.y - transform.origin_y) * (1 - parallax)
+
+
 def style(drawn: Any) -> tuple[int, float]:
     """The colour and depth of a drawn component's quads. Python and kernels both call this."""
     color = np.int64(drawn._color)
@@ -137,6 +150,13 @@ class QuadList:
     def __init__(self) -> None:
         self.data = Quad.zeros(1024)
         self.count = 0
+        # By row, and empty unless sorting. As a field of Quad it would slow every game.
+        self.sort_ys: Array = _NO_SORT_YS
+
+    def clear(self, *, sort_by_y: bool = False) -> None:
+        """Begin a frame."""
+        self.count = 0
+        self.sort_ys = with_room(self.sort_ys, len(self.data)) if sort_by_y else _NO_SORT_YS
 
     @property
     def rows(self) -> Array:
@@ -144,7 +164,7 @@ class QuadList:
 
     def add(self, count: int, rank: int, z: Any, color: Any, image: Any = NO_IMAGE) -> Array:
         """New parallelograms, for the caller to place."""
-        self.data = with_room(self.data, self.count + count + 1)
+        self._reserve(self.count + count + 1)
         added = self.data[self.count : self.count + count]
         self.count += count
         added.view(np.uint8)[:] = 0
@@ -155,6 +175,11 @@ class QuadList:
 
     def fill(self, kernel: Callable[..., int], *arguments: Any) -> None:
         """Run a kernel that appends quads, and that counts on past the end if they do not fit."""
-        while (count := kernel(self.data, self.count, *arguments)) >= len(self.data):
-            self.data = with_room(self.data, count + 1)
+        while (count := kernel(self.data, self.sort_ys, self.count, *arguments)) >= len(self.data):
+            self._reserve(count + 1)
         self.count = count
+
+    def _reserve(self, count: int) -> None:
+        self.data = with_room(self.data, count)
+        if len(self.sort_ys):
+            self.sort_ys = with_room(self.sort_ys, len(self.data))

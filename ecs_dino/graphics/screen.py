@@ -68,7 +68,7 @@ def _draw(gpu: "Device", frames: Sequence[SceneFrame], target: "Target", status:
         gpu.enlarge(surface, target)
     if top.view.debug:
         transform = transform_of(top.world, top.view, target.width, target.height, top.alpha)
-        _quads.count = 0
+        _quads.clear()
         canvas = Canvas(
             _quads, transform._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))
         )
@@ -81,7 +81,7 @@ def _draw_scene(
 ) -> None:
     world, view, alpha = frame
     transform = transform_of(world, view, target.width, target.height, alpha)
-    _quads.count = 0
+    _quads.clear(sort_by_y=view.sort_by_y)
     if is_overlay and rgba("background", view.background)[3] < 255:
         veil = _quads.add(1, BACKDROPS, -2 * Z_LIMIT, packed("background", view.background))
         veil["across_x"], veil["up_y"], veil["lit"] = target.width, target.height, False
@@ -107,7 +107,7 @@ def _let_systems_draw(world: "World", canvas: Canvas) -> None:
 def _flush(
     gpu: "Device", canvas: Canvas, target: "Target", crisp: bool, ambient: Sequence[int]
 ) -> None:
-    runs = gpu.load(_quads.rows)
+    runs = gpu.load(_quads.rows, _quads.sort_ys)
     for hud, layer in ((False, canvas), (True, canvas.hud)):
         gpu.draw(runs[runs["hud"] == hud], target, crisp, ambient)
         if layer._drawables:
