@@ -2,7 +2,6 @@
 
 from ecs_dino.components import Controls, Intent
 from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
 
 
 class ControlSystem(System):

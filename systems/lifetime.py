@@ -2,7 +2,6 @@
 
 from ecs_dino.components import Lifetime
 from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
 from ecs_dino.systems.timer import DUE
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from ecs_dino.components import Timer
 from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
 
 DUE = 1e-9  # Seconds. Sixty steps of 1/60 leave a trace of a second that must count as none.
 

@@ -30,7 +30,7 @@ class CompiledRule:
     def __init__(self, function: Callable[..., None], parameters: list[Parameter]) -> None:
         self._function, self._parameters = function, parameters
         self._runs, self._marked = Run.zeros(1), np.empty((16, 2), np.int64)
-        self._progress = memoryview(self._runs).cast("B")[:32].cast("q")  # Its first four fields.
+        self._progress = self._runs.view(np.int64)[:4].data  # Its first four fields.
         self._loop: Loop | None = None
         self._rebuilds = 0
 
@@ -208,9 +208,7 @@ class CompiledRule:
         else:
             code = self._function.__code__
             place = f"{code.co_filename}, line {code.co_firstlineno}"
-            error.add_note(
-                f"In the compiled function at {place}; without compiled=True, Python shows the line."
-            )
+            error.add_note(f"In the compiled function at {place}; uncompiled, it shows the line.")
         if entity:
             error.add_note(f"For entity {entity}.")
         return error

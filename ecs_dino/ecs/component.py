@@ -79,7 +79,7 @@ def _refuse_unsuitable(cls: Any) -> None:
         raise TypeError(f"@component goes on a class, with no brackets, got {cls!r}.")
     if getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
         raise TypeError(f"@component {cls.__name__} cannot be frozen: systems write its columns.")
-    if vars(cls).get("__slots__") or cls.__new__ is not object.__new__:
+    if vars(cls).get("__slots__") or cls.__new__ is not object.__new__:  # type: ignore[comparison-overlap]
         raise TypeError(f"@component {cls.__name__} must be a plain class, with no __slots__.")
     layout = getattr(cls, "_layout", None)
     if layout and _is_built_in(layout.owner) and not _is_built_in(cls):

@@ -54,7 +54,7 @@ class FunctionSystem(System, Generic[_P]):
 
     # Weak, since a system made at the top of a module outlives every world.
     @property
-    def _home(self) -> Any:  # type: ignore[override]
+    def _home(self) -> Any:
         return self._last_world()
 
     @_home.setter
@@ -79,7 +79,7 @@ class FunctionSystem(System, Generic[_P]):
     def process(self, dt: float) -> None:
         self._run(self, dt)
 
-    def _prepare(self, owner: System, world: Core) -> None:
+    def _prepare(self, owner: Any, world: Core) -> None:
         """Compile it now, if the world already has the resources that it takes."""
         if self.compiled:
             try:

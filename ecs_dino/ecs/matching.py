@@ -137,8 +137,9 @@ class _Search:
             return entities
         is_placed = needs_shared and (not self._shared.unplaced.slots or _has_facet(kinds))
         if is_placed and all(map(is_in_shared_row, kinds)):
-            entities, self._rows[None] = self._shared.candidates(kinds, self._without)
-            return entities
+            placed: Array
+            placed, self._rows[None] = self._shared.candidates(kinds, self._without)
+            return placed
         real = [kind for kind in kinds if not issubclass(kind, Facet)]
         rarest = min(real, key=lambda kind: len(self._matcher.database.members(kind)))
         entities = self._sorted_members(rarest)

@@ -43,8 +43,8 @@ def parameters_of(function: Callable[..., Any], local_names: Mapping[str, Any]) 
         role = _role(name, kind)
         if role is None:
             raise TypeError(
-                f"{function.__name__}: the parameter `{each}` matches nothing. Annotate it with the "
-                "class of a component or a resource, or call it dt, entity or world."
+                f"{function.__name__}: the parameter `{each}` matches nothing. Annotate it with "
+                "the class of a component or a resource, or call it dt, entity or world."
             )
         found.append(Parameter(name, role, kind))
     return found

@@ -40,7 +40,7 @@ def world_spec(used: set[str]) -> ViewSpec:
     every["random"] = Access(random_spec(used))
     attributes = {name: access for name, access in every.items() if name in used}
     methods = {"despawn": _despawn} if "despawn" in used else {}
-    return ViewSpec("World", attributes, methods, (*every, "despawn"))  # type: ignore[arg-type]
+    return ViewSpec("World", attributes, methods, (*every, "despawn"))
 
 
 def behaviour_of(kind: type, used: set[str]) -> Iterator[tuple[str, Any]]:
@@ -56,7 +56,7 @@ def behaviour_of(kind: type, used: set[str]) -> Iterator[tuple[str, Any]]:
 
 def add_behaviour(spec: ViewSpec, kind: type, translation: Translation) -> None:
     for name, member in behaviour_of(kind, translation.read):
-        function = member.fget if isinstance(member, property) else member
+        function: Any = member.fget if isinstance(member, property) else member
         try:
             Translation().function(function)
         except CannotCompile as error:  # The name may be that of something else.
@@ -85,7 +85,7 @@ def _constant(value: Any) -> Access:
 
 
 class ResourceView:
-    """The numbers that compiled code sets go through a row. What it only reads is passed as it is."""
+    """The numbers that compiled code sets go through a row. What it only reads is passed."""
 
     def __init__(self, resource: Any, translation: Translation) -> None:
         kind = type(resource)
@@ -122,11 +122,11 @@ class ResourceView:
         return self.row, tuple(map(values.__getitem__, self._passed))
 
     def write_back(self, resource: Any) -> None:
-        for (_, name), before, now in (
-            zip(self._settable, self._before, self.row[0].item()) if self._settable else ()
-        ):  # noqa: B905
-            if now != before:
-                setattr(resource, name, now)
+        if self._settable:
+            changes = zip(self._settable, self._before, self.row[0].item(), strict=True)
+            for (_, name), before, now in changes:
+                if now != before:
+                    setattr(resource, name, now)
 
     def _values(self, resource: Any) -> list[Any]:
         values = []

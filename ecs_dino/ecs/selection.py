@@ -117,11 +117,15 @@ class Selection:
 
     def _field(self, part: int, name: str) -> Field:
         kind: Any = self._kinds[part]
-        fields = _plain_fields(kind, self._objects[part], name) if part in self._objects else kind._fields
+        fields = (
+            _plain_fields(kind, self._objects[part], name)
+            if part in self._objects
+            else kind._fields
+        )
         if name not in fields:
             known = (each for each in fields if not each.startswith("_"))
             raise AttributeError(str(unknown(f"field of {kind.__name__}:", name, known)))
-        return fields[name]  # type: ignore[no-any-return]
+        return fields[name]
 
     def _now(self, part: int) -> tuple[Located, Array | None]:
         """Where those components are that are still there, and which those are if not all."""
@@ -188,7 +192,7 @@ def _differences(array: Array, before: Array) -> Array:
     if array.dtype == object:
         return np.fromiter(map(operator.is_not, array, before), bool, len(array))
     changed: Array = array != before
-    return changed.any(axis=1) if changed.ndim > 1 else changed
+    return np.asarray(changed.any(axis=1)) if changed.ndim > 1 else changed
 
 
 def _check(field: Field, entities: Array, array: Array) -> None:

@@ -121,7 +121,9 @@ class Table:
 
     def _view_data(self) -> None:
         self.buffer = self.data.view(np.uint8).data
-        self.columns = {name: self.data[name] for name in self.data.dtype.names or ()}
+        self.columns: dict[str, Array] = {
+            name: self.data[name] for name in self.data.dtype.names or ()
+        }
         # A memoryview reads or writes one number in a quarter of numpy's time.
         self.cells = [column.data for column in self.columns.values()]
 

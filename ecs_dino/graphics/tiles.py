@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_dino.assets.images import Clip, Image
 from ecs_dino.components import Backdrop, TileLayer
-from ecs_dino.components._drawn import as_pair
+from ecs_dino.components._looks import as_pair
 from ecs_dino.graphics.quads import (
     BACKDROPS,
     REPEATED,

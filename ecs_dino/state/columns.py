@@ -67,6 +67,8 @@ def _never_change(values: list[Any]) -> bool:
     if all(issubclass(kind, _ATOMS) for kind in set(map(type, values))):
         return True
     try:
-        return all(copy.deepcopy(v) is v for v in dict(zip(map(id, values), values, strict=True)).values())
+        return all(
+            copy.deepcopy(v) is v for v in dict(zip(map(id, values), values, strict=True)).values()
+        )
     except (TypeError, RecursionError):
         return False

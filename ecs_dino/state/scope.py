@@ -24,7 +24,9 @@ def all_entities(world: Core) -> dict[int, Components]:
     database.require_open()
     world._tables.catch_up()
     entities = sorted(database.entities)
-    return dict(zip(entities, map(dict.copy, map(database.entities.__getitem__, entities)), strict=True))
+    return dict(
+        zip(entities, map(dict.copy, map(database.entities.__getitem__, entities)), strict=True)
+    )
 
 
 def simulated_systems(world: Core) -> list[Any]:

@@ -4,7 +4,6 @@ from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import NO_ROW, Rows
 from ecs_dino.physics.bodies.body import (
-    ACCELERATION,
     DYNAMIC,
     KINEMATIC,
     Body,
