@@ -39,7 +39,7 @@ class ColorField(Field):
 
         def write(drawn: Any, value: Any) -> None:
             value = value if type(value) in (str, tuple) else self.check(label, value)  # type: ignore[misc]
-            object.__setattr__(drawn, "_color", packed(label, value))
+            type(drawn)._color.fset(drawn, packed(label, value))
             drawn.__dict__[name] = value
 
         return property(read, write)

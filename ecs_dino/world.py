@@ -127,7 +127,9 @@ class World(Core):
         if not len(places):
             return []
         pattern = [
-            copy.copy(part) if isinstance(part, Stored) else copy.deepcopy(part)
+            copy.copy(part)
+            if isinstance(part, Stored) and part._shares_attributes
+            else copy.deepcopy(part)
             for part in components
             if not isinstance(part, Position)
         ]

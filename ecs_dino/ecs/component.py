@@ -62,6 +62,7 @@ def component(cls: type[_T]) -> type[_T]:
     fields = {each.name: _field(kind.__name__, each, hints.get(each.name)) for each in declared}
     columns = [field for field in fields.values() if isinstance(field, Column)]
     kind._fields, kind._layout = fields, _laid_out(kind, columns, hints)
+    kind._shares_attributes = _is_built_in(kind)
     kind._has_companions = kind._companions is not Stored._companions
     for name, field in fields.items():
         if (descriptor := field.descriptor()) is not None:
@@ -79,7 +80,7 @@ def _refuse_unsuitable(cls: Any) -> None:
         raise TypeError(f"@component goes on a class, with no brackets, got {cls!r}.")
     if getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
         raise TypeError(f"@component {cls.__name__} cannot be frozen: systems write its columns.")
-    if vars(cls).get("__slots__") or cls.__new__ is not object.__new__:  # type: ignore[comparison-overlap]
+    if vars(cls).get("__slots__") or cls.__new__ not in (object.__new__, Stored.__new__):  # type: ignore[comparison-overlap]
         raise TypeError(f"@component {cls.__name__} must be a plain class, with no __slots__.")
     layout = getattr(cls, "_layout", None)
     if layout and _is_built_in(layout.owner) and not _is_built_in(cls):

@@ -225,9 +225,12 @@ def _checked_entity(entity: Any) -> Any:
 
 
 def as_types(types: Without) -> Types:
-    listed = (types,) if isinstance(types, type) or not isinstance(types, Iterable) else (*types,)
-    _check_types(listed)
-    return listed
+    if type(types) is not tuple:
+        types = (
+            (*types,) if isinstance(types, Iterable) and not isinstance(types, type) else (types,)
+        )
+    _check_types(types)
+    return types
 
 
 def _check_types(component_types: Sequence[Any]) -> None:

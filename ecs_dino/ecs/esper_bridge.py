@@ -117,6 +117,7 @@ class Database:
         self.doomed: set[int] = set()
         self.processors: list[esper.Processor] = []
         self.is_closed = False
+        self.version = 0  # Goes up with any change that has been made here or taken from `changed`.
         self._index = _Index(self.changed, self.ids)
         self.cache = Cache(self._index)
         self._by_type, self._by_types = Cache(self._index), Cache(self._index)  # esper's own.
@@ -164,7 +165,7 @@ class Database:
 
     def close(self) -> None:
         """Let go of the components, as soon as esper is not using them."""
-        self.is_closed = True
+        self.is_closed, self.version = True, self.version + 1
         if not self._outer:
             for container in (
                 self.entities,
@@ -210,6 +211,7 @@ class Database:
                 if members.dependents:
                     members.forget()
         self.entities[entity] = components
+        self.version += 1
 
     def create_alike(self, entities: list[int], components: list[Components]) -> None:
         """The fast twin of `create`, for new entities that all have the same types."""
@@ -217,15 +219,17 @@ class Database:
             self._index[kind].update(entities)
             self._index[kind].forget()
         self.entities.update(zip(entities, components, strict=True))
+        self.version += 1
 
     def delete(self, entity: int) -> None:
-        index = self._index
+        index, self.version = self._index, self.version + 1
         for kind in self.entities.pop(entity):
             set.discard(members := index[kind], entity)
             if members.dependents:
                 members.forget()
 
     def remove(self, entity: int, kinds: Iterable[type]) -> None:
+        self.version += 1
         for kind in kinds:
             del self.entities[entity][kind]
             set.discard(self._index[kind], entity)
@@ -234,6 +238,7 @@ class Database:
     def take_changed(self) -> list[int]:
         changed = sorted(self.changed)
         self.changed.clear()
+        self.version += 1
         # `esper.add_component` lists a missing entity before it raises, which breaks every query.
         if gone := [entity for entity in changed if entity not in self.entities]:
             for members in self._index.values():

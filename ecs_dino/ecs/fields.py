@@ -40,6 +40,12 @@ LIMITS: dict[Check, Limits] = {
 }
 
 
+def with_own_code(function: Any) -> Any:
+    """Python tunes code to the classes that it meets, and closures would share that tuning."""
+    function.__code__ = function.__code__.replace()
+    return function
+
+
 class Field:
     """A field that stays on the object. Bulk access then goes object by object.
 
@@ -152,7 +158,7 @@ class Column(Field):
             if notifies:
                 component._changed(name)
 
-        return property(read, write)
+        return property(with_own_code(read), with_own_code(write))
 
     def is_acceptable(self, array: Array) -> bool:
         low, high, ends_only = self.limits
@@ -161,7 +167,9 @@ class Column(Field):
         if self.kind is bool:
             return True
         if high == math.inf == -low:
-            return not math.isnan(array.min())
+            return not np.count_nonzero(np.isnan(array))
+        if high == _LARGEST == -low:
+            return bool(np.count_nonzero(np.isfinite(array)) == len(array))
         return bool(low <= array.min() and array.max() <= high)
 
     def gather(self, located: "Located") -> Array:

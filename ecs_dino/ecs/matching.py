@@ -14,6 +14,7 @@ from ecs_dino.ecs.tables import Tables, intersect
 from ecs_dino.jit.records import Array
 
 Types = tuple[type, ...]
+_WITH_FIELDS = Stored, Facet
 
 
 def has_own_table(kind: type) -> bool:
@@ -34,6 +35,7 @@ class Located:
     def __init__(self, matcher: "Matcher", kind: Any, entities: Array, table: Any, rows: Array):
         self.matcher, self.kind, self.entities = matcher, kind, entities
         self.table, self.rows = table, rows
+        self.is_plain = not issubclass(kind, _WITH_FIELDS)
 
     @functools.cached_property
     def index(self) -> Array | slice:
@@ -44,9 +46,8 @@ class Located:
         return rows
 
     def read(self, column: str, dtype: Any = np.float64) -> Array:
-        index = self.index
-        found: Array = self.table.columns[column][index].astype(dtype, copy=type(index) is slice)
-        return found
+        found: Array = self.table.columns[column][self.index]
+        return found.astype(dtype) if found.base is not None or found.dtype != dtype else found
 
     def components(self) -> list[Any]:
         matcher, kind, entities = self.matcher, self.kind, self.entities.tolist()
@@ -69,6 +70,7 @@ class Match:
 
     def __init__(self, entities: Array, parts: list[Located]) -> None:
         self.entities, self.parts = entities, parts
+        self.held_at = -1  # The database's version when it was last checked.
         self.versions: list[tuple[Any, int]] = []  # Of the tables that it relies on.
         self.members: list[tuple[type, Array]] = []  # And the types that it looked up in esper.
 
@@ -84,18 +86,21 @@ class Matcher:
         if self.tables.changed:
             self.tables.catch_up()
         found = self._known.get((kinds, without))
-        if found is None or not self.holds(found):
+        if found is None or (found.held_at != self.database.version and not self.holds(found)):
             self.database.require_open()
             found = self._known[kinds, without] = _Search(self, kinds, without).result()
         return found
 
     def holds(self, match: Match) -> bool:
+        if match.held_at == self.database.version:
+            return True
         for table, version in match.versions:
             if table.version != version:
                 return False
         for kind, members in match.members:
             if self.database.cache.get(kind) is not members:
                 return False
+        match.held_at = self.database.version
         return True
 
 
@@ -137,15 +142,14 @@ class _Search:
             return entities
         is_placed = needs_shared and (not self._shared.unplaced.slots or _has_facet(kinds))
         if is_placed and all(map(is_in_shared_row, kinds)):
-            placed: Array
             placed, self._rows[None] = self._shared.candidates(kinds, self._without)
-            return placed
+            return np.asarray(placed)
         real = [kind for kind in kinds if not issubclass(kind, Facet)]
         rarest = min(real, key=lambda kind: len(self._matcher.database.members(kind)))
-        entities = self._sorted_members(rarest)
+        members = self._sorted_members(rarest)
         if needs_shared:
-            self._rows[None] = self._shared.placed.rows_of(entities)
-        return entities
+            self._rows[None] = self._shared.placed.rows_of(members)
+        return members
 
     def _has(self, kind: Any, entities: Array) -> Array:
         if has_own_table(kind) and not _is_subclass(kind):

@@ -19,27 +19,25 @@ from ecs_dino.jit.records import Array
 class Arrays:
     """One type's part of a selection. Each field is an array with a row for each entity."""
 
-    __slots__ = ("_gathered", "_part", "_selection")
+    # The gathered arrays are its `__dict__`, so reading one again runs no Python.
+    __slots__ = ("__dict__", "_place")
 
-    _selection: "Selection"
-    _part: int
-    _gathered: dict[str, Array]
-
-    def __init__(self, selection: "Selection", part: int) -> None:
-        for name, value in (("_selection", selection), ("_part", part), ("_gathered", {})):
-            object.__setattr__(self, name, value)
+    _place: "tuple[Selection, int]"
 
     def __getattr__(self, name: str) -> Array:
-        if name not in self._gathered:
-            if name.startswith("__"):
-                raise AttributeError(name)
-            self._gathered[name] = self._selection.gather(self._part, name)
-        return self._gathered[name]
+        if name.startswith("__") or name == "_place":
+            raise AttributeError(name)
+        selection, part = self._place
+        array = self.__dict__[name] = selection.gather(part, name)
+        return array
 
     def __setattr__(self, name: str, value: Any) -> None:
-        array = self.__getattr__(name)
-        if value is not array:  # It is after `+=`.
-            self._selection.assign(self._part, name, array, value)
+        if value is not (array := getattr(self, name)):  # It is after `+=`.
+            selection, part = self._place
+            selection.assign(part, name, array, value)
+
+
+_set_place = vars(Arrays)["_place"].__set__
 
 
 class Selection:
@@ -54,15 +52,15 @@ class Selection:
             raise RuntimeError("This selection is already open; call world.select again.")
         self._match = match = self._matcher.match(self._kinds, self._without)
         self._taken: list[tuple[int, Field, Array, Array]] = []  # With each array as it was read.
-        self._views = [Arrays(self, part) for part in range(len(self._kinds))]
-        # Only stored components are noted as they leave, so hold on to any others.
-        self._objects = {
-            part: located.components()
-            for part, located in enumerate(match.parts)
-            if not issubclass(located.kind, Stored | Facet)
-        }
+        self._views: list[Arrays] = []
+        self._objects: dict[int, list[Any]] = {}
+        for part, located in enumerate(match.parts):
+            self._views.append(view := Arrays())
+            _set_place(view, (self, part))
+            if located.is_plain:  # Only stored components are noted as they leave.
+                self._objects[part] = located.components()
         self._departed: dict[int, Held] = {}
-        self._matcher.tables.departures.append(self._departed)
+        self._matcher.tables.departures[id(self)] = self._departed
         return match.entities, *self._views
 
     def __iter__(self) -> Any:
@@ -73,12 +71,11 @@ class Selection:
             if error is None and self._taken:
                 self._write_back()
         finally:
-            departures = self._matcher.tables.departures
-            departures[:] = [each for each in departures if each is not self._departed]
+            del self._matcher.tables.departures[id(self)]
             for _, _, array, _ in self._taken:
-                array.flags.writeable = False
+                array.setflags(write=False)
             for view in self._views:
-                view._gathered.clear()
+                view.__dict__.clear()
             self._match, self._views, self._objects, self._departed = None, [], {}, {}
 
     def gather(self, part: int, name: str) -> Array:
@@ -131,7 +128,8 @@ class Selection:
         """Where those components are that are still there, and which those are if not all."""
         matcher, match = self._matcher, self._match
         assert match is not None
-        matcher.tables.catch_up()
+        if matcher.tables.changed:
+            matcher.tables.catch_up()
         if matcher.holds(match):
             return match.parts[part], None
         [located] = matcher.match((self._kinds[part],)).parts
@@ -148,7 +146,7 @@ class Selection:
 
     def _write_back(self) -> None:
         """Check everything first, so that a bad value leaves the world as it was."""
-        writes = []
+        writes: list[tuple[Field, Located, Array]] = []
         for part, field, array, before in self._taken:
             changed = _differences(array, before)
             if count := np.count_nonzero(changed):
@@ -160,9 +158,10 @@ class Selection:
                     located, array = located.subset(chosen), array[chosen]
                 if len(array):
                     _check(field, located.entities, array)
-                    writes.append((field, located, array))
-        # A facet such as Velocity is relative to the others, so it goes last.
-        for field, located, array in sorted(writes, key=lambda w: issubclass(w[1].kind, Facet)):
+                    # A facet such as Velocity is relative to the others, so it goes last.
+                    place = len(writes) if issubclass(located.kind, Facet) else 0
+                    writes.insert(place, (field, located, array))
+        for field, located, array in writes:
             if field.is_in_table and located.table is not None:
                 field.scatter(located, array)
             else:
@@ -189,8 +188,11 @@ def _read(field: Field, located: Located) -> Array:
 
 
 def _differences(array: Array, before: Array) -> Array:
-    if array.dtype == object:
+    kind = array.dtype.char
+    if kind == "O":
         return np.fromiter(map(operator.is_not, array, before), bool, len(array))
+    if kind == "d":  # By their bits, or a NaN that was only read would differ.
+        array, before = array.view(np.int64), before.view(np.int64)
     changed: Array = array != before
     return np.asarray(changed.any(axis=1)) if changed.ndim > 1 else changed
 

@@ -8,10 +8,11 @@ Components that are always used together can instead lie side by side in one sha
 """
 
 import difflib
+import inspect
 import operator
 import warnings
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -46,17 +47,26 @@ class Layout:
 class Stored:
     """Base of the components that are backed by columns."""
 
+    __slots__ = ("__dict__", "__weakref__", "_slot")  # Python finds a slot several times as fast.
+
     _layout: ClassVar[Layout]
     _fields: ClassVar[dict[str, Field]]
     _shared_dtype: ClassVar[np.dtype[Any] | None] = None  # Set for those in a shared row.
     _shared_names: ClassVar[dict[str, str]] = {}  # For the fields that have others in that row.
     _link_name: ClassVar[str] = "_link"
     _may_decorate: ClassVar[bool] = True  # Whether a Decoration may have it.
+    _shares_attributes: ClassVar[bool] = (
+        False  # Whether its copies may, as a Sprite's do its image.
+    )
     _has_companions: ClassVar[bool] = False
-    _slot: Slot | None = None
+    _slot: Slot | None
 
     if TYPE_CHECKING:  # A field of the row that kernels see.
         entity: int
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        set_slot(component := object.__new__(cls), None)
+        return component
 
     @classmethod
     def _is_in(cls, table: Any, rows: Array | slice) -> Array | None:
@@ -74,15 +84,16 @@ class Stored:
         """Called as a snapshot puts it back on its entity."""
 
     def _bind(self, slot: Slot) -> None:
-        layout, held = self._layout, self.__dict__
+        layout = self._layout
         if layout.names:
+            held = self.__dict__
             values = layout.values(layout.encoded(held) if layout.enums else held)
             layout.struct.pack_into(slot.table.buffer, slot.start + layout.offset, *values)
-        held["_slot"] = slot
+        set_slot(self, slot)
 
     def _unbind(self) -> None:
         self._read_into(self.__dict__)
-        self.__dict__["_slot"] = None
+        set_slot(self, None)
 
     def _read_into(self, held: dict[str, Any]) -> None:
         if (slot := self._slot) is not None:
@@ -90,33 +101,38 @@ class Stored:
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(self.__dict__)
-        state.pop("_slot", None)
         self._read_into(state)
         return state
+
+
+set_slot = vars(Stored)["_slot"].__set__  # Past any `__setattr__`.
 
 
 class SpellChecked(Stored):
     """Warns of a write to a misspelt field, which would otherwise do nothing and say nothing."""
 
-    _accepted: ClassVar[set[str]]
+    _setters: ClassVar[dict[str, Callable[[Any, Any], None]]]
 
     def __init_subclass__(cls) -> None:
-        cls._accepted = set()
+        cls._setters = {}
 
     if not TYPE_CHECKING:  # Or type checkers would accept any name.
 
         def __setattr__(self, name: str, value: Any) -> None:
-            if name not in self._accepted:
-                _check_spelling(type(self), name)
-            object.__setattr__(self, name, value)
+            (self._setters.get(name) or _setter(type(self), name))(self, value)
 
 
-def _check_spelling(kind: Any, name: str) -> None:
+def _setter(kind: Any, name: str) -> Callable[[Any, Any], None]:
+    def set_plainly(component: Any, value: Any) -> None:
+        object.__setattr__(component, name, value)
+
     known = [each for each in dir(kind) if not each.startswith("_")]
     fields = [each for each in known if isinstance(getattr(kind, each, None), property)]
     is_new = name not in known and not name.startswith("_")
     if nearest := is_new and difflib.get_close_matches(name.lower(), fields, n=1, cutoff=0.75):
         message = f"{kind.__name__} has no {name}, so this does nothing. Did you mean {nearest[0]}?"
         warnings.warn(message, stacklevel=3)
-    else:
-        kind._accepted.add(name)
+        return set_plainly
+    member = inspect.getattr_static(kind, name, None)
+    setter = kind._setters[name] = (type(member) is property and member.fset) or set_plainly
+    return setter

@@ -125,7 +125,7 @@ class Table:
             name: self.data[name] for name in self.data.dtype.names or ()
         }
         # A memoryview reads or writes one number in a quarter of numpy's time.
-        self.cells = [column.data for column in self.columns.values()]
+        self.cells: list[Any] = [column.data for column in self.columns.values()]
 
     def in_entity_order(self) -> tuple[Array, Array]:
         """The entities, sorted, and their rows."""

@@ -1,5 +1,6 @@
 """All of one world's tables, and the moving of components into and out of them."""
 
+import copy
 import weakref
 from collections.abc import Sequence
 from typing import Any, Protocol, TypeVar
@@ -49,7 +50,7 @@ class Tables(Resource):
         self.held: dict[int, Held] = {}
         self.shared: SharedRows | None = None
         # Each open selection keeps here the components that leave their entities.
-        self.departures: list[dict[int, Held]] = []
+        self.departures: dict[int, dict[int, Held]] = {}
         self._database, self.changed = database, database.changed
         self._tables: dict[Layout, ComponentTable] = {}
         self._joins: dict[tuple[type, ...], tuple[list[int], Array]] = {}
@@ -90,7 +91,7 @@ class Tables(Resource):
     ) -> None:
         """Bind free components in place of those that are `gone`."""
         held = self.held.setdefault(entity, {})
-        for departed in self.departures if gone else ():
+        for departed in self.departures.values() if gone else ():
             departed[entity] = departed.get(entity, {}) | held
         for component in gone:
             slot = held.pop(component._layout)._slot
@@ -119,15 +120,19 @@ class Tables(Resource):
         copies: list[Held] = [{} for _ in entities]
         for layout, component in self.held[original].items():
             kind, state = type(component), dict(component.__dict__)
-            del state["_slot"]
             if layout.is_shared:  # Its columns will be in the copied row.
                 state = {name: value for name, value in state.items() if name not in layout.names}
             else:
                 component._read_into(state)
+            must_copy = not kind._shares_attributes and any(
+                copy.deepcopy(value) is not value for value in state.values()
+            )
             for held in copies:
-                clone = held[layout] = kind.__new__(kind)
+                clone = held[layout] = object.__new__(kind)
                 if state:  # An object whose `__dict__` is never touched does without one.
-                    _set_attribute(clone, "__dict__", state.copy())
+                    _set_attribute(
+                        clone, "__dict__", copy.deepcopy(state) if must_copy else state.copy()
+                    )
             for entity, held in () if layout.is_shared else zip(entities, copies, strict=True):
                 held[layout]._bind(self.table(kind).add(entity, held))
         self.held.update(zip(entities, copies, strict=True))
@@ -139,7 +144,7 @@ class Tables(Resource):
         held = self.held.pop(entity, None)
         if held is None:
             return
-        for departed in self.departures:
+        for departed in self.departures.values():
             departed[entity] = departed.get(entity, {}) | held
         slots: list[Any] = []
         for layout in held:

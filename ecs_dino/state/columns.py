@@ -9,7 +9,7 @@ from typing import Any, Self
 from ecs_dino.ecs.stored import Stored
 
 _ATOMS = bool, int, float, str, bytes, type(None), enum.Enum
-_SLOT, _TABLE = operator.itemgetter("_slot"), operator.attrgetter("table")
+_TABLE = operator.attrgetter("_slot.table")
 
 
 class SavedRows:
@@ -35,9 +35,9 @@ class SavedColumns:
         if not issubclass(kind, Stored) or set(map(type, objects)) != {kind}:
             return None
         held = list(map(operator.attrgetter("__dict__"), objects))
-        names = set[str]().union(*held) - {"_slot", *kind._layout.names}
+        names = set[str]().union(*held) - set(kind._layout.names)
         try:
-            tables = set(map(_TABLE, map(_SLOT, held)))
+            tables = set(map(_TABLE, objects))
             attributes = {name: list(map(operator.itemgetter(name), held)) for name in names}
         except (KeyError, AttributeError):
             return None

@@ -86,7 +86,9 @@ def _how(entity: int, part: Any) -> int:
     kind: Any = type(part)
     if is_presentation(part) or not is_simulated(entity):
         return _AS_IT_IS
-    is_plain = kind.__new__ is object.__new__ and kind.__reduce__ is object.__reduce__
+    is_plain = (
+        kind.__new__ in (object.__new__, Stored.__new__) and kind.__reduce__ is object.__reduce__
+    )
     return _BY_STATE if is_plain and not hasattr(kind, "__deepcopy__") else _BY_VALUE
 
 

@@ -1,8 +1,6 @@
 """Collect the coins. Left and right run; Space jumps, twice if you like."""
 
-from dataclasses import dataclass
-
-from ecs_dino import System, World
+from ecs_dino import World, component, system
 from ecs_dino.app import run
 from ecs_dino.audio import Sound
 from ecs_dino.components import Character, Collider, Controls, Fill, Position, Static, Text
@@ -16,35 +14,32 @@ COINS = [(200, 50), (205, 130), (375, 200), (545, 270), (580, 50)]
 DING = Sound.tone(990, 0.06) + Sound.tone(1320, 0.2)
 
 
-@dataclass
+@component
 class Coin:
     """A component is plain data."""
 
     value: int = 1
 
 
-@dataclass
+@component
 class Wallet:
     coins: int = 0
 
 
-class CollectSystem(System):
-    """A system is behaviour. This one moves coins into the wallets that touch them."""
-
-    def process(self, dt: float) -> None:
-        for collector, wallet in self.world.query(Wallet):
-            for other in self.world.touching(collector):
-                if self.world.has(other, Coin):
-                    wallet.coins += self.world.get(other, Coin).value
-                    self.world.despawn(other)
-                    DING.play()
+@system
+def collect(entity: int, wallet: Wallet, world: World) -> None:
+    """A system is behaviour. This one runs for each entity that has a Wallet."""
+    for other in world.touching(entity):
+        if world.has(other, Coin):
+            wallet.coins += world.get(other, Coin).value
+            world.despawn(other)
+            DING.play()
 
 
-class ScoreSystem(System):
-    def process(self, dt: float) -> None:
-        coins = sum(wallet.coins for _, wallet in self.world.query(Wallet))
-        for _, label in self.world.query(Text):
-            label.text = f"Coins: {coins}" if self.world.query(Coin) else "You win!"
+@system
+def show_score(label: Text, world: World) -> None:
+    coins = sum(wallet.coins for _, wallet in world.query(Wallet))
+    label.text = f"Coins: {coins}" if world.query(Coin) else "You win!"
 
 
 def spawn_coin(world: World, x: float, y: float, value: int = 1) -> int:
@@ -59,7 +54,7 @@ def spawn_player(world: World, x: float, y: float) -> int:
 
 
 def build_world() -> World:
-    world = World([*platformer_systems(), CollectSystem(), ScoreSystem(), RenderSystem()])
+    world = World([*platformer_systems(), collect, show_score, RenderSystem()])
     for x, y, width, height in WALLS + LEDGES:
         shape = Collider(Box(width, height), one_way=(x, y, width, height) in LEDGES)
         world.spawn(Position(x, y), shape, Static(), Fill("seagreen"))

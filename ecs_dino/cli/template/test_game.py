@@ -1,6 +1,6 @@
 """Run these with `python -m pytest`. They need no window. `make_world` is a ready-made fixture."""
 
-from game import CollectSystem, Wallet, build_world, spawn_coin, spawn_player
+from game import Wallet, build_world, collect, spawn_coin, spawn_player
 
 from ecs_dino.components import Position
 from ecs_dino.systems import physics_systems
@@ -8,7 +8,7 @@ from ecs_dino.testing import assert_deterministic, script
 
 
 def test_a_wallet_takes_only_the_coin_that_it_touches(make_world):
-    world = make_world([*physics_systems(gravity=(0, 0)), CollectSystem()])
+    world = make_world([*physics_systems(gravity=(0, 0)), collect])
     player = spawn_player(world, 0, 0)
     near, far = spawn_coin(world, 10, 10, value=5), spawn_coin(world, 100, 10)
     world.step(2)

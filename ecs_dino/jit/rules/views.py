@@ -263,7 +263,12 @@ class _RuleCompiler(helper_compiler()):  # type: ignore[misc]
 
 def compile_checked(function: Callable[..., Any]) -> Any:
     """As a kernel's helper, but a bad index or a division by 0 raises, as in Python."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {
+        "_nrt": False,
+        "error_model": "python",
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+    }
     return compile_helper(
         function, pipeline_class=_RuleCompiler, boundscheck=True, forceinline=True, **options
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.fields import Column
+from ecs_dino.ecs.fields import Column, with_own_code
 from ecs_dino.ecs.matching import Located
 from ecs_dino.jit.records import Array
 from ecs_dino.jit.rules.access import NOTIFY, Access, Refused
@@ -31,7 +31,7 @@ class PlaceColumn(Column):
                 table = slot.table
                 table.cells[index][slot.row], table.stale_trees = value, EVERY_TREE
 
-        return property(general.fget, write)
+        return property(general.fget, with_own_code(write))
 
     def scatter(self, located: Located, array: Array) -> None:
         table, rows, index = located.table, located.rows, located.index

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.resources import Resource
-from ecs_dino.ecs.stored import SpellChecked, Stored
+from ecs_dino.ecs.stored import SpellChecked, Stored, set_slot
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Held
 from ecs_dino.geometry import Shape
@@ -102,17 +102,12 @@ class BodyStore(Resource):
         slots = self.placed.replicate(self.placed.slot_of[original], entities)
         for slot, held in zip(slots, copies, strict=True):
             slot.components = held
-        for layout, first in copies[0].items():
-            if not layout.is_shared:
-                for slot in slots:
-                    slot.links.append(link := slot.components[layout]._slot)
-                    link.table.link(link, slot.row)
-            elif isinstance(first, SpellChecked):  # Setting an attribute would be slow.
-                for slot in slots:
-                    slot.components[layout].__dict__["_slot"] = slot
-            else:
-                for slot in slots:
-                    slot.components[layout]._slot = slot
+        for layout in copies[0]:
+            for slot in slots if layout.is_shared else ():
+                set_slot(slot.components[layout], slot)
+            for slot in () if layout.is_shared else slots:
+                slot.links.append(link := slot.components[layout]._slot)
+                link.table.link(link, slot.row)
 
     def remove(self, entity: int) -> None:
         slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
