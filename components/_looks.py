@@ -79,7 +79,7 @@ class ColorField(Field):
 
 
 class ScaleField(Field):
-    """In bulk it is one number: it reads as the scale along x, and sets both."""
+    """In bulk it is one number: the scale along x. Setting that keeps the proportions."""
 
     is_in_table = True
     dtype = np.float64
@@ -107,8 +107,9 @@ class ScaleField(Field):
         return located.read("_scale_x")
 
     def scatter(self, located: Located, array: Array) -> None:
-        for column in ("_scale_x", "_scale_y"):
-            located.table.columns[column][located.index] = array
+        x, y, columns = located.read("_scale_x"), located.read("_scale_y"), located.table.columns
+        columns["_scale_x"][located.index] = array
+        columns["_scale_y"][located.index] = array * np.divide(y, x, np.ones(len(x)), where=x != 0)
 
     def access(self) -> Access:
         label = self.label
@@ -120,6 +121,8 @@ class ScaleField(Field):
             if not math.isfinite(value):
                 view.run_.refused = value
                 raise Refused(label)
-            view.row_._scale_x = view.row_._scale_y = value
+            row = view.row_
+            row._scale_y = value * (row._scale_y / row._scale_x if row._scale_x else 1.0)
+            row._scale_x = value
 
         return Access(float, read, write)

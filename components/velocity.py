@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -99,7 +99,8 @@ class Velocity(Facet):
 
     _depends_on = Position, PrevPosition, Kinematic, Static
     _fields: ClassVar[dict[str, Field]] = {axis: _Axis(axis) for axis in "xy"}
-    __slots__ = ("_before", "_driver", "_dt")
+    if not TYPE_CHECKING:  # Which would not see that x and y can be set.
+        __slots__ = ("_before", "_driver", "_dt")
 
     x: float
     y: float

@@ -73,7 +73,9 @@ def whole(name: str, value: Any) -> int:
 
 def int64(name: str, value: Any) -> int:
     number = integer(name, value)
-    if not -(2**63) <= number < 2**63:
+    if number == -(2**63):
+        raise ValueError(f"{name} got {number}, which is what numpy makes of a NaN as an int.")
+    if abs(number) >= 2**63:
         raise ValueError(f"{name} must fit in 64 bits, got {value!r}.")
     return number
 

@@ -128,7 +128,7 @@ class World(Core):
             return []
         pattern = [
             copy.copy(part)
-            if isinstance(part, Stored) and part._shares_attributes
+            if isinstance(part, Stored) and part._is_built_in
             else copy.deepcopy(part)
             for part in components
             if not isinstance(part, Position)

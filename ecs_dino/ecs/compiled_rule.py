@@ -16,7 +16,16 @@ from ecs_dino.ecs.rule_views import ResourceView, component_spec, random_spec, s
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
 from ecs_dino.jit.records import with_room
-from ecs_dino.jit.rules.access import DESPAWN, NOTIFY, Access, CannotCompile, Refused, Run, ViewSpec
+from ecs_dino.jit.rules.access import (
+    DESPAWN,
+    NOTIFY,
+    Access,
+    CannotCompile,
+    OutOfRange,
+    Refused,
+    Run,
+    ViewSpec,
+)
 from ecs_dino.jit.rules.as_python import RANDOM_METHODS
 from ecs_dino.jit.rules.loops import Argument, Loop
 from ecs_dino.jit.rules.translation import Translation
@@ -116,20 +125,14 @@ class CompiledRule:
         used = None
         while used != (used := translation.read | translation.written):  # Methods add names.
             inputs, arguments = self._plan(world, owner, used)
-        takes_world = any(each.role in (Role.WORLD, Role.SELF) for each in self._parameters)
-        takes_random = any(each.role is Role.RANDOM for each in self._parameters)
-        self._reads_clock = takes_world and not used.isdisjoint(("time", "steps"))
-        self._draws = (takes_random or (takes_world and "random" in used)) and not used.isdisjoint(
-            RANDOM_METHODS
-        )
-        loop, values = (
-            Loop(self._function, translation, inputs, arguments),
-            self._arguments(world, owner, match),
-        )
-        if values is None:
-            raise CannotCompile(
-                "a resource has an attribute whose type changes each time it is read"
-            )
+        roles = {each.role for each in self._parameters}
+        has_world = not roles.isdisjoint((Role.WORLD, Role.SELF))
+        has_random = Role.RANDOM in roles or (has_world and "random" in used)
+        self._reads_clock = has_world and not used.isdisjoint(("time", "steps"))
+        self._draws = has_random and not used.isdisjoint(RANDOM_METHODS)
+        loop = Loop(self._function, translation, inputs, arguments)
+        if (values := self._arguments(world, owner, match)) is None:
+            raise CannotCompile("a resource has an attribute whose type changes as it is read")
         loop.compile(*values)
         self._loop = loop
         return values
@@ -205,6 +208,10 @@ class CompiledRule:
                     field.check(label, field.kind(value))
                 except ValueError as exact:
                     error = exact
+        elif isinstance(error, OutOfRange):
+            file, line = self._translation.place_of(*error.args)
+            source = linecache.getline(file, line).strip()
+            error = IndexError(f"{file}, line {line}: an index is out of range.\n    {source}")
         else:
             code = self._function.__code__
             place = f"{code.co_filename}, line {code.co_firstlineno}"

@@ -7,14 +7,14 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import MISSING
-from typing import Any, TypeVar, dataclass_transform, get_args
+from typing import Annotated, Any, Final, TypeVar, dataclass_transform, get_args, get_origin
 
 import numpy as np
 
 from ecs_dino._checks import finite, int64, not_nan, truth
 from ecs_dino.ecs.annotations import resolved
-from ecs_dino.ecs.fields import Check, Column, EnumColumn, Field
-from ecs_dino.ecs.stored import Layout, Stored
+from ecs_dino.ecs.fields import Check, Column, EnumColumn, Field, dtype_for
+from ecs_dino.ecs.stored import Layout, Stored, has_own_setattr
 from ecs_dino.jit.records import scalar_type
 
 _T = TypeVar("_T")
@@ -52,9 +52,13 @@ def component(cls: type[_T]) -> type[_T]:
     kind: Any = cls if issubclass(cls, Stored) else _with_base(cls)
     hints = _hints(kind, sys._getframe(1).f_locals)
     has_own_init = "__init__" in vars(kind) and "__dataclass_fields__" not in vars(kind)
-    has_own_init |= any(
-        hint is dataclasses.InitVar or isinstance(hint, dataclasses.InitVar)
-        for hint in hints.values()
+    has_own_init |= (
+        has_own_setattr(kind)
+        or "self" in hints
+        or any(
+            hint is dataclasses.InitVar or isinstance(hint, dataclasses.InitVar)
+            for hint in hints.values()
+        )
     )
     if "__dataclass_fields__" not in vars(kind):
         dataclasses.dataclass(kind, init=has_own_init and "__init__" not in vars(kind))
@@ -62,7 +66,7 @@ def component(cls: type[_T]) -> type[_T]:
     fields = {each.name: _field(kind.__name__, each, hints.get(each.name)) for each in declared}
     columns = [field for field in fields.values() if isinstance(field, Column)]
     kind._fields, kind._layout = fields, _laid_out(kind, columns, hints)
-    kind._shares_attributes = _is_built_in(kind)
+    kind._is_built_in = _is_built_in(kind)
     kind._has_companions = kind._companions is not Stored._companions
     for name, field in fields.items():
         if (descriptor := field.descriptor()) is not None:
@@ -111,9 +115,10 @@ def _hints(kind: type, local_names: Any) -> dict[str, Any]:
     hints: dict[str, Any] = {}
     for base in reversed(kind.__mro__):
         names = vars(sys.modules[base.__module__]) if base.__module__ in sys.modules else {}
+        nested = {name: each for name, each in vars(base).items() if isinstance(each, type)}
         if base is kind or dataclasses.is_dataclass(base):
             for name, hint in inspect.get_annotations(base).items():
-                hints[name] = resolved(hint, names, local_names)
+                hints[name] = resolved(hint, names, {**local_names, **nested})
     return hints
 
 
@@ -121,8 +126,9 @@ def _field(owner: str, declared: dataclasses.Field[Any], hint: Any) -> Field:
     if Field in declared.metadata:
         kind, check, notifies = declared.metadata[Field]
         made: Field = kind(owner, declared.name, check, notifies)
+        made.dtype = dtype_for(hint) if made.dtype is None else made.dtype
         return made
-    while hasattr(hint, "__supertype__") or hasattr(hint, "__metadata__"):  # NewType, Annotated.
+    while hasattr(hint, "__supertype__") or get_origin(hint) in (Annotated, Final):  # Or a NewType.
         hint = getattr(hint, "__supertype__", None) or get_args(hint)[0]
     if isinstance(hint, type) and issubclass(hint, enum.Enum):
         return EnumColumn(owner, declared.name, hint)

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 class Facet:
     """It is never stored: `get`, `query`, `select` and `@system` work it out."""
 
-    __slots__ = ()
+    if not TYPE_CHECKING:
+        __slots__ = ()
 
     _depends_on: ClassVar[tuple[type, ...]]  # All that decide it. It always has the first.
     _fields: ClassVar["dict[str, Field]"]

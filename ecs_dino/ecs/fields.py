@@ -33,11 +33,18 @@ LIMITS: dict[Check, Limits] = {
     _checks.positive: Limits(math.ulp(0), _LARGEST),
     _checks.non_negative: Limits(0.0, _LARGEST),
     _checks.fraction: Limits(0.0, 1.0),
-    _checks.int64: Limits(-(2**63), 2**63 - 1),
+    _checks.int64: Limits(1 - 2**63, 2**63 - 1),
     _checks.whole: Limits(0, 2**63 - 1),
     _checks.layer_bits: Limits(-(2**32), 2**32 - 1),
     _checks.truth: Limits(False, True),
 }
+
+
+def dtype_for(hint: Any) -> Any:
+    """The dtype for an annotation, if it has one."""
+    return next(
+        (np.dtype(kind) for kind in (float, int, bool) if hint in (kind, kind.__name__)), None
+    )
 
 
 def with_own_code(function: Any) -> Any:
@@ -53,7 +60,7 @@ class Field:
         label: Its name in messages.
         check: Takes the label and a value, and returns the clean value.
         notifies: Writing it calls the component's `_changed`.
-        dtype: Of its array in a selection; None leaves that to its values.
+        dtype: Of its array in a selection; None for objects.
     """
 
     is_in_table = False
@@ -83,9 +90,7 @@ class Field:
 
     def to_array(self, values: Sequence[Any]) -> Array:
         """From the values that objects have."""
-        if self.dtype is None and all(type(value) in (bool, int, float) for value in values):
-            return np.array(values)
-        return np.fromiter(values, self.dtype or object, len(values))
+        return np.fromiter(values, object if self.dtype is None else self.dtype, len(values))
 
     def to_values(self, array: Array) -> list[Any]:
         values: list[Any] = array.tolist()

@@ -210,6 +210,10 @@ def system(
     def decorate(function: Any, depth: int = 1) -> FunctionSystem[Any]:
         if not inspect.isfunction(function):
             raise TypeError(f"@system goes on a function, got {function!r}.")
+        if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+            raise TypeError(
+                f"@system {function.__name__} cannot yield or be async: it would not run."
+            )
         members = {"_function": staticmethod(function), "__doc__": function.__doc__}
         members |= {"__module__": function.__module__, "__qualname__": function.__qualname__}
         kind: Any = type(function.__name__, (FunctionSystem,), members)

@@ -1,12 +1,15 @@
 """What a compiled function sees of a component, a resource and the world."""
 
 import enum
+import functools
 import inspect
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from ecs_dino.ecs.fields import EnumColumn
+from ecs_dino.ecs.stored import has_own_setattr
 from ecs_dino.ecs.system import System
 from ecs_dino.jit.records import Array
 from ecs_dino.jit.rules.access import DESPAWN, Access, CannotCompile, Refused, ViewSpec, enum_codes
@@ -74,9 +77,15 @@ def component_spec(kind: Any, translation: Translation) -> ViewSpec:
     add_behaviour(spec, kind, translation)
     for name in translation.read | translation.written:
         if name in spec.known:
-            spec.attributes[name] = kind._fields[name].access()
+            spec.attributes[name] = access = kind._fields[name].access()
+            if has_own_setattr(kind):
+                reason = f"{spec.name} has a __setattr__ of its own"
+                spec.attributes[name] = access._replace(
+                    write=None, refusal=access.refusal or reason
+                )
         elif isinstance(value := inspect.getattr_static(kind, name, None), int | float | tuple):
             spec.attributes[name] = _constant(value)
+            translation.watch(f"{spec.name}.{name}", functools.partial(getattr, kind, name))
     return spec
 
 
@@ -85,7 +94,7 @@ def _constant(value: Any) -> Access:
 
 
 class ResourceView:
-    """The numbers that compiled code sets go through a row. What it only reads is passed."""
+    """Enums, and the numbers that compiled code sets, go through a row. The rest is passed."""
 
     def __init__(self, resource: Any, translation: Translation) -> None:
         kind = type(resource)
@@ -103,30 +112,35 @@ class ResourceView:
             if hint in (float, "float")
         }
         values = self._values(resource)
-        self._shape = list(map(shape_of, values))
-        self._settable: list[tuple[int, str]] = []
+        self._shape = [kind, *map(shape_of, values)]
+        self._settable: list[tuple[int, str, EnumColumn | None]] = []
         self._passed: list[int] = []
         for place, (name, value) in enumerate(zip(self._names, values, strict=True)):
             if value is not _MISSING:
                 self.spec.attributes[name] = self._access(place, name, value, translation)
-        kinds = [(name, self.spec.attributes[name].kind) for _, name in self._settable]
+        kinds = [
+            (name, int if codes else type(values[place])) for place, name, codes in self._settable
+        ]
         self.row = np.zeros(1, np.dtype(kinds or [("none", bool)], align=True))
 
     def inputs(self, resource: Any) -> tuple[Array, tuple[Any, ...]] | None:
         """The row and the extras, or None if the resource now holds other types."""
         values = self._values(resource)
-        if list(map(shape_of, values)) != self._shape:
+        if [type(resource), *map(shape_of, values)] != self._shape:
             return None
         if self._settable:
-            self._before = self.row[0] = tuple(values[place] for place, _ in self._settable)
+            self._before = self.row[0] = tuple(
+                codes.encode(values[place]) if codes else values[place]
+                for place, _, codes in self._settable
+            )
         return self.row, tuple(map(values.__getitem__, self._passed))
 
     def write_back(self, resource: Any) -> None:
         if self._settable:
             changes = zip(self._settable, self._before, self.row[0].item(), strict=True)
-            for (_, name), before, now in changes:
+            for (_, name, codes), before, now in changes:
                 if now != before:
-                    setattr(resource, name, now)
+                    setattr(resource, name, codes.decode(now) if codes else now)
 
     def _values(self, resource: Any) -> list[Any]:
         values = []
@@ -138,8 +152,11 @@ class ResourceView:
 
     def _access(self, place: int, name: str, value: Any, translation: Translation) -> Access:
         label = f"{self.spec.name}.{name}"
-        if type(value) in (float, int, bool) and name in translation.written:
-            self._settable.append((place, name))
+        codes = (
+            EnumColumn(self.spec.name, name, type(value)) if isinstance(value, enum.Enum) else None
+        )
+        if codes or (type(value) in (float, int, bool) and name in translation.written):
+            self._settable.append((place, name, codes))
 
             def write(view: Any, value: Any) -> None:
                 if value != value:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ecs_dino._checks import unknown
 from ecs_dino.ecs.facets import Facet
-from ecs_dino.ecs.fields import Field
-from ecs_dino.ecs.matching import Located, Match, Matcher, Types
+from ecs_dino.ecs.fields import Field, dtype_for
+from ecs_dino.ecs.matching import Located, Match, Matcher, Types, is_in_shared_row
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.table import places_in
 from ecs_dino.ecs.tables import Held
@@ -134,6 +134,13 @@ class Selection:
             return match.parts[part], None
         [located] = matcher.match((self._kinds[part],)).parts
         places, is_there = places_in(located.entities, match.entities)
+        layout = getattr(located.kind, "_layout", None)
+        for entity, before in self._departed.items():  # One that was replaced is gone too.
+            if (
+                layout in before
+                and matcher.tables.held.get(entity, before).get(layout) is not before[layout]
+            ):
+                is_there &= match.entities != entity
         return located.subset(places[is_there]), None if is_there.all() else is_there
 
     def _last_seen(self, part: int, entity: int) -> Any:
@@ -146,27 +153,53 @@ class Selection:
 
     def _write_back(self) -> None:
         """Check everything first, so that a bad value leaves the world as it was."""
-        writes: list[tuple[Field, Located, Array]] = []
+        writes, facets = [], []
         for part, field, array, before in self._taken:
             changed = _differences(array, before)
+            is_facet, count = issubclass(self._kinds[part], Facet), np.count_nonzero(changed)
+            if not (count or is_facet):
+                continue
+            located, is_there = self._now(part)
+            if is_there is not None:
+                array, changed = array[is_there], changed[is_there]
+            if is_facet:
+                facets.append((field, located, array, changed))
+            if count < len(array) or is_there is not None:
+                located, array = _chosen(located, array, changed)
+            if len(array):
+                _check(field, located.entities, array)
+                if not is_facet:
+                    writes.append((field, located, array))
+        # Moving a Position changes its Velocity, whose array must have the last word.
+        moves = bool(facets) and any(is_in_shared_row(located.kind) for _, located, _ in writes)
+        undisturbed = [field.gather(located) if moves else None for field, located, _, _ in facets]
+        for write in writes:
+            _write(*write)
+        for (field, located, array, changed), then in zip(facets, undisturbed, strict=True):
+            if then is not None:
+                changed |= _differences(field.gather(located), then)
             if count := np.count_nonzero(changed):
-                located, is_there = self._now(part)
-                if is_there is not None:
-                    array, changed = array[is_there], changed[is_there]
-                if count < len(array) or is_there is not None:
-                    chosen = np.flatnonzero(changed)
-                    located, array = located.subset(chosen), array[chosen]
-                if len(array):
-                    _check(field, located.entities, array)
-                    # A facet such as Velocity is relative to the others, so it goes last.
-                    place = len(writes) if issubclass(located.kind, Facet) else 0
-                    writes.insert(place, (field, located, array))
-        for field, located, array in writes:
-            if field.is_in_table and located.table is not None:
-                field.scatter(located, array)
-            else:
-                for each, value in zip(located.components(), field.to_values(array), strict=True):
-                    setattr(each, field.name, value)
+                _write(
+                    field,
+                    *(
+                        (located, array)
+                        if count == len(array)
+                        else _chosen(located, array, changed)
+                    ),
+                )
+
+
+def _chosen(located: Located, array: Array, changed: Array) -> tuple[Located, Array]:
+    places = np.flatnonzero(changed)
+    return located.subset(places), array[places]
+
+
+def _write(field: Field, located: Located, array: Array) -> None:
+    if field.is_in_table and located.table is not None:
+        field.scatter(located, array)
+    else:
+        for each, value in zip(located.components(), field.to_values(array), strict=True):
+            setattr(each, field.name, value)
 
 
 def _plain_fields(kind: type, objects: list[Any], wanted: str) -> dict[str, Field]:
@@ -176,8 +209,9 @@ def _plain_fields(kind: type, objects: list[Any], wanted: str) -> dict[str, Fiel
     else:
         hints = dict.fromkeys(dir(objects[0]) if objects else [wanted], "")
     fields = {name: Field(kind.__name__, name) for name in hints}
-    if hints.get(wanted) in (float, "float"):
-        fields[wanted].dtype = np.float64
+    if wanted in fields:
+        kinds = {type(getattr(each, wanted)) for each in objects}
+        fields[wanted].dtype = dtype_for(hints[wanted] or (float if kinds == {float} else None))
     return fields
 
 

@@ -55,9 +55,7 @@ class Stored:
     _shared_names: ClassVar[dict[str, str]] = {}  # For the fields that have others in that row.
     _link_name: ClassVar[str] = "_link"
     _may_decorate: ClassVar[bool] = True  # Whether a Decoration may have it.
-    _shares_attributes: ClassVar[bool] = (
-        False  # Whether its copies may, as a Sprite's do its image.
-    )
+    _is_built_in: ClassVar[bool] = False  # Then its copies share its attributes, such as an image.
     _has_companions: ClassVar[bool] = False
     _slot: Slot | None
 
@@ -120,6 +118,10 @@ class SpellChecked(Stored):
 
         def __setattr__(self, name: str, value: Any) -> None:
             (self._setters.get(name) or _setter(type(self), name))(self, value)
+
+
+def has_own_setattr(kind: Any) -> bool:
+    return kind.__setattr__ not in (object.__setattr__, SpellChecked.__setattr__)
 
 
 def _setter(kind: Any, name: str) -> Callable[[Any, Any], None]:

@@ -92,7 +92,7 @@ class Tables(Resource):
         """Bind free components in place of those that are `gone`."""
         held = self.held.setdefault(entity, {})
         for departed in self.departures.values() if gone else ():
-            departed[entity] = departed.get(entity, {}) | held
+            departed[entity] = held | departed.get(entity, {})
         for component in gone:
             slot = held.pop(component._layout)._slot
             component._unbind()
@@ -124,7 +124,7 @@ class Tables(Resource):
                 state = {name: value for name, value in state.items() if name not in layout.names}
             else:
                 component._read_into(state)
-            must_copy = not kind._shares_attributes and any(
+            must_copy = not kind._is_built_in and any(
                 copy.deepcopy(value) is not value for value in state.values()
             )
             for held in copies:
@@ -145,7 +145,7 @@ class Tables(Resource):
         if held is None:
             return
         for departed in self.departures.values():
-            departed[entity] = departed.get(entity, {}) | held
+            departed[entity] = held | departed.get(entity, {})
         slots: list[Any] = []
         for layout in held:
             if not layout.is_shared:
@@ -226,6 +226,9 @@ def admit(
     for component in new:
         if not isinstance(component, Stored):
             _refuse_non_component(component)
+        elif not component._is_built_in and type(component) is not component._layout.owner:
+            name, base = type(component).__name__, component._layout.owner.__name__
+            raise ValueError(f"{name} extends the @component {base}, so it needs @component too.")
         elif component._slot is None:
             stored.append(component)
         else:

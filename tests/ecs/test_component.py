@@ -146,7 +146,9 @@ def test_the_rest_of_dataclasses_works(world):
     assert world.columns(Seeker)["entity"].tolist() == [entity]
 
 
-def test_a_class_that_cannot_be_one_is_refused():
+def test_a_class_that_cannot_be_one_is_refused(world):
+    with pytest.raises(ValueError, match="needs @component too"):
+        world.spawn(type("Boss", (Enemy,), {})())
     with pytest.raises(TypeError, match="frozen"):
         component(dataclass(frozen=True)(type("Fixed", (), {})))
     with pytest.raises(TypeError, match="cannot extend Health"):
@@ -159,12 +161,13 @@ def test_a_type_checker_sees_fields_and_parameters(tmp_path, skip_unless_ci):
     except ModuleNotFoundError:
         skip_unless_ci("mypy is not installed")
     lines = [
-        "from ecs_dino import World, component, system",
+        "from ecs_dino import World, component, system, components as c",
         "@component\nclass Enemy:\n    hp: float = 20",
         "@system(compiled=True)\ndef heal(enemy: Enemy) -> None: enemy.hp += 1",
         "World([heal]).query(Enemy, without=int)[0][1].hp + Enemy(hp=3).hp",
         "Enemy(hp='3')",
         "heal(3)",
+        "c.Velocity().x *= 2",
     ]
     (tmp_path / "game.py").write_text("\n".join(lines))
     report = python("-m", "mypy", tmp_path / "game.py", cwd=ROOT, code=1).stdout

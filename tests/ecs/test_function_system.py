@@ -18,6 +18,7 @@ from ecs_dino.testing import run_system
 
 both = pytest.mark.parametrize("compiled", [False, True], ids=["plain", "compiled"])
 GAIN = 2
+TABLE, SPEEDS = np.arange(4.0), (1, 2.5, 4)
 
 
 class Mood(enum.Enum):
@@ -83,6 +84,7 @@ def test_it_reads_a_flow_field_and_counts_in_it(world, compiled):
     inside, outside = (world.spawn(Position(x, 0), Velocity()) for x in (15, 25))
     with pytest.raises(IndexError) as caught:
         run_system(world, steer, given=[flow])
+    assert not compiled or "return self.directions[int(y" in str(caught.value)
     assert f"For entity {outside}." in caught.value.__notes__
     world.despawn(outside)
     flow.directions = flow.directions.astype(np.int32)
@@ -260,7 +262,29 @@ def allocating(enemy: Enemy):
 
 
 def library(enemy: Enemy):
-    enemy.hp = math.dist((0, 0), (3, 4))
+    enemy.hp = math.comb(5, 2)
+
+
+def recursive(enemy: Enemy):
+    enemy.hits < 3 and (enemy.hurt(), setattr(enemy, "hits", 3), recursive(enemy))
+
+
+def unchecked(enemy: Enemy):
+    enemy.hp = TABLE.flat[enemy.hits]
+
+
+def valued(enemy: Enemy):
+    enemy.hp = enemy.mood.value == 0
+
+
+def imports(enemy: Enemy):
+    from math import e
+
+    enemy.hp = e
+
+
+def rounded(enemy: Enemy):
+    enemy.hp = round(2.675, 2)
 
 
 @pytest.mark.parametrize(
@@ -270,7 +294,12 @@ def library(enemy: Enemy):
         (fraction, "Enemy.hits takes int, got float64"),
         (unseeded, "draw from world.random"),
         (allocating, "it makes a list"),
-        (library, "dist"),
+        (library, "comb"),
+        (recursive, "recursive calls itself"),
+        (unchecked, "indices into .flat are not checked"),
+        (valued, ".value of an enum only if all are ints"),
+        (imports, "it has an import"),
+        (rounded, "a call has arguments"),
     ],
 )
 def test_what_cannot_be_compiled_gets_one_short_error(world, function, cause):
@@ -327,3 +356,85 @@ def test_mistakes_in_the_function_are_named(world):
         run_system(world, system(unprovided))
     with pytest.raises(TypeError, match="put @system on it"):
         World([loose])
+
+
+class Kind(enum.IntEnum):
+    BAT, RAT, CAT = range(3)
+
+
+@component
+class Animal:
+    kind: Kind = Kind.RAT
+    speed: float = 0
+
+
+@dataclass
+class Game:
+    mood: Mood = Mood.CALM
+
+
+@both
+def test_enums_index_tables_and_are_set_in_resources(world, compiled):
+    @system(compiled=compiled)
+    def run(animal: Animal, game: Game):
+        animal.speed = SPEEDS[animal.kind] + TABLE[animal.kind] * 10 + int(animal.kind) * 100
+        match game.mood:
+            case Mood.CALM if int(animal.speed) in {112, 7}:
+                game.mood = Mood.ANGRY
+
+    world.spawn(animal := Animal())
+    run_system(world, run, given=[game := Game()])
+    assert (animal.speed, game.mood) == (112.5, Mood.ANGRY)
+
+
+@both
+@pytest.mark.parametrize("function", [int, math.floor, math.sqrt, math.log, math.acos])
+def test_what_python_refuses_does_not_become_a_number(world, compiled, function):
+    @system(compiled=compiled)
+    def convert(enemy: Enemy):
+        enemy.hits = function(enemy.hp) > 0
+
+    world.spawn(Enemy(-math.inf))
+    with pytest.raises((ValueError, OverflowError)):
+        run_system(world, convert)
+
+
+def test_it_follows_a_change_of_class_constant_or_of_a_resources_class(world, monkeypatch):
+    @component
+    class Plant:
+        GROWTH = 1.0
+        height: float = 0
+
+    class Soil:
+        richness = property(lambda self: 1)
+
+    class Peat(Soil):
+        richness = property(lambda self: 100)
+
+    @system(compiled=True)
+    def grow(plant: Plant, soil: Soil):
+        plant.height += plant.GROWTH * soil.richness
+
+    world.spawn(plant := Plant())
+    run_system(world, grow, given=[Soil()])
+    Plant.GROWTH = 10.0
+    run_system(world, grow)
+    world.resources[Soil] = Peat()
+    run_system(world, grow)
+    assert plant.height == 1 + 10 + 1000
+
+
+def test_setting_an_enclosing_name_or_yielding_is_refused(world):
+    count = 0
+
+    def counting(enemy: Enemy):
+        nonlocal count
+        count += 1
+
+    def waiting(enemy: Enemy):
+        yield
+
+    with pytest.raises(TypeError, match="it sets count"):
+        run_system(world, system(compiled=True)(counting))
+    with pytest.raises(TypeError, match="cannot yield"):
+        system(waiting)

@@ -164,6 +164,7 @@ def test_a_sprites_looks_are_driven_in_bulk(world, gl):
     [
         (1, "hp", [1, np.nan], "Enemy.hp of entity 2 must be a number, got nan"),
         (1, "hp", [1, 2, 3], r"Enemy.hp takes one value, or an array of shape \(2,\)"),
+        (1, "hits", -(2**63), "what numpy makes of a NaN"),
         (1, "hits", 0.5, "Enemy.hits holds int64"),
         (1, "state", "lost", "Enemy.state of entity 1 must be a State"),
         (1, "hpp", 1, "Unknown field of Enemy: 'hpp'. Did you mean 'hp'"),
@@ -206,3 +207,39 @@ def test_a_spawn_rebuilds_only_the_queries_that_it_touches(world):
     assert esper.get_components(Enemy, Position) is espers
     world.spawn(Enemy(), Position(0, 0))
     assert len(world.query(Enemy, Position)) == len(esper.get_components(Enemy, Position)) == 5
+
+
+def test_a_velocity_that_the_block_has_used_ends_as_its_array_says(world):
+    ids = [world.spawn(Position(0, 0), Velocity(speed, 0)) for speed in (60, 120)]
+    with world.select(Position, Velocity) as (_, position, velocity):
+        position.x += 10
+        velocity.x = 60
+    assert [world.velocity(e)[0] for e in ids] == [60, 60]
+
+
+def test_a_component_that_was_replaced_in_the_block_keeps_its_own_values(world):
+    ids = crowd(world, 2)
+    with world.select(Enemy) as (_, enemy):
+        enemy.hp += 1
+        world.add(ids[0], Enemy(hp=100))
+    assert points(world) == [100, 2]
+
+
+def test_fields_keep_their_kind_when_no_entity_matches_or_all_look_alike(world):
+    @component
+    class Seeker:
+        target: int | None = 5
+
+    with world.select(Enemy) as (_, enemy):
+        enemy.name[enemy.name == "bat"] = "rat"
+    world.spawn(seeker := Seeker())
+    with world.select(Seeker) as (_, seekers):
+        seekers.target[0] = None
+    assert seeker.target is None
+
+
+def test_scaling_keeps_a_sprites_proportions(world):
+    world.spawn(stretched := Sprite(np.zeros((1, 1, 3), np.uint8), scale=(1, 2)))
+    with world.select(Sprite) as (_, sprite):
+        sprite.scale *= 2
+    assert stretched.scale == (2, 4)

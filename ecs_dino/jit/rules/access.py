@@ -31,6 +31,10 @@ class Refused(Exception):
     """Compiled code wrote a value that the field with this label does not accept."""
 
 
+class OutOfRange(Exception):
+    """A bad index. It has the function's number, and the line counted from its first."""
+
+
 class CannotCompile(Exception):
     """Says where and why, in one short message."""
 

@@ -30,6 +30,14 @@ def power(typing: Any, base: Any, exponent: Any) -> Any:
         kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
         function = cgutils.get_or_insert_function(builder.module, kind, "pow")
         function.attributes.add("nobuiltin")
+        zero = ir.DoubleType()(0)
+        is_pole = builder.and_(
+            builder.fcmp_ordered("==", values[0], zero), builder.fcmp_ordered("<", values[1], zero)
+        )
+        with builder.if_then(is_pole, likely=False):
+            context.call_conv.return_user_exc(
+                builder, ZeroDivisionError, ("0.0 to a negative power",)
+            )
         return builder.call(function, values)
 
     return types.float64(types.float64, types.float64), real
@@ -63,7 +71,38 @@ def hypot(x: float, y: float) -> float:
     return root + ((a - square) + b + (a_error + b_error - error)) / (2 * root)
 
 
-STAND_INS = {math.hypot: hypot, math.pow: real_power}
+def _to_whole(function: Any) -> Any:
+    def checked(x: float) -> int:
+        if not abs(x + 0) < 2.0**63:  # Adding makes an int of an IntEnum.
+            raise ValueError("cannot convert a NaN, an infinity or so large a float to an int")
+        return int(function(x + 0))
+
+    return checked
+
+
+def _within(function: Any, low: float, high: float) -> Any:
+    def checked(x: float) -> float:
+        if x < low or x > high:
+            raise ValueError("math domain error")
+        return float(function(x))
+
+    return checked
+
+
+def distance(a: tuple[float, float], b: tuple[float, float]) -> float:
+    (ax, ay), (bx, by) = a, b
+    return hypot(ax - bx, ay - by)
+
+
+STAND_INS: dict[Any, Any] = {
+    math.hypot: hypot,
+    math.dist: distance,
+    math.pow: real_power,
+    math.sqrt: _within(math.sqrt, 0.0, math.inf),
+    **{each: _within(each, -1.0, 1.0) for each in (math.asin, math.acos)},
+    **{each: _within(each, math.ulp(0), math.inf) for each in (math.log, math.log2, math.log10)},
+    **{each: _to_whole(each) for each in (int, round, math.floor, math.ceil, math.trunc)},
+}
 
 
 def _word(view: Any) -> int:

@@ -95,21 +95,27 @@ _CAUSES = {
     r"NRT required|reflected list|list\(|DictType|unicode_type|ListType": (
         "it makes a list, a dict, a string or an array; use numbers and tuples, or a resource"
     ),
-    r"name '(\w+)' is not defined": "{} is not defined",
+    r"Cannot bind|too many positional|missing a required": "a call has arguments it cannot take",
     r"Untyped global name '(\w+)'": "it cannot call {}",
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": "it cannot use {1}.{0}",
     r"Unknown attribute '(\w+)' of type (\w+)": "{1} has no {0}",
     r"Cannot unify (\w+).*? and (\w+).*? for '\$?([a-zA-Z_]+)": "{2} is both {0} and {1}",
+    r">>> [^\n]*Enum<|class\(\w*Enum": "it can compare enums; for more, use an int .value",
     r"No implementation of function.*?>>> (\w+)\((.{0,80}?)\)?\n": "there is no {}({})",
+    r"No implementation of function Function\(<(?:built-in )?\w+ '?(\w+)": "it cannot call {} so",
 }
 
 
 def _cause(text: str) -> str:
+    # The outermost call that failed is the game's own, and any inside it are numba's.
+    inside_numba = re.search(r">>> (\w+)\(.*Rejected as the implementation", text, re.DOTALL)
+    if inside_numba and CAUSE_MARKS[0] not in text and not re.search(r"NRT required|Enum<", text):
+        return f"it cannot use {inside_numba[1]} with these types"
     for pattern, wording in _CAUSES.items():
         if found := re.search(pattern, text, re.DOTALL):
             return wording.format(*found.groups())
-    lines = (line.strip() for line in text.splitlines() if not line.startswith("Failed in "))
-    return next(filter(None, lines), "numba gives no reason")[:200].rstrip(".")
+    lines = (line.strip() for line in text.splitlines() if not line.startswith(("Failed in", "- ")))
+    return next(filter(None, lines), "this is beyond what numba compiles")[:200].rstrip(".")
 
 
 def _translated(spec: ViewSpec, translation: Translation) -> ViewSpec:

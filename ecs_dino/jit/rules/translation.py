@@ -1,11 +1,11 @@
 """Hands numba a function and all that it uses, and notes what the result depends on."""
 
+import builtins
 import dis
 import enum
 import functools
 import hashlib
 import inspect
-import random
 import types
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -14,7 +14,8 @@ import numpy as np
 
 from ecs_dino.jit.rules.access import CannotCompile, enum_codes
 from ecs_dino.jit.rules.as_python import STAND_INS
-from ecs_dino.jit.rules.views import compile_checked, whole_twin
+from ecs_dino.jit.rules.passes import compile_checked
+from ecs_dino.jit.rules.views import whole_twin
 
 _LIBRARIES = "builtins", "cmath", "math", "numpy", "operator", "_operator"
 _ATOMS = bool, int, float, complex, str, type(None), np.generic
@@ -22,6 +23,17 @@ _ATTRIBUTE_LOADS = "LOAD_ATTR", "LOAD_METHOD"
 _LARGEST_GLOBAL = 1 << 16  # Bytes of an array. Each step compares it with what was compiled.
 _UNSEEDED = "is not seeded by the world; take `world: World`, and draw from world.random"
 _UNSET = object()
+_UNSUPPORTED = {
+    "IMPORT_NAME": "an import; put that at the top of the file",
+    "PUSH_EXC_INFO": "a `try` or a `with`",
+    "BUILD_SET": "a set; use a tuple",
+    "YIELD_VALUE": "a generator; write that as a loop",
+    "CALL_FUNCTION_EX": "a call with * or **; name each argument",
+    **dict.fromkeys(("BUILD_MAP", "BUILD_CONST_KEY_MAP"), "a dict"),
+    **dict.fromkeys(
+        ("MATCH_SEQUENCE", "MATCH_CLASS", "MATCH_MAPPING"), "a `case` that is no value"
+    ),
+}
 _Uses = dict[str, "_Uses"]  # The attributes that are read of a value, and those of each of them.
 
 
@@ -48,6 +60,7 @@ class Translation:
         self.files: set[str] = set()
         self._digest = hashlib.sha256()
         self._functions: dict[Any, Any] = {}
+        self._unfinished: list[Any] = []
         self._watched: list[tuple[str, Callable[[], Any], Any]] = []
         self._arrays: list[tuple[str, Any, bytes]] = []
 
@@ -73,30 +86,41 @@ class Translation:
                 return name
         return None
 
+    def place_of(self, number: int, offset: int) -> tuple[str, int]:
+        """The file and the line of an `OutOfRange`."""
+        code = list(self._functions)[number].__code__
+        return code.co_filename, code.co_firstlineno + offset
+
     def function(self, function: Any) -> Any:
         """The compiled twin of a Python function."""
-        if function in self._functions:
-            self.note(list(self._functions).index(function))
-            return self._functions[function]
+        if function in self._unfinished:
+            raise CannotCompile(f"{function.__name__} calls itself; write that as a loop")
+        if function not in self._functions:
+            self._unfinished.append(function)
+            self._functions[function] = self._translated(function)
+            self._unfinished.pop()
+        self.note(list(self._functions).index(function))
+        return self._functions[function]
+
+    def _translated(self, function: Any) -> Any:
         code, scope = function.__code__, {"__name__": function.__module__}
+        # Ours are many, never change, and check what they need to.
+        is_games = not (function.__module__ or "").startswith("ecs_dino.")
         cells = tuple(types.CellType() for _ in code.co_freevars)
-        twin = types.FunctionType(code, scope, function.__name__, function.__defaults__, cells)
-        self._functions[function] = compiled = compile_checked(twin)
-        self._note_code(code)
-        self.note(function.__defaults__)
-        # Ours are many and never change.
-        is_watched = not (function.__module__ or "").startswith("ecs_dino.")
-        self.files |= {code.co_filename} if is_watched else set()
+        self._note_code(code, code.co_firstlineno if is_games else None)
+        if is_games:
+            self.files.add(code.co_filename)
+            self.watch(function.__name__, lambda: function.__code__)
         for name, (line, uses) in self._outer_names(code).items():
             if name in code.co_freevars:
                 place = code.co_freevars.index(name)
                 current = functools.partial(_contents, function.__closure__[place])
             else:
-                current = functools.partial(function.__globals__.get, name, _UNSET)
-            if current() is _UNSET:  # A builtin, a local of an inner function, or a mistake.
-                continue
+                current = functools.partial(_global, function.__globals__, name)
             try:
-                value = self._watch(name, current, uses, is_watched)
+                if current() is _UNSET:
+                    raise CannotCompile(f"{name} is not defined")
+                value = self._watch(name, current, uses, is_games)
             except CannotCompile as error:
                 error.file, error.line = error.file or code.co_filename, error.line or line
                 raise
@@ -104,68 +128,90 @@ class Translation:
                 cells[place].cell_contents = value
             else:
                 scope[name] = value
-        return compiled
+        defaults = self._value("a default", function.__defaults__, {}, is_games)
+        # `x in {1, 2}` keeps its set among the constants.
+        constants = [
+            tuple(sorted(c, key=repr)) if type(c) is frozenset else c for c in code.co_consts
+        ]
+        twin = types.FunctionType(
+            code.replace(co_consts=(*constants,)), scope, None, defaults, cells
+        )
+        return compile_checked(twin, len(self._functions), is_games)
 
-    def _note_code(self, code: types.CodeType) -> None:
+    def watch(self, name: str, current: Callable[[], Any]) -> None:
+        self._watched.append((name, current, current()))
+
+    def _note_code(self, code: types.CodeType, first_line: int | None) -> None:
         self.note(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
+        if first_line is not None:
+            self.note([line and line - first_line for _, _, line in code.co_lines()])
         for constant in code.co_consts:
             if isinstance(constant, types.CodeType):
-                self._note_code(constant)
+                self._note_code(constant, first_line)
             else:
-                self.note(constant)
+                self.note(sorted(map(repr, constant)) if type(constant) is frozenset else constant)
 
     def _outer_names(self, code: types.CodeType) -> dict[str, tuple[int, _Uses]]:
         """Each global or enclosing name, with the line of its first use."""
+        if code.co_kwonlyargcount or code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+            cause = f"{code.co_name} has a * or a ** among its parameters"
+            raise CannotCompile(cause, code.co_filename, code.co_firstlineno)
         found: dict[str, tuple[int, _Uses]] = {}
         chain: _Uses | None = None
+        line = code.co_firstlineno
         for each in instructions(code):
-            line = (each.positions and each.positions.lineno) or code.co_firstlineno
-            is_outer = each.opname == "LOAD_DEREF" and each.argval in code.co_freevars
+            line = (each.positions and each.positions.lineno) or line
+            is_outer = each.opname.endswith("_GLOBAL") or (
+                each.opname.endswith("_DEREF") and each.argval in code.co_freevars
+            )
+            if each.opname in _UNSUPPORTED:
+                raise CannotCompile(f"it has {_UNSUPPORTED[each.opname]}", code.co_filename, line)
+            if is_outer and not each.opname.startswith("LOAD"):
+                cause = f"it sets {each.argval}, which is outside it; keep that in a resource"
+                raise CannotCompile(cause, code.co_filename, line)
             if each.opname in _ATTRIBUTE_LOADS:
                 self.read.add(each.argval)
                 chain = None if chain is None else chain.setdefault(each.argval, {})
-            elif each.opname == "LOAD_GLOBAL" or is_outer:
-                chain = found.setdefault(each.argval, (line, {}))[1]
-            elif each.opname == "STORE_GLOBAL":
-                cause = f"it sets the global {each.argval}; keep that in a resource"
-                raise CannotCompile(cause, code.co_filename, line)
             else:
                 self.written |= {each.argval} if each.opname == "STORE_ATTR" else set()
-                chain = None
+                chain = found.setdefault(each.argval, (line, {}))[1] if is_outer else None
         return found
 
-    def _watch(self, name: str, current: Callable[[], Any], uses: _Uses, is_watched: bool) -> Any:
+    def _watch(self, name: str, current: Callable[[], Any], uses: _Uses, is_games: bool) -> Any:
         value = current()
-        if is_watched and current() is value:  # A property may make a new object every time.
-            self._watched.append((name, current, value))
+        # A property may make a new object every time.
+        if is_games and not _is_from_library(value) and current() is value:
+            self.watch(name, current)
         self.note(name)
-        return self._value(name, value, uses, is_watched)
+        return self._value(name, value, uses, is_games)
 
-    def _value(self, name: str, value: Any, uses: _Uses, is_watched: bool) -> Any:
+    def _value(self, name: str, value: Any, uses: _Uses, is_games: bool) -> Any:
         if _is_unseeded(value):
             raise CannotCompile(f"{name} {_UNSEEDED}")
-        if isinstance(value, types.BuiltinFunctionType) and value in STAND_INS:
+        if is_games and _is_from_library(value) and value in STAND_INS:
             return self.function(STAND_INS[value])
         if isinstance(value, enum.Enum):
             return self._value(name, type(value), {}, False)[value.name]
         if isinstance(value, type) and issubclass(value, enum.Enum):
             self.note_kind(value)
-            if whole_twin(value) is not value and "value" in self.read:
-                raise CannotCompile(f"{name} has values that are not ints, so .value is unknown")
             return whole_twin(value)
         if isinstance(value, _ATOMS):
             self.note(value)
             return value
         if isinstance(value, tuple):
-            items = [self._value(name, item, {}, is_watched) for item in value]
+            items = [self._value(name, item, {}, is_games) for item in value]
             self.note(len(items), getattr(value, "_fields", ()))
             return type(value)(*items) if hasattr(value, "_fields") else tuple(items)
         if isinstance(value, np.ndarray):
             return self._array(name, value)
         if _is_from_library(value) or _is_known_class(value):
+            if getattr(value, "_field_defaults", None):
+                raise CannotCompile(f"the NamedTuple {name} has defaults")
             self.note(getattr(value, "__name__", ""), getattr(value, "_fields", ()))
             return value
-        if inspect.isfunction(function := getattr(value, "py_func", value)):  # Or numba's own.
+        # numba's `njit` and our `@system` each wrap a plain function.
+        function = getattr(value, "py_func", None) or getattr(type(value), "_function", value)
+        if inspect.isfunction(function):
             return self.function(function)
         if not uses or isinstance(value, list | dict | set | types.MethodType):
             raise CannotCompile(
@@ -176,8 +222,7 @@ class Translation:
         for attribute, further in uses.items():
             current = functools.partial(getattr, value, attribute, _UNSET)
             if current() is not _UNSET:
-                watches = is_watched and getattr(value, "__name__", "") not in _LIBRARIES
-                found = self._watch(f"{name}.{attribute}", current, further, watches)
+                found = self._watch(f"{name}.{attribute}", current, further, is_games)
                 setattr(namespace, attribute, found)
         return namespace
 
@@ -189,6 +234,10 @@ class Translation:
         return array.copy()
 
 
+def _global(names: dict[str, Any], name: str) -> Any:
+    return names[name] if name in names else vars(builtins).get(name, _UNSET)
+
+
 def _contents(cell: types.CellType) -> Any:
     try:
         return cell.cell_contents
@@ -197,20 +246,21 @@ def _contents(cell: types.CellType) -> Any:
 
 
 def _is_unseeded(value: Any) -> bool:
-    owner = getattr(value, "__self__", value)
-    is_generator = isinstance(owner, random.Random) or type(owner).__module__.startswith(
-        "numpy.random"
+    """Whether it is a module or a generator of random numbers, or a method of one."""
+    home = (
+        value.__name__
+        if inspect.ismodule(value)
+        else type(getattr(value, "__self__", value)).__module__
     )
-    return is_generator or (
-        inspect.ismodule(value) and value.__name__ in ("random", "numpy.random")
-    )
+    return home == "random" or home.startswith("numpy.random")
 
 
 def _is_from_library(value: Any) -> bool:
     home = getattr(value, "__module__", None) or type(value).__module__
-    is_callable = callable(value) and not inspect.ismodule(value)
-    is_intrinsic = type(value).__module__.startswith("numba.") and not hasattr(value, "py_func")
-    return is_intrinsic or (is_callable and home.partition(".")[0] in _LIBRARIES)
+    is_ufunc = type(value) is np.ufunc
+    return is_ufunc or (
+        callable(value) and not hasattr(value, "nin") and home.partition(".")[0] in _LIBRARIES
+    )
 
 
 def _is_known_class(value: Any) -> bool:

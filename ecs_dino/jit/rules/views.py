@@ -3,19 +3,12 @@
 import difflib
 import enum
 import functools
-import operator
-from collections.abc import Callable
 from typing import Any
 
 import numba
 from numba import types
-from numba.core import cgutils, errors, ir
-from numba.core.compiler import DefaultPassBuilder
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.ir_utils import build_definitions
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core import cgutils, errors
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
-from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import (
     infer_getattr,
     intrinsic,
@@ -25,9 +18,7 @@ from numba.extending import (
     register_model,
 )
 
-from ecs_dino.jit.numba_tuning import compile_helper, helper_compiler
 from ecs_dino.jit.rules.access import Access, ViewSpec, enum_codes
-from ecs_dino.jit.rules.as_python import power
 
 _PARTS = "row_", "run_", "extras_"
 _NUMBERS = types.Float, types.Integer, types.Boolean
@@ -36,8 +27,8 @@ _TYPES = {float: types.float64, int: types.int64, bool: types.boolean}
 CAUSE_MARKS = "«»"  # Around our own words, to find them again in numba's long message.
 
 
-def _refusal(cause: str) -> Exception:
-    error: Exception = errors.TypingError(f"{CAUSE_MARKS[0]}{cause}{CAUSE_MARKS[1]}")
+def refusal(cause: str, where: Any = None) -> Exception:
+    error: Exception = errors.TypingError(f"{CAUSE_MARKS[0]}{cause}{CAUSE_MARKS[1]}", where)
     return error
 
 
@@ -53,7 +44,7 @@ class View(types.IterableType):  # type: ignore[misc]
     @property
     def iterator_type(self) -> Any:
         if "_unpacked" not in self.spec.methods:
-            raise _refusal(f"a {self.name} cannot be unpacked")
+            raise refusal(f"a {self.name} cannot be unpacked")
         return types.UniTupleIter(types.UniTuple(types.float64, 2))
 
 
@@ -74,6 +65,10 @@ def viewer(spec: ViewSpec) -> Any:
     return intrinsic(lambda _, a, b, c: (View(spec, (a, b, c))(a, b, c), build))
 
 
+class Twin(enum.Enum):
+    """Stands in for an enum whose values are not whole numbers."""
+
+
 @functools.cache
 def whole_twin(members: type[enum.Enum]) -> Any:
     """The class itself, or one whose values are the codes that its members have in a column."""
@@ -81,7 +76,7 @@ def whole_twin(members: type[enum.Enum]) -> Any:
     if all(member.value is code for member, code in codes.items()):
         return members
     named = {name: codes[member] for name, member in members.__members__.items()}
-    return enum.Enum(members.__name__, named)
+    return Twin(members.__name__, named)  # type: ignore[call-arg]
 
 
 def _type_of(view: View, kind: Any) -> Any:
@@ -108,7 +103,7 @@ def _access(view: View, name: str) -> Access:
     if name not in view.spec.attributes:
         nearest = difflib.get_close_matches(name, view.spec.known, n=1, cutoff=0.5)
         hint = f" (did you mean {nearest[0]}?)" if nearest else ""
-        raise _refusal(f"{view.name} has no {name} that compiled code can use{hint}")
+        raise refusal(f"{view.name} has no {name} that compiled code can use{hint}")
     return view.spec.attributes[name]
 
 
@@ -123,7 +118,7 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
             return types.BoundFunction(_method_template(name), view)
         access = _access(view, name)
         if access.read is None and not isinstance(access.kind, ViewSpec):
-            raise _refusal(access.refusal)
+            raise refusal(access.refusal)
         if access.kind is None:
             return _signature(self.context, access.read, view).return_type
         return _type_of(view, access.kind)
@@ -150,19 +145,19 @@ def _check_value(view: View, name: str, kind: Any, value: Any) -> None:
     else:
         fits, wanted = value == _type_of(view, kind), kind.__name__
     if not fits:
-        raise _refusal(f"{view.name}.{name} takes {wanted}, got {types.unliteral(value)}")
+        raise refusal(f"{view.name}.{name} takes {wanted}, got {types.unliteral(value)}")
 
 
 @functools.cache
-def _assigner(name: str) -> Any:
+def assigner(name: str) -> Any:
     def typed(typing: Any, view: Any, value: Any) -> Any:
         if isinstance(view, types.Record):
             return types.none(view, view.typeof(name)), store
         if not isinstance(view, View):
-            raise _refusal(f"compiled code cannot set .{name} of a global; make that a resource")
+            raise refusal(f"compiled code cannot set .{name} of a global; make that a resource")
         access = _access(view, name)
         if access.write is None:
-            raise _refusal(access.refusal or f"compiled code cannot set {view.name}.{name}")
+            raise refusal(access.refusal or f"compiled code cannot set {view.name}.{name}")
         _check_value(view, name, access.kind, value)
         return types.none(view, _TYPES.get(access.kind, types.unliteral(value))), write
 
@@ -201,74 +196,3 @@ def _iterate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     [view] = signature.args
     pair, kind = _call(context, builder, view.spec.methods["_unpacked"], [view], values)
     return context.get_function("getiter", signature.return_type(kind))(builder, [pair])
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _UseOurOperators(FunctionPass):  # type: ignore[misc]
-    """Makes calls of `**`, and of `a.b = c`, where numba would convert c without a word."""
-
-    _name = "ecs_dino_operators"
-
-    def __init__(self) -> None:
-        super().__init__()
-
-    def run_pass(self, state: Any) -> bool:
-        for block in state.func_ir.blocks.values():
-            block.body = [new for old in block.body for new in _rewritten(old, block.scope)]
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-        state.typingctx.refresh()  # Some of those functions were made just now.
-        return True
-
-
-def _rewritten(statement: Any, scope: Any) -> list[Any]:
-    where, value = statement.loc, getattr(statement, "value", None)
-    if isinstance(statement, ir.SetAttr):
-        function, arguments = _assigner(statement.attr), [statement.target, value]
-        result = scope.make_temp(where)
-    elif getattr(value, "op", "").endswith("binop") and value.fn in (operator.pow, operator.ipow):  # type: ignore[union-attr]
-        function, arguments, result = power, [value.lhs, value.rhs], statement.target  # type: ignore[union-attr]
-    else:
-        return [statement]
-    callee = scope.make_temp(where)
-    return [
-        ir.Assign(ir.Global("ours", function, where), callee, where),
-        ir.Assign(ir.Expr.call(callee, arguments, (), where), result, where),
-    ]
-
-
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _InferTypes(NopythonTypeInference):  # type: ignore[misc]
-    """Lets a function return part of an array. Nothing allocates, so each outlives the loop."""
-
-    _name = "ecs_dino_types"
-
-    def run_pass(self, state: Any) -> Any:
-        state.targetctx.enable_nrt = True
-        try:
-            return super().run_pass(state)
-        finally:
-            state.targetctx.enable_nrt = False
-            state.targetctx.refresh()  # For the methods that it has just met.
-
-
-class _RuleCompiler(helper_compiler()):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_UseOurOperators, InlineClosureLikes)
-        place = [each for each, _ in passes.passes].index(NopythonTypeInference)
-        passes.passes[place] = _InferTypes, "type inference"
-        passes.finalize()
-        return [passes]
-
-
-def compile_checked(function: Callable[..., Any]) -> Any:
-    """As a kernel's helper, but a bad index or a division by 0 raises, as in Python."""
-    options = {
-        "_nrt": False,
-        "error_model": "python",
-        "no_cpython_wrapper": True,
-        "no_cfunc_wrapper": True,
-    }
-    return compile_helper(
-        function, pipeline_class=_RuleCompiler, boundscheck=True, forceinline=True, **options
-    )

@@ -1,0 +1,164 @@
+"""Where numba would quietly do otherwise than Python, these steps of the compile mend or refuse."""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from numba import types
+from numba.core import cgutils, ir
+from numba.core.compiler import DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import build_definitions
+from numba.core.typed_passes import NopythonTypeInference
+from numba.core.untyped_passes import InlineClosureLikes
+from numba.extending import intrinsic
+
+from ecs_dino.jit.numba_tuning import compile_helper, helper_compiler
+from ecs_dino.jit.rules.access import OutOfRange
+from ecs_dino.jit.rules.as_python import power
+from ecs_dino.jit.rules.views import Twin, assigner, refusal
+
+_UNCHECKED = types.NumpyFlatType, types.ArrayCTypes
+_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def _as_index(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple):
+        return types.Tuple(list(map(_as_index, kind)))
+    return kind.dtype if isinstance(kind, types.IntEnumMember) else kind
+
+
+def _index_checker(*place: int) -> Any:
+    """Gives back an index, with an IntEnum as its int. numba's own check would name no line."""
+
+    def check(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (container, index), kind = signature.args, signature.return_type
+        is_tuple = isinstance(kind, types.BaseTuple)
+        indices = cgutils.unpack_tuple(builder, values[1]) if is_tuple else [values[1]]
+        kinds, lengths = list(kind) if is_tuple else [kind], []
+        if isinstance(container, types.Array):
+            shape = context.make_array(container)(context, builder, values[0]).shape
+            lengths = cgutils.unpack_tuple(builder, shape)
+        elif isinstance(container, types.BaseTuple):
+            lengths = [cgutils.intp_t(len(container))]
+        for each, of_kind, length in zip(indices, kinds, lengths, strict=False):
+            if not isinstance(of_kind, types.Integer):
+                break
+            at = context.cast(builder, each, of_kind, types.intp)
+            low, high = (
+                builder.icmp_signed("<", at, builder.neg(length)),
+                builder.icmp_signed(">=", at, length),
+            )
+            with builder.if_then(builder.or_(low, high), likely=False):
+                context.call_conv.return_user_exc(builder, OutOfRange, place)
+        return (
+            context.make_tuple(builder, kind, indices) if is_tuple and kind != index else values[1]
+        )
+
+    return intrinsic(lambda _, container, index: (_as_index(index)(container, index), check))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _indexable(typing: Any, container: Any) -> Any:
+    """A tuple such as (1, 2.5) as floats, since numba can look only into one of a single type."""
+    kind = container
+    if type(kind) is types.Tuple and all(isinstance(each, types.Number) for each in kind):
+        kind = types.UniTuple(typing.unify_types(*kind), len(kind))
+    return kind(kind), lambda context, builder, signature, values: values[0]
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UseOurOperators(FunctionPass):  # type: ignore[misc]
+    """Makes calls of `**`, of `a[i]`, and of `a.b = c`, where numba would quietly convert c."""
+
+    _name = "ecs_dino_operators"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            statements, block.body = block.body, []
+            for statement in statements:
+                _rewrite(statement, block, state.func_id.func)
+        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
+        state.typingctx.refresh()  # Some of those functions were made just now.
+        return True
+
+
+def _rewrite(statement: Any, block: Any, function: Any) -> None:
+    where, value = statement.loc, getattr(statement, "value", None)
+    operation = value.op if isinstance(value, ir.Expr) else ""
+    expression: Any = value
+
+    def call(callee: Any, *arguments: Any) -> Any:
+        name, result = block.scope.make_temp(where), block.scope.make_temp(where)
+        block.body.append(ir.Assign(ir.Global("ours", callee, where), name, where))
+        block.body.append(ir.Assign(ir.Expr.call(name, list(arguments), (), where), result, where))
+        return result
+
+    if isinstance(statement, ir.SetAttr):
+        call(assigner(statement.attr), statement.target, value)
+        return
+    if function.is_games and (operation == "getitem" or isinstance(statement, ir.SetItem)):
+        checker = _index_checker(function.number, where.line - function.__code__.co_firstlineno)
+        if operation:
+            expression.index = call(checker, expression.value, expression.index)
+            expression.value = call(_indexable, expression.value)
+        else:
+            statement.index = call(checker, statement.target, statement.index)
+    elif operation.endswith("binop") and expression.fn in (operator.pow, operator.ipow):
+        statement.value = call(power, expression.lhs, expression.rhs)
+    block.body.append(statement)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _InferTypes(NopythonTypeInference):  # type: ignore[misc]
+    _name = "ecs_dino_types"
+
+    def run_pass(self, state: Any) -> Any:
+        # This lets a function return part of an array. None is made, so each outlives the loop.
+        state.targetctx.enable_nrt = True
+        try:
+            super().run_pass(state)
+        finally:
+            state.targetctx.enable_nrt = False
+            state.targetctx.refresh()  # For the methods that it has just met.
+        for block in state.func_ir.blocks.values():
+            for statement in block.find_insts(ir.Assign):
+                if getattr(statement.value, "op", "") == "getattr":
+                    _refuse_unsafe(statement, state.typemap)
+        return True
+
+
+def _refuse_unsafe(statement: Any, kinds: Any) -> None:
+    name, owner = statement.value.attr, kinds[statement.value.value.name]
+    if isinstance(kinds[statement.target.name], _UNCHECKED):
+        raise refusal(
+            f"indices into .{name} are not checked; index the array itself", statement.loc
+        )
+    if name == "value" and issubclass(getattr(owner, "instance_class", object), Twin):
+        raise refusal("it can read the .value of an enum only if all are ints", statement.loc)
+
+
+class _RuleCompiler(helper_compiler()):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_UseOurOperators, InlineClosureLikes)
+        place = [each for each, _ in passes.passes].index(NopythonTypeInference)
+        passes.passes[place] = _InferTypes, "type inference"
+        passes.finalize()
+        return [passes]
+
+
+def compile_checked(function: Callable[..., Any], number: int, is_games: bool) -> Any:
+    """As a kernel's helper, but a bad index or a division by 0 raises, as in Python.
+
+    Args:
+        function: A copy that may be marked.
+        number: Names it in an `OutOfRange`.
+        is_games: It is the game's own, and not ours.
+    """
+    vars(function).update(number=number, is_games=is_games)
+    checks = {"boundscheck": True, "error_model": "python", "pipeline_class": _RuleCompiler}
+    return compile_helper(function, forceinline=True, **checks, **_OPTIONS)
