@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from scenery import floor
 
-from ecs_dino import ContactEvent, System, World
+from ecs_dino import ContactEvent, System, World, component, system
 from ecs_dino import components as c
 from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
 from ecs_dino.lookahead import colliders_ahead, try_plans
@@ -29,6 +29,19 @@ SHAPES = [
     Mask(np.random.default_rng(0).random((14, 14)) < 0.6),
 ]
 IN_A_HANDLER = -1
+
+
+@component
+class Restless:
+    push: float = 0.5
+
+
+@system(compiled=True, without=c.Ladder)
+def fidget(restless: Restless, position: c.Position, fill: c.Fill, entity, world: World):
+    position.x += restless.push
+    fill.opacity = world.random.random()
+    if fill.opacity < 0.05:
+        world.despawn(entity)
 
 
 def spot(rng):
@@ -59,7 +72,7 @@ PARTS = {
         kind: lambda rng, kind=kind: kind()
         for kind in (
             *(c.Acceleration, c.GravityScale, c.Static, c.Character, c.Intent, c.Ladder, c.Patrol),
-            *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles),
+            *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles, Restless),
         )
     },
 }
@@ -68,7 +81,8 @@ PARTS = {
 def some_parts(rng):
     x, y = spot(rng)
     parts = {c.Position: c.Position(x, y), c.PrevPosition: c.PrevPosition(x - rng.random(), y)}
-    for kind in (c.Collider, *rng.sample(list(PARTS), rng.randrange(4))):
+    pattern = rng.choice([(), (), (Restless, c.Fill)])
+    for kind in (c.Collider, *pattern, *rng.sample(list(PARTS), rng.randrange(4))):
         parts[kind] = PARTS[kind](rng)
     return [part for part in parts.values() if rng.random() < 0.93]
 
@@ -109,6 +123,17 @@ def write_columns(world, rng):
     column[bodies.row(anyone(world, rng))] += (3, 1)
 
 
+def select(world, rng):
+    kinds = rng.sample([c.Position, c.Velocity, c.Acceleration, c.PrevPosition], 2)
+    others, without = rng.sample(list(PARTS), rng.randrange(2)), rng.choice([*PARTS, c.Velocity])
+    with world.select(*kinds, *others, without=without) as (entities, first, second, *_):
+        wanted = [row[0] for row in world.query(*kinds, *others, without=without)]
+        assert entities.tolist() == wanted
+        first.x[entities != 1] += 2
+        call(world, rng.random())
+        second.y[entities != 1] += 1
+
+
 def ask(world, rng):
     world.raycast(spot(rng), spot(rng))
     world.nearest(spot(rng))
@@ -138,8 +163,9 @@ CALLS = [
     lambda world, rng: world.remove(anyone(world, rng), rng.choice(list(PARTS))),
     lambda world, rng: world.teleport(anyone(world, rng), *spot(rng)),
     lambda world, rng: world.set_velocity(anyone(world, rng), rng.uniform(-900, 900), -300),
+    lambda world, rng: world.add(anyone(world, rng), c.Velocity(*spot(rng))),
     lambda world, rng: world.emit("noise"),
-    *(through_esper, write_field, write_columns, ask, supply),
+    *(through_esper, write_field, write_columns, select, ask, supply),
 ]
 
 
@@ -177,8 +203,8 @@ class Meddler(System):
 
 
 def build(index):
-    listed = [*platformer_systems(broad_phase=index), TimerSystem(), LifetimeSystem()]
-    world = World([each for n, system in enumerate(listed) for each in (Meddler(n), system)])
+    listed = [*platformer_systems(broad_phase=index), TimerSystem(), LifetimeSystem(), fidget]
+    world = World([each for n, stage in enumerate(listed) for each in (Meddler(n), stage)])
     world.systems.append(RenderSystem())
     world.resources[Agenda] = agenda = Agenda()
 

@@ -148,7 +148,7 @@ class Entities:
             relied_on += facet._depends_on
             if facet in kinds:
                 found = [row for row in found if row[1 + kinds.index(facet)] is not None]
-            else:
+            if facet in without:
                 found = [row for row in found if not facet._of(database.entities[row[0]], self._dt)]
         database.cache.keep((kinds, without), found, relied_on)
         return found

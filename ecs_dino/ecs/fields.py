@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_dino import _checks
 from ecs_dino.jit.records import Array
-from ecs_dino.jit.rules.access import NOTIFY, Access, Refused, enum_codes
+from ecs_dino.jit.rules.access import NOTIFY, Access, Refused, enum_codes, enum_kind
 
 if TYPE_CHECKING:
     from ecs_dino.ecs.matching import Located
@@ -265,4 +265,4 @@ class EnumColumn(Column):
         super().scatter(located, array)
 
     def access(self) -> Access:
-        return super().access()._replace(kind=self.members)
+        return super().access()._replace(kind=enum_kind(self.members))

@@ -12,7 +12,15 @@ from ecs_dino.ecs.fields import EnumColumn
 from ecs_dino.ecs.stored import has_own_setattr
 from ecs_dino.ecs.system import System
 from ecs_dino.jit.records import Array
-from ecs_dino.jit.rules.access import DESPAWN, Access, CannotCompile, Refused, ViewSpec, enum_codes
+from ecs_dino.jit.rules.access import (
+    DESPAWN,
+    Access,
+    CannotCompile,
+    Refused,
+    ViewSpec,
+    enum_codes,
+    enum_kind,
+)
 from ecs_dino.jit.rules.as_python import RANDOM_METHODS
 from ecs_dino.jit.rules.translation import Translation
 
@@ -164,14 +172,19 @@ class ResourceView:
                     raise Refused(label)
                 view.row_[name] = value
 
-            return Access(type(value), lambda view: view.row_[name], write)
+            return Access(enum_kind(type(value)), lambda view: view.row_[name], write)
         if not _can_pass(value):
             return Access(
                 refusal=f"{label} is {value!r:.40}, and not a number, a tuple or an array"
             )
         index = len(self._passed)
         self._passed.append(place)
-        return Access(None, lambda view: view.extras_[index], refusal=f"it cannot replace {label}")
+        return Access(
+            None,
+            lambda view: view.extras_[index],
+            refusal=f"it cannot replace {label}"
+            + "; set its items" * isinstance(value, np.ndarray),
+        )
 
 
 def _can_pass(value: Any) -> bool:

@@ -11,7 +11,7 @@ from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
 from ecs_dino.ecs.esper_bridge import Components, Database
 from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.resources import Resource
-from ecs_dino.ecs.stored import Layout, Stored
+from ecs_dino.ecs.stored import Layout, Stored, set_slot
 from ecs_dino.ecs.table import ComponentTable, places_in
 from ecs_dino.jit.records import Array
 
@@ -134,6 +134,7 @@ class Tables(Resource):
                         clone, "__dict__", copy.deepcopy(state) if must_copy else state.copy()
                     )
             for entity, held in () if layout.is_shared else zip(entities, copies, strict=True):
+                set_slot(held[layout], None)
                 held[layout]._bind(self.table(kind).add(entity, held))
         self.held.update(zip(entities, copies, strict=True))
         if self.shared is not None:
@@ -179,10 +180,13 @@ class Tables(Resource):
     def _adopt(self, entity: int) -> ValueError | None:
         """What is refused comes off the entity, so that the world stays whole."""
         held = self._database.entities[entity]
+        if facets := [kind for kind, each in held.items() if isinstance(each, Facet)]:
+            self._database.remove(entity, facets)
+            advice = "it is only a view, so give it to world.spawn or world.add"
+            refusal = f"Entity {entity} was left without its {facets[0].__name__}: {advice}."
+            return self._adopt(entity) or ValueError(refusal)
         bound = {id(each) for each in self.held.get(entity, {}).values()}
-        new = {
-            k: v for k, v in held.items() if isinstance(v, Stored | Facet) and id(v) not in bound
-        }
+        new = {k: v for k, v in held.items() if isinstance(v, Stored) and id(v) not in bound}
         if not new:
             return None
         before = {kind: component for kind, component in held.items() if kind not in new}
@@ -256,8 +260,5 @@ def _refuse_non_component(component: Any) -> None:
         raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
     if wrapper := getattr(type(component), "_belongs_in", None):
         raise TypeError(f"{component!r} is not a component; wrap it in {wrapper}(...).")
-    if isinstance(component, Facet):
-        name = type(component).__name__
-        raise ValueError(f"A {name} is only a view, so give it to world.spawn or world.add.")
     if type(component) is tuple:
         raise TypeError("Got a tuple of components; unpack it with *.")

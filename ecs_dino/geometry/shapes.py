@@ -29,6 +29,7 @@ class Shape(ABC):
     _key: tuple[Any, ...]  # Equal for equal shapes, and made of plain values.
     _nesting = 0
     _belongs_in = "Collider"
+    _never_changes = True
     _is_small = True  # Baking it cannot run into a limit.
 
     @cached_property

@@ -64,7 +64,8 @@ class SavedColumns:
 
 
 def _never_change(values: list[Any]) -> bool:
-    if all(issubclass(kind, _ATOMS) for kind in set(map(type, values))):
+    kinds = set(map(type, values))
+    if all(issubclass(kind, _ATOMS) or hasattr(kind, "_never_changes") for kind in kinds):
         return True
     try:
         return all(

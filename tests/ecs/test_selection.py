@@ -132,6 +132,10 @@ def test_velocity_is_a_view_of_dynamic_and_kinematic_bodies(world):
         world.add(wall, Velocity())
     with pytest.raises(TypeError, match="only a view"):
         world.remove(ball, Velocity)
+    made = esper.create_entity(Position(3, 4), Velocity(1, 1))
+    with pytest.raises(ValueError, match="left without its Velocity"):
+        world.step()
+    assert world.bodies.position[world.bodies.row(made)].tolist() == [3, 4]
 
 
 def test_queries_learn_of_what_a_selection_moves_or_changes(world):

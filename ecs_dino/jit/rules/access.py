@@ -78,3 +78,8 @@ def enum_codes(members: type[enum.Enum]) -> dict[Any, int]:
     values = [member.value for member in members]
     are_whole = all(type(value) is int and abs(value) < 2**63 for value in values)
     return dict(zip(members, values if are_whole else range(len(values)), strict=True))
+
+
+def enum_kind(kind: type) -> type:
+    """An `Access.kind`. Compiled code takes an IntFlag as a plain int."""
+    return int if issubclass(kind, enum.IntFlag) else kind

@@ -96,11 +96,12 @@ _CAUSES = {
         "it makes a list, a dict, a string or an array; use numbers and tuples, or a resource"
     ),
     r"Cannot bind|too many positional|missing a required": "a call has arguments it cannot take",
+    r"scipy": "it cannot use numpy's linear algebra",
     r"Untyped global name '(\w+)'": "it cannot call {}",
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": "it cannot use {1}.{0}",
     r"Unknown attribute '(\w+)' of type (\w+)": "{1} has no {0}",
     r"Cannot unify (\w+).*? and (\w+).*? for '\$?([a-zA-Z_]+)": "{2} is both {0} and {1}",
-    r">>> [^\n]*Enum<|class\(\w*Enum": "it can compare enums; for more, use an int .value",
+    r">>> [^\n]*Enum<|class\(\w*Enum": "it can compare enums; for more, use an IntFlag or an int .value",
     r"No implementation of function.*?>>> (\w+)\((.{0,80}?)\)?\n": "there is no {}({})",
     r"No implementation of function Function\(<(?:built-in )?\w+ '?(\w+)": "it cannot call {} so",
 }
@@ -108,7 +109,9 @@ _CAUSES = {
 
 def _cause(text: str) -> str:
     # The outermost call that failed is the game's own, and any inside it are numba's.
-    inside_numba = re.search(r">>> (\w+)\(.*Rejected as the implementation", text, re.DOTALL)
+    inside_numba = re.search(
+        r">>> (?:npy_)?(\w+)\(.*Rejected as the implementation", text, re.DOTALL
+    )
     if inside_numba and CAUSE_MARKS[0] not in text and not re.search(r"NRT required|Enum<", text):
         return f"it cannot use {inside_numba[1]} with these types"
     for pattern, wording in _CAUSES.items():

@@ -26,9 +26,9 @@ _UNSET = object()
 _UNSUPPORTED = {
     "IMPORT_NAME": "an import; put that at the top of the file",
     "PUSH_EXC_INFO": "a `try` or a `with`",
+    **dict.fromkeys(("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC"), "an f-string"),
     "BUILD_SET": "a set; use a tuple",
     "YIELD_VALUE": "a generator; write that as a loop",
-    "CALL_FUNCTION_EX": "a call with * or **; name each argument",
     **dict.fromkeys(("BUILD_MAP", "BUILD_CONST_KEY_MAP"), "a dict"),
     **dict.fromkeys(
         ("MATCH_SEQUENCE", "MATCH_CLASS", "MATCH_MAPPING"), "a `case` that is no value"
@@ -103,7 +103,8 @@ class Translation:
         return self._functions[function]
 
     def _translated(self, function: Any) -> Any:
-        code, scope = function.__code__, {"__name__": function.__module__}
+        # Loading from the cache imports this name. The game's own differs as a script.
+        code, scope = function.__code__, {"__name__": __name__}
         # Ours are many, never change, and check what they need to.
         is_games = not (function.__module__ or "").startswith("ecs_dino.")
         cells = tuple(types.CellType() for _ in code.co_freevars)
@@ -190,9 +191,15 @@ class Translation:
             raise CannotCompile(f"{name} {_UNSEEDED}")
         if is_games and _is_from_library(value) and value in STAND_INS:
             return self.function(STAND_INS[value])
+        if isinstance(value, enum.IntFlag):  # To numba, and so to us, these are plain ints.
+            return self._value(name, int(value), {}, False)
         if isinstance(value, enum.Enum):
             return self._value(name, type(value), {}, False)[value.name]
-        if isinstance(value, type) and issubclass(value, enum.Enum):
+        if (
+            isinstance(value, type)
+            and issubclass(value, enum.Enum)
+            and not issubclass(value, enum.IntFlag)
+        ):
             self.note_kind(value)
             return whole_twin(value)
         if isinstance(value, _ATOMS):
@@ -213,6 +220,8 @@ class Translation:
         function = getattr(value, "py_func", None) or getattr(type(value), "_function", value)
         if inspect.isfunction(function):
             return self.function(function)
+        if not uses and isinstance(value, type):
+            raise CannotCompile(f"it cannot make objects, such as this {name}")
         if not uses or isinstance(value, list | dict | set | types.MethodType):
             raise CannotCompile(
                 f"{name} is a {type(value).__name__}; it can use numbers, tuples, enums, numpy "

@@ -17,6 +17,7 @@ from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
 from ecs_dino.physics.collision.touches import Touch, compare_touches
 
 CONTACT_KINDS = ("enter", "exit")
+_FEW_SEARCHES = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,9 +101,14 @@ class Touches(Resource):
         self._colliders, self._finder = resources[Colliders], resources[ContactFinder]
         self.rows = self._buffer = self._spare = self._entered = self._exited = Touch.zeros(0)
         self._by_entity: dict[int, list[int]] | None = None
-        self._is_reported = False
+        self._is_reported, self._searches = False, 0
 
     def of(self, entity: int) -> list[int]:
+        """A few entities are quicker to search for, and many to file first."""
+        self._searches += 1
+        if self._by_entity is None and self._searches <= _FEW_SEARCHES:
+            a, b = entities_of(self.rows["key"])
+            return sorted([*b[a == entity].tolist(), *a[b == entity].tolist()])
         if self._by_entity is None:
             self._by_entity = defaultdict(list)
             for a, b in zip(
@@ -130,7 +136,7 @@ class Touches(Resource):
         if enters:
             self._log.emit(ContactBatch("enter", self._entered[:enters]))
         if enters or exits:
-            self._by_entity = None
+            self._by_entity, self._searches = None, 0
 
     def begin_step(self) -> None:
         self._is_reported = False
