@@ -91,8 +91,10 @@ def main(scene: str, scale: str) -> None:
             _draw_in_turns(importlib.import_module("benchmarks.sprites"))
         elif scene == "vector":
             _act_in_turns(importlib.import_module("benchmarks.vector_environment"))
-        result = importlib.import_module("benchmarks.catalogue").SCENES[scene](float(scale))
-    ours = {name: time for name, time in result.seconds.items() if not name.startswith(_PEER_ROWS)}
+        scenes = importlib.import_module("benchmarks.catalogue").SCENES
+        # A revision from before the scene has no times, and its column stays empty.
+        seconds = scenes[scene](float(scale)).seconds if scene in scenes else {}
+    ours = {name: time for name, time in seconds.items() if not name.startswith(_PEER_ROWS)}
     print(json.dumps(ours), flush=True)
 
 

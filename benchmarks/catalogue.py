@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from benchmarks import growth, masks, rigid, sprites, tiles, vector_environment
+from benchmarks import growth, masks, rigid, rules, sprites, survivors, tiles, vector_environment
 from benchmarks.timing import OURS, Comparison, Result
 
 
@@ -46,6 +46,8 @@ SCENES: dict[str, Callable[[float], Result]] = {
         masks.masks,
         growth.scale,
         growth.layouts,
+        rules.rules,
+        survivors.survivors,
         vector,
     )
 } | {"sprites": moving_sprites}

@@ -7,7 +7,17 @@ from pathlib import Path
 
 from benchmarks.timing import Result
 
-_LIBRARIES = ("numba", "numpy", "esper", "pyglet", "pymunk", "box2d-python", "arcade", "pygame-ce")
+_LIBRARIES = (
+    "numba",
+    "numpy",
+    "esper",
+    "pyglet",
+    "pymunk",
+    "box2d-python",
+    "arcade",
+    "pygame-ce",
+    "xecs",
+)
 
 
 def machine() -> str:

@@ -46,6 +46,12 @@ def test_a_scene_that_fails_is_named_with_its_tree(trees):
         against.in_turns(trees, "scene", 2)
 
 
+def test_a_revision_that_lacks_the_scene_leaves_its_column_empty(trees):
+    (trees[0] / "benchmarks" / "catalogue.py").write_text("SCENES = {}")
+    [row] = against.rows("scene", [against.in_turns(trees, "scene", 2)])
+    assert row.startswith("| scene | ecs_dino | | ")
+
+
 def test_a_ratio_is_the_median_of_the_rounds_own():
     times = [(0.002, 0.003), (0.004, 0.004), (0.010, 0.011)]
     rounds = [({"x": then}, {"x": now, "new": 0.001}) for then, now in times]
