@@ -4,6 +4,7 @@ It uses each speed where it pays: a plain `@system` for the one hero, `select` f
 and `compiled=True` for what every enemy does in every step.
 """
 
+# mypy: disable-error-code="misc"
 import math
 from dataclasses import dataclass
 
@@ -170,7 +171,7 @@ def respawn(horde: Horde, field: FlowField, world: World, dt: float) -> None:
             image, radius, hp, speed = BREEDS[breed]
             body = c.body(x, y, Circle(radius), layer=ENEMY, mass=radius**2)
             sprite = c.Sprite(image, anchor=(0.5, 0.5), scale=radius // 4)
-            world.spawn(*body, sprite, Enemy(breed, hp * (1 + world.time // 30), speed))
+            world.spawn(*body, sprite, Enemy(breed, hp * 2 ** (world.time // 25), speed))
 
 
 class Hud(System):
@@ -188,7 +189,7 @@ class Hud(System):
 
 
 def build(app: App, horde: int = 400, limit: int = 5000, seed: int = 0) -> World:
-    before, after = [walk, shoot, flow, steer], [take_hits, get_bitten, respawn, animate]
+    before, after = (walk, shoot, flow, steer), (take_hits, get_bitten, respawn, animate)
     physics, view = physics_systems(gravity=(0, 0)), RenderSystem(pixel_art=True, sort_by_y=True)
     world = World([*before, *physics, *after, LifetimeSystem(), Hud(), view], seed=seed)
     rng = np.random.default_rng(seed)
