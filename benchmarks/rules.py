@@ -140,7 +140,7 @@ def rules(scale: float) -> Result:
         built = contenders(np.random.default_rng(1).uniform(-100, 100, (count, 4)))
         for contender in built.values():
             contender.process()  # It compiles, or fills its caches.
-        seconds = race({name: each.process for name, each in built.items()}, rounds=8, turn=5)
+        seconds = race({name: each.process for name, each in built.items()}, rounds=6)
         result.seconds |= {f"{name}, {count:,}": time for name, time in seconds.items()}
         for peer, ways in (("esper", WAYS), ("xecs", ("compiled", "select"))):
             for way in ways if peer in seconds else ():

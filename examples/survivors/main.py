@@ -106,7 +106,7 @@ def shoot(hero: Hero, at: c.Position, score: Score, world: World, dt: float) -> 
 @system(compiled=True)
 def flow(field: FlowField) -> None:
     """One sweep a step is enough to keep up with the hero."""
-    far, goal = field.distance, field.cell(*field.goal)
+    far, goal = field.distance, field.cell(field.goal[0], field.goal[1])
     for i in range(1, len(far) - 1):
         for j in range(1, len(far) - 1):
             a, b = min(far[i - 1, j], far[i + 1, j]), min(far[i, j - 1], far[i, j + 1])
