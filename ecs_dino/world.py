@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
+from ecs_dino._garbage import without_collection
 from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent
 from ecs_dino.components import Kinematic, Position, PrevPosition, Static, Velocity
 from ecs_dino.ecs.stored import Stored
@@ -320,7 +321,8 @@ class World(Core):
 
     def snapshot(self) -> Snapshot:
         """A copy of the simulation in memory, for `restore`."""
-        return take_snapshot(self)
+        with without_collection():  # It makes many objects, and no garbage.
+            return take_snapshot(self)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""

@@ -134,7 +134,7 @@ class FunctionSystem(System, Generic[_P]):
         columns: list[Iterable[Any]] = []
         for _, role, kind in binding.parameters:
             if role is Role.COMPONENT:
-                columns.append(next(parts).components())
+                columns.append(next(parts).kept_components)
             elif role is Role.ENTITY:
                 columns.append(entities)
             else:

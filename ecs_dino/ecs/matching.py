@@ -59,6 +59,11 @@ class Located:
             return [kind._of(present[entity], matcher.dt) for entity in entities]
         return [present[entity][kind] for entity in entities]
 
+    @functools.cached_property
+    def kept_components(self) -> list[Any]:
+        """For a loop in every step. They hold for as long as the match does."""
+        return self.components()
+
     def subset(self, chosen: Array) -> "Located":
         return Located(
             self.matcher, self.kind, self.entities[chosen], self.table, self.rows[chosen]

@@ -7,6 +7,7 @@ Components that are always used together can instead lie side by side in one sha
 `SharedRows` keeps. The link is the entity's row there, or NO_ROW.
 """
 
+import copy
 import difflib
 import inspect
 import operator
@@ -96,6 +97,15 @@ class Stored:
     def _read_into(self, held: dict[str, Any]) -> None:
         if (slot := self._slot) is not None:
             self._layout.unpack_into(held, slot.table.buffer, slot.start)
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        """A snapshot puts in `memo[Stored]` a function that gives stand-ins for its components."""
+        if Stored in memo and (stand_in := memo[Stored](self)) is not None:
+            return stand_in  # type: ignore[no-any-return]
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        state = copy.deepcopy(self.__getstate__(), memo)
+        getattr(twin, "__setstate__", twin.__dict__.update)(state)
+        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(self.__dict__)

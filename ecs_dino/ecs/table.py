@@ -34,14 +34,15 @@ def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
 
 def sorted_with_places(entities: Array) -> tuple[Array, Array]:
     """The entities in order, and where each was."""
-    if not len(entities) or entities.max() >> 31:
+    entities, spare_bits = np.ascontiguousarray(entities), len(entities).bit_length()
+    if len(entities) and int(entities.max()).bit_length() + spare_bits > 63:
         order = entities.argsort()
         return entities[order], order
-    # Sorting plain numbers is several times as fast as argsort. The low half is the place.
-    keys = entities << 32
+    # Sorting plain numbers is several times as fast as argsort. The low bits are the place.
+    keys = entities << spare_bits
     keys |= np.arange(len(keys))
     keys.sort()
-    return keys >> 32, keys & 0xFFFF_FFFF
+    return keys >> spare_bits, keys & (1 << spare_bits) - 1
 
 
 def places_in(known: Array, wanted: Array) -> tuple[Array, Array]:

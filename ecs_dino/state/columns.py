@@ -6,8 +6,6 @@ import operator
 from collections.abc import Iterator
 from typing import Any, Self
 
-from ecs_dino.ecs.stored import Stored
-
 _ATOMS = bool, int, float, str, bytes, type(None), enum.Enum
 _TABLE = operator.attrgetter("_slot.table")
 
@@ -29,11 +27,9 @@ class SavedColumns:
 
     @classmethod
     def of(
-        cls, kind: type, entities: list[int], objects: list[Any], copies: dict[Any, SavedRows]
+        cls, kind: Any, entities: list[int], objects: list[Any], copies: dict[Any, SavedRows]
     ) -> Self | None:
         """None unless they all have the same attributes, and none of those needs copying."""
-        if not issubclass(kind, Stored) or set(map(type, objects)) != {kind}:
-            return None
         held = list(map(operator.attrgetter("__dict__"), objects))
         names = set[str]().union(*held) - set(kind._layout.names)
         try:

@@ -4,7 +4,6 @@ It uses each speed where it pays: a plain `@system` for the one hero, `select` f
 and `compiled=True` for what every enemy does in every step.
 """
 
-# mypy: disable-error-code="misc"
 import math
 from dataclasses import dataclass
 
@@ -93,9 +92,13 @@ def walk(_: Hero, at: c.Position, velocity: c.Velocity, field: FlowField, world:
 @system
 def shoot(hero: Hero, at: c.Position, score: Score, world: World, dt: float) -> None:
     hero.reload -= dt
-    if hero.reload <= 0 and (target := world.nearest((at.x, at.y), 240, layers=ENEMY)):
+    if hero.reload > 0:
+        return
+    with world.select(Enemy, c.Position) as (_, _, enemy):
+        dx, dy = enemy.x - at.x, enemy.y - at.y
+    if len(dx) and (squares := dx * dx + dy * dy).min() < 240**2:
         hero.reload, hero.bolts = 0.3, max(hero.bolts, min(math.isqrt(score.kills) // 2, 30))
-        aim = math.atan2(target.point[1] - at.y, target.point[0] - at.x)
+        aim = math.atan2(dy[squares.argmin()], dx[squares.argmin()])
         angles = aim + (np.arange(hero.bolts) - hero.bolts // 2) * min(0.2, math.tau / hero.bolts)
         body = c.body(0, 0, Circle(3), sensor=True, layer=BOLT, collides_with=ENEMY)
         parts = *body, Bolt(), c.Lifetime(0.6), SPARK
@@ -106,12 +109,13 @@ def shoot(hero: Hero, at: c.Position, score: Score, world: World, dt: float) -> 
 @system(compiled=True)
 def flow(field: FlowField) -> None:
     """One sweep a step is enough to keep up with the hero."""
-    far, goal = field.distance, field.cell(field.goal[0], field.goal[1])
+    far, goal = field.distance, field.cell(*field.goal)
     for i in range(1, len(far) - 1):
         for j in range(1, len(far) - 1):
             a, b = min(far[i - 1, j], far[i + 1, j]), min(far[i, j - 1], far[i, j + 1])
-            gap = min(abs(a - b), field.cost[i, j])  # The eikonal equation, upwind.
-            step = (gap + math.sqrt(2 * field.cost[i, j] ** 2 - gap**2)) / 2
+            cost = field.cost[i, j]
+            gap = min(abs(a - b), cost)  # The eikonal equation, upwind.
+            step = (gap + math.sqrt(2 * cost * cost - gap * gap)) / 2
             far[i, j] = 0 if (i, j) == goal else min(a, b) + step
 
 

@@ -101,7 +101,7 @@ _CAUSES = {
     r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'": "it cannot use {1}.{0}",
     r"Unknown attribute '(\w+)' of type (\w+)": "{1} has no {0}",
     r"Cannot unify (\w+).*? and (\w+).*? for '\$?([a-zA-Z_]+)": "{2} is both {0} and {1}",
-    r">>> [^\n]*Enum<|class\(\w*Enum": "it can compare enums; for more, use an IntFlag or an int .value",
+    r">>> [^\n]*Enum<|class\(\w*Enum": "it can only compare enums; use an int .value",
     r"No implementation of function.*?>>> (\w+)\((.{0,80}?)\)?\n": "there is no {}({})",
     r"No implementation of function Function\(<(?:built-in )?\w+ '?(\w+)": "it cannot call {} so",
 }

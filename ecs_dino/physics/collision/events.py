@@ -83,7 +83,8 @@ def contact_arrays(
             found.append(tuple(np.array([each]) for each in (entry.a, entry.b, *entry.normal)))  # type: ignore[arg-type]
     a, b, nx, ny = map(np.concatenate, zip(*found, strict=True))
     is_first, is_second = filters
-    as_listed, turned = is_first(a) & is_second(b), is_first(b) & is_second(a)
+    as_listed, turned = is_first(a), is_first(b)
+    as_listed[as_listed], turned[turned] = is_second(b[as_listed]), is_second(a[turned])
     turns, kept = turned & (~as_listed | (b < a)), as_listed | turned
     normals = np.stack([nx, ny], axis=1) * np.where(turns, -1, 1)[:, None] + 0.0
     return np.where(turns, b, a)[kept], np.where(turns, a, b)[kept], normals[kept]
