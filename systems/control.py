@@ -2,6 +2,7 @@
 
 from ecs_dino.components import Controls, Intent
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.tables import Tables
 
 
 class ControlSystem(System):
@@ -9,8 +10,10 @@ class ControlSystem(System):
 
     def process(self, dt: float) -> None:
         actions = self.world.input
-        with self.world.select(Controls, Intent) as (entities, controls, intent):
-            for player in set(controls.player.tolist()) if len(entities) else ():
+        if not self.world.resources[Tables].count(Controls):  # Even an empty selection costs.
+            return
+        with self.world.select(Controls, Intent) as (_, controls, intent):
+            for player in set(controls.player.tolist()):
                 theirs = controls.player == player
                 intent.move[theirs] = actions.axis("left", "right", player)
                 for button in ("jump", "down", "up"):

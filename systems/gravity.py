@@ -5,6 +5,7 @@ from ecs_dino.components import Acceleration, GravityScale, Position, Static
 from ecs_dino.components._weight import Weight, pull
 from ecs_dino.ecs.function_system import system
 from ecs_dino.ecs.system import System
+from ecs_dino.physics.bodies.store import BodyStore
 
 DEFAULT_GRAVITY = (0.0, -1800.0)
 
@@ -26,15 +27,17 @@ class GravitySystem(System):
     def process(self, dt: float) -> None:
         if any(self._gravity):
             self._pull_bodies(dt)
-            for entity, acceleration in self.world.query(Acceleration, without=(Position, Static)):
-                self._pull_loose(entity, acceleration)
+            if self.world.resources[BodyStore].unplaced.moving:
+                self._pull_unplaced()
 
     @system(compiled=True)
     def _pull_bodies(self, weight: Weight) -> None:
         pull(weight, self._gravity[0], self._gravity[1])
 
-    def _pull_loose(self, entity: int, acceleration: Acceleration) -> None:
-        has_scale = self.world.has(entity, GravityScale)
-        scale = self.world.get(entity, GravityScale).value if has_scale else 1
-        acceleration.x += self._gravity[0] * scale
-        acceleration.y += self._gravity[1] * scale
+    def _pull_unplaced(self) -> None:
+        """An Acceleration on an entity that has no Position."""
+        world = self.world
+        for entity, acceleration in world.query(Acceleration, without=(Position, Static)):
+            scale = world.get(entity, GravityScale).value if world.has(entity, GravityScale) else 1
+            acceleration.x += self._gravity[0] * scale
+            acceleration.y += self._gravity[1] * scale

@@ -4,6 +4,7 @@ import functools
 import inspect
 import itertools
 import sys
+import types
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, Generic, ParamSpec, Self, overload
@@ -41,6 +42,7 @@ class FunctionSystem(System, Generic[_P]):
 
     def __init__(self, compiled: bool, without: Types, local_names: Mapping[str, Any]) -> None:
         self.compiled, self._without = compiled, without
+        self._is_method = type(self)._function.__code__.co_varnames[:1] == ("self",)
         self._bindings: weakref.WeakKeyDictionary[Core, _Binding] = weakref.WeakKeyDictionary()
         self._last_world: Callable[[], Any] = lambda: None
         try:
@@ -71,10 +73,7 @@ class FunctionSystem(System, Generic[_P]):
     def __get__(self, owner: object, kind: type) -> Self: ...
     def __get__(self, owner: Any, kind: type) -> Any:
         """As a method of a System, it is called with `dt` alone."""
-        is_method = isinstance(owner, System) and type(self)._function.__code__.co_varnames[:1] == (
-            "self",
-        )
-        return functools.partial(self._run, owner) if is_method else self
+        return types.MethodType(self._run, owner) if self._is_method and owner is not None else self
 
     def process(self, dt: float) -> None:
         self._run(self, dt)

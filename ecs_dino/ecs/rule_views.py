@@ -3,7 +3,9 @@
 import enum
 import functools
 import inspect
+import operator
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -123,6 +125,7 @@ class ResourceView:
         self._shape = [kind, *map(shape_of, values)]
         self._settable: list[tuple[int, str, EnumColumn | None]] = []
         self._passed: list[int] = []
+        self._last: tuple[list[Any], tuple[Array, tuple[Any, ...]]] | None = None
         for place, (name, value) in enumerate(zip(self._names, values, strict=True)):
             if value is not _MISSING:
                 self.spec.attributes[name] = self._access(place, name, value, translation)
@@ -133,6 +136,9 @@ class ResourceView:
 
     def inputs(self, resource: Any) -> tuple[Array, tuple[Any, ...]] | None:
         """The row and the extras, or None if the resource now holds other types."""
+        held = [type(resource), *map(getattr, repeat(resource), self._names, repeat(_MISSING))]
+        if self._last and not self._settable and all(map(operator.is_, held, self._last[0])):
+            return self._last[1]
         values = self._values(resource)
         if [type(resource), *map(shape_of, values)] != self._shape:
             return None
@@ -141,7 +147,8 @@ class ResourceView:
                 codes.encode(values[place]) if codes else values[place]
                 for place, _, codes in self._settable
             )
-        return self.row, tuple(map(values.__getitem__, self._passed))
+        self._last = held, (self.row, tuple(map(values.__getitem__, self._passed)))
+        return self._last[1]
 
     def write_back(self, resource: Any) -> None:
         if self._settable:

@@ -10,14 +10,13 @@ from ecs_dino.jit.records import NO_ROW as NO_ROW
 from ecs_dino.jit.records import Array, with_room
 
 _CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u1": "B", "b1": "?"}
-_LINK = struct.Struct("=q")
 _KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.
 
 
 def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
     """A Struct for neighbouring fields of a row, and the offset of the first.
 
-    Python reads and writes single rows through these: numpy takes several times as long.
+    Python copies a component to and from its row through one: numpy takes several times as long.
     """
     fields: Any = dtype.fields
     order = list(fields)
@@ -103,7 +102,7 @@ class Table:
         self.lease = Lease()
         self._sorted_at = -1
         self._size = dtype.itemsize
-        self._entity, self._entity_at = codec(dtype, "entity")
+        self._entity_column = list(self.columns).index("entity")
 
     @property
     def rows(self) -> Array:
@@ -146,7 +145,7 @@ class Table:
         start = row * self._size
         slot.table, slot.entity, slot.row, slot.start = self, entity, row, start
         self.buffer[start : start + self._size] = self.blank
-        self._entity.pack_into(self.buffer, start + self._entity_at, entity)
+        self.cells[self._entity_column][row] = entity
         self.version += 1
 
     def delete(self, slot: Slot) -> None:
@@ -216,13 +215,13 @@ class ComponentTable(Table):
         slot = Slot()
         slot.components = components
         self.insert(slot, entity, len(self.slots))
-        self._key_cells[2 * slot.row] = entity
-        self.link(slot, NO_ROW)
+        keys, row = self._key_cells, slot.row
+        keys[2 * row], keys[2 * row + 1] = entity, NO_ROW
+        self.cells[1][row] = NO_ROW
         return slot
 
     def link(self, slot: Slot, shared_row: int) -> None:
-        self._key_cells[2 * slot.row + 1] = shared_row
-        _LINK.pack_into(self.buffer, slot.start + _LINK.size, shared_row)
+        self._key_cells[2 * slot.row + 1] = self.cells[1][slot.row] = shared_row
 
     def _move(self, slot: Any, row: int) -> None:
         cells = self._key_cells

@@ -99,9 +99,9 @@ class Tables(Resource):
             if slot is not None and not component._layout.is_shared:
                 slot.table.delete(slot)
         # Of a class and its subclass, only the later has the row.
-        for layout, component in {each._layout: each for each in components}.items():
-            held[layout] = component
-            if not layout.is_shared:
+        for component in reversed(components):
+            layout = component._layout
+            if held.setdefault(layout, component) is component and not layout.is_shared:
                 component._bind(self.table(type(component)).add(entity, held))
         if self.shared is not None:
             self.shared.update(entity, held, gone)

@@ -39,7 +39,9 @@ class SavedObjects:
         world._tables.catch_up()
         present = database.entities
         self._kinds = {RESOURCES: tuple(world.resources)}
-        self._kinds.update(zip(present, map(tuple, present.values()), strict=True))
+        listed = list(map(tuple, present.values()))
+        shared: dict[Any, Any] = {}  # Most entities have the same types as many others.
+        self._kinds.update(zip(present, map(shared.setdefault, listed, listed), strict=True))
         self._saved: dict[tuple[int, type], Saved] = {}
         self._columns: dict[type, SavedColumns] = {}
         self._shown: dict[type, dict[int, Any]] = {}  # Presentation, by entity.

@@ -66,15 +66,18 @@ class BodyStore(Resource):
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
         parts: list[Any] = []
         links: list[Any] = []
-        has, is_character, is_ladder = 0, False, False
+        has, is_ladder = 0, False
+        character: Any = None
+        collider: Any = None
         component: Any
         for layout, component in held.items():
             if layout.is_shared:
                 parts.append(component)
                 has, is_ladder = has | component._flag, is_ladder or component._is_ladder
+                collider = component if component._flag == COLLIDER else collider
             else:
                 links.append(component._slot)
-                is_character = is_character or isinstance(component, Ducks)
+                character = component if isinstance(component, Ducks) else character
         table = self.placed if has & POSITION else self.unplaced if parts else None
         slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
         if slot is not None and slot.table is not table:
@@ -84,8 +87,8 @@ class BodyStore(Resource):
             return
         if slot is None:
             slot = table.add(entity, held, is_static=has & IS_STATIC != 0)
-        for layout in (each._layout for each in released) if released else ():
-            if layout.is_shared:
+        for component in released:
+            if (layout := component._layout).is_shared:
                 table.blank_out(slot, layout.offset, layout.struct.size)
         for part in parts:
             if part._slot is None:
@@ -94,9 +97,9 @@ class BodyStore(Resource):
             slot.links = links
             for link in links:
                 link.table.link(link, slot.row)
-            if has & COLLIDER:
-                refresh_shapes(held)
-        table.classify(slot, has, is_character, is_ladder)
+            if collider is not None:
+                _pool_shapes(collider, character)
+        table.classify(slot, has, character is not None, is_ladder)
 
     def replicate(self, original: int, entities: list[int], copies: list[Held]) -> None:
         slots = self.placed.replicate(self.placed.slot_of[original], entities)
@@ -124,19 +127,15 @@ class BodyStore(Resource):
 
 def refresh_shapes(held: Held) -> None:
     """Put the shapes that an entity's Collider and Character call for into the pool."""
-    collider: Any = None
-    character: Any = None
-    has = 0
-    component: Any
-    for layout, component in held.items():
-        if layout.is_shared:
-            has |= component._flag
-            collider = component if component._flag == COLLIDER else collider
-        elif isinstance(component, Ducks):
-            character = component
-    if collider is not None and has & POSITION:
-        shape, slot = collider._placed, collider._slot
-        if character is None:
-            slot.table.set_shapes(slot, shape, shape, False)
-        else:
-            slot.table.set_shapes(slot, shape, character._ducked(shape), character.ducking)
+    flagged = {getattr(component, "_flag", 0): component for component in held.values()}
+    if COLLIDER in flagged and POSITION in flagged:
+        character = next((each for each in held.values() if isinstance(each, Ducks)), None)
+        _pool_shapes(flagged[COLLIDER], character)
+
+
+def _pool_shapes(collider: Any, character: Ducks | None) -> None:
+    shape, slot = collider._placed, collider._slot
+    if character is None:
+        slot.table.set_shapes(slot, shape, shape, False)
+    else:
+        slot.table.set_shapes(slot, shape, character._ducked(shape), character.ducking)
