@@ -44,6 +44,7 @@ class FunctionSystem(System, Generic[_P]):
         self.compiled, self._without = compiled, without
         self._is_method = type(self)._function.__code__.co_varnames[:1] == ("self",)
         self._bindings: weakref.WeakKeyDictionary[Core, _Binding] = weakref.WeakKeyDictionary()
+        self._rules: dict[tuple[Parameter, ...], CompiledRule] = {}
         self._last_world: Callable[[], Any] = lambda: None
         try:
             self._parameters = self._checked_parameters(local_names)
@@ -85,14 +86,14 @@ class FunctionSystem(System, Generic[_P]):
                 binding = self._binding(world)
             except LookupError:
                 return
-            self._compiled(binding, world).prepare(world, owner, self._match(binding, world))
+            self._compiled(binding).prepare(world, owner, self._match(binding, world))
 
     def _run(self, owner: System, dt: float) -> None:
         world = owner.world
         binding = self._bindings.get(world) or self._binding(world)
         match = self._match(binding, world)
         # Those that have no Position keep an Acceleration, say, outside the table of bodies.
-        if self.compiled and (binding.compiled or self._compiled(binding, world)).reaches(match):
+        if self.compiled and (binding.compiled or self._compiled(binding)).reaches(match):
             binding.compiled.run(world, owner, match, float(dt))  # type: ignore[union-attr]
         else:
             self._run_plainly(binding, world, owner, match, dt)
@@ -112,9 +113,12 @@ class FunctionSystem(System, Generic[_P]):
             self._bindings[world] = binding
         return self._bindings[world]
 
-    def _compiled(self, binding: _Binding, world: Core) -> CompiledRule:
+    def _compiled(self, binding: _Binding) -> CompiledRule:
         if binding.compiled is None:
-            binding.compiled = CompiledRule(type(self)._function, binding.parameters)
+            key = tuple(binding.parameters)  # Worlds share it, so that a new one starts at once.
+            if key not in self._rules:
+                self._rules[key] = CompiledRule(type(self)._function, binding.parameters)
+            binding.compiled = self._rules[key]
         return binding.compiled
 
     def _checked_parameters(self, local_names: Mapping[str, Any]) -> list[Parameter]:
