@@ -1,10 +1,10 @@
-"""Runs a `@system(compiled=True)` function over one world's tables."""
+"""Runs a `@system(compiled=True)` function over a world's tables."""
 
 import linecache
 import random
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -41,6 +41,7 @@ class CompiledRule:
         self._runs, self._marked = Run.zeros(1), np.empty((16, 2), np.int64)
         self._progress = self._runs.view(np.int64)[:4].data  # Its first four fields.
         self._loop: Loop | None = None
+        self._for_other_types: Self | None = None  # Two worlds' resources may differ in theirs.
         self._rebuilds = 0
 
     def reaches(self, match: Match | None) -> bool:
@@ -50,20 +51,29 @@ class CompiledRule:
                 return False
         return True
 
-    def prepare(self, world: Core, owner: Any, match: Match | None) -> list[Any]:
-        """The loop's arguments. It is compiled first if it is new, or what it uses has changed."""
+    def prepare(self, world: Core, owner: Any, match: Match | None) -> tuple[Self, list[Any]]:
+        """The rule that suits the resources, and its arguments. It is compiled first if need be."""
         if self._loop is not None and (changed := self._translation.what_changed()):
             self._note_rebuild(changed)
-        arguments = None if self._loop is None else self._arguments(world, owner, match)
-        if arguments is None:
+        if self._loop is None:
             try:
-                arguments = self._compile(world, owner, match)
+                return self, self._compile(world, owner, match)
             except CannotCompile as error:
                 raise self._explained(error) from None
-        return arguments
+        if (arguments := self._arguments(world, owner, match)) is not None:
+            return self, arguments
+        self._for_other_types = self._for_other_types or type(self)(
+            self._function, self._parameters
+        )
+        return self._for_other_types.prepare(world, owner, match)
 
     def run(self, world: Core, owner: Any, match: Match | None, dt: float) -> None:
-        arguments = self.prepare(world, owner, match)
+        rule, arguments = self.prepare(world, owner, match)
+        rule._run(world, owner, match, dt, arguments)
+
+    def _run(
+        self, world: Core, owner: Any, match: Match | None, dt: float, arguments: list[Any]
+    ) -> None:
         if not len(entities := arguments[1]):
             return
         arguments[3], run = dt, self._runs

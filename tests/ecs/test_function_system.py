@@ -438,3 +438,19 @@ def test_setting_an_enclosing_name_or_yielding_is_refused(world):
         run_system(world, system(compiled=True)(counting))
     with pytest.raises(TypeError, match="cannot yield"):
         system(waiting)
+
+
+def test_systems_whose_numbers_differ_in_type_do_not_compile_by_turns(make_world, monkeypatch):
+    class Burn(System):
+        def __init__(self, heat):
+            self.heat = heat
+
+        @system(compiled=True)
+        def process(self, enemy: Enemy):
+            enemy.hp -= self.heat
+
+    world, built, build = make_world([Burn(1), Burn(0.5)]), [], loops.Loop.compile
+    monkeypatch.setattr(loops.Loop, "compile", lambda *a: built.append(1) or build(*a))
+    world.spawn(Enemy())
+    world.step(4)
+    assert (points(world), len(built)) == ([14], 2)
