@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ecs_dino.physics.collision.events import ContactEvent
     from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
     from ecs_dino.state.snapshot import Snapshot
-    from ecs_dino.warm_up import precompile
+    from ecs_dino.warm_up.precompiling import precompile
     from ecs_dino.world import World
 
 __all__ = [
@@ -28,7 +28,7 @@ __all__ = [
     "system",
 ]
 
-# Loaded on first use: pytest imports this package for its plugin, and numba is slow to import.
+# Loaded on first use: pytest imports this package for its plugin, and numpy is slow to import.
 _HOMES = {
     "CharacterEvent": "character.events",
     "ContactEvent": "physics.collision.events",
@@ -39,7 +39,7 @@ _HOMES = {
     "Touching": "physics.queries.queries",
     "World": "world",
     "component": "ecs.component",
-    "precompile": "warm_up",
+    "precompile": "warm_up.precompiling",
     "system": "ecs.function_system",
 }
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import ALL_LAYERS, layer_bits, non_negative, positive, whole
 from ecs_dino.ai import rehearsal
 from ecs_dino.ai.rehearsal import Ending, Setting, rehearse
-from ecs_dino.ai.sight import Sighting, look_ahead
+from ecs_dino.ai.sight import FieldOfView, Sighting, look_ahead
 from ecs_dino.character.controller import scratch_buffers
 from ecs_dino.components import Character, Intent
 from ecs_dino.ecs.table import NO_ROW
@@ -103,7 +103,7 @@ def try_plans(
     limits = positive("sight", sight), layer_bits("avoid", avoid), bool(until_landed)
     settings[0] = world.dt, gx, gy, retained, *limits
     count, endings = len(world.bodies), Ending.zeros(len(presses))
-    copies = characters, bodies, np.zeros(1, Intent._layout.dtype)
+    copies = rehearsal.Players(characters, bodies, np.zeros(1, Intent._layout.dtype))
     buttons, dangers = np.array(presses, np.uint8, order="C"), np.empty(count, np.int64)
     rehearse(space, copies, buttons, settings, scratch_buffers(count, 1), dangers, endings)
     if (broken := endings["end"] == rehearsal.BROKEN).any():
@@ -139,7 +139,8 @@ def colliders_ahead(
     sees_characters = (bodies["layer"][characters["body"]] & layers).any()
     trees = EVERYTHING if sees_characters else EVERYTHING & ~CHARACTERS
     seen = Sighting.zeros(len(rows) * count)
-    look_ahead(world.resources[Colliders].space(trees), rows, (trees, layers, *limits), count, seen)
+    field = FieldOfView(trees, layers, *limits)
+    look_ahead(world.resources[Colliders].space(trees), rows, field, count, seen)
     return seen.reshape(len(rows), count)
 
 

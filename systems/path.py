@@ -8,7 +8,7 @@ from ecs_dino.components import FollowPath
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.compiler import kernel
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import Array1, Array2, Rows
 from ecs_dino.physics.bodies.body import IS_KINEMATIC, Body
 from ecs_dino.physics.bodies.table import BodyTable
 
@@ -39,8 +39,9 @@ class PathSystem(System):
 
 @kernel
 def follow_paths(
-    bodies: Rows[Body], paths: Rows[FollowPath], firsts: Array, points: Array, dt: float
-) -> None:
+    bodies: Rows[Body], paths: Rows[FollowPath], firsts: Array1[np.int64],
+    points: Array2[np.float64], dt: float,
+) -> None:  # fmt: skip
     """Set each velocity so that the next Verlet step ends on the path."""
     for n in range(len(paths)):
         path, count = paths[n], firsts[n + 1] - firsts[n]

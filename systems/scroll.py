@@ -8,7 +8,7 @@ from ecs_dino.components import AutoRun, Character, Intent, Scrolling, View
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed
+from ecs_dino.jit.records import NO_ROW, Array, Array1, Array2, Rows
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.table import BodyTable
 
@@ -70,13 +70,9 @@ def advance_views(views: Rows[View], dt: float) -> int:
 
 @kernel
 def keep_pace(
-    views: Rows[View],
-    by_entity: Array,
-    bodies: Rows[Body],
-    joined: Array,
-    runners: Unnamed,
-    dt: float,
-) -> None:
+    views: Rows[View], by_entity: Array2[np.int64], bodies: Rows[Body], joined: Array2[np.int64],
+    runners: tuple[Rows[AutoRun], Rows[Character], Rows[Intent]], dt: float,
+) -> None:  # fmt: skip
     runs, characters, intents = runners
     for n in range(len(joined)):
         run = runs[joined[n, 0]]
@@ -89,8 +85,9 @@ def keep_pace(
 
 @kernel
 def list_left_behind(
-    views: Rows[View], by_entity: Array, bodies: Rows[Body], items: Rows[Scrolling], gone: Array
-) -> int:
+    views: Rows[View], by_entity: Array2[np.int64], bodies: Rows[Body], items: Rows[Scrolling],
+    gone: Array1[np.int64],
+) -> int:  # fmt: skip
     count, row = 0, NO_ROW
     for n in range(len(items)):
         item = items[n]

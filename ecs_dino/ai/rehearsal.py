@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_dino.character.controller import step_character
 from ecs_dino.character.walking import Scratch
 from ecs_dino.components._weight import pull
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows, Unnamed
+from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows
 from ecs_dino.physics.bodies.begin import begin_body
 from ecs_dino.physics.bodies.body import KINEMATIC, Body
 from ecs_dino.physics.collision.space import EVERYTHING, Space, bodies_in, gap_between
@@ -76,12 +78,11 @@ def _is_hit(space: Space, body: Body, dangers: Array, count: int, elapsed: float
 
 @kernel
 def rehearse(
-    arrays: Unnamed, players: Unnamed, plans: Array, settings: Rows[Setting], buffers: Unnamed,
-    dangers: Array, endings: Rows[Ending],
+    space: Space, players: Players, plans: Array2[np.uint8], settings: Rows[Setting],
+    scratch: Scratch, dangers: Array1[np.int64], endings: Rows[Ending],
 ) -> None:  # fmt: skip
     """Play plan n on player n."""
-    space = Space(*arrays)
-    (characters, bodies, intents), scratch = Players(*players), Scratch(*buffers)
+    characters, bodies, intents = players
     setting, intent, dt = settings[0], intents[0], settings[0].dt
     for n in range(len(characters)):
         c, body, ending = characters[n], bodies[n], endings[n]

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.components.course import JumpAI
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Record, Rows, Unnamed
+from ecs_dino.jit.records import NO_ROW, Array1, Array2, Record, Rows
 from ecs_dino.physics.bodies.body import COLLIDES, Body
 from ecs_dino.physics.collision.space import Space, layers_agree
 from ecs_dino.spatial.box_tree import Aabb, begin_walk, next_in_box
@@ -68,11 +70,9 @@ def _look(
 
 @kernel
 def look_ahead(
-    arrays: Unnamed, rows: Array, field_of_view: Unnamed, count: int, seen: Rows[Sighting]
+    space: Space, rows: Array1[np.int64], field: FieldOfView, count: int, seen: Rows[Sighting]
 ) -> None:
     """Fill up to `count` rows of `seen` for each of the bodies."""
-    space = Space(*arrays)
-    field = FieldOfView(*field_of_view)
     for n in range(len(rows)):
         _look(space, space.bodies[rows[n]], field, seen, n * count, (n + 1) * count)
 
@@ -99,10 +99,9 @@ def _faces_obstacle(space: Space, trees: int, body: Body, me: Character, ai: Jum
 
 @kernel
 def press_jumps(
-    arrays: Unnamed, trees: int, joined: Array,
-    ais: Rows[JumpAI], characters: Rows[Character], intents: Rows[Intent],
+    space: Space, trees: int, joined: Array2[np.int64], ais: Rows[JumpAI],
+    characters: Rows[Character], intents: Rows[Intent],
 ) -> None:  # fmt: skip
-    space = Space(*arrays)
     for n in range(len(joined)):
         ai, me, intent = ais[joined[n, 0]], characters[joined[n, 1]], intents[joined[n, 2]]
         body = space.bodies[ai.body]

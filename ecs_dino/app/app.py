@@ -11,7 +11,7 @@ from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.input.actions import Source
 from ecs_dino.jit.records import Array
 from ecs_dino.systems import RenderSystem
-from ecs_dino.warm_up import precompile_for_window
+from ecs_dino.warm_up.precompiling import precompile_game
 from ecs_dino.world import World
 
 MAX_CATCH_UP = 0.1  # Seconds. After a longer stall the game resumes; it does not race ahead.
@@ -161,6 +161,7 @@ class App:
         if headless := os.environ.get("ECS_DINO_HEADLESS_STEPS"):
             if not headless.isdecimal():
                 raise ValueError(f"ECS_DINO_HEADLESS_STEPS must be a count, got {headless!r}.")
+            precompile_game([world for world, _ in self._scenes], None)
             self.step(int(headless))
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
             self.render()
@@ -196,7 +197,7 @@ class App:
             with context.current():
                 from ecs_dino.app.window import Window
 
-                precompile_for_window(self.world)
+                precompile_game([world for world, _ in self._scenes], self.title)
                 self._window = Window(self)
         return self._window
 

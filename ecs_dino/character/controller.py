@@ -25,7 +25,7 @@ from ecs_dino.character.walking import (
 )
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed
+from ecs_dino.jit.records import NO_ROW, Array, Array2, Rows
 from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDES,
@@ -49,10 +49,10 @@ class _Controls(NamedTuple):
     jump: bool
 
 
-def scratch_buffers(bodies: int, characters: int) -> tuple[Array, Array, Array]:
-    """The fields of a `Scratch`, for moving so many characters among so many bodies."""
+def scratch_buffers(bodies: int, characters: int) -> Scratch:
+    """For moving so many characters among so many bodies."""
     lists = np.empty((TRAIN + 1, bodies + LONGEST_TRAIN), np.int64)
-    return Walk.zeros(2), lists, EventRow.zeros(_EVENTS_PER_CHARACTER * characters)
+    return Scratch(Walk.zeros(2), lists, EventRow.zeros(_EVENTS_PER_CHARACTER * characters))
 
 
 @inlined
@@ -253,12 +253,11 @@ def step_character(
 
 @kernel
 def move_characters(
-    arrays: Unnamed, characters: Rows[Character], intents: Rows[Intent], joined: Array, dt: float,
-    buffers: Unnamed,
+    space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array2[np.int64],
+    dt: float, scratch: Scratch,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the number of events, and the entity of one that could not move, or NO_ENTITY."""
-    space = Space(*arrays)
-    scratch, count, broken = Scratch(*buffers), 0, NO_ENTITY
+    count, broken = 0, NO_ENTITY
     for n in range(len(joined)):
         c, intent = characters[joined[n, 0]], intents[joined[n, 1]]
         body, noted = space.bodies[c.body], -1

@@ -3,11 +3,13 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
 from ecs_dino.character.events import EventRow
 from ecs_dino.geometry.convex import MISS, Path, back_off
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.records import NO_ROW, Array, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Array2, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, Body
 from ecs_dino.physics.collision.space import (
     OTHERS,
@@ -51,7 +53,9 @@ class Scratch(NamedTuple):
     """The buffers that moving a character needs."""
 
     walks: Rows[Walk]  # Rows SELF and CRATE.
-    lists: Array  # Of body rows: what is near each of those two, and the TRAIN of crates.
+    lists: Array2[
+        np.int64
+    ]  # Of body rows: what is near each of those two, and the TRAIN of crates.
     events: Rows[EventRow]
 
 

@@ -16,18 +16,20 @@ from ecs_dino.ecs.rule_views import ResourceView, component_spec, random_spec, s
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
 from ecs_dino.jit.records import with_room
+from ecs_dino.jit.routine import has_compiler
 from ecs_dino.jit.rules.access import (
     DESPAWN,
     NOTIFY,
     Access,
     CannotCompile,
     OutOfRange,
+    Raised,
     Refused,
     Run,
     ViewSpec,
 )
 from ecs_dino.jit.rules.as_python import RANDOM_METHODS
-from ecs_dino.jit.rules.loops import Argument, Loop
+from ecs_dino.jit.rules.loops import Argument, Loop, refusal
 from ecs_dino.jit.rules.translation import Translation
 
 _ONCE = np.zeros(1, np.int64)  # The entities of a function that takes no component.
@@ -40,7 +42,7 @@ class CompiledRule:
         self._function, self._parameters = function, parameters
         self._runs, self._marked = Run.zeros(1), np.empty((16, 2), np.int64)
         self._progress = self._runs.view(np.int64)[:4].data  # Its first four fields.
-        self._loop: Loop | None = None
+        self.loop: Loop | None = None
         self._for_other_types: Self | None = None  # Two worlds' resources may differ in theirs.
         self._rebuilds = 0
 
@@ -52,14 +54,14 @@ class CompiledRule:
         return True
 
     def prepare(self, world: Core, owner: Any, match: Match | None) -> tuple[Self, list[Any]]:
-        """The rule that suits the resources, and its arguments. It is compiled first if need be."""
-        if self._loop is not None and (changed := self._translation.what_changed()):
+        """The rule that suits the resources, and its arguments. It may not be compiled yet."""
+        if self.loop is not None and (changed := self._translation.what_changed()):
             self._note_rebuild(changed)
-        if self._loop is None:
+        if self.loop is None:
             try:
-                return self, self._compile(world, owner, match)
+                return self, self._translate(world, owner, match)
             except CannotCompile as error:
-                raise self._explained(error) from None
+                raise refusal(error, self._function.__code__) from None
         if (arguments := self._arguments(world, owner, match)) is not None:
             return self, arguments
         self._for_other_types = self._for_other_types or type(self)(
@@ -67,9 +69,19 @@ class CompiledRule:
         )
         return self._for_other_types.prepare(world, owner, match)
 
-    def run(self, world: Core, owner: Any, match: Match | None, dt: float) -> None:
+    def run(self, world: Core, owner: Any, match: Match | None, dt: float) -> bool:
+        """False if it did not, because this is a built game that lacks its code."""
         rule, arguments = self.prepare(world, owner, match)
+        if not (rule.loop.is_loaded or rule._load()):  # type: ignore[union-attr]
+            return False
         rule._run(world, owner, match, dt, arguments)
+        return True
+
+    def _load(self) -> bool:
+        assert self.loop is not None
+        if has_compiler():
+            self.loop.prepare()
+        return self.loop.load()
 
     def _run(
         self, world: Core, owner: Any, match: Match | None, dt: float, arguments: list[Any]
@@ -82,7 +94,7 @@ class CompiledRule:
         if self._draws:
             version, run["random"], gauss = _generator(world).getstate()
         try:
-            self._loop.run(*arguments)  # type: ignore[union-attr]
+            self.loop(*arguments)  # type: ignore[misc]
         except Exception as error:
             at, _, marks, count = self._progress
             self._marked[count], self._progress[3] = (at, marks), count + 1
@@ -128,8 +140,8 @@ class CompiledRule:
                 arguments += inputs
         return arguments
 
-    def _compile(self, world: Core, owner: Any, match: Match | None) -> list[Any]:
-        self._loop, self._translation = None, Translation()
+    def _translate(self, world: Core, owner: Any, match: Match | None) -> list[Any]:
+        self.loop, self._translation = None, Translation()
         translation = self._translation
         translation.function(self._function)
         used = None
@@ -140,11 +152,9 @@ class CompiledRule:
         has_random = Role.RANDOM in roles or (has_world and "random" in used)
         self._reads_clock = has_world and not used.isdisjoint(("time", "steps"))
         self._draws = has_random and not used.isdisjoint(RANDOM_METHODS)
-        loop = Loop(self._function, translation, inputs, arguments)
         if (values := self._arguments(world, owner, match)) is None:
             raise CannotCompile("a resource has an attribute whose type changes as it is read")
-        loop.compile(*values)
-        self._loop = loop
+        self.loop = Loop(self._function, translation, inputs, arguments, values)
         return values
 
     def _plan(self, world: Core, owner: Any, used: set[str]) -> tuple[list[str], list[Argument]]:
@@ -179,10 +189,10 @@ class CompiledRule:
     def _component(self, kind: Any, part: int, tables: dict[Any, int]) -> Argument:
         spec = component_spec(kind, self._translation)
         if not issubclass(kind, Stored | Facet):
-            refusal = f"{kind.__name__} has no columns; put @component on its class"
+            reason = f"{kind.__name__} has no columns; put @component on its class"
             used = self._translation.read | self._translation.written
             return Argument(
-                ("run", "()"), ViewSpec(spec.name, dict.fromkeys(used, Access(refusal=refusal)))
+                ("run", "()"), ViewSpec(spec.name, dict.fromkeys(used, Access(refusal=reason)))
             )
         written = sorted(self._translation.written & kind._fields.keys())
         self._written += [(part, kind._fields[name]) for name in written]
@@ -190,23 +200,13 @@ class CompiledRule:
         return Argument((f"data{first}[np.uint64(rows{first}[n])]", "()"), spec)
 
     def _note_rebuild(self, changed: str) -> None:
-        self._loop, self._rebuilds = None, self._rebuilds + 1
+        self.loop, self._rebuilds = None, self._rebuilds + 1
         if self._rebuilds == _MANY_REBUILDS:
             warnings.warn(
                 f"{self._function.__name__} is compiled again each time that {changed} changes. "
                 "Keep that in a resource.",
                 stacklevel=2,
             )
-
-    def _explained(self, error: CannotCompile) -> TypeError:
-        code = self._function.__code__
-        file, line = error.file or code.co_filename, error.line or code.co_firstlineno
-        source = linecache.getline(file, line).strip()
-        return TypeError(
-            f"{file}, line {line}: {self._function.__name__} cannot be compiled: {error.cause}.\n"
-            + (f"    {source}\n" if source else "")
-            + "Without compiled=True it runs as plain Python."
-        )
 
     def _as_python_would(self, error: Exception, entity: int) -> Exception:
         if isinstance(error, Refused):
@@ -223,6 +223,8 @@ class CompiledRule:
             source = linecache.getline(file, line).strip()
             error = IndexError(f"{file}, line {line}: an index is out of range.\n    {source}")
         else:
+            if isinstance(error, Raised):
+                error = self._translation.exceptions[error.args[0]](*error.args[1:])
             code = self._function.__code__
             place = f"{code.co_filename}, line {code.co_firstlineno}"
             error.add_note(f"In the compiled function at {place}; uncompiled, it shows the line.")

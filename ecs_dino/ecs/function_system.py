@@ -6,7 +6,7 @@ import itertools
 import sys
 import types
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Generic, ParamSpec, Self, overload
 
 from ecs_dino._checks import unknown
@@ -17,9 +17,11 @@ from ecs_dino.ecs.parameters import Parameter, Role, parameters_of, settled
 from ecs_dino.ecs.resources import StageData
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.world import Core
+from ecs_dino.jit.rules.loops import Loop
 from ecs_dino.jit.rules.translation import instructions
 
 _P = ParamSpec("_P")
+_EVERY: "weakref.WeakSet[FunctionSystem[Any]]" = weakref.WeakSet()
 
 
 class _Binding:
@@ -51,6 +53,7 @@ class FunctionSystem(System, Generic[_P]):
         except NameError:  # It may be defined further down the file.
             self._parameters = []
             self._is_unresolved = True
+        _EVERY.add(self)
         functools.update_wrapper(self, type(self)._function, updated=())
 
     _is_unresolved = False
@@ -79,34 +82,37 @@ class FunctionSystem(System, Generic[_P]):
     def process(self, dt: float) -> None:
         self._run(self, dt)
 
-    def _prepare(self, owner: Any, world: Core) -> None:
-        """Compile it now, if the world already has the resources that it takes."""
-        if self.compiled:
-            try:
-                binding = self._binding(world)
-            except LookupError:
-                return
-            self._compiled(binding).prepare(world, owner, self._match(binding, world))
+    def _loop(self, owner: Any, world: Core) -> Loop | None:
+        """What it would run now, if it is compiled and the world has the resources it takes."""
+        if not self.compiled:
+            return None
+        try:
+            binding = self._binding(world)
+        except LookupError:
+            return None
+        return self._compiled(binding).prepare(world, owner, self._match(binding, world))[0].loop
 
     def _run(self, owner: System, dt: float) -> None:
         world = owner.world
         binding = self._bindings.get(world) or self._binding(world)
         match = self._match(binding, world)
         # Those that have no Position keep an Acceleration, say, outside the table of bodies.
-        if self.compiled and (binding.compiled or self._compiled(binding)).reaches(match):
-            binding.compiled.run(world, owner, match, float(dt))  # type: ignore[union-attr]
-        else:
+        rule = self.compiled and (binding.compiled or self._compiled(binding))
+        if not (rule and rule.reaches(match) and rule.run(world, owner, match, float(dt))):
             self._run_plainly(binding, world, owner, match, dt)
 
     def _match(self, binding: _Binding, world: Core) -> Match | None:
         return world._matcher.match(binding.kinds, self._without) if binding.kinds else None
 
-    def _binding(self, world: Core) -> _Binding:
+    def _declared(self) -> list[Parameter]:
         if self._is_unresolved:
             self._parameters, self._is_unresolved = self._checked_parameters({}), False
+        return self._parameters
+
+    def _binding(self, world: Core) -> _Binding:
         if world not in self._bindings:
             name = type(self).__name__
-            binding = _Binding([settled(name, each, world) for each in self._parameters])
+            binding = _Binding([settled(name, each, world) for each in self._declared()])
             is_per_entity = self._without or any(e.role is Role.ENTITY for e in self._parameters)
             if is_per_entity and not binding.kinds:
                 raise TypeError(f"{name} must take a component, to say which entities it is for.")
@@ -228,10 +234,15 @@ def system(
     return decorate if function is None else decorate(function, 2)
 
 
-def prepare_rules(world: Core) -> None:
-    """Compile the functions among a world's systems, and those that are their methods."""
+def loops_of(world: Core) -> Iterator[Loop]:
+    """Those of the compiled functions among a world's systems, and among their methods."""
     for owner in world.systems:
         members = (each for base in type(owner).__mro__ for each in vars(base).values())
         for rule in (owner, *members):
-            if isinstance(rule, FunctionSystem):
-                rule._prepare(owner, world)
+            if isinstance(rule, FunctionSystem) and (loop := rule._loop(owner, world)):
+                yield loop
+
+
+def compiled_functions() -> list[FunctionSystem[Any]]:
+    """Every one that exists, in a world or not, except methods."""
+    return [each for each in _EVERY if each.compiled and not each._is_method]

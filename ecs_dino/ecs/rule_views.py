@@ -201,7 +201,7 @@ def _can_pass(value: Any) -> bool:
         return all(map(_can_pass, value))
     if isinstance(value, np.ndarray):
         return value.dtype.kind in "biufc"
-    return value is None or isinstance(value, int | float | np.number)
+    return value is None or isinstance(value, int | float | np.integer | np.floating | np.bool_)
 
 
 def shape_of(value: Any) -> Any:

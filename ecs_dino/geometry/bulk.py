@@ -10,7 +10,7 @@ from ecs_dino.geometry.convex import Convex, Separation, contact_point
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import PieceTree, closest, overlap, way_out
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Record, Rows, Unnamed
+from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows
 
 # Ways out of a concave overlap that are tried besides the deepest piece's own normal.
 _DIRECTIONS = 16
@@ -30,7 +30,7 @@ class Entry(Record):
 class PackedShapes(NamedTuple):
     pieces: Rows[Piece]
     vertices: Rows[Vertex]
-    bits: Array  # Of the masks.
+    bits: Array1[np.uint64]  # Of the masks.
     entries: Rows[Entry]
 
 
@@ -68,9 +68,10 @@ def _masks_overlap(bits: Array, a: Entry, b: Entry, x: float, y: float) -> bool:
 
 @kernel
 def find_overlaps(
-    shapes: Unnamed, entry_of: Array, positions: Array, pairs: Array, results: Array
-) -> None:
-    pieces, vertices, bits, entries = PackedShapes(*shapes)
+    packed: PackedShapes, entry_of: Array1[np.int64], positions: Array2[np.float64],
+    pairs: Array2[np.int64], results: Array1[np.bool_],
+) -> None:  # fmt: skip
+    pieces, vertices, bits, entries = packed
     for n in range(len(pairs)):
         i, j = pairs[n, 0], pairs[n, 1]
         a, b = entries[entry_of[i]], entries[entry_of[j]]
@@ -99,11 +100,11 @@ def _shortest_way_out(
 
 @kernel
 def find_contacts(
-    shapes: Unnamed, entry_of: Array, positions: Array, pairs: Array,
-    normals: Array, depths: Array, points: Array,
+    packed: PackedShapes, entry_of: Array1[np.int64], positions: Array2[np.float64],
+    pairs: Array2[np.int64], normals: Array2[np.float64], depths: Array1[np.float64],
+    points: Array2[np.float64],
 ) -> None:  # fmt: skip
     """Fill in the rows of the pairs that overlap."""
-    packed = PackedShapes(*shapes)
     pieces, vertices = packed.pieces, packed.vertices
     for n in range(len(pairs)):
         i, j = pairs[n, 0], pairs[n, 1]

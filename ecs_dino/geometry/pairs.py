@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._checks import Point, point, point_array
-from ecs_dino.geometry.bulk import Entry, find_contacts, find_overlaps
+from ecs_dino.geometry.bulk import Entry, PackedShapes, find_contacts, find_overlaps
 from ecs_dino.geometry.mask import Mask
 from ecs_dino.geometry.pieces import box_piece, concatenate
 from ecs_dino.geometry.shapes import Shape, checked_shape
-from ecs_dino.jit.records import Array, Unnamed
+from ecs_dino.jit.records import Array
 
 _ONE_PAIR = np.array([[0, 1]], np.int64)
 _BOTH = np.arange(2, dtype=np.int64)
@@ -86,7 +86,7 @@ def _two(a_xy: Point, b_xy: Point) -> Array:
 
 
 def _contacts(
-    packed: Unnamed, entry_of: Array, positions: Array, pairs: Array
+    packed: PackedShapes, entry_of: Array, positions: Array, pairs: Array
 ) -> tuple[Array, Array, Array]:
     normals, points = np.full((2, len(pairs), 2), np.nan)
     depths = np.full(len(pairs), np.nan)
@@ -117,12 +117,12 @@ def _checked(
 
 
 @functools.lru_cache(maxsize=64)
-def _pack_pair(a: Shape, b: Shape, as_bits: bool) -> Unnamed:
+def _pack_pair(a: Shape, b: Shape, as_bits: bool) -> PackedShapes:
     return _pack([a, b], as_bits)
 
 
-def _pack(shapes: list[Shape], as_bits: bool) -> Unnamed:
-    """The fields of `PackedShapes`. Masks among masks alone need no pieces."""
+def _pack(shapes: list[Shape], as_bits: bool) -> PackedShapes:
+    """Masks among masks alone need no pieces."""
     only_bits = as_bits and all(isinstance(shape, Mask) for shape in shapes)
     parts = [] if only_bits else [shape._baked for shape in shapes]
     entries, bits = [], bytearray()
@@ -135,4 +135,4 @@ def _pack(shapes: list[Shape], as_bits: bool) -> Unnamed:
             entries.append((root, 0, 0, 0, 0.0, 0.0))
         root += 0 if only_bits else len(parts[n].pieces)
     baked = concatenate(parts) if parts else _UNUSED
-    return *baked, np.frombuffer(bits, "<u8"), np.array(entries, Entry.dtype)
+    return PackedShapes(*baked, np.frombuffer(bits, "<u8"), np.array(entries, Entry.dtype))

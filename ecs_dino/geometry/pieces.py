@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_dino._checks import Point
-from ecs_dino.jit.records import Array, Int32, Record
+from ecs_dino.jit.records import Array, Int32, Record, Rows
 
 GROUP, BOX, CIRCLE, POLYGON = range(4)
 _FAN_OUT = 6
@@ -35,6 +35,9 @@ class Vertex(Record):
     y: float
     nx: float  # Outward normal of the edge that runs anticlockwise from here.
     ny: float
+
+
+Pool = tuple[Rows[Piece], Rows[Vertex]]  # A `Baked`, as a kernel sees it.
 
 
 class Baked(NamedTuple):

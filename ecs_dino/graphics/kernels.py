@@ -1,13 +1,14 @@
 """Turns sprites and shapes into quads, leaving out those that are off the screen."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, ImageRegion
+from ecs_dino.components import Fill, Sprite, Text
 from ecs_dino.geometry.convex import Convex
-from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP
+from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Pool
 from ecs_dino.graphics.quads import (
     DISC,
     FILLS,
@@ -15,7 +16,9 @@ from ecs_dino.graphics.quads import (
     REPEATED,
     RING,
     SOLID,
+    SPRITES,
     STRETCHED,
+    TEXTS,
     TRIANGLE,
     Z_LIMIT,
     Placement,
@@ -29,7 +32,7 @@ from ecs_dino.graphics.quads import (
 )
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import Array, Rows, Unnamed
+from ecs_dino.jit.records import Array1, Rows
 from ecs_dino.physics.bodies.body import COLLIDER, Body
 
 NOT_UPLOADED, NOT_SORTED = -1, -2
@@ -39,11 +42,14 @@ _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
 _sort_y = inlined(sort_y)
 
 
-class DrawList(NamedTuple):
+_Drawn = TypeVar("_Drawn")
+
+
+class DrawList(NamedTuple, Generic[_Drawn]):
     """The components of one kind, and the arrays that they refer to."""
 
-    components: Rows[Any]
-    order: Array  # The rows to draw.
+    components: Rows[_Drawn]
+    order: Array1[np.int64]  # The rows to draw.
     bodies: Rows[Body]
     regions: Rows[ImageRegion]
 
@@ -56,18 +62,18 @@ def _span(
     quad.across_x, quad.across_y, quad.up_x, quad.up_y = across_x, across_y, up_x, up_y
 
 
-@kernel
-def add_images(
+@inlined
+def _add_images(
     quads: Rows[Quad],
-    sort_ys: Array,
+    sort_ys: Array1[np.float64],
     count: int,
-    draw_list: Unnamed,
-    images: Array,
+    draw_list: DrawList[Any],
+    images: Array1[np.int32],
     transform: ViewTransform,
     rank: int,
 ) -> int:
     """Draw Sprites or Texts. `images`, unless it is empty, replaces their own."""
-    sprites, order, bodies, regions = DrawList(*draw_list)
+    sprites, order, bodies, regions = draw_list
     for n in range(len(order)):
         upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
@@ -116,6 +122,22 @@ def add_images(
     return count
 
 
+@kernel
+def add_sprites(
+    quads: Rows[Quad], sort_ys: Array1[np.float64], count: int, draw_list: DrawList[Sprite],
+    images: Array1[np.int32], transform: ViewTransform,
+) -> int:  # fmt: skip
+    return _add_images(quads, sort_ys, count, draw_list, images, transform, SPRITES)
+
+
+@kernel
+def add_labels(
+    quads: Rows[Quad], sort_ys: Array1[np.float64], count: int, draw_list: DrawList[Text],
+    images: Array1[np.int32], transform: ViewTransform,
+) -> int:  # fmt: skip
+    return _add_images(quads, sort_ys, count, draw_list, images, transform, TEXTS)
+
+
 @inlined
 def _whole(length: float) -> float:
     return math.copysign(np.ceil(abs(length) - 1e-6), length)
@@ -128,11 +150,10 @@ def _turn(degrees: float) -> tuple[float, float]:
 
 @kernel
 def add_fills(
-    quads: Rows[Quad], sort_ys: Array, count: int, draw_list: Unnamed,
-    collider_shapes: Unnamed, own_shapes: Unnamed, transform: ViewTransform,
+    quads: Rows[Quad], sort_ys: Array1[np.float64], count: int, draw_list: DrawList[Fill],
+    collider_shapes: Pool, own_shapes: Pool, transform: ViewTransform,
 ) -> int:  # fmt: skip
-    """Each pool of shapes is given as its pieces and its vertices."""
-    fills, order, bodies, regions = DrawList(*draw_list)
+    fills, order, bodies, regions = draw_list
     for row in order:
         fill = fills[row]
         body = bodies[fill.body]

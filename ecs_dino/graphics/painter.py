@@ -13,9 +13,9 @@ from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.effects.camera import jolt_of
-from ecs_dino.graphics.kernels import add_fills, add_images
+from ecs_dino.graphics.kernels import add_fills, add_labels, add_sprites
 from ecs_dino.graphics.particles import add_particles
-from ecs_dino.graphics.quads import SPRITES, TEXTS, QuadList, ViewTransform
+from ecs_dino.graphics.quads import QuadList, ViewTransform
 from ecs_dino.graphics.text import Look, lettered
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
 from ecs_dino.jit.records import Array
@@ -44,7 +44,6 @@ class _Drawing:
     def __init__(self) -> None:
         self.shapes = ShapePool()  # Those of Fills that do not use their Collider's.
         self.density = 1
-        self.is_new = True
 
 
 _drawings: weakref.WeakKeyDictionary[Tables, _Drawing] = weakref.WeakKeyDictionary()
@@ -77,23 +76,21 @@ class Painter:
     def paint(self, view: Any) -> None:
         tables, count = self._tables, self._tables.count
         drawing = _drawings.get(tables) or _drawings.setdefault(tables, _Drawing())
-        # On the first frame every kernel runs, so that none is compiled in mid-game.
-        is_first, drawing.is_new = drawing.is_new, False
         self._add_layers(Backdrop, add_backdrop)
         self._add_layers(TileLayer, add_tiles)
         if self._shows_colliders(view):
             self.add_colliders(
                 np.concatenate([tables.rows(each)["body"] for each in (Sprite, Fill)])
             )
-        if is_first or count(Fill):
+        if count(Fill):
             self._pool_shapes(drawing.shapes)
             self._add_fills(tables.rows(Fill), self._order(Fill), drawing.shapes)
-        if is_first or count(Sprite):
-            self._add_images(Sprite, self._sprite_images(), SPRITES)
+        if count(Sprite):
+            self._add_images(Sprite, self._sprite_images(), add_sprites)
         add_particles(self._quads, view._particles, self._transform)
         if count(Text):
             self._letter(drawing, math.ceil(self._transform.scale))
-            self._add_images(Text, _OWN_IMAGES, TEXTS)
+            self._add_images(Text, _OWN_IMAGES, add_labels)
 
     def add_colliders(self, skip: Any = (), outline: float = 0) -> None:
         """Every collider but those of the body rows in `skip`, in a colour for its kind."""
@@ -128,10 +125,10 @@ class Painter:
                 layer = self._tables.component_at(kind, index)
                 add(self._quads, layer, row, bodies[row.body], self._transform, self._time)
 
-    def _add_images(self, kind: Any, images: Array, rank: int) -> None:
+    def _add_images(self, kind: Any, images: Array, add: Any) -> None:
         rows = self._tables.rows(kind)
         drawn = rows, self._order(kind), self._bodies.data, IMAGE_REGISTRY.regions
-        self._quads.fill(add_images, drawn, images, self._transform, rank)
+        self._quads.fill(add, drawn, images, self._transform)
 
     def _add_fills(self, fills: Array, order: Array, own: ShapePool) -> None:
         drawn = fills, order, self._bodies.data, IMAGE_REGISTRY.regions

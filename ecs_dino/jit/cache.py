@@ -1,73 +1,70 @@
-"""The folders that keep compiled kernels from one start to the next."""
+"""The files that keep compiled code from one start to the next: a checksum, a stamp, the code."""
 
 import contextlib
 import functools
 import hashlib
+import json
 import os
-import shutil
-import sys
-import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import numba
 import platformdirs
 
-from ecs_dino.jit.sources import fingerprint, source_file
+from ecs_dino.jit.sources import Stamp, stamp_of
+from ecs_dino.jit.targets import Target
 
-_NOTICE = "ecs_dino: compiling the physics for this machine; later starts skip this."
+_MOST_FILES = 2_000  # Each edit of a compiled system leaves one.
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
-@functools.cache
-def cache_root() -> Path | None:
-    """The first writable place for this installation's compiled code, if there is one."""
-    package = Path(__file__).parents[1]
-    installation = hashlib.sha256(os.fsencode(package)).hexdigest()[:12]
-    places = [
-        package / "__pycache__" / "kernels",
-        platformdirs.user_cache_path("ecs_dino") / installation,
-    ]
-    if numba.config.CACHE_DIR:
-        places.insert(0, Path(numba.config.CACHE_DIR, "ecs_dino", installation))
-    if numba.config.BOUNDSCHECK:  # numba's own key does not tell checked code from unchecked.
-        places = [place / "boundscheck" for place in places]
-    for place in places:
-        with contextlib.suppress(OSError):
-            place.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=place).close()
-            return place
+def read(symbol: str, target: Target) -> bytes | None:
+    """The code, if some folder has it whole, and made from the sources as they are now."""
+    for folder in _folders():
+        try:
+            stored = (folder / _name(symbol, target)).read_bytes()
+        except OSError:
+            continue
+        checksum, rest = stored[:_CHECKSUM_SIZE], stored[_CHECKSUM_SIZE:]
+        if _checksum(symbol, rest) == checksum:
+            stamp, _, code = rest.partition(b"\n")
+            if Stamp(*json.loads(stamp)).is_current():
+                return code
     return None
 
 
-@functools.cache
-def cache_folder(module: str) -> Path | None:
-    """Named after all that the module imports, since numba looks at one file only."""
-    root = cache_root()
-    if root is None or source_file(module) is None:  # A frozen application has no sources to hash.
-        return None
-    key = hashlib.sha256(f"{numba.__version__} {fingerprint(module)}".encode()).hexdigest()[:16]
-    folder = root / f"{module}-{key}"
-    for outdated in root.glob(f"{module}-*"):
-        if outdated != folder:
-            shutil.rmtree(outdated, ignore_errors=True)
-            (root / "announced").unlink(missing_ok=True)
-    return folder
-
-
-def is_cached(compiled: Any) -> bool:
-    """Whether a kernel has been compiled on this machine, for this Python."""
-    folder = cache_folder(compiled.__module__)
-    version = f"py{sys.version_info.major}{sys.version_info.minor}"
-    return folder is not None and any(folder.glob(f"*/*.{compiled.__name__}-*.{version}*.nbi"))
-
-
-@functools.cache
-def announce_compiling() -> None:
-    """Explain the wait on stderr, once for each installation."""
-    root = cache_root()
-    if root is not None:
-        try:
-            (root / "announced").touch(exist_ok=False)
-        except OSError:
+def write(symbol: str, target: Target, modules: Iterable[str], code: bytes) -> None:
+    """In the first folder that takes it, if any does."""
+    if (stamp := stamp_of(modules)) is None:
+        return
+    rest = json.dumps(stamp).encode() + b"\n" + code
+    for folder in _folders():
+        with contextlib.suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / _name(symbol, target)).write_bytes(_checksum(symbol, rest) + rest)
+            if len(files := list(folder.glob("*.o"))) > _MOST_FILES:
+                min(files, key=os.path.getmtime).unlink()
             return
-    print(_NOTICE, file=sys.stderr, flush=True)
+
+
+def _checksum(symbol: str, data: bytes) -> bytes:
+    return hashlib.sha256(symbol.encode() + data).digest()
+
+
+def _name(symbol: str, target: Target) -> str:
+    """Short, since a path on Windows may have only 260 characters."""
+    return hashlib.sha256(f"{symbol}{tuple(target)}".encode()).hexdigest()[:16] + ".o"
+
+
+@functools.cache
+def _folders() -> list[Path]:
+    package = Path(__file__).parents[1]
+    installation = hashlib.sha256(os.fsencode(package)).hexdigest()[:12]
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        with contextlib.suppress(OSError):
+            folder = Path(chosen, "ecs_dino", installation).absolute()
+            folder.mkdir(parents=True, exist_ok=True)
+            return [folder]
+    return [
+        package / "__pycache__" / "kernels",
+        platformdirs.user_cache_path("ecs_dino") / installation,
+    ]

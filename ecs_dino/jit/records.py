@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+# As a kernel's parameters, which must give the rank and the type: `Array2[np.float64]`.
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+Array1 = np.ndarray[tuple[int], np.dtype[_Scalar]]
+Array2 = np.ndarray[tuple[int, int], np.dtype[_Scalar]]
+Array3 = np.ndarray[tuple[int, int, int], np.dtype[_Scalar]]
+
 Int32 = Annotated[int, np.int32]
 UInt32 = Annotated[int, np.uint32]
 UInt8 = Annotated[int, np.uint8]
-
-# The fields of a NamedTuple, as a plain tuple. numba takes about 1 µs to pass a NamedTuple to or
-# from Python and no time to pass this, so a kernel takes it and names it: `Scratch(*buffers)`.
-Unnamed = tuple[Any, ...]
 
 NO_ROW = -1  # In place of a row of any array: a body, a piece, a node of a tree.
 CACHE_LINE = 64

@@ -4,13 +4,14 @@ import ast
 import functools
 import hashlib
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import resolve_name
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-_DEFINITION_STARTS = b"\ndef ", b"\nclass ", b"\n@"
+_STARTED = time.time()
 _TYPE_CHECKING = "TYPE_CHECKING", "typing.TYPE_CHECKING"
 
 
@@ -18,7 +19,9 @@ _TYPE_CHECKING = "TYPE_CHECKING", "typing.TYPE_CHECKING"
 def source_file(module: str) -> Path | None:
     """Found by path, so that the result does not depend on what has been imported so far."""
     package, *parts = module.split(".")
-    home = Path(cast(str, sys.modules[package].__file__)).parent
+    if not (top := getattr(sys.modules.get(package), "__file__", None)):
+        return None
+    home = Path(top).parent
     # In a checkout without symlinks, components/ and systems/ are only beside the package.
     for folder in (home, home.parent) if parts[:1] in (["components"], ["systems"]) else (home,):
         path = folder.joinpath(*parts)
@@ -40,14 +43,39 @@ def _source(module: str) -> bytes:
     return file.read_bytes() if file else b""
 
 
-def fingerprint(module: str) -> str:
-    """Hash a module and all that it imports from its package, however indirectly."""
-    found, waiting = {module}, [module]
+class Stamp(NamedTuple):
+    """Some modules, and a hash of their sources. Checking it takes no parsing."""
+
+    modules: Sequence[str]
+    digest: str
+
+    def is_current(self) -> bool:
+        return _digest(self.modules) == self.digest
+
+
+def stamp_of(modules: Iterable[str]) -> Stamp | None:
+    """Of these modules and all that they import from their packages, however indirectly.
+
+    None if a source is missing, or may have been edited since this process imported it.
+    """
+    found, waiting = set(modules), list(modules)
     while waiting:
-        unseen = _imports(waiting.pop()) - found
+        file = source_file(module := waiting.pop())
+        if file is None or _STARTED < file.stat().st_mtime < time.time():
+            return None
+        unseen = _imports(module) - found
         found |= unseen
         waiting += unseen
-    return hashlib.sha256(b"".join(map(_source, sorted(found)))).hexdigest()
+    return Stamp(sorted(found), _digest(sorted(found)))
+
+
+def _digest(modules: Iterable[str]) -> str:
+    return hashlib.sha256(b"".join(map(_checksum, modules))).hexdigest()
+
+
+@functools.cache
+def _checksum(module: str) -> bytes:
+    return hashlib.sha256(_source(module)).digest()
 
 
 @functools.cache
@@ -60,23 +88,13 @@ def _imports(module: str) -> set[str]:
 
 def imported_names(source: bytes, package: str) -> Iterator[str]:
     """The full names, of modules or not, that a module of `package` imports as it loads."""
-    for node in _run_on_import(_parse_imports(source).body):
+    for node in _run_on_import(ast.parse(source).body):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             origin = resolve_name("." * node.level + (node.module or ""), package)
             yield origin
             yield from (f"{origin}.{alias.name}" for alias in node.names)
-
-
-def _parse_imports(source: bytes) -> ast.Module:
-    """Every start pays for this, so stop at the first definition after the last word "import"."""
-    last = max(source.rfind(b"import"), 0)
-    ends = [end for start in _DEFINITION_STARTS if (end := source.find(start, last)) >= 0]
-    try:
-        return ast.parse(source[: min(ends, default=None)])
-    except SyntaxError:  # The cut fell in a string, or after a decorator.
-        return ast.parse(source)
 
 
 def _run_on_import(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

@@ -15,7 +15,7 @@ from ecs_dino._checks import positive
 from ecs_dino._tolerances import MAX_PAIRS
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import ahead, meet, prefetch
-from ecs_dino.jit.records import Array, Record, Rows, UInt32, with_room
+from ecs_dino.jit.records import Array, Array1, Array2, Array3, Record, Rows, UInt32, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
 _LEVELS = 32
@@ -114,8 +114,8 @@ def _assign_levels(boxes: Array, cell_size: float, levels: Rows[Level], level_of
 
 @kernel
 def _build(
-    boxes: Array, cell_size: float, levels: Rows[Level], items: Rows[Item], starts: Array,
-    level_of: Array, bucket_of: Array,
+    boxes: Array3[np.float64], cell_size: float, levels: Rows[Level], items: Rows[Item],
+    starts: Array1[np.uint32], level_of: Array1[np.uint32], bucket_of: Array1[np.uint32],
 ) -> int:  # fmt: skip
     """Counting-sort the boxes by level and bucket. Returns the number of levels."""
     used = _assign_levels(boxes, cell_size, levels, level_of)
@@ -215,7 +215,9 @@ def _search_all(search: _Search, levels: Rows[Level], first: int, n: int) -> int
 
 
 @kernel
-def _find_pairs(levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Array) -> int:
+def _find_pairs(
+    levels: Rows[Level], items: Rows[Item], starts: Array1[np.uint32], pairs: Array2[np.uint32]
+) -> int:
     n = 0
     for own in range(len(levels)):
         level = levels[own]
@@ -231,8 +233,9 @@ def _find_pairs(levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Ar
 
 @kernel
 def _query(
-    box: Rows[Item], levels: Rows[Level], items: Rows[Item], starts: Array, pairs: Array
-) -> int:
+    box: Rows[Item], levels: Rows[Level], items: Rows[Item], starts: Array1[np.uint32],
+    pairs: Array2[np.uint32],
+) -> int:  # fmt: skip
     return _search_all(_Search(box[0], items, starts, pairs), levels, 0, 0)
 
 

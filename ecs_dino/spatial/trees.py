@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import finite_array, non_negative
 from ecs_dino._tolerances import MAX_PAIRS
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import Array, Int32, Record, Rows, Unnamed, with_room
+from ecs_dino.jit.records import Array, Array1, Array2, Array3, Int32, Record, Rows, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
 _LEAF_SIZE = 8
@@ -99,8 +99,9 @@ def _enclose(bounds: Array, n: int, boxes: Array, i: int) -> None:
 
 @kernel
 def _build(
-    boxes: Array, order: Array, in_four: bool, nodes: Rows[Node], bounds: Array, stack: Array
-) -> int:
+    boxes: Array3[np.float64], order: Array1[np.int32], in_four: bool, nodes: Rows[Node],
+    bounds: Array3[np.float64], stack: Array2[np.int32],
+) -> int:  # fmt: skip
     """Sort `boxes` in place into a tree. Returns the number of nodes."""
     for i in range(len(boxes)):
         order[i] = i
@@ -140,7 +141,10 @@ def _meet(a: Array, i: int, b: Array, j: int) -> bool:
 
 
 @kernel
-def _find_pairs(boxes: Array, order: Array, nodes: Rows[Node], bounds: Array, pairs: Array) -> int:
+def _find_pairs(
+    boxes: Array3[np.float64], order: Array1[np.int32], nodes: Rows[Node],
+    bounds: Array3[np.float64], pairs: Array2[np.uint32],
+) -> int:  # fmt: skip
     """Test each leaf against itself and the nodes after it."""
     count = 0
     for leaf in range(len(nodes)):
@@ -179,8 +183,10 @@ def _entry(box: Array, direction: Array, length: float, boxes: Array, i: int) ->
 
 @kernel
 def _cast(
-    box: Array, direction: Array, length: float, tree: Unnamed, found: Array, distances: Array
-) -> int:
+    box: Array2[np.float64], direction: Array1[np.float64], length: float,
+    tree: tuple[Array3[np.float64], Rows[Node], Array3[np.float64]], found: Array1[np.int64],
+    distances: Array1[np.float64],
+) -> int:  # fmt: skip
     boxes, nodes, bounds = tree
     count = n = 0
     while n < len(nodes):

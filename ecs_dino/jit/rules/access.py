@@ -1,6 +1,7 @@
 """How a game's compiled function reaches its parameters. This describes it; `views` builds it."""
 
 import enum
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
@@ -11,6 +12,7 @@ from ecs_dino.jit.records import Array, Record
 
 NOTIFY, DESPAWN = 1, 2  # Bits of `Run.marks`.
 RANDOM_WORDS = 624
+CAUSE_MARKS = "«»"  # Around our own words, to find them again in numba's long message.
 
 
 class Run(Record):
@@ -33,6 +35,10 @@ class Refused(Exception):
 
 class OutOfRange(Exception):
     """A bad index. It has the function's number, and the line counted from its first."""
+
+
+class Raised(Exception):
+    """In place of a game's own exception. It has the number of its class, then its arguments."""
 
 
 class CannotCompile(Exception):
@@ -83,3 +89,17 @@ def enum_codes(members: type[enum.Enum]) -> dict[Any, int]:
 def enum_kind(kind: type) -> type:
     """An `Access.kind`. Compiled code takes an IntFlag as a plain int."""
     return int if issubclass(kind, enum.IntFlag) else kind
+
+
+class Twin(enum.Enum):
+    """Stands in for an enum whose values are not whole numbers."""
+
+
+@functools.cache
+def whole_twin(members: type[enum.Enum]) -> Any:
+    """The class itself, or one whose values are the codes that its members have in a column."""
+    codes = enum_codes(members)
+    if all(member.value is code for member, code in codes.items()):
+        return members
+    named = {name: codes[member] for name, member in members.__members__.items()}
+    return Twin(members.__name__, named)  # type: ignore[call-arg]

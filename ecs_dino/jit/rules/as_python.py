@@ -4,49 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from ecs_dino.jit.rules.access import RANDOM_WORDS
 
 _SPLITTER = 2.0**27 + 1
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def power(typing: Any, base: Any, exponent: Any) -> Any:
-    """`base ** exponent`. LLVM would make a product or a root of it, which rounds otherwise."""
-    if not (isinstance(base, types.Number) and isinstance(exponent, types.Number)):
-        return None
-    if isinstance(base, types.Integer) and isinstance(exponent, types.Integer):
-
-        def whole(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return context.compile_internal(builder, _whole_power, signature, values)
-
-        return types.int64(types.int64, types.int64), whole
-
-    def real(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
-        function = cgutils.get_or_insert_function(builder.module, kind, "pow")
-        function.attributes.add("nobuiltin")
-        zero = ir.DoubleType()(0)
-        is_pole = builder.and_(
-            builder.fcmp_ordered("==", values[0], zero), builder.fcmp_ordered("<", values[1], zero)
-        )
-        with builder.if_then(is_pole, likely=False):
-            context.call_conv.return_user_exc(
-                builder, ZeroDivisionError, ("0.0 to a negative power",)
-            )
-        return builder.call(function, values)
-
-    return types.float64(types.float64, types.float64), real
-
-
-def _whole_power(base: int, exponent: int) -> int:
-    if exponent < 0:
-        raise ValueError("compiled code cannot raise an int to a negative power; make it a float")
-    return int(base**exponent)
 
 
 def real_power(base: float, exponent: float) -> float:

@@ -1,7 +1,6 @@
 """Where numba would quietly do otherwise than Python, these steps of the compile mend or refuse."""
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 from numba import types
@@ -11,15 +10,16 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
-from numba.extending import intrinsic
+from numba.extending import intrinsic, typeof_impl
 
-from ecs_dino.jit.numba_tuning import compile_helper, helper_compiler
-from ecs_dino.jit.rules.access import OutOfRange
-from ecs_dino.jit.rules.as_python import power
-from ecs_dino.jit.rules.views import Twin, assigner, refusal
+from ecs_dino.jit.backend.numba_tuning import helper_compiler
+from ecs_dino.jit.backend.numba_types import dispatcher
+from ecs_dino.jit.rules.access import OutOfRange, Raised, Twin
+from ecs_dino.jit.rules.power import power
+from ecs_dino.jit.rules.translation import Checked
+from ecs_dino.jit.rules.views import assigner, refusal
 
 _UNCHECKED = types.NumpyFlatType, types.ArrayCTypes
-_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def _as_index(kind: Any) -> Any:
@@ -128,7 +128,16 @@ class _InferTypes(NopythonTypeInference):  # type: ignore[misc]
             for statement in block.find_insts(ir.Assign):
                 if getattr(statement.value, "op", "") == "getattr":
                     _refuse_unsafe(statement, state.typemap)
+            for statement in block.find_insts(ir.StaticRaise):
+                _raise_by_number(statement, state.func_id.func.exceptions)
         return True
+
+
+def _raise_by_number(statement: Any, exceptions: list[type]) -> None:
+    """numba would pickle the class, and a later start would raise a copy that nothing catches."""
+    if statement.exc_class in exceptions:
+        arguments = exceptions.index(statement.exc_class), *(statement.exc_args or ())
+        statement.exc_class, statement.exc_args = Raised, arguments
 
 
 def _refuse_unsafe(statement: Any, kinds: Any) -> None:
@@ -151,14 +160,7 @@ class _RuleCompiler(helper_compiler()):  # type: ignore[misc]
         return [passes]
 
 
-def compile_checked(function: Callable[..., Any], number: int, is_games: bool) -> Any:
-    """As a kernel's helper, but a bad index or a division by 0 raises, as in Python.
-
-    Args:
-        function: A copy that may be marked.
-        number: Names it in an `OutOfRange`.
-        is_games: It is the game's own, and not ours.
-    """
-    vars(function).update(number=number, is_games=is_games)
+@typeof_impl.register(Checked)  # type: ignore[untyped-decorator]
+def _type_of_checked(function: Checked, context: Any) -> Any:
     checks = {"boundscheck": True, "error_model": "python", "pipeline_class": _RuleCompiler}
-    return compile_helper(function, forceinline=True, **checks, **_OPTIONS)
+    return types.Dispatcher(dispatcher(function, **checks))

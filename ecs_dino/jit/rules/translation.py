@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.jit.rules.access import CannotCompile, enum_codes
+from ecs_dino.jit.helpers import Helper
+from ecs_dino.jit.rules.access import CannotCompile, enum_codes, whole_twin
 from ecs_dino.jit.rules.as_python import STAND_INS
-from ecs_dino.jit.rules.passes import compile_checked
-from ecs_dino.jit.rules.views import whole_twin
 
 _LIBRARIES = "builtins", "cmath", "math", "numpy", "operator", "_operator"
 _ATOMS = bool, int, float, complex, str, type(None), np.generic
@@ -45,19 +44,27 @@ def instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
             yield from instructions(constant)
 
 
+class Checked(Helper):
+    """As a kernel's helper, but a bad index or a division by 0 raises, as in Python."""
+
+
 class Translation:
     """numba builds a global's value into the code, so a change to one needs a new translation.
 
     Attributes:
         read: The names of all the attributes that the functions read.
         written: And of those that they set.
-        files: Those of the functions.
+        files: Those of the game's functions.
+        modules: Those of ours.
+        exceptions: The classes of the game's own that they name.
     """
 
     def __init__(self) -> None:
         self.read: set[str] = set()
         self.written: set[str] = set()
         self.files: set[str] = set()
+        self.modules: set[str] = set()
+        self.exceptions: list[type] = []
         self._digest = hashlib.sha256()
         self._functions: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
@@ -103,16 +110,20 @@ class Translation:
         return self._functions[function]
 
     def _translated(self, function: Any) -> Any:
-        # Loading from the cache imports this name. The game's own differs as a script.
         code, scope = function.__code__, {"__name__": __name__}
         # Ours are many, never change, and check what they need to.
         is_games = not (function.__module__ or "").startswith("ecs_dino.")
         cells = tuple(types.CellType() for _ in code.co_freevars)
-        self._note_code(code, code.co_firstlineno if is_games else None)
+        outer = list(self._outer_names(code).items())
         if is_games:
+            self._note_code(code, code.co_firstlineno)
             self.files.add(code.co_filename)
             self.watch(function.__name__, lambda: function.__code__)
-        for name, (line, uses) in self._outer_names(code).items():
+        else:  # Not by its bytecode, since one prebuilt library serves every Python.
+            self.note(function.__module__, code.co_qualname, code.co_firstlineno)
+            self.modules.add(function.__module__)
+            outer.sort()
+        for name, (line, uses) in outer:
             if name in code.co_freevars:
                 place = code.co_freevars.index(name)
                 current = functools.partial(_contents, function.__closure__[place])
@@ -137,15 +148,18 @@ class Translation:
         twin = types.FunctionType(
             code.replace(co_consts=(*constants,)), scope, None, defaults, cells
         )
-        return compile_checked(twin, len(self._functions), is_games)
+        # `passes` reads these. The number names the function in an `OutOfRange`.
+        vars(twin).update(
+            number=len(self._functions), is_games=is_games, exceptions=self.exceptions
+        )
+        return Checked(twin, is_inlined=True)
 
     def watch(self, name: str, current: Callable[[], Any]) -> None:
         self._watched.append((name, current, current()))
 
-    def _note_code(self, code: types.CodeType, first_line: int | None) -> None:
+    def _note_code(self, code: types.CodeType, first_line: int) -> None:
         self.note(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
-        if first_line is not None:
-            self.note([line and line - first_line for _, _, line in code.co_lines()])
+        self.note([line and line - first_line for _, _, line in code.co_lines()])
         for constant in code.co_consts:
             if isinstance(constant, types.CodeType):
                 self._note_code(constant, first_line)
@@ -214,6 +228,10 @@ class Translation:
         if _is_from_library(value) or _is_known_class(value):
             if getattr(value, "_field_defaults", None):
                 raise CannotCompile(f"the NamedTuple {name} has defaults")
+            if value is print:
+                raise CannotCompile("it cannot print")
+            if is_games and not _is_from_library(value) and issubclass(value, BaseException):
+                self.exceptions.append(value)
             self.note(getattr(value, "__name__", ""), getattr(value, "_fields", ()))
             return value
         # numba's `njit` and our `@system` each wrap a plain function.
@@ -228,7 +246,7 @@ class Translation:
                 "arrays and plain functions"
             )
         namespace = types.ModuleType(name)  # All that numba looks into.
-        for attribute, further in uses.items():
+        for attribute, further in sorted(uses.items()):
             current = functools.partial(getattr, value, attribute, _UNSET)
             if current() is not _UNSET:
                 found = self._watch(f"{name}.{attribute}", current, further, is_games)

@@ -1,7 +1,6 @@
 """Teaches numba a type that stands for a component or a resource: a view of its row."""
 
 import difflib
-import enum
 import functools
 from typing import Any
 
@@ -18,13 +17,12 @@ from numba.extending import (
     register_model,
 )
 
-from ecs_dino.jit.rules.access import Access, ViewSpec, enum_codes
+from ecs_dino.jit.rules.access import CAUSE_MARKS, Access, ViewSpec, whole_twin
 
 _PARTS = "row_", "run_", "extras_"
 _NUMBERS = types.Float, types.Integer, types.Boolean
 _ACCEPTS = {float: _NUMBERS, int: _NUMBERS[1:], bool: _NUMBERS}
 _TYPES = {float: types.float64, int: types.int64, bool: types.boolean}
-CAUSE_MARKS = "«»"  # Around our own words, to find them again in numba's long message.
 
 
 def refusal(cause: str, where: Any = None) -> Exception:
@@ -65,20 +63,6 @@ def viewer(spec: ViewSpec) -> Any:
     return intrinsic(lambda _, a, b, c: (View(spec, (a, b, c))(a, b, c), build))
 
 
-class Twin(enum.Enum):
-    """Stands in for an enum whose values are not whole numbers."""
-
-
-@functools.cache
-def whole_twin(members: type[enum.Enum]) -> Any:
-    """The class itself, or one whose values are the codes that its members have in a column."""
-    codes = enum_codes(members)
-    if all(member.value is code for member, code in codes.items()):
-        return members
-    named = {name: codes[member] for name, member in members.__members__.items()}
-    return Twin(members.__name__, named)  # type: ignore[call-arg]
-
-
 def _type_of(view: View, kind: Any) -> Any:
     if isinstance(kind, ViewSpec):
         return View(kind, view.parts)
@@ -86,7 +70,7 @@ def _type_of(view: View, kind: Any) -> Any:
 
 
 def _signature(typing: Any, function: Any, *arguments: Any) -> Any:
-    return typing.resolve_function_type(types.Dispatcher(function), arguments, {})
+    return typing.resolve_function_type(numba.typeof(function), arguments, {})
 
 
 def _call(context: Any, builder: Any, function: Any, kinds: Any, values: Any) -> tuple[Any, Any]:
@@ -95,7 +79,7 @@ def _call(context: Any, builder: Any, function: Any, kinds: Any, values: Any) ->
     values = [
         context.cast(builder, *each) for each in zip(values, kinds, signature.args, strict=True)
     ]
-    result = context.get_function(types.Dispatcher(function), signature)(builder, values)
+    result = context.get_function(numba.typeof(function), signature)(builder, values)
     return result, signature.return_type
 
 
@@ -180,12 +164,12 @@ def _method_template(name: str) -> Any:
         key = f"ecs_dino.{name}"
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            method = types.Dispatcher(self.this.spec.methods[name])
+            method = numba.typeof(self.this.spec.methods[name])
             return method.get_call_type(self.context, (self.this, *arguments), keywords).as_method()
 
     @lower_builtin(Template.key, View, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        method = types.Dispatcher(signature.args[0].spec.methods[name])
+        method = numba.typeof(signature.args[0].spec.methods[name])
         return context.get_function(method, signature)(builder, values)
 
     return Template

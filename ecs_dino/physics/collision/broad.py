@@ -7,7 +7,7 @@ import numpy as np
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import ahead, prefetch
-from ecs_dino.jit.records import Array, Record, Rows, UInt8, UInt32, Unnamed
+from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows, UInt8, UInt32
 from ecs_dino.physics.collision.space import (
     Bounds,
     Space,
@@ -40,9 +40,9 @@ class Proxy(Record):
 
 
 class PairScratch(NamedTuple):
-    near: Array  # Room for a list of rows.
-    by_entity: Array  # The rows of the bodies that can move, in entity order.
-    ends: Array  # Room for the counting sort.
+    near: Array1[np.int64]  # Room for a list of rows.
+    by_entity: Array1[np.uint32]  # The rows of the bodies that can move, in entity order.
+    ends: Array1[np.uint32]  # Room for the counting sort.
     spare: Rows[Pair]
 
 
@@ -142,16 +142,15 @@ def _sort(pairs: Rows[Pair], count: int, by_entity: Array, ends: Array, spare: R
 
 @kernel
 def list_pairs(
-    arrays: Unnamed, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array, to_keep: bool,
-    scratch: Unnamed, found: Rows[Pair],
+    space: Space, boxes: Rows[Bounds], proxies: Rows[Proxy], box_pairs: Array2[np.uint32],
+    to_keep: bool, scratch: PairScratch, found: Rows[Pair],
 ) -> int:  # fmt: skip
     """Filter the index's pairs, add those with statics, and sort them, in `found`.
 
     Returns their number. They are valid only if `found` has a row to spare.
     With `to_keep`, statics go by STATIC_LEAF, and their layers are left for the caller to check.
     """
-    space = Space(*arrays)
-    near, by_entity, ends, spare = PairScratch(*scratch)
+    near, by_entity, ends, spare = scratch
     count = 0
     for n in range(len(box_pairs)):
         upcoming = ahead(n, len(box_pairs))

@@ -8,7 +8,14 @@ import numpy as np
 from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed, aligned_zeros, with_room
+from ecs_dino.jit.records import (
+    NO_ROW,
+    Array,
+    Array1,
+    Rows,
+    aligned_zeros,
+    with_room,
+)
 from ecs_dino.physics.bodies.body import COLLIDER, PREV_POSITION, STATIC, Body, is_platform
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.space import (
@@ -61,14 +68,14 @@ def _forget_statics_in(caches: Rows[StaticCache], box: Bounds) -> None:
 
 @kernel
 def update_proxies(
-    arrays: Unnamed, dead_leaves: Array, rows: Array, trees: int, changes: Rows[Bounds]
-) -> tuple[int, int]:
+    space: Space, dead_leaves: Array1[np.int64], rows: Array1[np.int64], trees: int,
+    changes: Rows[Bounds],
+) -> tuple[int, int]:  # fmt: skip
     """Bring the listed bodies that belong to `trees` up to date in them.
 
     Returns how many boxes it wrote to `changes`, which cover the statics that came or went, and
     the row of a body that is not finite, or NO_ROW.
     """
-    space = Space(*arrays)
     nodes, changed, broken = space.nodes, 0, NO_ROW
     for n in range(len(dead_leaves)):
         changed = _note_change(nodes[dead_leaves[n]], changes, changed)
@@ -129,8 +136,8 @@ class Colliders(Resource):
         if self.bodies.lease.is_out or self._any_static_may_have_moved:
             self.space(STATICS)
 
-    def space(self, trees: int = 0) -> Unnamed:
-        """The fields of a `Space`, with the given trees up to date."""
+    def space(self, trees: int = 0) -> Space:
+        """It has the given trees up to date."""
         table = self.bodies
         if self._version != table.version + table.shapes.version:
             self._make_room()
@@ -148,7 +155,7 @@ class Colliders(Resource):
             table.stale_trees &= ~stale
         return self._space
 
-    def settled_space(self, trees: int = 0) -> Unnamed:
+    def settled_space(self, trees: int = 0) -> Space:
         """`space` for a stage of collision, which takes a static's last move to be none."""
         space = self.space(trees)
         if self.bodies.unsettled:
@@ -165,7 +172,7 @@ class Colliders(Resource):
         if table.moving > len(self._static_caches):
             self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
         shapes = table.shapes.pieces, table.shapes.vertices
-        self._space = table.data, table.nodes, *shapes, self._stack, self._static_caches
+        self._space = Space(table.data, table.nodes, *shapes, self._stack, self._static_caches)
         self._version = table.version + table.shapes.version
 
     def _update(self, rows: Array, trees: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_dino._tolerances import CONTACT_MARGIN, EXIT_DISTANCE
 from ecs_dino.geometry.convex import Convex, contact_point, separation
 from ecs_dino.jit.compiler import inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Record, Rows, Unnamed
+from ecs_dino.jit.records import NO_ROW, Array1, Array2, Array3, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC
 from ecs_dino.physics.collision.broad import comes_first, key_of
 from ecs_dino.physics.collision.narrow import (
@@ -38,10 +38,10 @@ class Overlap(Record):
 
 @kernel
 def pack_contacts(
-    arrays: Unnamed, rows: Array, normals: Array, depths: Array, contacts: Rows[ContactPlane]
-) -> None:
+    space: Space, rows: Array2[np.int64], normals: Array2[np.float64], depths: Array1[np.float64],
+    contacts: Rows[ContactPlane],
+) -> None:  # fmt: skip
     """Turn each supplied contact into a plane, or leave it DISCARDED."""
-    space = Space(*arrays)
     for n in range(len(rows)):
         first, second, nx, ny = rows[n, 0], rows[n, 1], normals[n, 0], normals[n, 1]
         if comes_first(space.bodies[second], space.bodies[first]):
@@ -94,10 +94,10 @@ def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Ov
 
 @kernel
 def describe_contacts(
-    arrays: Unnamed, contacts: Rows[ContactPlane], positions: Array, overlaps: Rows[Overlap]
-) -> None:
+    space: Space, contacts: Rows[ContactPlane], positions: Array3[np.float64],
+    overlaps: Rows[Overlap],
+) -> None:  # fmt: skip
     """`positions` is (m, 2, 2): where both bodies were. It overwrites the contacts' normals."""
-    space = Space(*arrays)
     for n in range(len(contacts)):
         bx, by, found = positions[n, 1, 0], positions[n, 1, 1], overlaps[n]
         _describe(space, contacts[n], positions[n, 0, 0] - bx, positions[n, 0, 1] - by, found)

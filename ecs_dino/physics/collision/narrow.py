@@ -22,7 +22,7 @@ from ecs_dino.geometry.pieces import CIRCLE, GROUP
 from ecs_dino.geometry.unions import lands_on_top, next_pair
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import NO_ROW, Record, Rows, UInt8, UInt32, Unnamed
+from ecs_dino.jit.records import NO_ROW, Record, Rows, UInt8, UInt32
 from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
 from ecs_dino.physics.collision.broad import Pair
 from ecs_dino.physics.collision.space import Space, motion_of, shape_of, start_of
@@ -232,13 +232,12 @@ def _add_pair(
 
 @kernel
 def find_contacts(
-    arrays: Unnamed,
+    space: Space,
     pairs: Rows[Pair],
     previous: Rows[ContactPlane],
     contacts: Rows[ContactPlane],
 ) -> int:
     """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
-    space = Space(*arrays)
     bodies, pieces, vertices, count, seams = space.bodies, space.pieces, space.vertices, 0, 0
     for n in range(len(pairs)):
         pair, upcoming = pairs[n], pairs[ahead(n, len(pairs))]

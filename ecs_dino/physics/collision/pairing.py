@@ -15,12 +15,19 @@ from ecs_dino.ecs.resources import Resource
 from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
-from ecs_dino.jit.records import NO_ROW, Array, Rows, Unnamed, aligned_zeros, with_room
+from ecs_dino.jit.records import (
+    NO_ROW,
+    Array,
+    Rows,
+    aligned_zeros,
+    with_room,
+)
 from ecs_dino.physics.bodies.body import COLLIDER, UNSIMULATED, Body, is_finite
 from ecs_dino.physics.collision.broad import (
     STATIC_LEAF,
     STATIC_REACH,
     Pair,
+    PairScratch,
     Proxy,
     list_pairs,
     static_reach,
@@ -121,10 +128,7 @@ def fatten_boxes(
 
 
 @kernel
-def pick_pairs(
-    arrays: Unnamed, boxes: Rows[Bounds], candidates: Rows[Pair], pairs: Rows[Pair]
-) -> int:
-    space = Space(*arrays)
+def pick_pairs(space: Space, boxes: Rows[Bounds], candidates: Rows[Pair], pairs: Rows[Pair]) -> int:
     count = np.uint64(0)
     for n in range(len(candidates)):
         prefetch(boxes, candidates[ahead(n + AHEAD, len(candidates))].b, 0)
@@ -235,7 +239,7 @@ class Pairing(Resource):
         self._candidates = None
 
     def _search(
-        self, space: Unnamed, make_index: IndexFactory, longest_move: float, near: Array
+        self, space: Space, make_index: IndexFactory, longest_move: float, near: Array
     ) -> Array:
         table = self._table
         proxies, fat_boxes = self._proxies[: self._count], self._fat_boxes[: self._count]
@@ -245,7 +249,7 @@ class Pairing(Resource):
         is_fat = fatten_boxes(table.data, self._boxes, proxies, longest_move, fat_boxes)
         box_pairs = self._box_pairs(make_index, self._fat_corners[: self._count])
         while True:
-            scratch = near, self._by_entity, self._ends, self._spare
+            scratch = PairScratch(near, self._by_entity, self._ends, self._spare)
             count = list_pairs(space, fat_boxes, proxies, box_pairs, is_fat, scratch, self._listed)
             refuse_too_many_pairs(count, MAX_CONTACTS)
             if count < len(self._spare):

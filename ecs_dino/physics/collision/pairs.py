@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.ecs.resources import StageData
 from ecs_dino.jit.compiler import inlined, kernel
-from ecs_dino.jit.records import Array, Rows, Unnamed
+from ecs_dino.jit.records import Array, Array2, Rows
 from ecs_dino.physics.bodies.body import COLLIDER, STATIC, UNSIMULATED, Body, is_finite
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.broad import STATIC_REACH, Pair, comes_first, entities_of, key_of
@@ -117,9 +117,8 @@ def _paths_meet(space: Space, a: Body, b: Body) -> bool:
 
 
 @kernel
-def pack_pairs(arrays: Unnamed, rows: Array, pairs: Rows[Pair]) -> tuple[int, bool]:
+def pack_pairs(space: Space, rows: Array2[np.int64], pairs: Rows[Pair]) -> tuple[int, bool]:
     """Returns how many pairs count, and whether the next one's `a` is a body that is not finite."""
-    space = Space(*arrays)
     bodies, count = space.bodies, 0
     for n in range(len(rows)):
         first, second, pair = rows[n, 0], rows[n, 1], pairs[count]

@@ -9,7 +9,7 @@ from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import FirstHit, Nearest, PieceTree, closest, first_hit
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import prefetch
-from ecs_dino.jit.records import NO_ROW, Array, Int32, Record, Rows
+from ecs_dino.jit.records import NO_ROW, Array, Array1, Int32, Record, Rows
 from ecs_dino.physics.bodies.body import CHARACTER, Body
 from ecs_dino.spatial.box_tree import Aabb, Node, begin_walk, grown, meets, next_in_box
 
@@ -45,7 +45,7 @@ class Space(NamedTuple):
     nodes: Rows[Node]
     pieces: Rows[Piece]
     vertices: Rows[Vertex]
-    stack: Array
+    stack: Array1[np.uint32]
     static_caches: Rows[StaticCache]  # A power of two of them, shared out by entity.
 
 

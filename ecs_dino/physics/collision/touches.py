@@ -9,7 +9,7 @@ from ecs_dino.geometry.convex import MISS, Convex, Path, is_overlap, separation
 from ecs_dino.geometry.unions import lands_on_top
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
-from ecs_dino.jit.records import NO_ROW, Record, Rows, Unnamed
+from ecs_dino.jit.records import NO_ROW, Record, Rows
 from ecs_dino.physics.collision.narrow import (
     EVENT_ONLY,
     ContactPlane,
@@ -83,11 +83,10 @@ def _append(touches: Rows[Touch], count: int, source: Touch | ContactPlane) -> i
 
 @kernel
 def compare_touches(
-    arrays: Unnamed, contacts: Rows[ContactPlane], before: Rows[Touch], now: Rows[Touch],
+    space: Space, contacts: Rows[ContactPlane], before: Rows[Touch], now: Rows[Touch],
     entered: Rows[Touch], exited: Rows[Touch],
 ) -> tuple[int, int, int]:  # fmt: skip
     """Fill `now`, `entered` and `exited`, each sorted by key, and return their lengths."""
-    space = Space(*arrays)
     touching = enters = exits = old = latest = 0
     for n in range(len(contacts)):
         prefetch_contact(contacts, n + AHEAD)

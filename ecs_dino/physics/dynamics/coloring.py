@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_dino.jit.compiler import kernel
 from ecs_dino.jit.float4 import AHEAD, WIDTH, prefetch
-from ecs_dino.jit.records import Array, Rows
+from ecs_dino.jit.records import Array1, Rows
 from ecs_dino.physics.collision.narrow import SOLID, ContactPlane
 
 PADDING = 0xFFFF_FFFF  # In `order`, it fills up the last WideContact of a colour.
@@ -18,8 +18,9 @@ _COLOR_SIZE = 256
 
 @kernel
 def color_contacts(
-    contacts: Rows[ContactPlane], next_color: Array, color_of: Array, starts: Array, order: Array
-) -> int:
+    contacts: Rows[ContactPlane], next_color: Array1[np.uint32], color_of: Array1[np.uint32],
+    starts: Array1[np.uint32], order: Array1[np.uint32],
+) -> int:  # fmt: skip
     """List the SOLID contacts in `order`, and return the number of WideContacts that they fill.
 
     `next_color` has an entry for each body that can move, and one more for all the statics. It is

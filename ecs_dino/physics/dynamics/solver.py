@@ -32,7 +32,7 @@ from ecs_dino.jit.float4 import (
     store,
     where_positive,
 )
-from ecs_dino.jit.records import Array, Rows, Unnamed, aligned_zeros, with_room
+from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
@@ -199,9 +199,8 @@ def _remove_overlaps(wide: Rows[WideContact], moves: Rows[Vector], dt: float) ->
 
 
 @kernel
-def resolve(bodies: Rows[Body], body_buffers: Unnamed, contact_buffers: Unnamed, dt: float) -> int:
+def resolve(bodies: Rows[Body], solver: SolverBodies, contacts: SolverContacts, dt: float) -> int:
     """Returns the number of solver bodies. Their velocities and moves are the result."""
-    solver, contacts = SolverBodies(*body_buffers), SolverContacts(*contact_buffers)
     prepared = prepare_bodies(bodies, solver, dt)
     has_bouncy_wall = prepare_contacts(bodies, solver, contacts, prepared.body_count)
     bouncing = list_bounces(bodies, contacts, dt) if prepared.is_bouncy | has_bouncy_wall else 0
@@ -247,7 +246,9 @@ class Solver(Resource):
         count = color_contacts(contacts, of_row, self._color_of, self._starts, self._order)
         self._wide = with_room(self._wide, count)
         velocities, earlier, moves = self._vectors
-        body_buffers = of_row, self._sources, self._materials, velocities, earlier, moves
-        contact_buffers = contacts, self._order[: count * WIDTH], self._wide[:count], self._bounces
-        count = resolve(table.data, body_buffers, contact_buffers, dt)
+        bodies = SolverBodies(of_row, self._sources, self._materials, velocities, earlier, moves)
+        order, wide = self._order[: count * WIDTH], self._wide[:count]
+        count = resolve(
+            table.data, bodies, SolverContacts(contacts, order, wide, self._bounces), dt
+        )
         return self._sources[1:count], velocities[1:], moves[1:]

@@ -4,11 +4,13 @@ Contacts foresee the path that a body was on. One that is knocked onto another p
 by something far heavier, is swept along its new path here.
 """
 
+import numpy as np
+
 from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, WALL_SINK
 from ecs_dino.geometry.convex import MISS, Path, back_off
 from ecs_dino.jit.compiler import helper, kernel
 from ecs_dino.jit.float4 import Vector, ahead, prefetch
-from ecs_dino.jit.records import Array, Rows, Unnamed
+from ecs_dino.jit.records import Array, Array1, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, Body
 from ecs_dino.physics.collision.broad import key_of
 from ecs_dino.physics.collision.narrow import ContactPlane, has_contact
@@ -68,10 +70,9 @@ def clamp_to_walls(
 
 @kernel
 def move_bodies(
-    arrays: Unnamed, contacts: Rows[ContactPlane], solver_bodies: Rows[SolverBody],
-    velocities: Rows[Vector], moves: Rows[Vector], dt: float, near: Array,
+    space: Space, contacts: Rows[ContactPlane], solver_bodies: Rows[SolverBody],
+    velocities: Rows[Vector], moves: Rows[Vector], dt: float, near: Array1[np.int64],
 ) -> None:  # fmt: skip
-    space = Space(*arrays)
     for m in range(len(solver_bodies)):
         prefetch(space.bodies, solver_bodies[ahead(m, len(solver_bodies))].row, 0)
         solved, velocity = solver_bodies[m], velocities[m]

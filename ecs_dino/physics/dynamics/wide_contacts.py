@@ -8,7 +8,7 @@ import numpy as np
 from ecs_dino._tolerances import BOUNCE_STEPS, SUBSTEPS
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import WIDTH, Floats, Indices, Vector, ahead
-from ecs_dino.jit.records import Array, Record, Rows, UInt32
+from ecs_dino.jit.records import Array, Array1, Record, Rows, UInt32
 from ecs_dino.physics.bodies.body import DYNAMIC, Body, prefetch_body
 from ecs_dino.physics.collision.narrow import ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import motion_of
@@ -58,7 +58,7 @@ class Bounce(Record):
 class SolverBodies(NamedTuple):
     """Columns with a row for each body in contact, and after those for each static that is met."""
 
-    of_row: Array  # The solver body of each body that can move.
+    of_row: Array1[np.uint32]  # The solver body of each body that can move.
     sources: Rows[SolverBody]  # Which body each one is.
     materials: Rows[Material]
     velocities: Rows[Vector]
@@ -68,7 +68,7 @@ class SolverBodies(NamedTuple):
 
 class SolverContacts(NamedTuple):
     planes: Rows[ContactPlane]
-    order: Array  # The plane in each lane of `wide`, or PADDING.
+    order: Array1[np.uint32]  # The plane in each lane of `wide`, or PADDING.
     wide: Rows[WideContact]
     bounces: Rows[Bounce]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_dino._tolerances import EXIT_DISTANCE, GRAZE, ROUNDING
 from ecs_dino.geometry.convex import Convex, Path, back_off, contact_point, is_overlap
-from ecs_dino.geometry.pieces import Piece, box_piece
+from ecs_dino.geometry.pieces import Piece, Pool, box_piece
 from ecs_dino.geometry.unions import (
     FirstHit,
     Nearest,
@@ -18,7 +18,7 @@ from ecs_dino.geometry.unions import (
     path_meets_box,
 )
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.records import NO_ROW, Array, Record, Rows, Unnamed
+from ecs_dino.jit.records import NO_ROW, Array, Array2, Record, Rows
 from ecs_dino.physics.bodies.body import NO_ENTITY, Body
 from ecs_dino.physics.collision.space import Space, gap_between, shape_of, swept_box
 from ecs_dino.spatial.box_tree import Node, begin_walk, meets, next_in_box
@@ -65,12 +65,11 @@ def _describe(found: HitRow, body: Body, nearest: Nearest) -> None:
 
 @kernel
 def find_near(
-    arrays: Unnamed, query_filter: Unnamed, baked: Unnamed, x: float, y: float, within: float,
+    space: Space, wanted: QueryFilter, baked: Pool, x: float, y: float, within: float,
     results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """List the bodies that a shape overlaps, or that are at most `within` px from it."""
-    space = Space(*arrays)
-    wanted, (pieces, vertices), reach = QueryFilter(*query_filter), baked, within + ROUNDING
+    (pieces, vertices), reach = baked, within + ROUNDING
     shape, box = PieceTree(pieces, vertices, 0), swept_box(pieces[0], x, y, x, y, reach)
     count, depth = 0, begin_walk(space.nodes, space.stack, wanted.trees)
     while True:
@@ -93,9 +92,8 @@ def find_near(
 
 
 @kernel
-def measure_pairs(arrays: Unnamed, rows: Array, results: Rows[HitRow]) -> None:
+def measure_pairs(space: Space, rows: Array2[np.int64], results: Rows[HitRow]) -> None:
     """The gap of each pair of bodies, infinite if they are apart, and where they meet."""
-    space = Space(*arrays)
     pieces, vertices = space.pieces, space.vertices
     for n in range(len(rows)):
         a, b = space.bodies[rows[n, 0]], space.bodies[rows[n, 1]]
@@ -189,12 +187,11 @@ def _cast(
 
 @kernel
 def cast_many(
-    arrays: Unnamed, query_filter: Unnamed, baked: Unnamed, starts: Array, ends: Array, every: bool,
-    results: Rows[HitRow],
+    space: Space, wanted: QueryFilter, baked: Pool, starts: Array2[np.float64],
+    ends: Array2[np.float64], every: bool, results: Rows[HitRow],
 ) -> int:  # fmt: skip
     """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
-    space = Space(*arrays)
-    wanted, (pieces, vertices), hits = QueryFilter(*query_filter), baked, 0
+    (pieces, vertices), hits = baked, 0
     shape = PieceTree(pieces, vertices, 0)
     for n in range(len(starts)):
         x, y, found = starts[n, 0], starts[n, 1], results[n]

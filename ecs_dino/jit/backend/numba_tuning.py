@@ -1,6 +1,6 @@
-"""Makes numba compile each helper once, optimise each kernel once, and load its cache quickly.
+"""Makes numba compile each helper once, and leave optimising and assembling to `codegen`.
 
-This leans on numba's internals, purely to shorten the start. On a numba that it has not
+This leans on numba's internals, purely to shorten a compile. On a numba that it has not
 been tried with, everything compiles in the ordinary way.
 """
 
@@ -10,21 +10,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary, ll
-from numba.core.runtime import rtsys
 
-_IS_TRIED = numba.__version__.startswith("0.68.") and not numba.config.DISABLE_JIT
+_IS_TRIED = numba.__version__.startswith("0.68.")
 
 
-def compile_kernel(function: Any, **options: Any) -> Any:
-    if not _IS_TRIED:
-        return numba.njit(**options)(function)
-    is_cached = options.pop("cache", False)
-    compiled = numba.njit(pipeline_class=_KernelCompiler, **options)(function)
-    if is_cached:
-        compiled._cache = _QuickCache(function)
-    return compiled
+def llvm_module(library: Any) -> Any:
+    """A new module with the code of a compiled function, and of all that it calls."""
+    if isinstance(library, _LinkOnlyLibrary):
+        return library._get_module_for_linking().clone()
+    return ll.parse_assembly(library.get_llvm_str())
 
 
 def helper_compiler() -> Any:
@@ -45,15 +40,6 @@ def compile_helper(function: Any, **options: Any) -> Any:
 def _widen(argument: Any) -> Any:
     argument = numba.types.unliteral(argument)
     return numba.int64 if isinstance(argument, numba.types.Integer) else argument
-
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Loads a kernel without first importing all that numba needs to compile one."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
 
 
 _signatures: dict[Any, Any] = {}
@@ -81,31 +67,17 @@ def _remembering_signatures(context: Any) -> Iterator[None]:
             del context.resolve_function_type
 
 
-class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """One pass at -O2, where numba makes two at -O3. Unrolling these loops only bloats them."""
-
-    _final_module: Any
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"  # Lets LLVM drop the arguments that go unused.
-        tuning = ll.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_unrolling = tuning.slp_vectorization = False
-        builder = ll.create_pass_builder(self._codegen._tm, tuning)
-        builder.getModulePassManager().run(self._final_module, builder)
-
-
-class _LinkOnlyLibrary(_KernelLibrary):
-    """Keeps a helper as LLVM code for kernels to link, and makes no machine code of it.
+class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Keeps a function as LLVM code for others to link, and makes no machine code of it.
 
     Otherwise every helper is optimised and assembled again at each level above it.
     """
 
+    _final_module: Any
     _shared_module: Any
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
     def finalize(self) -> None:
         self._own = self._final_module
@@ -119,7 +91,7 @@ class _LinkOnlyLibrary(_KernelLibrary):
         self._finalize_final_module()
 
     def _get_module_for_linking(self) -> Any:
-        """Only kernels ask for this. Callers go before callees, or linking would drop those."""
+        """Callers go before callees, or linking would drop those."""
         if self._shared_module is None:
             self._shared_module = self._own.clone()
             for library in reversed(self._below({})):
@@ -137,16 +109,10 @@ class _LinkOnlyLibrary(_KernelLibrary):
         return found
 
 
-class _KernelCompiler(numba.core.compiler.Compiler):  # type: ignore[misc]
-    library_class = _KernelLibrary
-
+class _LinkOnlyCompiler(numba.core.compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         codegen = self.state.targetctx.codegen()
-        self.state.library = self.library_class(codegen, function.__qualname__)
+        self.state.library = _LinkOnlyLibrary(codegen, function.__qualname__)
         self.state.library.enable_object_caching()
         with _remembering_signatures(self.state.typingctx):
             return super().compile_extra(function)
-
-
-class _LinkOnlyCompiler(_KernelCompiler):
-    library_class = _LinkOnlyLibrary

@@ -1,0 +1,1 @@
+"""From Python to object code. Imported only when something must be compiled."""

@@ -1,0 +1,1 @@
+"""Compiling before a game starts, so that nothing compiles in mid-game."""

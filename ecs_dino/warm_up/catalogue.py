@@ -1,0 +1,55 @@
+"""All the code that can be compiled ahead. Run as a script, this is a worker that compiles it."""
+
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+
+import ecs_dino.ai.rehearsal
+import ecs_dino.graphics.kernels  # noqa: F401  Importing a kernel lists it.
+from ecs_dino.ecs.function_system import FunctionSystem, loops_of
+from ecs_dino.ecs.parameters import Role
+from ecs_dino.jit.compiler import KERNELS
+from ecs_dino.jit.routine import Routine
+from ecs_dino.jit.targets import Target
+from ecs_dino.jit.workers import Batch, serve
+from ecs_dino.systems import GravitySystem
+from ecs_dino.world import World
+
+
+@functools.cache
+def engine_routines() -> list[Routine]:
+    with contextlib.closing(World([GravitySystem()])) as world:
+        return [*(each for each in KERNELS if each.name.startswith("ecs_dino.")), *loops_of(world)]
+
+
+def loop_ahead_of_its_world(
+    system: FunctionSystem[...], others: Iterable[World]
+) -> Iterator[Routine]:
+    """That of a system whose scene is yet to be made, if the types of its resources can be told.
+
+    They are taken from the other worlds, or else from a dataclass's defaults.
+    """
+    with contextlib.closing(World()) as world:
+        for _, role, kind in system._declared():
+            if role is Role.OTHER_CLASS:
+                found = [other.resources[kind] for other in others if kind in other.resources]
+                if not found and dataclasses.is_dataclass(kind):
+                    with contextlib.suppress(TypeError):
+                        found = [kind()]  # type: ignore[operator]
+                if not found:
+                    return
+                world.resources[kind] = found[0]
+        if loop := system._loop(system, world):
+            yield loop
+
+
+def batch_of(routines: Iterable[Routine], targets: Sequence[Target]) -> Batch:
+    known = {routine.symbol for routine in engine_routines()}
+    distinct = {routine.symbol: routine for routine in routines}.values()
+    shared = [routine for routine in distinct if routine.symbol in known]
+    return Batch(__name__, shared, (each for each in distinct if each not in shared), targets)
+
+
+if __name__ == "__main__":
+    serve(engine_routines())

@@ -1,0 +1,59 @@
+"""Loads or compiles what a game needs, and shows the progress."""
+
+import contextlib
+from collections.abc import Sequence
+
+from ecs_dino.ecs.function_system import compiled_functions, loops_of
+from ecs_dino.graphics.progress import show_in_window
+from ecs_dino.jit.progress import show_in_terminal
+from ecs_dino.jit.routine import Routine, has_compiler
+from ecs_dino.jit.targets import this_process
+from ecs_dino.warm_up.catalogue import batch_of, engine_routines, loop_ahead_of_its_world
+from ecs_dino.warm_up.needs import called_for, words_in_game, words_of
+from ecs_dino.world import World
+
+
+def precompile(world: World | None = None, *, window: str | None = None) -> None:
+    """Compile kernels now, on all cores, or load them if that has been done.
+
+    Args:
+        world: Take only what its systems need, its own compiled ones included. Without it, take
+            the whole engine. Whatever is left out is compiled on its first use.
+        window: Show the progress in the game's window, with this title, and not in the terminal.
+    """
+    if world is None:
+        _prepare(engine_routines(), window)
+    else:
+        words = words_of(world) | (set() if window is None else {"App"})
+        _prepare([*called_for(words, engine_routines()), *loops_of(world)], window)
+
+
+def precompile_game(scenes: Sequence[World], window: str | None) -> None:
+    """Also take what the game's code names, for its later scenes and its queries."""
+    if not has_compiler():
+        return
+    needed: list[Routine] = [loop for world in scenes for loop in loops_of(world)]
+    if missing := [each for each in engine_routines() if not each.load()]:
+        needed += called_for(words_in_game().union(["App"], *map(words_of, scenes)), missing)
+    later: list[Routine] = []
+    for system in compiled_functions():
+        with contextlib.suppress(NameError, TypeError):  # It is reported if it is ever used.
+            later += loop_ahead_of_its_world(system, scenes)
+    _prepare(needed, window, later)
+
+
+def _prepare(needed: Sequence[Routine], window: str | None, later: Sequence[Routine] = ()) -> None:
+    missing = [each for each in (*needed, *later) if not each.load()]
+    if not (missing and has_compiler()):
+        return
+    batch = batch_of(missing, [this_process()])
+    with contextlib.closing(batch.run()) as progress:
+        if window is None:
+            show_in_terminal(progress)
+        else:
+            show_in_window(progress, window)
+    for routine, [code] in batch.code.items():
+        routine.install(code)
+    for routine in needed:
+        if routine.symbol in batch.errors:
+            raise batch.errors[routine.symbol]
