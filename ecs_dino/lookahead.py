@@ -18,6 +18,7 @@ from ecs_dino.character.controller import scratch_buffers
 from ecs_dino.components import Character, Intent
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
+from ecs_dino.jit.arithmetic import power
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDES
 from ecs_dino.physics.bodies.table import BodyTable
@@ -196,5 +197,5 @@ def _forces(world: World) -> tuple[float, float, float]:
         if isinstance(system, GravitySystem):
             gx, gy = gx + system.gravity[0], gy + system.gravity[1]
         elif isinstance(system, VerletSystem):
-            retained = system.damping**world.dt
+            retained = power(system.damping, world.dt)
     return gx, gy, retained

@@ -1,5 +1,7 @@
 """The character controller."""
 
+import numpy as np
+
 from ecs_dino.character.controller import move_characters, scratch_buffers
 from ecs_dino.character.events import CharacterBatch
 from ecs_dino.components import Character, Collider, Intent, Position
@@ -38,7 +40,7 @@ class CharacterSystem(System):
         count, broken = move_characters(space, *rows, joined, float(dt), self._buffers)
         colliders.bodies.note_moves(kinds_changed=True)
         if count:
-            *_, events = self._buffers
+            events = np.asarray(self._buffers.events)
             world.emit(CharacterBatch(events[:count]))
         if broken != NO_ENTITY:
             raise self._error_for(broken)

@@ -7,6 +7,7 @@ from ecs_dino.components import Character, Chase, Intent
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
+from ecs_dino.jit.arithmetic import lengths
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.colliders import Colliders
@@ -58,7 +59,7 @@ class ChaseSystem(System):
         exists, (left, bottom, right, top) = rows != NO_ROW, bounds_of(bodies, rows)
         x, y = (senses.left + senses.right) / 2, (senses.bottom + senses.top) / 2
         to_x, to_y = (left + right) / 2, (bottom + top) / 2
-        sees = exists & (np.hypot(to_x - x, to_y - y) <= chases["range"])
+        sees = exists & (lengths(to_x - x, to_y - y) <= chases["range"])
         if len(looking := np.flatnonzero(sees & chases["line_of_sight"])):
             hits = senses.subset(looking).rays(x[looking], y[looking], to_x[looking], to_y[looking])
             sees[looking] = (hits["entity"] < 0) | (hits["entity"] == chases["target"][looking])

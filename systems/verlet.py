@@ -2,6 +2,7 @@
 
 from ecs_dino._checks import fraction
 from ecs_dino.ecs.system import System
+from ecs_dino.jit.arithmetic import power
 from ecs_dino.physics.bodies.store import BodyStore
 from ecs_dino.physics.dynamics.integrate import integrate
 
@@ -31,6 +32,6 @@ class VerletSystem(System):
         bodies = store.placed
         bodies.note_moves()
         bodies.is_integrated = True
-        bodies.check_finite(integrate(bodies.movers, float(dt), self._damping**dt))
+        bodies.check_finite(integrate(bodies.movers, float(dt), power(self._damping, float(dt))))
         if store.unplaced.moving:
             store.unplaced.movers[["ax", "ay"]] = 0

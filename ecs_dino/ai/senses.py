@@ -1,7 +1,10 @@
 """What walking enemies can tell about the ground, by rays cast for all of them at once."""
 
+import functools
+
 import numpy as np
 
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.bodies.table import BodyTable
@@ -22,6 +25,9 @@ def bounds_of(table: BodyTable, rows: Array) -> tuple[Array, Array, Array, Array
     return x + x0, y + y0, x + x1, y + y1
 
 
+_cos_sin = functools.lru_cache(maxsize=64)(cos_sin)
+
+
 class Senses:
     """The view of some characters. Each method takes and returns arrays with a row for each."""
 
@@ -30,7 +36,9 @@ class Senses:
         table, rows = colliders.bodies, characters["body"]
         self.left, self.bottom, self.right, self.top = bounds_of(table, rows)
         self._layers = table.data["collides_with"][rows]
-        self._incline = np.tan(np.radians(characters["max_slope"]))
+        slopes = list(map(_cos_sin, characters["max_slope"].tolist()))
+        self._flat_enough, sines = np.array(slopes).reshape(-1, 2).T
+        self._incline = sines / self._flat_enough
 
     def subset(self, chosen: Array) -> "Senses":
         return Senses(self._colliders, self._characters[chosen], self._dt)
@@ -52,7 +60,7 @@ class Senses:
             ends = np.stack([x1[chosen].ravel(), y1[chosen].ravel()], axis=1)
             hits = np.empty(len(starts), HitRow.dtype)
             wanted = QueryFilter(_SOLIDS, layers, sensors=False, ignore=NO_ENTITY)
-            cast_many(space, tuple(wanted), tuple(RAY), starts, ends, False, hits)
+            cast_many(space, wanted, RAY, starts, ends, False, hits)
             found[chosen] = hits.reshape(-1, *x0.shape[1:])
         return found
 
@@ -82,7 +90,7 @@ class Senses:
         ys = (self.bottom + 0.1)[:, None] + launch[:, None] * t - gravity[:, None] * t * t / 2
         hits = self.rays(xs[:, :-1], ys[:, :-1], xs[:, 1:], ys[:, 1:])
         first = hits[np.arange(len(hits)), (hits["entity"] != NO_ENTITY).argmax(axis=1)]
-        return np.asarray(first["ny"] >= np.cos(np.radians(c["max_slope"])))
+        return np.asarray(first["ny"] >= self._flat_enough)
 
     def can_mount(self, direction: Array) -> Array:
         """Whether the wall in front is lower than a jump."""

@@ -24,6 +24,7 @@ from ecs_dino.character.walking import (
     slide,
 )
 from ecs_dino.components.character import Character, Intent
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import NO_ROW, Array, Array2, Rows
 from ecs_dino.physics.bodies.body import (
@@ -116,7 +117,7 @@ def _jump(c: Character, walk: Walk, held: bool, gravity: float, dt: float) -> bo
 def _begin(body: Body, c: Character, walk: Walk, drops: bool, dt: float) -> None:
     walk.vx, walk.vy = (body.x - body.prev_x) / dt, (body.y - body.prev_y) / dt
     walk.slack, walk.step_height = CHARACTER_GRAZE, c.step_height
-    walk.flat_enough = math.cos(math.radians(c.max_slope)) - ROUNDING
+    walk.flat_enough = cos_sin(c.max_slope)[0] - ROUNDING
     walk.carried_x = walk.carried_y = walk.blocked = walk.push_left = 0.0
     walk.ground, walk.drops = NO_ROW, drops
     walk.on_foot = walk.skips_moving = walk.skips_ladder_tops = False

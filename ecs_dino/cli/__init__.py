@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from ecs_dino.cli.build import build
 from ecs_dino.cli.level import level
 from ecs_dino.cli.new import new
 from ecs_dino.cli.play import play, run, welcome
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (play, run, replay, sweep, new, level):
+for command in (play, run, replay, sweep, new, level, build):
     app.command()(command)
 
 

@@ -26,6 +26,7 @@ def level(
     ] = None,
 ) -> None:
     """Open a Tiled map and walk around in it."""
+    from ecs_dino import precompile
     from ecs_dino.app import App
     from ecs_dino.cli.visit import add_overview, add_visitor
     from ecs_dino.graphics import DisplayError, save_png
@@ -40,8 +41,9 @@ def level(
             for layer in loaded.layers:
                 if layer.collision:
                     typer.echo(f"Layer {layer.name!r}: {layer.collision}", err=True)
+            precompile(window=(title := f"ecs-dino: {file.name}"))
             add_visitor(world, loaded)
-            App(world, title=f"ecs-dino: {file.name}").run()
+            App(world, title=title).run()
     except DisplayError as error:
         fail(f"{error} Meanwhile, --json still works.")
     except OSError as error:

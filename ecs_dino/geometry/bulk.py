@@ -9,6 +9,7 @@ from ecs_dino._tolerances import ROUNDING
 from ecs_dino.geometry.convex import Convex, Separation, contact_point
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import PieceTree, closest, overlap, way_out
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows
 
@@ -93,8 +94,7 @@ def _shortest_way_out(
         way = way_out(a, b, x, y, ux, uy, depth)
         if way < depth - ROUNDING:
             depth, nx, ny = way, ux, uy
-        angle = 2 * math.pi * turn / _DIRECTIONS
-        ux, uy = round(math.sin(angle), 15), round(math.cos(angle), 15)
+        uy, ux = cos_sin(360 * turn / _DIRECTIONS)
     return Separation(-depth, nx, ny)
 
 

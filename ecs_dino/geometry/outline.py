@@ -93,7 +93,7 @@ def _holds_another(ring: Array, present: Array, triangle: list[int]) -> bool:
     inside[triangle] = False
     for i in range(3):
         start, edge = ring[triangle[i - 1]], ring[triangle[i]] - ring[triangle[i - 1]]
-        inside &= _cross(edge, ring - start) >= -_STRAIGHT * (edge @ edge)
+        inside &= _cross(edge, ring - start) >= -_STRAIGHT * (edge * edge).sum()
     return bool(inside.any())
 
 

@@ -4,6 +4,7 @@ The tree lies in one array, each group before its members, so a walk needs no st
 step by 1 to enter a group and by `size` to skip it.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -74,10 +75,26 @@ def box_pieces(boxes: Array) -> Baked:
     return Baked(pieces, _as_vertices(np.concatenate([corners, normals], axis=2)))
 
 
+def _edge_length(dx: float, dy: float) -> float:
+    """One step of Newton's method from the plain root, with Borges's exact residual (2019).
+
+    These are the bits that `hypot` gives on x86-64 Linux, and stored replays depend on them.
+    """
+    short, long = sorted((abs(dx), abs(dy)))
+    root = math.sqrt(long * long + short * short)
+    if root <= 2 * short:
+        over = root - short
+        residual = long * (2 * over - long) + (over - 2 * (long - short)) * over
+    else:
+        over = root - long
+        residual = 2 * over * (long - 2 * short) + ((4 * over - short) * short + over * over)
+    return root - residual / (2 * root) if 0 < root < math.inf else math.hypot(dx, dy)
+
+
 def polygon_piece(points: Array) -> Baked:
     """A piece from the anticlockwise points of a convex polygon."""
     edges = np.concatenate([points[1:], points[:1]]) - points
-    normals = edges[:, ::-1] * (1, -1) / np.hypot(*edges.T)[:, None]
+    normals = edges[:, ::-1] * (1, -1) / [[_edge_length(*edge)] for edge in edges.tolist()]
     piece = (*points.min(axis=0), *points.max(axis=0), 0, POLYGON, 1, 0, len(points))
     return Baked(np.array([piece], Piece.dtype), _as_vertices(np.hstack([points, normals])))
 

@@ -1,6 +1,5 @@
 """The vector shapes. A shape never changes, so any number of colliders can share one."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
@@ -13,6 +12,7 @@ from ecs_dino._checks import Point, finite, point, point_array, positive
 from ecs_dino._tolerances import MAX_NESTING, MAX_PIECES, MAX_VERTICES
 from ecs_dino.geometry.outline import convex_parts
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece, polygon_piece, unite
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array
 
 ORIGIN = (0.0, 0.0)
@@ -47,10 +47,8 @@ class Shape(ABC):
         degrees = finite("rotation", degrees) % 360
         if degrees == 0:
             return self
-        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-        if degrees % 90 == 0:
-            cos, sin = round(cos), round(sin)
-        return self._mapped(np.array([[cos, sin], [-sin, cos]], float))
+        cos, sin = cos_sin(degrees)
+        return self._mapped(np.array([[cos, sin], [0 - sin, cos]]))
 
     def flipped(self, x: bool = False, y: bool = False) -> "Shape":
         """This shape mirrored within its own bounds, as a sprite is."""

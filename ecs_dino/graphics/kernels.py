@@ -30,6 +30,7 @@ from ecs_dino.graphics.quads import (
     sort_y,
     style,
 )
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
 from ecs_dino.jit.records import Array1, Rows
@@ -96,7 +97,7 @@ def _add_images(
             # At a fractional zoom, rounding up leaves no crack between sprites laid edge to edge.
             across_x, up_y = _whole(width), _whole(height)
         else:
-            cos, sin = _turn(sprite.rotation)
+            cos, sin = cos_sin(sprite.rotation)
             across_x, across_y, up_x, up_y = width * cos, width * sin, -height * sin, height * cos
             x -= sprite._anchor_x * across_x + sprite._anchor_y * up_x
             y -= sprite._anchor_x * across_y + sprite._anchor_y * up_y
@@ -141,11 +142,6 @@ def add_labels(
 @inlined
 def _whole(length: float) -> float:
     return math.copysign(np.ceil(abs(length) - 1e-6), length)
-
-
-@inlined
-def _turn(degrees: float) -> tuple[float, float]:
-    return math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
 
 
 @kernel

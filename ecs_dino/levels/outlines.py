@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import Point
 from ecs_dino._tolerances import MAX_VERTICES
 from ecs_dino.geometry import Box, Circle, Compound, Polygon, Shape
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.problems import MAX_CROSSINGS, LevelError
 
 Bounds = tuple[float, float, float, float]
 _THICKNESS = 1.0  # px, of a line.
 _SLIVER = 1e-6  # px. Anything thinner has no area.
-_TURN = np.linspace(0, 2 * math.pi, 32, endpoint=False)
-# Rounded, so that the last digit of one machine's sine cannot change a level.
-_CIRCLE = np.stack([np.cos(_TURN), np.sin(_TURN)], axis=1).round(12)
+_DIGITS = 12  # Of a sine. Then that of 30 degrees is a half.
+_CIRCLE = np.array([cos_sin(n * 360 / 32) for n in range(32)]).round(_DIGITS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Outline:
         """Anticlockwise about the origin."""
         if degrees % 360 == 0:
             return self
-        cos, sin = (round(ratio(math.radians(degrees)), 12) for ratio in (math.cos, math.sin))
+        cos, sin = (round(ratio, _DIGITS) for ratio in cos_sin(degrees))
         x, y = self.points.T
         return type(self)(self.kind, np.stack([x * cos - y * sin, x * sin + y * cos], axis=1))
 

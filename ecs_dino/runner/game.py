@@ -42,7 +42,7 @@ from ecs_dino.runner.rules import Dino, RulesSystem, dino
 from ecs_dino.runner.tuning import Tuning
 from ecs_dino.systems import (
     CharacterSystem,
-    RenderSystem,
+    JumpAISystem,
     ScrollSystem,
     TerrainSystem,
     physics_systems,
@@ -250,9 +250,12 @@ def _physics(gravity: float, broad_phase: str) -> list[Any]:
 
 
 @functools.cache
-def load_kernels(broad_phase: str = "grid", *, draws: bool = False) -> None:
-    """Compile on two cores, once, rather than kernel by kernel in mid-game."""
-    precompile(World([ScrollSystem(), *_physics(0, broad_phase), *[RenderSystem()] * draws]))
+def load_kernels(
+    broad_phase: str = "grid", *, window: str | None = None, reflex: bool = False
+) -> None:
+    """Compile on all cores, once, rather than kernel by kernel in mid-game."""
+    systems = [ScrollSystem(), *[JumpAISystem()] * reflex, *_physics(0, broad_phase)]
+    precompile(World(systems), window=window)
 
 
 def _seed(value: Any) -> int:

@@ -15,13 +15,14 @@ from ecs_dino.runner.layout import HEIGHT, WIDTH
 from ecs_dino.runner.replay import Replay
 from ecs_dino.runner.stage import Stage
 
+TITLE = "ecs-dino"
 LINGER = 90  # Steps for which a death stays on screen when nobody is playing.
 _RUN_UP = 30  # Steps that are acted unseen before the first frame, to raise the dust.
 _STEPS_A_FRAME = 2
 
 
 def window(stage: Stage) -> App:
-    return App(stage.world, title="ecs-dino", window_size=(WIDTH, HEIGHT))
+    return App(stage.world, title=TITLE, window_size=(WIDTH, HEIGHT))
 
 
 def perform(replay: Replay, stage: Stage, start: int = 0) -> Iterator[bool]:

@@ -4,12 +4,13 @@ import contextlib
 import random
 from typing import Literal
 
-from ecs_dino import System
+from ecs_dino import System, precompile
+from ecs_dino.app import has_display
 from ecs_dino.graphics import save_png
 from ecs_dino.runner.game import Game, load_kernels
 from ecs_dino.runner.high_score import BestRun
 from ecs_dino.runner.layout import DOWN, JUMP
-from ecs_dino.runner.playback import LINGER, window
+from ecs_dino.runner.playback import LINGER, TITLE, window
 from ecs_dino.runner.policies import Policy, pilot
 from ecs_dino.runner.replay import Recorder, Replay, Run
 from ecs_dino.runner.stage import Stage, prepare
@@ -176,9 +177,11 @@ def play(
         steps: Skip the title, and close after this many steps on any screen.
         screenshot: Where to save the last frame.
     """
-    load_kernels(draws=True)
+    if ai in ("none", "planner", "reflex"):
+        load_kernels(window=TITLE if has_display() else None, reflex=ai == "reflex")
+    else:  # It may use anything.
+        precompile(window=TITLE if has_display() else None)
     session = Session(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
-    _compile(ai, tuning)
     app = window(session.stage)
     app.on_focus_lost = session.pause
     # Ctrl+C is like Escape: the score and the recording are worth keeping.
@@ -188,13 +191,3 @@ def play(
     if screenshot:
         save_png(session.stage.picture(), screenshot)
     return played
-
-
-def _compile(ai: str | Policy, tuning: Tuning | None) -> None:
-    """Play to a death, so that no kernel is first needed while the window is open."""
-    Replay.record(0, "none", 600)
-    rehearsal = Game(0, tuning)
-    if ai == "reflex":
-        rehearsal.step(pilot(rehearsal, ai)())
-    elif ai not in ("none", "planner"):
-        rehearsal.observe()

@@ -216,7 +216,7 @@ class _Tree(BuiltInIndex):
         if len(boxes) >= len(self._order):
             self._order = with_room(self._order, len(boxes) + 1)
             self._all_nodes = Node.zeros(2 * len(self._order))
-            self._bounds = np.empty((len(self._all_nodes), *boxes.shape[1:]))
+            self._bounds: Array = np.empty((len(self._all_nodes), *boxes.shape[1:]))
             self._stack = np.empty((len(self._order), 2), np.int32)
         self._boxes, nodes = boxes.copy(), self._all_nodes
         count = _build(self._boxes, self._order, self._in_four, nodes, self._bounds, self._stack)

@@ -74,7 +74,7 @@ def words_in_game() -> set[str]:
     frame = inspect.currentframe()
     while frame and (caller := _package(frame.f_globals.get("__name__", ""))) == "ecs_dino":
         frame = frame.f_back
-    words = set()
+    words: set[str] = set()
     for name, module in list(sys.modules.items()):
         file = inspect.getattr_static(module, "__file__", None)
         if not isinstance(file, str) or not file.endswith(".py") or _package(name) == "ecs_dino":

@@ -28,6 +28,7 @@ def loop(runs, entities, marked, dt, {inputs}):
             marked[run.marked, 0], marked[run.marked, 1] = n, run.marks
             run.marked, run.marks = run.marked + 1, 0
 """
+LOOPS: dict[str, "Loop"] = {}  # By symbol, all that have been made. A build prebuilds them.
 
 
 class Argument(NamedTuple):
@@ -69,6 +70,7 @@ class Loop(Routine):
         self.signature = Signature(TupleKind(tuple(map(kind_of, values))), type(None))
         modules = {__name__, _PASSES, *translation.modules}
         super().__init__(f"{rule.__module__}.{rule.__qualname__}", modules, translation.key)
+        LOOPS.setdefault(self.symbol, self)
 
     def function(self) -> Helper:
         from ecs_dino.jit.rules.views import viewer

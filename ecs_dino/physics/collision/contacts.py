@@ -1,5 +1,6 @@
 """What the narrow phase hands to resolution."""
 
+import math
 import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -66,7 +67,7 @@ class Contacts(StageData):
         ways, sizes = _numbers("normals", normals, count, 2), _numbers("depths", depths, count)
         places = np.full((count, 2), np.nan) if points is None else points
         kept = ~(np.isnan(sizes) & np.isnan(ways).all(axis=1))
-        lengths = np.hypot(*ways.T)
+        lengths = np.fromiter(map(math.hypot, *ways.T.tolist()), float, count)
         if (bad := kept & ~(np.isfinite(sizes) & np.isfinite(lengths) & (lengths > 0))).any():
             n = int(bad.argmax())
             raise ValueError(

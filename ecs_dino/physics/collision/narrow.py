@@ -20,6 +20,7 @@ from ecs_dino._tolerances import (
 from ecs_dino.geometry.convex import MISS, Convex, Path, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import CIRCLE, GROUP
 from ecs_dino.geometry.unions import lands_on_top, next_pair
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
 from ecs_dino.jit.records import NO_ROW, Record, Rows, UInt8, UInt32
@@ -92,8 +93,7 @@ def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path) -> Pla
     radii = a.piece.radius + b.piece.radius if a.piece.kind == b.piece.kind else 0.0
     if gap == -radii and gap < 0:
         # Circles with one centre may part in any direction; a crowd must not all take the same.
-        turn = float(first.entity + 7 * second.entity)
-        nx, ny = math.cos(turn), math.sin(turn)
+        nx, ny = cos_sin(math.degrees(first.entity + 7.0 * second.entity))
     # Either may yet be stopped by something else, as the bottom of a falling stack is.
     closing, own = -(nx * mx + ny * my), -(nx * ax + ny * ay)
     nearest = gap - max(own, 0.0) - max(closing - own, 0.0)

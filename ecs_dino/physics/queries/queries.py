@@ -9,6 +9,7 @@ from ecs_dino._checks import Point, finite, integer, layer_bits, point
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece
+from ecs_dino.jit.arithmetic import lengths
 from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.collision.colliders import Colliders
@@ -122,7 +123,7 @@ class Queries(Resource):
         found = np.empty(len(starts), HitRow.dtype)
         cast_many(self._space(), wanted, RAY, starts, ends, False, found)
         missed = found["entity"] == NO_ENTITY
-        distances = found["distance"] * np.where(missed, 1, np.hypot(*(ends - starts).T))
+        distances = found["distance"] * np.where(missed, 1, lengths(*(ends - starts).T))
         points, normals = (np.stack([found[x], found[y]], 1) for x, y in (("x", "y"), ("nx", "ny")))
         return RayHits(found["entity"], distances, points, normals)
 

@@ -1,0 +1,53 @@
+"""Functions that give the same bits on every platform, which those of the C library do not."""
+
+import decimal
+import functools
+import math
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.jit.helpers import inlined
+
+# Taylor's series, highest term first. Within 45 degrees, the next term is under 1e-19.
+_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(9, 0, -1))
+_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(9, 0, -1))
+# Pi / 2 in two parts. The first has so few bits that its multiples are exact.
+_RIGHT_ANGLE_HEAD = math.floor(math.pi * 2**29) / 2**30
+_RIGHT_ANGLE_TAIL = math.pi / 2 - _RIGHT_ANGLE_HEAD + 6.123233995736766e-17
+_DECIMALS = decimal.Context(prec=40)
+
+
+@inlined
+def cos_sin(degrees: float) -> tuple[float, float]:
+    """Those of `math.radians(degrees)` to within the last bit, but exact at right angles.
+
+    Python and kernels both call it.
+    """
+    quarters = float(np.floor(degrees / 90 + 0.5))
+    head = degrees * (math.pi / 180) - quarters * _RIGHT_ANGLE_HEAD
+    x = head - quarters * _RIGHT_ANGLE_TAIL
+    lost = head - x - quarters * _RIGHT_ANGLE_TAIL
+    if degrees == 90 * quarters:
+        x = lost = 0.0
+    cos = sin = 0.0
+    for n in range(len(_SINE)):
+        cos, sin = (cos + _COSINE[n]) * (x * x), (sin + _SINE[n]) * (x * x)
+    cos, sin = 1 + (cos - x * lost), x + (x * sin + lost * (1 + cos))
+    quarter = quarters - 4 * float(np.floor(quarters / 4))
+    if abs(quarter - 2) == 1:
+        cos, sin = 0 - sin, cos
+    return (cos, sin) if quarter < 2 else (0 - cos, 0 - sin)
+
+
+def lengths(x: Any, y: Any) -> Any:
+    """In place of `np.hypot`, for numbers that are neither huge nor tiny."""
+    return np.sqrt(x * x + y * y)
+
+
+@functools.lru_cache(maxsize=64)
+def power(base: float, exponent: float) -> float:
+    """For a base of 0 or more. It is slow the first time."""
+    if base == 1 or exponent == 0:
+        return 1.0
+    return float(_DECIMALS.power(decimal.Decimal(base), decimal.Decimal(exponent)))

@@ -1,0 +1,139 @@
+"""The steps of a build."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from ecs_dino.assets.files import BUILT_ICON, FilePath
+from ecs_dino.shipping import output
+from ecs_dino.shipping.errors import BuildError, require
+from ecs_dino.shipping.survey import assets_of, modules_of
+
+_TRIAL_STEPS = "60"
+_PATIENCE = 600  # Seconds, for any one step. The first trial may have to compile everything.
+_LINES_SHOWN = 25
+_HERE = Path(__file__).parent
+
+
+def build(
+    script: FilePath, out: FilePath, *, name: str | None = None, icon: FilePath | None = None,
+    zipped: bool = False, report: Callable[[str], object] = print,
+) -> Path:  # fmt: skip
+    """Build a game for this platform, as `ecs-dino build` does, and return its program.
+
+    Args:
+        script: The file that starts the game.
+        out: Gets a folder with the game's name.
+        name: Of that folder and of the program. By default, that of the script.
+        icon: A picture, for the window and on Windows for the program.
+        zipped: Also write a zip file beside the folder.
+        report: Is given a line for each step, and for each warning.
+
+    Raises:
+        BuildError: Then any earlier build is as it was.
+    """
+    game = Path(os.path.abspath(script))
+    if not game.is_file():
+        raise BuildError(f"There is no script {os.fspath(script)}.")
+    name = game.stem if name is None else name
+    output.check_name(name)
+    folder = Path(os.path.abspath(out), name)
+    archive = folder.with_name(f"{name}.zip") if zipped else None
+    try:
+        output.check_free(folder, archive)
+        require("PyInstaller", "ziglang")
+        return _build(game, folder, archive, icon, report)
+    except OSError as error:
+        raise BuildError(f"{error.strerror or error}: {error.filename or folder}.") from error
+
+
+def _build(
+    game: Path, folder: Path, archive: Path | None, icon: FilePath | None,
+    report: Callable[[str], object],
+) -> Path:  # fmt: skip
+    from ecs_dino.shipping.libraries import write_engine_library
+
+    modules = modules_of(game)
+    assets = assets_of(modules, output.is_built)
+    with tempfile.TemporaryDirectory() as temporary:
+        work = Path(temporary)
+        libraries, icon_file = work / "libraries", icon and _icon_as_png(icon, work)
+        report(f"[1/4] Trying {game.name}: {len(modules)} module(s), {len(assets)} asset(s)")
+        trial = "from ecs_dino.shipping.trial import main; main()"
+        command = [sys.executable, "-c", trial, game, libraries, work / "warnings"]
+        _run(
+            f"{game.name} cannot be built", command, _for_a_trial(work / "trial", os.environ), work
+        )
+        for warning in (work / "warnings").read_text(encoding="utf-8").splitlines():
+            report(f"Warning: {warning}")
+        report("[2/4] Prebuilding the kernels")
+        write_engine_library(libraries)
+        report("[3/4] Packing with PyInstaller")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # On the same disk as `folder`, so that it can be moved there at a stroke.
+        with tempfile.TemporaryDirectory(prefix=".building", dir=folder.parent) as staging:
+            built = _freeze(game, assets, icon_file or None, work, Path(staging))
+            program = built / (folder.name + ".exe" * (os.name == "nt"))
+            next(each for each in built.iterdir() if each.is_file()).rename(program)
+            report("[4/4] Starting it once")
+            kept = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
+            _run("The built game fails", [program], _for_a_trial(work / "start", kept), work)
+            output.mark(built)
+            output.move_into(built, folder, Path(staging, "earlier"))
+            if archive is not None:
+                output.write_zip(folder, Path(staging, "zip"))
+                Path(staging, "zip").replace(archive)
+    return folder / program.name
+
+
+def _icon_as_png(icon: FilePath, work: Path) -> Path:
+    import PIL.Image
+
+    try:
+        with PIL.Image.open(icon) as picture:
+            picture.convert("RGBA").save(file := work / BUILT_ICON)
+    except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or "it is no picture that can be read"
+        raise BuildError(f"The icon {os.fspath(icon)} cannot be used: {cause}.") from None
+    return file
+
+
+def _freeze(game: Path, assets: list[Path], icon: Path | None, work: Path, staging: Path) -> Path:
+    """No name goes into the spec file, which is code. It reads them from JSON."""
+    files = [(each, each.parent.relative_to(game.parent)) for each in assets]
+    settings = {
+        "script": game,
+        "files": [*files, *[(icon, ".")] * bool(icon)],
+        "icon": icon,
+        "libraries": work / "libraries",
+    }
+    (work / "settings.json").write_text(json.dumps(settings, default=str), encoding="ascii")
+    (work / "game.spec").write_bytes((_HERE / "game.spec").read_bytes())
+    options = "--distpath", staging, "--workpath", work / "packing", "--log-level", "WARN"
+    command = [sys.executable, "-m", "PyInstaller", *options, work / "game.spec"]
+    _run("PyInstaller failed", command, os.environ, work)
+    return staging / "game"
+
+
+def _for_a_trial(data: Path, environment: Mapping[str, str]) -> dict[str, str]:
+    """No window, and where the platform allows, none of the player's own files."""
+    trial = {"ECS_DINO_HEADLESS_STEPS": _TRIAL_STEPS, "XDG_DATA_HOME": str(data)}
+    return {**environment, **trial, "ECS_DINO_SCREENSHOT": ""}
+
+
+def _run(failure: str, command: Sequence[object], env: Mapping[str, str], work: Path) -> None:
+    """In an empty folder, since a player's working directory may be any."""
+    try:
+        done = subprocess.run(
+            list(map(str, command)), cwd=tempfile.mkdtemp(dir=work), env=env, timeout=_PATIENCE,
+            stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
+        )  # fmt: skip
+    except subprocess.TimeoutExpired:
+        raise BuildError(f"{failure}: it has not ended after {_PATIENCE} s.") from None
+    if done.returncode:
+        said = done.stderr.splitlines()[-_LINES_SHOWN:] or [f"It ended with {done.returncode}."]
+        raise BuildError("\n".join([f"{failure}:", *said]))

@@ -1,0 +1,39 @@
+"""Puts the prebuilt kernels in a frozen game, and leaves numba and LLVM out."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import pyglet
+from PyInstaller.config import CONF
+from PyInstaller.utils.hooks import copy_metadata, get_hook_config
+
+import ecs_dino
+
+_OTHER_PLATFORMS = {
+    "linux": ("cocoa", "darwin", "macos", "quartz", "agl", "win32", "wgl", "dwrite", "gdiplus"),
+    "darwin": ("xlib", "x11", "glx", "linux", "win32", "wgl", "dwrite", "gdiplus"),
+    "win32": ("xlib", "x11", "glx", "linux", "cocoa", "darwin", "macos", "quartz", "agl"),
+}
+
+excludedimports = [
+    *("llvmlite", "numba", "ecs_dino.jit.backend", "ecs_dino.jit.rules.passes"),
+    *("ecs_dino.jit.rules.views", "ecs_dino.shipping.building", "ray"),
+]
+# Both packages import by name, where PyInstaller cannot follow.
+hiddenimports = [f"ecs_dino.{home}" for home in ecs_dino._HOMES.values()]
+for _file in Path(pyglet.__path__[0]).rglob("*.py"):
+    _name = ".".join(_file.relative_to(Path(pyglet.__path__[0]).parent).with_suffix("").parts)
+    if not any(word in _name for word in (*_OTHER_PLATFORMS.get(sys.platform, ()), "experimental")):
+        hiddenimports.append(_name.removesuffix(".__init__"))
+datas = copy_metadata("ecs-dino")
+
+
+def hook(hook_api: Any) -> None:
+    if folder := get_hook_config(hook_api, "ecs_dino", "libraries"):
+        libraries = Path(folder)
+    else:
+        from ecs_dino.shipping.libraries import write_engine_library
+
+        write_engine_library(libraries := Path(CONF["workpath"], "ecs_dino_libraries"))
+    hook_api.add_datas([(str(file), "ecs_dino/jit/prebuilt") for file in libraries.iterdir()])

@@ -1,0 +1,38 @@
+"""Runs first in a frozen game, so that a crash leaves a log in the player's data folder."""
+
+
+def _log_crashes() -> None:  # It shares its globals with the game's script.
+    import contextlib
+    import os
+    import platform
+    import sys
+    import time
+    import traceback
+
+    import platformdirs
+
+    def on_crash(kind: type[BaseException], error: BaseException, _: object) -> None:
+        details = "".join(traceback.format_exception(error))
+        name, notice = os.path.basename(sys.executable).removesuffix(".exe"), ""
+        is_fault = issubclass(kind, Exception)  # Ctrl+C is none.
+        if is_fault:
+            with contextlib.suppress(OSError):
+                file = platformdirs.user_data_path(name, False, ensure_exists=True) / "crash.log"
+                with file.open("a", encoding="utf-8", errors="backslashreplace") as log:
+                    print(time.strftime("%Y-%m-%d %H:%M:%S on"), platform.platform(), file=log)
+                    print(details, file=log)
+                notice = f"{name} has crashed. The details are in {file}"
+        if sys.stderr is not None:
+            print(details + notice, file=sys.stderr, flush=True)
+        if sys.platform == "win32":  # There is no console, and PyInstaller's dialog would wait.
+            import ctypes
+
+            if is_fault and not os.environ.get("ECS_DINO_HEADLESS_STEPS"):
+                ctypes.windll.user32.MessageBoxW(None, notice or details, name, 0x10)
+            os._exit(1)
+
+    sys.excepthook = on_crash
+
+
+_log_crashes()
+del _log_crashes

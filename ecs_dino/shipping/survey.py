@@ -1,0 +1,142 @@
+"""Reads a game's source, to find what one trial run might not reach."""
+
+import ast
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ecs_dino.shipping.errors import BuildError
+
+ASSET_SUFFIXES = (
+    *(".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"),
+    *(".flac", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".otf", ".ttc", ".ttf"),
+    *(".tj", ".tmj", ".tmx", ".tsj", ".tsx", ".tx", ".csv", ".json", ".toml", ".txt"),
+)
+MOST_FILES = 50_000  # In a game's folder.
+_NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
+# The calls of ours that read the file they are given. A `font` may also be an installed one.
+_LOADERS = {
+    *("App", "Backdrop", "Clip", "Image", "Mask", "Sheet", "Sound", "Sprite", "Text"),
+    *("Emitter", "Fill", "load_level", "load_sheet", "mixer", "play_music"),
+}
+
+
+class Module(NamedTuple):
+    name: str
+    file: Path
+    tree: ast.Module
+
+    def place(self, node: ast.stmt | ast.expr) -> str:
+        return f"{self.file}, line {node.lineno}"
+
+
+def modules_of(script: Path) -> list[Module]:
+    """The script, and all that it imports from its folder, even inside functions."""
+    found = {script: _parsed("__main__", script)}
+    waiting = list(found.values())
+    while waiting:
+        module = waiting.pop()
+        for node, name in _imports(module):
+            if name.partition(".")[0] in ("llvmlite", "numba"):
+                raise BuildError(
+                    f"{module.place(node)} imports {name}, which a built game does not have. "
+                    "Use @system(compiled=True); the functions that it calls are compiled too."
+                )
+            path = script.parent.joinpath(*name.split("."))
+            for file in filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py")):
+                if file not in found:
+                    found[file] = _parsed(name, file)
+                    waiting.append(found[file])
+    return list(found.values())
+
+
+def _parsed(name: str, file: Path) -> Module:
+    try:
+        return Module(name, file, ast.parse(file.read_bytes(), file))
+    except (SyntaxError, ValueError) as error:
+        line = getattr(error, "lineno", None)
+        raise BuildError(f"{file}, line {line or 1}: {error.args[0]}.") from None
+
+
+def _imports(module: Module) -> Iterator[tuple[ast.stmt, str]]:
+    """Each name, and each package above it."""
+    package = module.name.split(".")[: None if module.file.name == "__init__.py" else -1]
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            origin = []
+            if isinstance(node, ast.ImportFrom):
+                above = package[: len(package) + 1 - node.level] if node.level else []
+                origin = [*above, *filter(None, (node.module or "").split("."))]
+            for alias in node.names:
+                parts = [*origin, *alias.name.split(".")]
+                yield from ((node, ".".join(parts[: n + 1])) for n in range(len(parts)))
+
+
+def compiled_systems(module: Module) -> Iterator[ast.FunctionDef]:
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.FunctionDef) and any(
+            "compiled=True" in ast.unparse(each) for each in node.decorator_list
+        ):
+            yield node
+
+
+def assets_of(modules: list[Module], is_output: Callable[[Path], bool]) -> list[Path]:
+    """What has an asset's suffix, is in a folder `assets`, or is named in the source."""
+    home = modules[0].file.parent
+    named = {file for module in modules for file in _named_files(module, home)}
+    found, seen = set(named), 0
+    for folder, folders, names in os.walk(home, followlinks=True):
+        if (seen := seen + len(folders) + len(names)) > MOST_FILES:
+            raise BuildError(f"{home} has over {MOST_FILES:,} files; give the game its own folder.")
+        here = Path(folder)
+        folders[:] = [name for name in folders if _may_hold_assets(here / name, is_output)]
+        takes_all = "assets" in here.relative_to(home).parts
+        found |= {
+            here / name
+            for name in names
+            if name[0] != "." and (takes_all or name.lower().endswith(ASSET_SUFFIXES))
+        }
+    return sorted(filter(Path.is_file, found))
+
+
+def _may_hold_assets(folder: Path, is_output: Callable[[Path], bool]) -> bool:
+    is_loop = folder.parent.resolve().is_relative_to(folder.resolve())
+    is_other = folder.name[0] == "." or folder.name in _NOT_THE_GAMES
+    return not (is_loop or is_other or is_output(folder) or (folder / "pyvenv.cfg").exists())
+
+
+def _named_files(module: Module, home: Path) -> Iterator[Path]:
+    """Those that a string names. One that is given to a loader must be in the game's folder."""
+    loaded = set(_loaded_strings(module.tree))
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.Constant) and isinstance(name := node.value, str):
+            # As `find_asset` looks.
+            places = [each / sub for each in (module.file.parent, home) for sub in ("", "assets")]
+            files = [Path(os.path.normpath(place / name)) for place in places]
+            file = next(filter(os.path.isfile, files), None)
+            if file and file.is_relative_to(home) and not os.path.isabs(name):
+                yield from [file] * (file.suffix != ".py" and file.name[0] != ".")
+            elif node in loaded and name.lower().endswith(ASSET_SUFFIXES):
+                fault = "is not named from inside" if file else "is not in"
+                raise BuildError(
+                    f"{module.place(node)}: {name!r} {fault} the game's folder, {home}, or its "
+                    "`assets` folder, so players would not have it."
+                )
+
+
+def _loaded_strings(tree: ast.Module) -> Iterator[ast.expr]:
+    ours = {
+        alias.asname or alias.name: alias.name
+        for node in ast.walk(tree)
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("ecs_dino")
+        for alias in node.names
+    }
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call):
+            first, *rest = ast.unparse(node.func).split(".")
+            is_ours = first in ours or first == "ecs_dino"
+            if is_ours and _LOADERS.intersection([ours.get(first), *rest]):
+                is_label = "Text" in (ours.get(first), *rest)  # Its first argument is only words.
+                for each in (*node.args[is_label:], *(keyword.value for keyword in node.keywords)):
+                    yield from each.elts if isinstance(each, ast.List | ast.Tuple) else [each]

@@ -1,0 +1,68 @@
+"""Runs a game with no window, in a process of its own, and prebuilds its compiled systems."""
+
+import contextlib
+import importlib
+import os
+import sys
+import types
+from pathlib import Path
+
+from ecs_dino.ecs.function_system import compiled_functions
+from ecs_dino.jit.rules.loops import LOOPS
+from ecs_dino.jit.targets import this_platform
+from ecs_dino.shipping.errors import BuildError
+from ecs_dino.shipping.libraries import write_libraries
+from ecs_dino.shipping.survey import Module, compiled_systems, modules_of
+from ecs_dino.warm_up.catalogue import engine_routines, loop_ahead_of_its_world
+
+
+def main() -> None:
+    """The arguments are the script, the folder for the library, and a file for the warnings."""
+    script, folder, warnings = map(Path, sys.argv[1:])
+    modules = modules_of(script)
+    _play(modules)
+    try:
+        _prebuild(folder / "game")
+    except (BuildError, NameError, TypeError) as error:
+        sys.exit(str(error))
+    warnings.write_text("\n".join(_left_out(modules)), encoding="utf-8", errors="replace")
+
+
+def _play(modules: list[Module]) -> None:
+    script, game = modules[0].file, types.ModuleType("__main__")
+    game.__file__, sys.modules["__main__"], sys.argv = str(script), game, [str(script)]
+    sys.path.insert(0, str(script.parent))
+    try:
+        exec(compile(modules[0].tree, script, "exec"), vars(game))
+    except SystemExit as ended:
+        if ended.code:
+            raise
+    for module in modules[1:]:
+        if any(compiled_systems(module)):  # The game may import it only for a later level.
+            importlib.import_module(module.name)
+
+
+def _prebuild(stem: Path) -> None:
+    ran = {loop.code for loop in LOOPS.values()}
+    for system in compiled_functions():
+        if system._function.__code__ not in ran:
+            with contextlib.suppress(StopIteration):
+                next(loop_ahead_of_its_world(system, ()))
+    ours = {routine.symbol for routine in engine_routines()}
+    if loops := [loop for symbol, loop in LOOPS.items() if symbol not in ours]:
+        write_libraries(loops, {this_platform(): stem})
+
+
+def _left_out(modules: list[Module]) -> list[str]:
+    built = {
+        (os.path.realpath(loop.code.co_filename), loop.code.co_firstlineno)
+        for loop in LOOPS.values()
+    }
+    return [
+        f"{module.place(node)}: {node.name} cannot be prebuilt, since no world had it and its "
+        "resources when the game started. It will run as plain Python. To prebuild it, call "
+        "precompile(world) with such a world before the game runs."
+        for module in modules
+        for node in compiled_systems(module)
+        if (os.path.realpath(module.file), node.decorator_list[0].lineno) not in built
+    ]
