@@ -15,15 +15,17 @@ import time
 from unittest import mock
 
 import numpy as np
-from numba.core import event
 
+from ecs_dino import precompile
 from ecs_dino._garbage import short_collections
+from ecs_dino.jit.routine import Routine
 from ecs_dino.runner import DOWN, JUMP, Replay
 from ecs_dino.runner.session import Session
 
 
 def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
     """Frame times in ms, and how many compiles and full garbage collections came in mid-game."""
+    precompile()
     buttons = Replay.record(seed, "planner", frames).runs[0].buttons
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -32,8 +34,14 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
         session = Session(seed, title=False)
     stage, times = session.stage, np.empty((len(buttons), 2))
     stage.picture(1)
+    unprepared, prepare = [], Routine.prepare
+
+    def counted(routine: Routine) -> None:
+        unprepared.append(routine)
+        prepare(routine)
+
     collections = gc.get_stats()[-1]["collections"]
-    with short_collections(), event.install_recorder("numba:compile") as compiles:
+    with short_collections(), mock.patch.object(Routine, "prepare", counted):
         for frame, held in enumerate(buttons.tolist()):
             for bit, key in ((JUMP, "space"), (DOWN, "down_arrow")):
                 (stage.world.input.press if held & bit else stage.world.input.release)(key)
@@ -41,7 +49,7 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
             stage.world.step()
             stage.picture(1)
             times[frame] = time.perf_counter() - wall, time.thread_time() - cpu
-    figures = {"frames": session.game.world.steps, "compiles": len(compiles.buffer) / 2}
+    figures = {"frames": session.game.world.steps, "compiles": len(unprepared)}
     figures["full collections"] = gc.get_stats()[-1]["collections"] - collections
     for clock, column in zip(("wall", "cpu"), times.T * 1000, strict=True):
         median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()

@@ -54,7 +54,7 @@ def _declared(hint: Any) -> Kind:
     if origin is Rows:
         [row] = arguments  # A Record, or a component.
         return ArrayKind(getattr(row, "_layout", row).dtype, 1)
-    if origin is np.ndarray:
+    if origin is np.ndarray and Any not in get_args(arguments[1]):
         shape, dtype = arguments
         [scalar] = get_args(dtype)
         return ArrayKind(np.dtype(scalar), len(get_args(shape)))

@@ -2,6 +2,8 @@
 import glob
 import json
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,13 +13,16 @@ analysis = Analysis(
     datas=[(glob.escape(file), folder) for file, folder in settings["files"]],
     hiddenimports=["ecs_dino"],
     hooksconfig={"ecs_dino": {"libraries": settings["libraries"]}},
-    # Libraries name these, but a game does not reach them. They would add 20 MB.
-    excludes=["numba", "llvmlite", "PIL._avif", "PIL.ImageQt", "PIL.ImageTk", "pygments"],
+    # Libraries name these, but a game does not reach them.
+    excludes=["numba", "llvmlite", "PIL._avif", "PIL.ImageQt", "PIL.ImageTk"],
 )
 if sys.platform == "linux":
     # The player's graphics driver needs the player's own, which may be newer.
     system = "libstdc++.so", "libgcc_s.so", "libGL", "libEGL", "libX", "libxcb.so", "libfontconfig.so"
     analysis.binaries = [each for each in analysis.binaries if not each[0].startswith(system)]
+    # A wheel's libraries find each other without these links, which not every unzip restores.
+    for name in ("binaries", "datas"):
+        setattr(analysis, name, [each for each in getattr(analysis, name) if each[2] != "SYMLINK"])
 program = EXE(
     PYZ(analysis.pure),
     analysis.scripts,
@@ -27,3 +32,8 @@ program = EXE(
     console=os.name != "nt",
 )
 COLLECT(program, analysis.binaries, analysis.datas, name="game")
+if sys.platform == "linux" and shutil.which("strip"):
+    # A Python built from source has 25 MB of debugging symbols. Stripping would break wheels.
+    contents = Path(DISTPATH, "game", "_internal")
+    pythons = *contents.glob("libpython*"), *contents.glob("**/lib-dynload/*.so")
+    subprocess.run(["strip", *pythons], check=False)

@@ -60,9 +60,13 @@ def move_into(built: Path, folder: Path, spare: Path) -> None:
 
 
 def write_zip(folder: Path, file: Path) -> None:
-    """A link stays one, or each of numpy's libraries would be in it twice."""
-    options = {"compression": zipfile.ZIP_DEFLATED, "strict_timestamps": False}
-    with zipfile.ZipFile(file, "w", **options) as archive:  # type: ignore[call-overload]
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.comment = _MARK.encode()
         for path in sorted(folder.rglob("*")):
-            archive.write(path, path.relative_to(folder.parent))
+            name = path.relative_to(folder.parent).as_posix()
+            if path.is_symlink():  # Python for macOS is full of them.
+                link = zipfile.ZipInfo(name)
+                link.external_attr = path.lstat().st_mode << 16
+                archive.writestr(link, os.readlink(path))
+            else:
+                archive.write(path, name)

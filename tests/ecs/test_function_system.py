@@ -212,9 +212,9 @@ def test_it_is_compiled_ahead_and_again_when_a_global_changes(make_world, monkey
 
 
 GAME = """
+import sys
 import helpers
 from ecs_dino import World, component, system
-from ecs_dino.jit.rules import loops
 
 @component
 class Counter:
@@ -227,8 +227,7 @@ def count(counter: Counter):
 world = World([count])
 world.spawn(counter := Counter())
 world.step()
-[loop] = loops._loaded.values()
-print(counter.value, bool(loop.stats.cache_hits))
+print(counter.value, "numba" not in sys.modules)
 """
 
 

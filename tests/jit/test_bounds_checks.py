@@ -7,6 +7,8 @@ from scripts import python, without_display
 KERNELS = """
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import gather, store
+from ecs_dino.jit.records import Array1, Array2
+import numpy as np
 
 @helper
 def far(values, n):
@@ -17,7 +19,9 @@ def near(values, n):
     return values[n]
 
 @kernel
-def read(rows, route, lanes, out):
+def read(
+    rows: Array2[np.float64], route: int, lanes: Array1[np.uint32], out: Array1[np.float64]
+) -> None:
     if route == 0:
         out[0] = rows[lanes[0], 0]
     elif route == 1:
@@ -29,7 +33,7 @@ def read(rows, route, lanes, out):
 """
 # The three rows are the start of a longer array, so an unchecked read of the fourth is harmless.
 RUN = """
-import json
+import json, sys
 import numpy as np
 from toy.kernels import read
 
@@ -42,7 +46,7 @@ def attempt(route, row):
     return out[0]
 
 found = [[attempt(route, row) for route in range(4)] for row in (2, 3)]
-print(json.dumps([*found, bool(read.stats.cache_hits)]))
+print(json.dumps([*found, "numba" not in sys.modules]))
 """
 
 

@@ -1,15 +1,15 @@
 import os
-import subprocess
-import sys
+import shutil
 
 import pytest
+from scripts import python, without_display
 
 KERNEL = """
 from ecs_dino.jit.compiler import kernel
 {}
 
 @kernel
-def answer():
+def answer() -> int:
     return {}
 """
 HELPER = """
@@ -20,19 +20,13 @@ from toy.size import SIZE
 def part():
     return SIZE
 """
-RUN = "from toy.main import answer; print(answer(), sum(answer.stats.cache_hits.values()))"
+RUN = "import sys; from toy.main import answer; print(answer(), 'numba' in sys.modules)"
+COMPILED, LOADED = ["1", "True"], ["1", "False"]
 
 
-def python(folder, program):
-    env = {**os.environ, "NUMBA_CACHE_DIR": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
-    return subprocess.run(
-        [sys.executable, "-c", program],
-        cwd=folder,
-        env=env,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
+def run(folder, before="", **environment):
+    env = without_display(**{"NUMBA_CACHE_DIR": str(folder / "cache"), **environment})
+    return python("-B", "-c", before + RUN, cwd=folder, env=env).stdout.split()
 
 
 def write_toy(folder, statement="from toy.parts import part", call="part()"):
@@ -57,52 +51,80 @@ def write_toy(folder, statement="from toy.parts import part", call="part()"):
 )
 def test_an_edit_two_files_away_is_never_hidden_by_the_cache(tmp_path, style):
     write_toy(tmp_path, *style)
-    assert [python(tmp_path, RUN).stdout.split() for _ in range(2)] == [["1", "0"], ["1", "1"]]
+    assert [run(tmp_path), run(tmp_path)] == [COMPILED, LOADED]
     (tmp_path / "toy" / "size.py").write_text("SIZE = 2")
-    assert python(tmp_path, RUN).stdout.split() == ["2", "0"]
+    assert run(tmp_path) == ["2", "True"]
 
 
-def test_with_no_writable_folder_kernels_run_uncached(tmp_path):
+def test_code_from_before_an_edit_is_not_kept_as_that_of_after_it(tmp_path):
     write_toy(tmp_path)
-    read_only = (
-        "import tempfile\ndef refuse(**_): raise PermissionError\ntempfile.TemporaryFile = refuse\n"
-    )
-    assert python(tmp_path, read_only + RUN).stdout.split() == ["1", "0"]
-    assert not list(tmp_path.rglob("*.nbi"))
+    edit = "import toy.main, pathlib; pathlib.Path('toy/size.py').write_text('SIZE = 2'); "
+    assert [run(tmp_path, edit), run(tmp_path)] == [COMPILED, ["2", "True"]]
 
 
-def test_compiling_is_announced_once(tmp_path):
-    program = "from ecs_dino import World, systems; World([systems.VerletSystem()]).step()"
-    assert [python(tmp_path, program).stderr.count("compiling") for _ in range(2)] == [1, 0]
+def test_a_damaged_file_is_compiled_again_and_mended(tmp_path):
+    write_toy(tmp_path)
+    run(tmp_path)
+    [file] = (tmp_path / "cache").rglob("*.o")
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:-40], whole[:-900] + bytes(300) + whole[-600:]):
+        file.write_bytes(damaged)
+        assert run(tmp_path) == COMPILED
+    assert run(tmp_path) == LOADED
 
 
-def test_nothing_compiles_after_precompile():
-    program = """
-import ecs_dino
-from ecs_dino.components import *
-from ecs_dino.geometry import *
-from ecs_dino.systems import platformer_systems
-import sys
-
-def signatures():
-    modules = [m for name, m in sys.modules.items() if name.startswith("ecs_dino.")]
-    kernels = [v for m in modules for v in vars(m).values() if hasattr(v, "py_func")]
-    return {id(kernel): len(kernel.signatures) for kernel in kernels}
-
-ecs_dino.precompile()
-before = signatures()
-world = ecs_dino.World(platformer_systems(broad_phase="bsp"), dt=1)
-world.spawn(Position(-99, -9), Collider(Mask([[1] * 200] * 9)), Static())
-hero = world.spawn(Position(0, 0), Collider(Box(9, 9)), Character(), Patrol())
-world.spawn(Position(50, 0), Collider(Circle(4)), Character(), Chase(hero))
-world.spawn(FollowPath([(0, 50), (9, 50)]), Collider(Box(9, 9)))
-world.spawn_many([(x, 30) for x in range(100)], *body(0, 0, Circle(2)))
-world.step(5)
-calm = ecs_dino.World(platformer_systems())
-calm.spawn_many([(0, 0), (1, 0)], *body(0, 0, Circle(20)))
-calm.step(5)
-world.raycast((0, 9), (0, -9)), world.nearest((0, 0)), world.contacts()
-world.shape_cast(Box(1, 1), (0, 9), (0, -9), sensors=1), world.query_region((0, 0), (5, 5))
-print(signatures() == before)
+@pytest.mark.parametrize("error", ["ENOSPC", "EROFS"])
+def test_on_a_full_or_read_only_disk_it_runs_uncached(tmp_path, error):
+    write_toy(tmp_path)
+    failing = f"""
+import errno, pathlib
+def cut_short(path, data):
+    path.open("wb").write(data[:100])
+    raise OSError(errno.{error}, "no room")
+pathlib.Path.write_bytes = cut_short
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "True"
+    assert [run(tmp_path, failing), run(tmp_path, failing)] == [COMPILED] * 2
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A copy of `jit` whose site-packages is 120 characters deep, and the toy beside it."""
+    from ecs_dino import jit
+
+    home = tmp_path / ("d" * max(119 - len(str(tmp_path)), 1))
+    ignored = shutil.ignore_patterns("__pycache__", "prebuilt")
+    shutil.copytree(jit.__path__[0], home / "ecs_dino" / "jit", ignore=ignored)
+    (home / "ecs_dino" / "__init__.py").touch()
+    write_toy(home)
+    return home
+
+
+def test_a_read_only_installation_uses_the_cache_that_it_holds(installed):
+    assert run(installed, NUMBA_CACHE_DIR="") == COMPILED
+    read_only = """
+import pathlib
+def refuse(*_, **__): raise PermissionError
+pathlib.Path.write_bytes = pathlib.Path.mkdir = pathlib.Path.touch = refuse
+"""
+    assert run(installed, read_only, NUMBA_CACHE_DIR="") == LOADED
+    [file] = installed.rglob("*.o")
+    assert len(os.fspath(file)) - len(os.fspath(installed)) + 120 < 260  # Windows's limit.
+
+
+def test_importing_and_compiling_leave_a_games_own_numba_alone(tmp_path):
+    write_toy(tmp_path)
+    own = """
+import numba
+from numba.experimental import jitclass
+from toy.main import answer
+answer()
+
+@jitclass([("n", numba.int64)])
+class Counter:
+    def __init__(self): self.n = 41
+    def next(self): return self.n + 1
+
+exec("def made(x): return [x] * 2")
+print(Counter().next(), sum(numba.njit(made)(4)))
+"""
+    assert run(tmp_path, own) == ["42", "8", *COMPILED]

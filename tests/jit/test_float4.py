@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from ecs_dino.jit import float4
+from ecs_dino.jit.backend import codegen  # noqa: F401  It tells numba of Float4.
 from ecs_dino.jit.float4 import Vector
 from ecs_dino.physics.collision.narrow import SOLID, ContactPlane
 from ecs_dino.physics.dynamics.coloring import PADDING, color_contacts

@@ -6,20 +6,19 @@ from scripts import python, without_display
 
 SCENE = """
 import json
-import os
 import sys
 
-from ecs_dino.jit import numba_tuning
+from ecs_dino.jit.backend import numba_tuning
 
 if sys.argv[1] == "ordinary":
     numba_tuning._IS_TRIED = False
-    os.cpu_count = lambda: 1  # A second process would fill the cache with tuned kernels.
 
 from numba.core.compiler import Compiler
 
 from ecs_dino import World
 from ecs_dino.components import Collider, Position, Static, body
 from ecs_dino.geometry import Box, Circle
+from ecs_dino.jit.helpers import Helper
 from ecs_dino.systems import physics_systems
 
 world = World(physics_systems(gravity=(0, -500)))
@@ -31,13 +30,12 @@ pile = [
 world.step(90)
 
 modules = [module for name, module in sys.modules.items() if name.startswith("ecs_dino.")]
-used = [v for m in modules for v in vars(m).values() if hasattr(v, "py_func") and v.signatures]
+used = [v for m in modules for v in vars(m).values() if isinstance(v, Helper)]
+used = [each.dispatcher for each in used if hasattr(each, "dispatcher")]
 print(json.dumps({
     "hash": world.state_hash(),
     "heights": [world.get(entity, Position).y for entity in pile],
-    "ordinary": all(
-        each._compiler.pipeline_class is Compiler and not each.stats.cache_hits for each in used
-    ),
+    "ordinary": all(each._compiler.pipeline_class is Compiler for each in used),
     "compiled": len(used),
 }))
 """
