@@ -11,14 +11,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import PIL.Image
-import PIL.ImageOps
 
 from ecs_dino._checks import positive, unknown, whole
 from ecs_dino.assets.colors import Color, rgba
+from ecs_dino.assets.decoding import MAX_IMAGE_SIDE as MAX_IMAGE_SIDE
+from ecs_dino.assets.decoding import check_size, pixels_of, read_pixels
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.jit.records import Array, Int32, Record, with_room
 
-MAX_IMAGE_SIDE = 16_384
 NO_IMAGE = NO_PAGE = -1
 
 
@@ -122,7 +122,7 @@ class Image:
         return self._sheet.pixels[y : y + self.height, x : x + self.width]
 
     def to_pil(self) -> PIL.Image.Image:
-        """A copy for Pillow, or for `Mask.from_image`."""
+        """A copy for Pillow."""
         return PIL.Image.fromarray(self.pixels.copy())
 
     def region(self, x: int, y: int, width: int, height: int) -> "Image":
@@ -180,34 +180,20 @@ def optional_image(name: str, value: Any) -> Image | None:
 
 @functools.lru_cache(maxsize=128)
 def _load(path: Path, modified: int) -> Image:
-    try:
-        with PIL.Image.open(path) as opened:
-            _check_size(*opened.size)
-            return Image(PIL.ImageOps.exif_transpose(opened))
-    except (OSError, SyntaxError, ValueError, PIL.Image.DecompressionBombError) as error:
-        raise ValueError(f"Cannot read the image {path}: {error}") from None
-
-
-def _check_size(width: int, height: int) -> None:
-    if not (0 < width <= MAX_IMAGE_SIDE and 0 < height <= MAX_IMAGE_SIDE):
-        raise ValueError(
-            f"An image must be 1 to {MAX_IMAGE_SIDE:,} px a side, got {width} x {height}."
-        )
+    return Image(read_pixels(path))
 
 
 def _pixels(source: Any) -> Array:
     if isinstance(source, PIL.Image.Image):
-        _check_size(*source.size)
-        if source.mode.startswith("I;16"):  # Pillow would clip these to white, not scale them.
-            source = PIL.Image.fromarray((np.asarray(source) >> 8).astype(np.uint8))
-        return np.array(source.convert("RGBA"))
+        return pixels_of(source)
     array = np.asarray(source)
     if array.ndim != 3 or array.shape[2] not in (3, 4) or array.dtype != np.uint8:
         raise ValueError(
             "Image: expected a path, a Pillow image or an (h, w, 3 or 4) array of uint8, "
             f"got {array.dtype} of shape {array.shape}."
         )
-    return _pixels(PIL.Image.fromarray(array))
+    check_size(array.shape[1], array.shape[0])
+    return array.copy() if array.shape[2] == 4 else pixels_of(PIL.Image.fromarray(array))
 
 
 class Clip:

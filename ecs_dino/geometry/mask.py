@@ -10,6 +10,8 @@ from PIL import Image
 
 from ecs_dino._checks import Point, finite, point
 from ecs_dino._tolerances import MAX_MASK_SIDE
+from ecs_dino.assets.decoding import pixels_of, read_pixels
+from ecs_dino.assets.files import find_asset
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.geometry.shapes import ORIGIN, Shape, refuse_too_many_pieces
 from ecs_dino.jit.records import Array
@@ -45,7 +47,11 @@ class Mask(Shape):
                 f"got {pixels.dtype} of shape {pixels.shape}."
             )
         h, w = pixels.shape
-        _refuse_too_large(w, h)
+        if max(w, h) > MAX_MASK_SIDE:
+            raise ValueError(
+                f"Mask: {w} x {h} px is past the limit of {MAX_MASK_SIDE} a side; "
+                "cut it into tiles."
+            )
         if pixels.dtype.kind == "f" and np.isnan(pixels).any():
             raise ValueError("Mask: the array holds nan, which is neither solid nor empty.")
         padded = np.zeros((h, -(-w // 64) * 64), bool)
@@ -56,19 +62,19 @@ class Mask(Shape):
 
     @classmethod
     def from_image(cls, image: ImageSource, threshold: int = 0, *, offset: Point = ORIGIN) -> Self:
-        """The pixels of a file or an image whose alpha is above `threshold` (0 to 255)."""
+        """The pixels of a file or an image whose alpha is above `threshold` (0 to 255).
+
+        A file is looked for and read as an `Image`'s is.
+        """
         threshold_value = finite("Mask threshold", threshold)
         if isinstance(image, _ConvertsToPil):
             image = image.to_pil()
         if isinstance(image, Image.Image):
-            return cls(_alpha(image) > threshold_value, offset=offset)
-        try:
-            with Image.open(image) as opened:
-                return cls(_alpha(opened) > threshold_value, offset=offset)
-        except FileNotFoundError:
-            raise FileNotFoundError(f"Mask: there is no image {os.path.abspath(image)}.") from None
-        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-            raise ValueError(f"Mask: cannot read the image {os.fspath(image)}: {error}") from None
+            pixels = pixels_of(image)
+        else:
+            file = find_asset("image", image) if isinstance(image, str | os.PathLike) else image
+            pixels = read_pixels(file, MAX_MASK_SIDE)
+        return cls(pixels[..., 3] > threshold_value, offset=offset)
 
     @property
     def pixels(self) -> Array:
@@ -98,18 +104,6 @@ class Mask(Shape):
 
     def __repr__(self) -> str:
         return self._describe(f"<{self.w} x {self.h} pixels>")
-
-
-def _refuse_too_large(w: int, h: int) -> None:
-    if max(w, h) > MAX_MASK_SIDE:
-        raise ValueError(
-            f"Mask: {w} x {h} px is past the limit of {MAX_MASK_SIDE} a side; cut it into tiles."
-        )
-
-
-def _alpha(image: Image.Image) -> Array:
-    _refuse_too_large(*image.size)
-    return np.asarray(image.convert("RGBA").getchannel("A"))
 
 
 def rectangles(cells: Any, limited_as: str | None = None) -> Array:

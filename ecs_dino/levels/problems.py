@@ -11,7 +11,6 @@ MAX_COLLIDERS = 1_000_000
 MAX_GROUP_DEPTH = 32
 # XML elements and property values. Groups at their limit, and all that they hold, fit in it.
 MAX_DEPTH = 100
-MAX_IMAGE_SIDE = 16_384
 # px. Far past any real map, and far short of where arithmetic would overflow.
 MAX_NUMBER = 1e9
 MAX_CROSSINGS = 1000

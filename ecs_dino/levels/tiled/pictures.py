@@ -1,20 +1,20 @@
 """A map's images. One that cannot be read becomes a note and a placeholder."""
 
 import base64
+import contextlib
 import io
 import os
-import warnings
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
+from ecs_dino.assets.decoding import MAX_IMAGE_SIDE, UnreadableImage, opened, read_pixels
+from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields
-from ecs_dino.levels.problems import MAX_IMAGE_SIDE
 from ecs_dino.levels.tiled.files import locate
 
-_UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 _PLACEHOLDER_SIDE = 256  # px, at most. It is stretched to the size of what it stands in for.
 
 
@@ -35,49 +35,48 @@ class MapImage:
         self._key = fields.color("transparentcolor")
         self._notes = notes
         self._name = "embedded in the file" if self._embedded else os.path.normpath(self._path)
-        self.size: tuple[int, int] | None = None
-        try:
-            with self._open() as image:
-                self.size = image.size
-        except _UNREADABLE as error:
-            self._note(error)
+        self._stated_size: tuple[int, int] | None = None
+        with self._noting_faults(), opened(self._file()) as picture:
+            self._stated_size = picture.size
 
-    def _open(self) -> Image.Image:
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """Only decoding tells which way up it is: a PNG may keep that at its end."""
+        pixels = self._pixels
+        return self._stated_size if pixels is None else (pixels.shape[1], pixels.shape[0])
+
+    def _file(self) -> Path | io.BytesIO:
         if not (self._embedded or self._path.is_file()):
             raise FileNotFoundError
-        source = io.BytesIO(base64.b64decode(self._embedded)) if self._embedded else self._path
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(source)
-        if max(image.size) > MAX_IMAGE_SIDE:
-            image.close()
-            raise ValueError(f"it is past the limit of {MAX_IMAGE_SIDE:,} px a side")
-        return image
+        return io.BytesIO(base64.b64decode(self._embedded)) if self._embedded else self._path
 
-    def _note(self, error: Exception) -> None:
-        is_missing = isinstance(error, FileNotFoundError)
-        problem = "is missing" if is_missing else f"cannot be read ({error})"
-        self._notes.append(f"the image {self._name} {problem}; a placeholder is drawn instead.")
+    @contextlib.contextmanager
+    def _noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            cause = error.cause if isinstance(error, UnreadableImage) else error
+            is_missing = isinstance(error, FileNotFoundError)
+            problem = "is missing" if is_missing else f"cannot be read ({cause})"
+            self._notes.append(f"the image {self._name} {problem}; a placeholder is drawn instead.")
 
     @cached_property
-    def _image(self) -> Image.Image | None:
-        if self.size is None:
-            return None
-        try:
-            with self._open() as opened:
-                image = opened.convert("RGBA")
-        except _UNREADABLE as error:
-            self._note(error)
-            return None
-        if self._key is None:
-            return image
-        pixels = np.array(image)
-        pixels[(pixels[..., :3] == self._key[:3]).all(axis=2)] = 0
-        return Image.fromarray(pixels)
+    def _pixels(self) -> Array | None:
+        if self._stated_size is not None:
+            with self._noting_faults():
+                pixels = read_pixels(self._file())
+                if self._key is not None:
+                    pixels = pixels * (pixels[..., :3] != self._key[:3]).any(axis=2, keepdims=True)
+                return pixels
+        return None
 
     def cut(self, left: int, top: int, width: int, height: int) -> Image.Image:
-        if (image := self._image) is not None:
-            if left < image.width and top < image.height and max(width, height) <= MAX_IMAGE_SIDE:
-                return image.crop((left, top, left + width, top + height))
+        if (pixels := self._pixels) is not None:
+            part = pixels[top : top + height, left : left + width]
+            if part.size and max(width, height) <= MAX_IMAGE_SIDE:
+                padded = Image.new("RGBA", (width, height))
+                padded.paste(Image.fromarray(part))
+                return padded
             self._notes.append(
                 f"the image {self._name} is smaller than its tileset says; "
                 "a placeholder is drawn for the tiles outside it."

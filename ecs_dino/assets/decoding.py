@@ -1,0 +1,87 @@
+"""Turns image files into pixels. Images, masks and levels all read theirs through here."""
+
+import contextlib
+import threading
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+
+from ecs_dino.jit.records import Array
+
+MAX_IMAGE_SIDE = 16_384
+_TOO_LARGE = PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning
+_changing_pillow = threading.RLock()
+
+
+class UnreadableImage(ValueError):
+    """`cause` is the message without the file's name."""
+
+    def __init__(self, file: object, cause: object) -> None:
+        super().__init__(file, cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"Cannot read the image {self.args[0]}: {self.cause}"
+
+
+def read_pixels(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Array:
+    """A file's RGBA bytes, turned as its EXIF data says."""
+    with opened(file, largest_side) as picture:
+        PIL.ImageOps.exif_transpose(picture, in_place=True)
+        return pixels_of(picture)
+
+
+@contextlib.contextmanager
+def opened(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Iterator[PIL.Image.Image]:
+    """A file whose header has been read and checked."""
+    try:
+        with (
+            # Given a path, Pillow maps some files into memory, and then garbles a turned TIFF.
+            file.open("rb") if isinstance(file, Path) else contextlib.nullcontext(file) as stream,
+            _our_size_limit(),
+            PIL.Image.open(stream) as picture,
+        ):
+            check_size(*picture.size, largest_side)
+            yield picture
+    except _TOO_LARGE:
+        raise UnreadableImage(file, f"it is past the limit of {largest_side:,} px a side") from None
+    except PIL.UnidentifiedImageError:
+        raise UnreadableImage(file, "it is damaged or of no known format; use PNG") from None
+    except (OSError, SyntaxError, ValueError) as error:
+        raise UnreadableImage(file, error) from None
+
+
+@contextlib.contextmanager
+def _our_size_limit() -> Iterator[None]:
+    """Pillow's own is lower, and is one setting for the whole process."""
+    with _changing_pillow, warnings.catch_warnings(action="error", category=_TOO_LARGE[1]):
+        usual, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE**2
+        try:
+            yield
+        finally:
+            PIL.Image.MAX_IMAGE_PIXELS = usual
+
+
+def check_size(width: int, height: int, largest_side: int = MAX_IMAGE_SIDE) -> None:
+    if min(width, height) < 1:
+        raise ValueError(f"An image must be at least 1 px a side, got {width} x {height}.")
+    if max(width, height) > largest_side:
+        raise ValueError(
+            f"{width} x {height} px is past the limit of {largest_side:,} a side; "
+            "cut it into pieces."
+        )
+
+
+def pixels_of(picture: PIL.Image.Image) -> Array:
+    """A read-only (h, w, 4) copy, whatever the mode."""
+    check_size(*picture.size)
+    if picture.mode.startswith("I;16"):  # Pillow would clip these to white, not scale them.
+        grey = np.asarray(picture)
+        alpha = (grey != picture.info.get("transparency", -1)) * np.uint8(255)
+        picture = PIL.Image.fromarray(np.dstack([(grey >> 8).astype(np.uint8), alpha]))
+    return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
