@@ -68,9 +68,12 @@ class Art:
         style["visible"] &= map_object.visible
         if map_object.caption:
             return [_text(map_object.caption, map_object, style)]
-        if map_object.placed_tile is None or map_object.placed_tile.tile.is_marker:
+        if map_object.placed_tile is None:
             return []
-        look = self._look(map_object.placed_tile.tile)
+        tile = map_object.placed_tile.tile
+        if tile.is_marker and tile.look is None:
+            return []
+        look = self._look(tile)
         if isinstance(look, Image):
             return [_sprite(look, map_object.placed_tile, map_object, style)]
         sprite = _sprite(look.frames[0], map_object.placed_tile, map_object, style)
@@ -87,6 +90,8 @@ class Art:
         }
 
     def _look(self, tile: Tile) -> Image | Clip:
+        if tile.look is not None:
+            return tile.look
         if tile not in self._looks:
             if tile.frames:
                 frames = [Image(picture()) for picture, _ in tile.frames]

@@ -1,21 +1,24 @@
 """A level from a few lines of text."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ecs_dino._checks import Point, positive
+from ecs_dino._checks import Point, positive, unknown
+from ecs_dino.assets.images import Clip, ImageSource, as_image
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
-from ecs_dino.levels.marks import Marks
+from ecs_dino.levels.marks import KINDS, Marks
 from ecs_dino.levels.model import Grid, Layer, Map, PlacedTile, Tile
 from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.problems import MAX_CELLS, LevelError, inside, refuse_past
 from ecs_dino.world import World
 
+_T = TypeVar("_T")
 _NAME = "ASCII level"
 _EMPTY = " ."
 _SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
@@ -28,12 +31,19 @@ _LEGEND: dict[str, tuple[str, str, list[tuple[float, float]]]] = {
     "=": ("one_way", _WOOD, [(0, 0.75), (1, 0.75), (1, 1), (0, 1)]),
     "H": ("ladder", _WOOD, [*_SQUARE]),
 }
+_TYPICAL = {"solid": "#", "one_way": "=", "ladder": "H"}  # The character that has each kind's look.
 _LADDER_BARS = [(1, 0, 2, 8), (6, 0, 7, 8), (1, 1, 7, 2), (1, 5, 7, 6)]  # In eighths of a cell.
 _LARGEST_PICTURE = 128  # px
 
 
 def ascii_level(
-    world: World, text: str | Iterable[str], *, tile_size: float = 32, spawn: Spawners | None = None
+    world: World,
+    text: str | Iterable[str],
+    *,
+    tile_size: float = 32,
+    spawn: Spawners | None = None,
+    art: Mapping[str, ImageSource | Clip] | None = None,
+    collision: Mapping[str, str] | None = None,
 ) -> Level:
     r"""Put a level drawn in text into a world, with its bottom left at (0, 0).
 
@@ -42,34 +52,55 @@ def ascii_level(
     the start.
 
     Args:
-        world: It gains the level's colliders and plain art.
+        world: It gains the level's colliders and art.
         text: The rows from top to bottom, as a list or as one string. A string loses its common
-            indent and the blank lines at either end.
+            indent and the blank lines at either end. Spaces at the end of a row do not count.
         tile_size: The side of a cell, in px.
         spawn: Functions of a world and a `LevelObject`, by character.
+        art: An `Image`, a file or a `Clip`, by character. It is stretched to fill the cell.
+        collision: "solid", "one_way", "ladder", "sensor" or "none", by character. Each of these
+            is then a tile and not an object.
     """
     spawners, side = check_arguments(world, spawn), positive("tile_size", tile_size)
+    looks = {
+        character: look if isinstance(look, Clip) else as_image(f"art[{character!r}]", look)
+        for character, look in _by_character("art", art).items()
+    }
+    kinds = dict.fromkeys(looks.keys() & _EMPTY, "none") | _by_character("collision", collision)
+    for kind in kinds.values():
+        if kind not in KINDS:
+            raise unknown("collision", kind, KINDS)
     with inside(_NAME):
         codes = _character_codes(text)
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=1)).tolist()
-        characters = [chr(code) for code in used if code and chr(code) not in _EMPTY]
+        characters = [each for each in map(chr, used) if each in kinds or each not in _EMPTY + "\0"]
         numbers = np.zeros(max(used, default=0) + 1, np.min_scalar_type(len(characters)))
         numbers[[ord(character) for character in characters]] = range(1, len(characters) + 1)
-        placed_tiles = [
-            PlacedTile(_tile(character, side), (side, side)) for character in characters
-        ]
+        tiles = [_tile(character, kinds.get(character), side) for character in characters]
+        for tile in tiles:
+            tile.look = looks.get(tile.class_name)
+        placed_tiles = [PlacedTile(tile, tile.size) for tile in tiles]
         layer = Layer("ascii", "tiles", grid=Grid(numbers[codes], placed_tiles, 0.0, 0.0))
         bounds = (0.0, 0.0, codes.shape[1] * side, codes.shape[0] * side)
         plan = Plan(Map((side, side), bounds, [layer]), spawners, [])
     return plan.carry_out(world, _NAME)
 
 
+def _by_character(name: str, given: Mapping[str, _T] | None) -> dict[str, _T]:
+    if not isinstance(given, Mapping | None):
+        raise TypeError(f"{name} must be a dict whose keys are characters, got {given!r}.")
+    for key in given or ():
+        if not (isinstance(key, str) and len(key) == 1):
+            raise ValueError(f"Each key of {name} must be one character, got {key!r}.")
+    return dict(given or {})
+
+
 def _character_codes(text: str | Iterable[str]) -> Array:
     if isinstance(text, str):
-        lines = "\n".join(text.removeprefix("\ufeff").splitlines())
+        lines = "\n".join(line.rstrip() for line in text.removeprefix("\ufeff").splitlines())
         rows = textwrap.dedent(lines).strip("\n").splitlines()
     else:
-        rows = [row.rstrip("\r\n") for row in text]
+        rows = [row.rstrip() for row in text]
     width = max(map(len, rows), default=0)
     refuse_past(MAX_CELLS, width * len(rows), "cells")
     for number, row in enumerate(rows, 1):
@@ -79,14 +110,15 @@ def _character_codes(text: str | Iterable[str]) -> Array:
     return np.frombuffer(padded, "<u4").reshape(len(rows), width)
 
 
-def _tile(character: str, side: float) -> Tile:
+def _tile(character: str, kind: str | None, side: float) -> Tile:
     size: Point = side, side
-    picture = partial(_picture, character, min(max(round(side), 1), _LARGEST_PICTURE))
-    if character not in _LEGEND:
+    like = character if character in _LEGEND else _TYPICAL.get(kind or "", "")
+    picture = partial(_picture, like, min(max(round(side), 1), _LARGEST_PICTURE))
+    if not (like or kind):
         return Tile(size, picture, character, is_marker=True)
-    collision, _, outline = _LEGEND[character]
+    usual_kind, _, outline = _LEGEND[like or "#"]
     hitbox = Outline("area", np.array(outline) * side), Marks()
-    return Tile(size, picture, character, marks=Marks(collision), hitboxes=[hitbox])
+    return Tile(size, picture, character, marks=Marks(kind or usual_kind), hitboxes=[hitbox])
 
 
 def _picture(character: str, side: int) -> Image.Image:

@@ -29,6 +29,14 @@ def as_float(value: Any) -> float:
         raise _expected("a number", value) from None
 
 
+def is_number(value: Any) -> bool:
+    """Text counts if it spells one, since old saves have no types."""
+    try:
+        return isinstance(value, int | float) or math.isfinite(as_float(value))
+    except LevelError:
+        return False
+
+
 def as_int(value: Any) -> int:
     if isinstance(value, int):
         return int(value)

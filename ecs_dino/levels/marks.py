@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from ecs_dino._checks import non_negative, unknown
-from ecs_dino.levels.fields import Properties, as_float
+from ecs_dino.levels.fields import Properties, as_float, is_number
 from ecs_dino.levels.problems import inside
 
 # Where several are set, the first wins: a ladder is often marked as a sensor too.
@@ -40,7 +40,7 @@ def plain(name: object) -> str:
 def read_marks(class_name: str, properties: Properties, notes: list[str]) -> Marks:
     said = {plain(name): value for name, value in properties.items()}
     collision = _collision(said, notes) or _WORDS.get(plain(class_name))
-    return Marks(collision, _amount(said, "friction"), _amount(said, "restitution"))
+    return Marks(collision, _amount(said, "friction", notes), _amount(said, "restitution", notes))
 
 
 def _collision(said: Properties, notes: list[str]) -> str | None:
@@ -55,8 +55,11 @@ def _collision(said: Properties, notes: list[str]) -> str | None:
     return next((kind for kind in KINDS if kind in raised), None)
 
 
-def _amount(said: Properties, name: str) -> float | None:
+def _amount(said: Properties, name: str, notes: list[str]) -> float | None:
     if name not in said:
+        return None
+    if not is_number(said[name]):
+        notes.append(f"the property {name!r} is ignored, since {said[name]!r} is not a number.")
         return None
     with inside(f"property {name!r}"):
         return non_negative("it", as_float(said[name]))

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ecs_dino._checks import Point
+from ecs_dino.assets import images
 from ecs_dino.geometry import Shape
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Properties, Rgba
@@ -33,7 +34,8 @@ class Tile:
     anchor: Point = (0.0, 0.0)  # Of a tile object, as shares of its size from the bottom left.
     fits_grid: bool = False
     keeps_aspect: bool = False
-    is_marker: bool = False  # It is an object wherever it is painted, and has no look of its own.
+    is_marker: bool = False  # It is an object wherever it is painted, and `picture` is not drawn.
+    look: images.Image | images.Clip | None = None  # The game's own, in place of `picture`.
     # The frame and hitboxes of each way that it is put down as an object, to be shared.
     placed: dict[object, tuple[Outline, list[tuple[Outline, Marks]]]] = field(default_factory=dict)
 

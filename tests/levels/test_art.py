@@ -10,7 +10,7 @@ from tiled_maps import COLORS, DIAGONAL, FLIP_X, FLIP_Y, layer, objects, sheet, 
 from ecs_dino import World
 from ecs_dino.components import Camera, Fill, Position
 from ecs_dino.geometry import Box
-from ecs_dino.graphics import render
+from ecs_dino.graphics import Clip, render
 from ecs_dino.levels import ascii_level, load_level
 from ecs_dino.systems import RenderSystem
 
@@ -134,3 +134,28 @@ def test_an_ascii_level_is_drawn_where_it_collides():
     ascii_level(world, "/=@")
     points = (28, 28), (4, 4), (48, 4), (48, 12), (80, 16)
     assert [color != BLACK for color in colors(world, *points)] == [True, False, True, False, False]
+
+
+@pytest.mark.parametrize("spawns", [False, True])
+def test_an_ascii_level_takes_art(spawns):
+    world = World([RenderSystem((48, 8), background="black", pixel_art=True)])
+    brick = np.asarray(NOISE)[:4, :4]
+    blinking = Clip([np.full((1, 1, 3), color, np.uint8) for color in (RED, BLUE)], fps=10)
+    art = {"#": brick, ".": brick[::-1], "H": blinking, "o": blinking, "k": brick}
+    spawn = dict.fromkeys("ok", lambda world, item: world.spawn(*item.components()))
+    ascii_level(world, "#.Hok@", tile_size=8, art=art, spawn=spawn if spawns else {})
+    large = brick.repeat(2, 0).repeat(2, 1)
+    for color in (RED, BLUE):
+        cells = large, large[::-1], np.full((8, 16, 3), color), large, np.zeros((8, 8, 3))
+        assert np.array_equal(render(world), np.hstack(cells))
+        world.step(7)
+
+
+@pytest.mark.parametrize(("origin", "corner"), [((0, 0), (32, 32)), ((20, 10), (12, 22))])
+def test_the_parallax_origin_moves_a_layer_as_in_the_editor(tmp_path, origin, corner):
+    """Tiled 1.8.2 shows a layer of factor 0 at the centre of the view, less the origin."""
+    body = '<imagelayer parallaxx="0" parallaxy="0"><image source="noise.png"/></imagelayer>'
+    world = shown(tmp_path, body, 'parallaxoriginx="{}" parallaxoriginy="{}"'.format(*origin))
+    expected = Image.new("RGB", (64, 64))
+    expected.paste(NOISE, corner)
+    assert np.array_equal(render(world), expected)

@@ -104,3 +104,28 @@ def test_a_character_walks_over_a_hill_to_the_wall(monkeypatch, many):
         heights.append(world.get(hero, Position).y)
     assert max(heights) == pytest.approx(96, abs=0.5)
     assert tuple(world.get(hero, Position)) == pytest.approx((300, 32), abs=0.5)
+
+
+@pytest.mark.parametrize("text", ["#    \n##.  \t\n   ", ["#    ", "##. \u00a0\n"]])
+def test_spaces_at_the_end_of_a_row_do_not_widen_a_level(world, text):
+    assert ascii_level(world, text, tile_size=1).bounds == (0, 0, 3, 2)
+
+
+def test_any_character_can_be_made_a_tile(world):
+    kinds = {"G": "solid", "-": "one_way", "^": "sensor", "*": "none", "#": "none"}
+    level = ascii_level(world, "GG-^*#", tile_size=4, collision=kinds)
+    assert boxes(world) == [
+        (0, 0, 8, 4, "solid"),
+        (8, 3, 12, 4, "one_way"),
+        (12, 0, 16, 4, "sensor"),
+    ]
+    assert level.objects == []
+
+
+def test_mistakes_in_art_and_collision_are_named(world):
+    with pytest.raises(ValueError, match="key of art must be one character, got 'wall'"):
+        ascii_level(world, "#", art={"wall": "wall.png"})
+    with pytest.raises(TypeError, match=r"art\['#'\] must be an Image"):
+        ascii_level(world, "#", art={"#": 3})
+    with pytest.raises(ValueError, match="Did you mean 'solid'"):
+        ascii_level(world, "#", collision={"G": "soild"})

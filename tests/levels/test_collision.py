@@ -131,3 +131,23 @@ def test_only_a_guess_fits_shapes_to_pixels(world, tmp_path, is_marked):
 
 def test_with_no_tiles_bare_outlines_are_solid(world, tmp_path):
     assert kinds(world, tmp_path, objects(BOX)) == {0: "solid"}
+
+
+@pytest.mark.parametrize("art", ["floor", "Ground", "Walls"])
+@pytest.mark.parametrize(
+    "drawn_to_collide",
+    [
+        cell(0, "collision"),
+        objects(BOX, "Colliders"),
+        f'<group name="Collisions">{cell(0, "Ground")}</group>',
+    ],
+    ids=["tiles", "objects", "group"],
+)
+def test_beside_a_collision_layer_art_is_only_art(world, tmp_path, drawn_to_collide, art):
+    body = drawn_to_collide + cell(2, art) + cell(3, "Ladders")
+    assert kinds(world, tmp_path, body) == {0: "solid", 3: "ladder"}
+
+
+@pytest.mark.parametrize("name", ["No collision", "NonColliding", "not_solid"])
+def test_a_name_can_say_that_a_layer_does_not_collide(world, tmp_path, name):
+    assert kinds(world, tmp_path, cell(0, "Ground") + cell(2, name)) == {0: "solid"}

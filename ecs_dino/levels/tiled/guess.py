@@ -17,8 +17,9 @@ _NAMES = {
     "ladder": r"ladder|vines?\b",
     "one_way": r"one ?way|semi ?solid|jump ?thr",
     "sensor": r"sensor|trigger|hazard|spike|lava|death|danger|don.?t touch",
-    _SCENERY: r"back|fore|bg\b|fg\b|deco|sky|cloud|parallax|shad|fringe|water|detail|props?\b|"
-    r"coin|gem|item|pick ?up|collect|bomb|enem|player|character|spawn|text",
+    _SCENERY: r"no[nt]? ?(colli|solid)|back|fore|bg\b|fg\b|deco|sky|cloud|parallax|shad|fringe|"
+    r"water|detail|props?\b|coin|gem|item|pick ?up|collect|bomb|enem|player|character|"
+    r"spawn|text",
     "solid": r"solid|colli|ground|platform|wall|floor|terrain|block|brick|dirt|bound|obstacle",
 }
 # A layer as full as this leaves no room to walk: it is a backdrop, or a floor seen from above.
@@ -31,13 +32,18 @@ def guess_collision(layers: list[Layer]) -> None:
     """Mark the unmarked layers, unless something in the map is already solid."""
     if any(marks.collision == "solid" for layer in layers for marks in _all_marks(layer)):
         return
-    unnamed = []
-    for layer in layers:
-        if layer.marks.collision or layer.parallax != (1, 1) or not _has_content(layer):
-            continue
-        if (kind := _by_name(layer)) is None:
-            unnamed.append(layer)
-        elif kind != _SCENERY:
+    guesses = {
+        layer: _by_name(layer)
+        for layer in layers
+        if not layer.marks.collision and layer.parallax == (1, 1) and _has_content(layer)
+    }
+    solids = [layer for layer, kind in guesses.items() if kind == "solid"]
+    # Beside a layer that was drawn to collide, "floor" and "walls" only say what the art shows.
+    if any(map(_is_named_collision, solids)):
+        guesses |= {layer: None for layer in solids if not _is_named_collision(layer)}
+    unnamed = [layer for layer, kind in guesses.items() if kind is None]
+    for layer, kind in guesses.items():
+        if kind and kind != _SCENERY:
             _mark(layer, kind)
     # Someone who draws a collision shape on a tile means it to collide.
     for layer in unnamed:
@@ -73,13 +79,22 @@ def _silhouette(tile: Tile) -> Outline | None:
     return hull.scaled(*tile.size)
 
 
+def _names(layer: Layer) -> list[str]:
+    """Its own and its groups', as words in lower case."""
+    names = layer.name, *layer.groups
+    return [re.sub(r"(?<=[a-z])(?=[A-Z])|[\d_-]", " ", name).lower() for name in names]
+
+
 def _by_name(layer: Layer) -> str | None:
-    for name in (layer.name, *layer.groups):
-        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\d_-]", " ", name).lower()
+    for words in _names(layer):
         for kind, pattern in _NAMES.items():
             if re.search(rf"\b(?:{pattern})", words):
                 return kind
     return None
+
+
+def _is_named_collision(layer: Layer) -> bool:
+    return any(re.search(r"\bcolli", words) for words in _names(layer))
 
 
 def _has_content(layer: Layer) -> bool:

@@ -1,12 +1,13 @@
 """Reads a Tiled map into the model, turning its y axis up."""
 
+import reprlib
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ecs_dino.jit.records import Array
-from ecs_dino.levels.fields import Fields
+from ecs_dino.levels.fields import Fields, Properties, is_number
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import Caption, Grid, Layer, Map, MapObject, PlacedTile, Tile
 from ecs_dino.levels.outlines import Bounds
@@ -20,11 +21,12 @@ from ecs_dino.levels.problems import (
 )
 from ecs_dino.levels.tiled.source import Source, class_of, read_outline
 from ecs_dino.levels.tiled.tile_data import decode_cells
-from ecs_dino.levels.tiled.tilesets import ID_BITS, Tilesets
+from ecs_dino.levels.tiled.tilesets import ID_BITS, Tilesets, UnknownTile
 
 _KINDS = {"tilelayer": "tiles", "objectgroup": "objects", "imagelayer": "image", "group": "group"}
 _OUTLINE_KEYS = ("polygon", "polyline", "ellipse", "capsule", "point")
 _UNKNOWN_IMAGE_SIDE = 64  # px, for an image layer whose file is missing and whose size is unsaved.
+_STRAY_SHARE, _STRAYS_NAMED = 0.01, 10  # Of a layer's cells; how many a warning lists.
 
 
 def read_map(path: Path, notes: list[str]) -> Map:
@@ -92,7 +94,7 @@ class _Reader:
             parallax=(parallax_x, parallax_y),
             tint=tuple(tint.tolist()),
             visible=outer.visible and fields.flag("visible", True),
-            z=Fields(properties).number("z") if "z" in properties else outer.z,
+            z=_depth(properties, outer.z),
         )
         if layer.kind == "tiles":
             layer.grid = self._grid(fields, layer)
@@ -117,17 +119,41 @@ class _Reader:
         if "chunks" in fields and ids.size:
             self._chunk_bounds.append((left, bottom, left + ids.shape[1] * width, top))
         painted = (ids & ID_BITS) != 0
-        used = np.unique(ids[painted])
+        placed_tiles = self._placed_tiles(ids, painted, (column, row), layer)
+        used = np.array(list(placed_tiles), ids.dtype)
+        painted[painted] = np.isin(ids[painted], used)
         cells = np.zeros(ids.shape, np.min_scalar_type(len(used)))
         cells[painted] = np.searchsorted(used, ids[painted]) + 1
-        placed_tiles = []
-        for gid in used.tolist():
+        return Grid(cells, list(placed_tiles.values()), left, bottom)
+
+    def _placed_tiles(
+        self, ids: Array, painted: Array, start: tuple[int, int], layer: Layer
+    ) -> dict[int, PlacedTile]:
+        """By id, in order. A few cells that no tileset knows are litter, and more are damage."""
+
+        def places(gids: list[int]) -> list[str]:
+            cells = np.argwhere(np.isin(ids, gids))[:_STRAYS_NAMED, ::-1] + start
+            return [f"column {column}, row {row}" for column, row in cells.tolist()]
+
+        placed_tiles, strays, stray_cells = {}, list[int](), 0
+        used, counts = np.unique(ids[painted], return_counts=True)
+        for gid, count in zip(used.tolist(), counts.tolist(), strict=True):
             try:
-                placed_tiles.append(self._tilesets.placed_tile(gid, self._cell))
+                if not self._tilesets.is_editors_own(gid):
+                    placed_tiles[gid] = self._tilesets.placed_tile(gid, self._cell)
             except ValueError as error:
-                y, x = np.argwhere(ids == gid)[0].tolist()
-                raise LevelError(f"column {column + x}, row {row + y}: {error}") from None
-        return Grid(cells, placed_tiles, left, bottom)
+                strays.append(gid)
+                stray_cells += count
+                if not isinstance(error, UnknownTile) or stray_cells >= ids.size * _STRAY_SHARE:
+                    raise LevelError(f"{places([gid])[0]}: {error}") from None
+        if strays:
+            numbers = sorted({gid & ID_BITS for gid in strays})
+            more = f"; {stray_cells - _STRAYS_NAMED:,} more" if stray_cells > _STRAYS_NAMED else ""
+            self._source.notes.append(
+                f"layer {layer.name!r}: no tileset has the tile ids {reprlib.repr(numbers)}, so "
+                f"these cells are left empty: {'; '.join(places(strays))}{more}."
+            )
+        return placed_tiles
 
     def _ids(self, fields: Fields) -> tuple[Array, int, int]:
         """One array for the layer or all its chunks, and the column and row at which it starts."""
@@ -217,6 +243,11 @@ class _Reader:
         x, y = layer.offset
         top_left = x + fields.number("x"), y + self._top - fields.number("y")
         return MapObject.of_tile(PlacedTile(tile, tile.size), top_left, (0, 1))
+
+
+def _depth(properties: Properties, otherwise: float | None) -> float | None:
+    """A `z` that is no number is the game's own business."""
+    return Fields(properties).number("z") if is_number(properties.get("z")) else otherwise
 
 
 def _caption(fields: Fields) -> Caption:

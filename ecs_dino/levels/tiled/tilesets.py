@@ -17,6 +17,12 @@ from ecs_dino.levels.tiled.source import Source, class_of, read_outline
 
 _FLIP_X, _FLIP_Y, _TRANSPOSE = 1 << 31, 1 << 30, 1 << 29
 ID_BITS = (1 << 28) - 1  # Bit 28 turns hexagons, and can linger in a map that was once hexagonal.
+# It is inside the editor, not on disk. Its tiles are notes for automapping, and no part of a game.
+_EDITORS_OWN = ":/automap-tiles.tsx"
+
+
+class UnknownTile(LevelError):
+    """An id that no tileset has."""
 
 
 class Tileset:
@@ -141,11 +147,19 @@ class Tilesets:
         self._ranges = [(entry.count("firstgid", 1), _load(entry, source)) for entry in entries]
         self._ranges.sort(key=lambda entry: -entry[0])
 
+    def _holder(self, number: int) -> tuple[int, Tileset | None]:
+        """The first id of the range that a number falls in, or 0, and that range's tileset."""
+        return next((entry for entry in self._ranges if entry[0] <= number), (0, None))
+
+    def is_editors_own(self, gid: int) -> bool:
+        first, tileset = self._holder(gid & ID_BITS)
+        return first > 0 and tileset is None
+
     def placed_tile(self, gid: int, cell_size: Point) -> PlacedTile:
         number = gid & ID_BITS if -(2**31) <= gid < 2**32 else gid
-        first, tileset = next((entry for entry in self._ranges if entry[0] <= number), (0, None))
+        first, tileset = self._holder(number)
         if tileset is None or number - first not in tileset:
-            raise LevelError(
+            raise UnknownTile(
                 f"bad tile id {number}: no tileset has that tile; "
                 "erase it in Tiled, or put it back in its tileset."
             )
@@ -156,7 +170,9 @@ class Tilesets:
         )
 
 
-def _load(entry: Fields, source: Source) -> Tileset:
+def _load(entry: Fields, source: Source) -> Tileset | None:
+    if entry.text("source").endswith(_EDITORS_OWN):
+        return None
     if not entry.text("source"):
         with inside(f"tileset {entry.text('name')!r}"):
             return Tileset(entry, source)

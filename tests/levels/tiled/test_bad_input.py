@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiled_maps import boxes, layer, objects, packed, properties, sheet, write_map
+from tiled_maps import FLIP_X, boxes, layer, objects, packed, properties, sheet, write_map
 
 from ecs_dino import World
 from ecs_dino.components import Position, Sprite, TileLayer
@@ -208,3 +208,38 @@ def test_any_one_wrong_value_loads_or_is_a_level_error(busy_map, choice, value):
     with warnings.catch_warnings(action="ignore"), contextlib.suppress(LevelError):
         load_level(world, path).unload()
     assert world.query(Position) == []
+
+
+def test_a_few_unknown_tiles_in_a_large_layer_are_left_out(world, tmp_path):
+    ids = np.zeros((20, 20), int)
+    ids[-1] = 1
+    ids[2, 7], ids[5, 0], ids[-1, -1] = 412, 9, 412 | FLIP_X
+    cells = r"\[9, 412\].*: column 7, row 2; column 0, row 5; column 19, row 19\.$"
+    with pytest.warns(LevelWarning, match=rf"level\.tmx: layer 'Ground': .*{cells}"):
+        level = load_level(world, write_map(tmp_path, layer(ids, "Ground"), (20, 20)))
+    assert (level.layers[0].tiles, boxes(world)) == (19, [(0, 0, 19 * 32, 32, "solid")])
+    ids[0, 0] = 9  # The fourth of 400.
+    assert "bad tile id" in refusal(write_map(tmp_path, layer(ids), (20, 20)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("source", [":/automap-tiles.tsx", "qrc:/automap-tiles.tsx"])
+def test_the_editors_own_tileset_is_left_out(world, tmp_path, source):
+    tilesets = f'<tileset firstgid="1" source="{source}"/>' + sheet().replace('d="1"', 'd="6"')
+    path = write_map(tmp_path, layer([[6, 3]], solid=True), (2, 1), tilesets=tilesets)
+    load_level(world, path)
+    assert boxes(world) == [(0, 0, 32, 32, "solid")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("z", "depth"), [("front", 5), ("", 5), ("nan", 5), ("2.5", 2.5)])
+def test_a_text_property_named_z(world, tmp_path, z, depth):
+    body = f"<group>{properties(z=5)}{layer([[1]], z=z)}</group>"
+    level = load_level(world, write_map(tmp_path, body))
+    assert (level.layers[0].properties["z"], world.query(TileLayer)[0][1].z) == (z, depth)
+
+
+def test_a_text_property_named_friction(world, tmp_path):
+    with pytest.warns(LevelWarning, match="'friction' is ignored, since 'icy' is not a number"):
+        load_level(world, write_map(tmp_path, layer([[1]], solid=True, friction="icy"), (1, 1)))
+    assert boxes(world) == [(0, 0, 32, 32, "solid")]
