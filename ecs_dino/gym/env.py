@@ -23,6 +23,13 @@ def vector_space() -> spaces.Box:
     return spaces.Box(-4.0, 4.0, (19,), np.float32)
 
 
+def plain_seed(seed: Any) -> Any:
+    """One seed or several, with numpy's integers as Python's: Gymnasium takes only those."""
+    if isinstance(seed, np.integer | np.ndarray):
+        return seed.tolist()
+    return [plain_seed(each) for each in seed] if isinstance(seed, list | tuple) else seed
+
+
 def course_seed(given: int | None, generator: np.random.Generator) -> int:
     """`reset(seed=n)` plays course n, as `--seed n` does. Later courses are drawn from it."""
     return int(generator.integers(2**31)) if given is None else given
@@ -57,7 +64,7 @@ class DinoRunnerEnv(gymnasium.Env[Array, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=(seed := plain_seed(seed)))
         self._seed = course_seed(seed, self.np_random)
         self.game.restart([0], [self._seed])
         self._screen.follow(self.game, is_reset=True)

@@ -10,7 +10,7 @@ from gymnasium.utils import seeding
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ecs_dino.gym.env import ACTIONS, TuningLike, as_tuning, course_seed, vector_space
+from ecs_dino.gym.env import ACTIONS, TuningLike, as_tuning, course_seed, plain_seed, vector_space
 from ecs_dino.gym.screen import FPS, RENDER_MODES, Array, Screen
 from ecs_dino.runner import Game
 
@@ -46,14 +46,14 @@ class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self._limit = max_episode_steps if max_episode_steps and max_episode_steps > 0 else np.inf
         self._generators: dict[int, np.random.Generator] = {}
-        self._seeds, self._ages = np.zeros((2, num_envs), np.int64)
+        self._seeds, self._ages = np.zeros(num_envs, np.uint64), np.zeros(num_envs, np.int64)
         self._ended = np.zeros(num_envs, bool)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Array, dict[str, Any]]:  # fmt: skip
-        count = self.num_envs
+        count, seed = self.num_envs, plain_seed(seed)
         if seed is None or isinstance(seed, int):
             super().reset(seed=seed)
             seed = [None] * count if seed is None else range(seed, seed + count)
@@ -93,9 +93,10 @@ class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
         for lane, seed in given.items():
             if seed is not None or lane not in self._generators:
                 self._generators[lane] = seeding.np_random(seed)[0]
-            self._seeds[lane] = course_seed(seed, self._generators[lane])
         lanes = list(given)
-        self.game.restart(lanes, self._seeds[lanes].tolist())
+        seeds = [course_seed(given[lane], self._generators[lane]) for lane in lanes]
+        self.game.restart(lanes, seeds)
+        self._seeds[lanes] = seeds
         self._ages[lanes], self._ended[lanes] = 0, False
 
     def _info(self) -> dict[str, Any]:
@@ -103,7 +104,7 @@ class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
         return {
             "score": self.game.scores,
             "_score": scored,
-            "seed": self._seeds.copy(),
+            "seed": self._seeds.astype(np.int64 if self._seeds.max() < 2**63 else np.uint64),
             "_seed": seeded,
         }
 
@@ -115,12 +116,24 @@ class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
         self._screen.close()
 
 
+class _SeparateEnvs(SyncVectorEnv):
+    """Takes the seeds that the others do."""
+
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
+        return super().reset(seed=plain_seed(seed), options=options)
+
+    def _add_info(self, infos: dict[str, Any], info: dict[str, Any], lane: int) -> dict[str, Any]:
+        if info["seed"] >= 2**63:  # Gymnasium would gather it into an array of int64.
+            infos["seed"] = infos.get("seed", np.zeros(self.num_envs)).astype(np.uint64)
+        return super()._add_info(infos, info, lane)
+
+
 def make_vector_env(
     num_envs: int = 1, obs_type: str = "vector", **settings: Any
 ) -> VectorEnv[Any, Any, Any]:
     """What `gymnasium.make_vec` calls. For pixels, each course has a world of its own."""
     if obs_type == "vector":
         return DinoRunnerVectorEnv(num_envs, **settings)
-    return SyncVectorEnv(
+    return _SeparateEnvs(
         [lambda: gymnasium.make("DinoRunner-v0", obs_type=obs_type, **settings)] * num_envs
     )

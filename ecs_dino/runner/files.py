@@ -6,6 +6,8 @@ import math
 import os
 from pathlib import Path
 
+_TEMPORARY = ".ecs-dino-{}.tmp"
+
 
 class BadFile(ValueError):
     """A file cannot be used. The message names it and says why."""
@@ -46,13 +48,22 @@ def write_atomically(path: str | os.PathLike[str], text: str) -> None:
     if target.exists() and not target.is_file():  # Such as /dev/null, which must not be replaced.
         target.write_text(text, encoding="utf-8")
         return
-    temporary = target.with_name(f".ecs-dino-{os.getpid()}.tmp")
+    for leftover in target.parent.glob(_TEMPORARY.format("*")):  # Of saves that were killed.
+        with contextlib.suppress(OSError):
+            leftover.unlink()
+    temporary = target.with_name(_TEMPORARY.format(os.getpid()))
     try:
-        with open(temporary, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
+        while True:
+            with open(temporary, "w", encoding="utf-8") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            try:
+                os.replace(temporary, target)
+                return
+            except FileNotFoundError:
+                if temporary.exists():  # Otherwise another process took it for a leftover.
+                    raise
     finally:
         with contextlib.suppress(OSError):
             temporary.unlink()

@@ -64,3 +64,16 @@ def test_mistakes_are_named():
         gymnasium.make(NAME, obs_type="sound")
     with pytest.raises(ValueError, match="Did you mean 'gravity'"):
         gymnasium.make(NAME, tuning={"gravty": 1})
+
+
+@pytest.mark.parametrize("obs_type", ["vector", "pixels"])
+@pytest.mark.parametrize("seed", [np.int64(3), 2**63 - 1, 2**63, np.uint64(2**63)], ids=repr)
+def test_many_environments_take_the_seeds_that_one_does(gl, obs_type, seed):
+    one = gymnasium.make(NAME, obs_type=obs_type)
+    many = gymnasium.make_vec(NAME, 2, obs_type=obs_type)
+    seeds = [int(seed), int(seed) + 1]
+    assert one.reset(seed=seed)[1]["seed"] == seeds[0]
+    for given in (seed, np.array(seeds, np.uint64), [seed, seeds[1]]):
+        assert many.reset(seed=given)[1]["seed"].tolist() == seeds
+    for _ in range(3 if obs_type == "pixels" else 100):
+        assert np.array_equal(many.step(np.zeros(2, int))[0][0], one.step(0)[0])

@@ -1,12 +1,16 @@
 """Configs, replays and the high score."""
 
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from ecs_dino.runner import Diverged, Replay, Tuning
+from ecs_dino.runner.files import write_atomically
 from ecs_dino.runner.high_score import BestRun
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -193,3 +197,29 @@ def test_a_failed_write_keeps_the_old_high_score(best, played, monkeypatch, caps
     best.offer(played.runs[0])
     assert "No space left" in capsys.readouterr().err
     assert BestRun(Tuning()).score == low.result.score
+
+
+def test_saves_that_are_killed_leave_no_pile_of_files(tmp_path):
+    code = (
+        "import os; from ecs_dino.runner.files import write_atomically;"
+        "os.fsync = lambda _: os._exit(9); write_atomically('best.json', 'new')"
+    )
+    (tmp_path / "best.json").write_text("old")
+    for _ in range(3):
+        assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 9
+    assert ((tmp_path / "best.json").read_text(), len(os.listdir(tmp_path))) == ("old", 2)
+    write_atomically(tmp_path / "best.json", "new")
+    assert os.listdir(tmp_path) == ["best.json"]
+
+
+def test_a_save_survives_another_that_clears_the_folder_meanwhile(tmp_path, monkeypatch):
+    def interrupted(source, target):
+        monkeypatch.undo()
+        monkeypatch.setattr("os.getpid", lambda: 0)
+        write_atomically(tmp_path / "b.json", "theirs")
+        os.replace(source, target)
+
+    monkeypatch.setattr("os.replace", interrupted)
+    write_atomically(tmp_path / "a.json", "ours")
+    saved = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert saved == {"a.json": "ours", "b.json": "theirs"}
