@@ -65,12 +65,13 @@ class Drawn(Mirrored):
     z: float = column(default=0.0, kw_only=True)
     opacity: float = column(default=1.0, check=fraction, kw_only=True)
     parallax: float | Point = attribute(default=1.0, check=number_or_pair, kw_only=True)
-    hud: bool = column(default=False, check=truth, kw_only=True)
-    visible: bool = column(default=True, check=truth, kw_only=True)
     _parallax_x: float = column(default=1.0, init=False)
     _parallax_y: float = column(default=1.0, init=False)
     _color: UInt32 = column(default=WHITE, check=as_is, init=False)
     _image: Int32 = column(default=NO_IMAGE, check=as_is, init=False)
+    # Last, beside the flags of DrawnImage, so that a sprite's row is two cache lines.
+    hud: bool = column(default=False, check=truth, kw_only=True)
+    visible: bool = column(default=True, check=truth, kw_only=True)
 
     def __post_init__(self) -> None:
         held = self.__dict__
@@ -98,9 +99,11 @@ class DrawnImage(Drawn):
     scale: float | Point = attribute(
         default=1.0, check=number_or_pair, kw_only=True, using=ScaleField
     )
-    rotation: float = column(default=0.0, kw_only=True)
     flip_x: bool = column(default=False, check=truth, kw_only=True, notify=True)
     flip_y: bool = column(default=False, check=truth, kw_only=True, notify=True)
+    additive: bool = column(default=False, check=truth, kw_only=True)
+    rotation: float = column(default=0.0, kw_only=True)
+    flash: float = column(default=0.0, check=fraction, kw_only=True)
     _anchor_x: float = column(default=0.0, init=False)
     _anchor_y: float = column(default=0.0, init=False)
     _offset_x: float = column(default=0.0, init=False)

@@ -31,6 +31,8 @@ class Sprite(DrawnImage):
         flip_y: Likewise, top to bottom.
         z: Higher draws on top.
         opacity: From 0 to 1.
+        flash: How far its colours turn to white, from 0 to 1. Its outline stays the same.
+        additive: Add its light to what is behind it, as for fire and glows.
         parallax: The share of the camera's motion that it shows: below 1 is far away. One number,
             or one for each axis.
         hud: Its Position is in screen pixels from the bottom left, above all of the world.

@@ -28,8 +28,10 @@ _INPUTS = (
     ("tile_x", 4, gl.GL_FLOAT, False),
     ("color", 4, gl.GL_UNSIGNED_BYTE, True),
     ("form", 3, gl.GL_UNSIGNED_BYTE, False),
+    ("flash", 2, gl.GL_UNSIGNED_BYTE, True),
 )
 _CONSTANTS = ("TRIANGLE", "DISC", "RING", "SOLID", "REPEATED")
+_ALIGNED = True, True, True, True  # Plain, textured, crisp and aligned.
 _SURFACES_KEPT = 4
 
 
@@ -48,10 +50,10 @@ class Device:
         self.atlas = Atlas()
         self.draw_calls = 0  # Since the start.
         kinds = (True, True), (False, True), (False, False)
-        self._programs = {
-            (*kind, crisp): _program(*kind, crisp) for kind in kinds for crisp in (False, True)
-        }
-        self._aligned_program, self._nearest = _program(True, True, True, True), _nearest_sampler()
+        usual = [(*kind, crisp, False) for kind in kinds for crisp in (False, True)]
+        # Those with effects are compiled when a game first needs them.
+        self._programs = {(*each, False): _program(*each, False) for each in (*usual, _ALIGNED)}
+        self._nearest = _nearest_sampler()
         self._array, self._buffer = VertexArray(), BufferObject(1024)
         self._runs = Run.zeros(1024)
         self._surfaces: dict[tuple[str, int, int], tuple[Any, Any]] = {}
@@ -116,9 +118,10 @@ class Device:
         self._buffer.bind()
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
-        for start, end, page, _, plain, aligned in runs.tolist():
-            variant = plain, page != NO_PAGE, crisp
-            program = self._aligned_program if aligned else self._programs[variant]
+        for start, end, page, _, plain, aligned, effects in runs.tolist():
+            variant = *(_ALIGNED if aligned else (plain, page != NO_PAGE, crisp, False)), effects
+            if (program := self._programs.get(variant)) is None:
+                program = self._programs[variant] = _program(*variant)
             program.use()
             gl.glBindSampler(0, self._nearest if aligned else 0)
             program["target"], program["ambient"] = (target.width, target.height), light
@@ -178,10 +181,10 @@ def _nearest_sampler() -> int:
     return int(sampler.value)
 
 
-def _program(plain: bool, textured: bool, crisp: bool, aligned: bool = False) -> Any:
+def _program(plain: bool, textured: bool, crisp: bool, aligned: bool, effects: bool) -> Any:
     constants = {name: getattr(quads, name) for name in _CONSTANTS}
     texts = shaders.sources(
-        PLAIN=plain, TEXTURED=textured, CRISP=crisp, ALIGNED=aligned, **constants
+        PLAIN=plain, TEXTURED=textured, CRISP=crisp, ALIGNED=aligned, EFFECTS=effects, **constants
     )
     return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
 

@@ -110,6 +110,9 @@ def add_images(
         quad.color, quad.z = _style(sprite)
         quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not sprite.hud
         quad.image, quad.rank = image, rank
+        quad.flash, quad.additive = 0, 255 * sprite.additive
+        if sprite.flash > 0:
+            quad.flash = int(min(sprite.flash, 1.0) * 255 + 0.5)
         if count < len(sort_ys):
             sort_ys[count] = _sort_y(transform, sprite, bodies[sprite.body])
         count += 1
@@ -160,6 +163,7 @@ def add_fills(
             quad = quads[added]
             quad.color, quad.z = _style(fill)
             quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
+            quad.flash = quad.additive = 0
             if added < len(sort_ys):
                 sort_ys[added] = _sort_y(transform, fill, body)
             if fill._image != NO_IMAGE:
@@ -237,11 +241,13 @@ def arrange(quads: Rows[Quad], regions: Rows[ImageRegion], runs: Rows[Run], is_s
             run_page, run_hud = NO_PAGE, hud
             run = runs[count]
             run.start, run.hud, run.plain, run.aligned = row, hud, True, True
+            run.effects = False
             count += 1
         if page != NO_PAGE:
             run_page = page
         run = runs[count - 1]
         run.end, run.page = row + 1, run_page
         run.plain &= quad.paint == STRETCHED
+        run.effects |= quad.flash | quad.additive != 0
         run.aligned = run.aligned and run.plain and _is_aligned(quad)
     return count if in_order or is_sorted else NOT_SORTED

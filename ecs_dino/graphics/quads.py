@@ -15,6 +15,7 @@ from ecs_dino.jit.records import Array, Int32, Record, UInt8, UInt32, with_room
 from ecs_dino.physics.bodies.body import STATIC
 
 Float32 = Annotated[float, np.float32]
+Int16 = Annotated[int, np.int16]
 
 PARALLELOGRAM, TRIANGLE, DISC, RING = range(4)  # Values of `Quad.form`.
 SOLID, STRETCHED, REPEATED = range(3)  # Values of `Quad.paint`.
@@ -22,6 +23,8 @@ SOLID, STRETCHED, REPEATED = range(3)  # Values of `Quad.paint`.
 BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1, 2, 3, 5, 7, 9, 10
 Z_LIMIT = 1e9
 HUD_Z = 4 * Z_LIMIT  # Added to the z of whatever is on the HUD.
+# For rounding. Just off a half, so that error cannot tip a followed body back and forth.
+HALF = 0.5 + 2.0**-12
 _NO_SORT_YS = np.empty(0)
 
 
@@ -45,8 +48,10 @@ class Quad(Record):
     paint: UInt8
     lit: UInt8  # Whether the ambient colour applies.
     rank: UInt8
+    flash: UInt8  # This and the next are from 0 to 255.
+    additive: UInt8
+    page: Int16
     image: Int32
-    page: Int32
     z: float
 
 
@@ -59,6 +64,7 @@ class Run(Record):
     hud: bool
     plain: bool  # It holds only stretched images.
     aligned: bool  # And each texel covers whole pixels, so filtering would change nothing.
+    effects: bool  # Some of it flashes or is additive.
 
 
 class ViewTransform(NamedTuple):
@@ -97,19 +103,17 @@ def locate(transform: ViewTransform, drawn: Any, body: Any) -> Placement:
         seen_x = transform.x - (transform.x - transform.origin_x) * (1 - drawn._parallax_x)
         seen_y = transform.y - (transform.y - transform.origin_y) * (1 - drawn._parallax_y)
         shift_x, shift_y = transform.width / 2 - seen_x * zoom, transform.height / 2 - seen_y * zoom
-    # Just off a half, so that rounding error cannot tip a followed body back and forth.
-    half = 0.5 + 2.0**-12
-    zero_x, zero_y = np.floor(shift_x + half), np.floor(shift_y + half)
+    zero_x, zero_y = np.floor(shift_x + HALF), np.floor(shift_y + HALF)
     x, y = body.x, body.y
     moves = body.kind != STATIC
     if moves and x != body.last_x:
-        x = np.floor((x - (x - body.last_x) * (1 - transform.alpha)) * zoom + shift_x + half)
+        x = np.floor((x - (x - body.last_x) * (1 - transform.alpha)) * zoom + shift_x + HALF)
     else:
-        x = np.floor(x * zoom + half) + zero_x
+        x = np.floor(x * zoom + HALF) + zero_x
     if moves and y != body.last_y:
-        y = np.floor((y - (y - body.last_y) * (1 - transform.alpha)) * zoom + shift_y + half)
+        y = np.floor((y - (y - body.last_y) * (1 - transform.alpha)) * zoom + shift_y + HALF)
     else:
-        y = np.floor(y * zoom + half) + zero_y
+        y = np.floor(y * zoom + HALF) + zero_y
     return Placement(x, y, zero_x, zero_y, zoom)
 
 

@@ -3,6 +3,7 @@
 A software renderer pays for every branch, taken or not, so a run gets a variant without the cases
 that it lacks: PLAIN has only stretched images, and TEXTURED has any image at all. CRISP is for
 pixel art. In an ALIGNED run no pixel is near a texel's border, so the nearest texel is the answer.
+EFFECTS are flashing and additive blending.
 """
 
 _VERTEX = """
@@ -12,12 +13,16 @@ layout(location = 2) in vec4 texels;
 layout(location = 3) in vec4 tile;
 layout(location = 4) in vec4 color;
 layout(location = 5) in vec3 kind;  // Form, paint, lit.
+layout(location = 6) in vec2 effect;  // Flash, additive.
 uniform vec2 target;
 uniform vec3 ambient;
 uniform sampler2D page;
 noperspective out vec2 texel;
 flat out vec4 region;
 flat out vec4 tint;
+#if EFFECTS
+flat out float white;
+#endif
 flat out vec2 sharpness;  // Pixels for each texel.
 #if !PLAIN
 out vec2 from_centre;
@@ -46,6 +51,11 @@ void main() {
     region = texels;
     sharpness = max(size / max(texels.zw, 1.0), 1.0);
     tint = vec4(color.rgb * mix(vec3(1), ambient, kind.z) * color.a, color.a);
+#if EFFECTS
+    // Colours are premultiplied, so one with no alpha hides nothing and is added to what is behind.
+    tint *= 1 - effect.xxxy;
+    white = effect.x * color.a;
+#endif
     gl_Position = vec4(pixel / target * 2 - 1, 0, 1);
 }
 """
@@ -54,6 +64,9 @@ _FRAGMENT = """
 noperspective in vec2 texel;
 flat in vec4 region;
 flat in vec4 tint;
+#if EFFECTS
+flat in float white;
+#endif
 flat in vec2 sharpness;
 #if !PLAIN
 in vec2 from_centre;
@@ -79,17 +92,22 @@ vec4 sampled(vec2 at) {
 
 void main() {
 #if PLAIN
-    result = sampled(texel) * tint;
+    result = sampled(texel);
 #else
-    result = tint;
+    result = vec4(1);
 #if TEXTURED
-    if (shape.y != SOLID) result *= sampled(shape.y == REPEATED ? mod(texel, region.zw) : texel);
+    if (shape.y != SOLID) result = sampled(shape.y == REPEATED ? mod(texel, region.zw) : texel);
 #endif
     if (shape.x >= DISC) {
         float depth = shape.z - length(from_centre);
         if (shape.x == RING) depth = min(depth, shape.w - depth);
         result *= CRISP == 1 ? step(0.0, depth) : clamp(depth + 0.5, 0.0, 1.0);
     }
+#endif
+#if EFFECTS
+    result = result * tint + vec4(vec3(result.a * white), 0);
+#else
+    result *= tint;
 #endif
 }
 """
