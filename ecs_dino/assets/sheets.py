@@ -1,0 +1,273 @@
+"""Sprite sheets, as Aseprite and TexturePacker export them in JSON."""
+
+import contextlib
+import json
+import os
+import re
+import reprlib
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+
+from ecs_dino._checks import unknown
+from ecs_dino.assets.decoding import MAX_IMAGE_SIDE, check_size
+from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.assets.images import Clip, Image, as_image
+
+MAX_SHEET_BYTES = 16 << 20
+MAX_CLIP_FRAMES = 100_000  # In all of a sheet's clips, counting repeats.
+MAX_RESTORED_PIXELS = MAX_IMAGE_SIDE**2  # In all of its trimmed and rotated frames.
+_DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
+_USUAL_MILLISECONDS = 100
+_T = TypeVar("_T")
+
+
+class SpriteSheet:
+    """The frames and animations of a JSON file from Aseprite or TexturePacker, array or hash.
+
+    Args:
+        path: The JSON file, looked for as an `Image` is.
+
+    Attributes:
+        images: Each frame's `Image` by its name, in order. A trimmed or rotated frame is as it was
+            before packing.
+        clips: Each tag's `Clip` by its name, ready for `Animation`. A sheet with no tags has one
+            clip of all its frames, "default".
+
+    Raises:
+        ValueError: The sheet or its image cannot be used. The message names the file and the cause.
+    """
+
+    presentation = True
+
+    def __init__(self, path: FilePath) -> None:
+        file = find_asset("sprite sheet", path)
+        with _inside(f"Cannot read the sprite sheet {file}"):
+            root = _read(file)
+            entries, meta = _entries(root), root.child("meta")
+            packed = _packed_image(file, meta)
+            frames = _frames(entries, packed)
+            images = [(frame.name, frame.image) for frame in frames]
+            self.images: dict[str, Image] = _Named("frame", images)
+            self.clips: dict[str, Clip] = _Named("clip", _clips(root, frames))
+
+    def __repr__(self) -> str:
+        return f"<SpriteSheet of {len(self.images)} images and {len(self.clips)} clips>"
+
+
+class _Named(dict[str, _T]):
+    """A name that comes again becomes "name 2". A missing one gets a hint."""
+
+    def __init__(self, what: str, pairs: list[tuple[str, _T]]) -> None:
+        self._what, counts = what, dict.fromkeys((name for name, _ in pairs), 1)
+        for name, value in pairs:
+            key = name
+            while key in self or (key != name and key in counts):
+                counts[name] += 1
+                key = f"{name} {counts[name]}"
+            self[key] = value
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise KeyError(str(unknown(self._what, name, self)))
+
+
+@contextlib.contextmanager
+def _inside(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RecursionError) as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+class _Node(dict[str, Any]):
+    """A JSON object. `pairs` keeps a key that comes twice, as the name of a frame can."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+    def field(self, key: str, kind: Any, what: str, default: Any = None) -> Any:
+        value = default if self.get(key) is None else self[key]
+        if value is None:
+            raise ValueError(f"{key!r} is missing; export it again as JSON, array or hash.")
+        return _checked(repr(key), value, kind, what)
+
+    def child(self, key: str) -> "_Node":
+        node: _Node = self.field(key, _Node, "an object", _Node([]))
+        return node
+
+    def count(self, key: str, default: int | None = None) -> int:
+        """Aseprite writes some numbers as text."""
+        value = self.field(key, int | float | str, "a number", default)
+        if not (digits := re.fullmatch(r"(\d{1,9})(\.0)?", str(value))):
+            raise ValueError(f"{key!r} must be a whole number from 0, got {reprlib.repr(value)}.")
+        return int(digits[1])
+
+
+def _checked(name: str, value: Any, kind: Any, what: str) -> Any:
+    if not isinstance(value, kind):
+        raise ValueError(f"{name} must be {what}, got {reprlib.repr(value)}.")
+    return value
+
+
+def _read(file: Path) -> _Node:
+    if (size := file.stat().st_size) > MAX_SHEET_BYTES:
+        raise ValueError(f"{size:,} bytes is past the limit of {MAX_SHEET_BYTES:,}.")
+    try:
+        content = json.loads(file.read_bytes(), object_pairs_hook=_Node)
+    except ValueError as error:
+        raise ValueError(
+            f"it is not JSON in Unicode, or is damaged ({error}); give the exported .json file."
+        ) from None
+    root: _Node = _checked("its content", content, _Node, "an object")
+    return root
+
+
+def _entries(root: _Node) -> list[tuple[str, _Node]]:
+    """Each frame's name and fields, in the order by which tags count them."""
+    listed = root.field("frames", list | _Node, "a list or an object")
+    nodes = listed if isinstance(listed, list) else [node for _, node in listed.pairs]
+    if not [_checked("a frame", node, _Node, "an object") for node in nodes]:
+        raise ValueError("it has no frames.")
+    if isinstance(listed, list):
+        return [(str(node.get("filename", number)), node) for number, node in enumerate(nodes)]
+    # A tool that sorts a hash's keys puts "hero 10" before "hero 2".
+    numbered = [re.fullmatch(r"(.*\D)?(\d{1,9})(\D*)", name) for name, _ in listed.pairs]
+    numbers = {match[0]: int(match[2]) for match in numbered if match}
+    is_series = all(numbered) and len({match.group(1, 3) for match in numbered if match}) == 1
+    return sorted(listed.pairs, key=lambda pair: numbers[pair[0]] if is_series else 0)
+
+
+def _packed_image(file: Path, meta: _Node) -> Image:
+    """It may be named by a path on the artist's machine, or have been renamed with its sheet."""
+    written = PureWindowsPath(meta.field("image", str, "text", f"{file.stem}.png"))
+    names = written.as_posix(), written.name, file.stem + written.suffix
+    path = next(filter(os.path.isfile, (file.parent / name for name in names)), None)
+    if path is None:
+        raise ValueError(f"its image {written.as_posix()!r} is missing; put it in {file.parent}.")
+    image, size = as_image("Its image", path), meta.child("size")
+    width, height = size.count("w", image.width), size.count("h", image.height)
+    if image.size != (width, height):
+        raise ValueError(
+            f"it describes an image of {width} x {height} px, but {path.name} is "
+            f"{image.width} x {image.height}; export the two together."
+        )
+    return image
+
+
+class _Cut(NamedTuple):
+    """Where a frame is in the packed image, and where that part belongs in the whole frame."""
+
+    box: tuple[int, int, int, int]
+    rotated: bool
+    corner: tuple[int, int]
+    size: tuple[int, int]
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.rotated and self.box[2:] == self.size
+
+    def image(self, packed: Image) -> Image:
+        part = packed.region(*self.box)
+        if self.is_whole:
+            return part
+        kept = np.rot90(part.pixels) if self.rotated else part.pixels  # It was turned clockwise.
+        pixels, (left, top) = np.zeros((*self.size[::-1], 4), np.uint8), self.corner
+        pixels[top : top + kept.shape[0], left : left + kept.shape[1]] = kept
+        return Image(pixels)
+
+
+def _cut(entry: _Node) -> _Cut:
+    if "vertices" in entry:
+        raise ValueError("it is packed as a polygon; export it with a rectangular trim mode.")
+    x, y, width, height = map(entry.field("frame", _Node, "an object").count, "xywh")
+    kept, source = entry.child("spriteSourceSize"), entry.child("sourceSize")
+    padding = (width - kept.count("w", width)) // 2  # Aseprite's "inner padding".
+    if padding > 0 and height - kept.count("h", height) == 2 * padding:
+        x, y, width, height = x + padding, y + padding, width - 2 * padding, height - 2 * padding
+    left, top = kept.count("x", 0), kept.count("y", 0)
+    size = source.count("w", left + width), source.count("h", top + height)
+    check_size(*size)
+    if left + width > size[0] or top + height > size[1]:
+        raise ValueError(
+            f"{width} x {height} px at ({left}, {top}) does not fit in its sourceSize, "
+            f"{size[0]} x {size[1]}."
+        )
+    rotated = entry.field("rotated", bool, "true or false", False)
+    box = (x, y, height, width) if rotated else (x, y, width, height)
+    return _Cut(box, rotated, (left, top), size)
+
+
+class _Frame(NamedTuple):
+    name: str
+    image: Image
+    seconds: float
+
+
+def _frames(entries: list[tuple[str, _Node]], packed: Image) -> list[_Frame]:
+    frames, restored = [], 0
+    images: dict[_Cut, Image] = {}  # Both tools pack equal frames once.
+    for name, entry in entries:
+        with _inside(f"frame {name!r}"):
+            if (cut := _cut(entry)) not in images:
+                restored += 0 if cut.is_whole else cut.size[0] * cut.size[1]
+                _refuse_past(MAX_RESTORED_PIXELS, restored, "px of trimmed and rotated frames")
+                images[cut] = cut.image(packed)
+            milliseconds = max(entry.count("duration", _USUAL_MILLISECONDS), 1)
+            frames.append(_Frame(name, images[cut], milliseconds / 1000))
+    return frames
+
+
+def _refuse_past(limit: int, count: int, what: str) -> None:
+    if count > limit:
+        raise ValueError(f"{count:,} {what} is past the limit of {limit:,}; split the sheet.")
+
+
+def _clips(root: _Node, frames: list[_Frame]) -> list[tuple[str, Clip]]:
+    clips, total = [], 0
+    for name, shown, loop in _sequences(root, frames):
+        _refuse_past(MAX_CLIP_FRAMES, total := total + len(shown), "frames in clips")
+        clips.append((name, _clip(shown, loop)))
+    return clips or [("default", _clip(frames, loop=True))]
+
+
+def _clip(frames: list[_Frame], loop: bool) -> Clip:
+    images, durations = [each.image for each in frames], [each.seconds for each in frames]
+    return Clip(images, loop=loop, durations=durations)
+
+
+def _sequences(root: _Node, frames: list[_Frame]) -> Iterator[tuple[str, list[_Frame], bool]]:
+    """The name and frames of Aseprite's tags and TexturePacker's animations, and if they loop."""
+    for tag in root.child("meta").field("frameTags", list, "a list", []):
+        name = _checked("a tag", tag, _Node, "an object").field("name", str, "text")
+        with _inside(f"tag {name!r}"):
+            shown, loop = _tagged(tag, frames)
+        yield name, shown, loop
+    by_name, animations = {frame.name: frame for frame in frames}, root.child("animations")
+    for name in animations:
+        names = [str(each) for each in animations.field(name, list, "a list")]
+        if strangers := [each for each in names if each not in by_name]:
+            raise ValueError(f"animation {name!r}: there is no frame {strangers[0]!r}.")
+        yield name, [by_name[each] for each in names], True
+
+
+def _tagged(tag: _Node, frames: list[_Frame]) -> tuple[list[_Frame], bool]:
+    first, last, repeats = tag.count("from"), tag.count("to"), tag.count("repeat", 0)
+    if not first <= last < len(frames):
+        raise ValueError(
+            f"it runs from frame {first} to {last}, but the sheet has 0 to {len(frames) - 1}; "
+            "export all the frames, empty ones too."
+        )
+    if (direction := tag.field("direction", str, "text", "forward")) not in _DIRECTIONS:
+        raise unknown("direction", direction, _DIRECTIONS)
+    once = frames[first : last + 1][:: -1 if direction.endswith("reverse") else 1]
+    _refuse_past(MAX_CLIP_FRAMES, len(once) * repeats, "frames in clips")
+    if not direction.startswith("pingpong") or first == last:
+        return once * (repeats or 1), not repeats
+    # Each way counts as one repeat, and the frame at a turn shows once.
+    there_and_back = once + once[-2:0:-1]
+    if not repeats:
+        return there_and_back, True
+    return (there_and_back * (repeats // 2 + 1))[: repeats * (len(once) - 1) + 1], False
