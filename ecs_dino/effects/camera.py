@@ -31,9 +31,10 @@ def centre_of(camera: Camera, bodies: BodyTable, size: Point, alpha: float) -> P
     return _bounded(camera, size, x - (x - last_x) * (1 - alpha), y - (y - last_y) * (1 - alpha))
 
 
-def jolt_of(camera: Camera, time: float) -> Point:
+def shaken(camera: Camera, size: Point, centre: Point, time: float) -> Point:
     """Unrelated frequencies pass for noise, and draw nothing from the world's random numbers."""
-    return camera._shake * math.sin(time * 71 + 1), camera._shake * math.cos(time * 97)
+    x, y = camera._shake * math.sin(time * 71 + 1), camera._shake * math.cos(time * 97)
+    return _bounded(camera, size, centre[0] + x, centre[1] + y)
 
 
 def _cut(camera: Camera, bodies: BodyTable, size: Point) -> None:

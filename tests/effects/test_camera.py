@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from pictures import ART, lit_box, placed, stage
@@ -81,3 +82,14 @@ def test_a_shake_stays_within_its_strength_and_dies_away(gl):
     lefts = [(world.step(), lit_box(render(world))[0])[1] for _ in range(16)]
     assert 12 <= min(lefts) < 16 < max(lefts) <= 20
     assert lefts[-1] == 16
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (100, 24)])
+def test_a_shake_shows_nothing_past_the_bounds(gl, corner):
+    world = stage()
+    world.spawn(Position(0, 0), Sprite(np.tile(ART, (6, 17, 1))))
+    world.spawn(camera := Camera(*corner, bounds=(0, 0, 102, 24)))
+    camera.shake(8, 0.5)
+    frames = np.array([(world.step(), render(world))[1] for _ in range(30)])
+    assert frames.all()
+    assert len(np.unique(frames, axis=0)) > 2
