@@ -9,7 +9,7 @@ from pathlib import Path
 FilePath = str | os.PathLike[str]
 _FRAMEWORK = tuple(
     f"ecs_dino.{name}"
-    for name in ("_", "assets", "audio", "components", "ecs", "graphics", "levels")
+    for name in ("_", "assets", "audio", "components", "ecs", "geometry", "graphics", "levels")
 )
 
 

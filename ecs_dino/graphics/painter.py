@@ -12,16 +12,18 @@ from ecs_dino.components import Animation, Backdrop, Fill, ParallaxOrigin, Sprit
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
 from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
-from ecs_dino.effects.camera import jolt_of
+from ecs_dino.effects.camera import shaken
 from ecs_dino.graphics.kernels import add_fills, add_images
 from ecs_dino.graphics.particles import add_particles
 from ecs_dino.graphics.quads import SPRITES, TEXTS, QuadList, ViewTransform
+from ecs_dino.graphics.riders import as_drawn
 from ecs_dino.graphics.text import Look, lettered
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER
 from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.events import Touches
 
 if TYPE_CHECKING:
     from ecs_dino.world import World
@@ -53,12 +55,12 @@ _drawings: weakref.WeakKeyDictionary[Tables, _Drawing] = weakref.WeakKeyDictiona
 def transform_of(world: "World", view: Any, width: int, height: int, alpha: float) -> ViewTransform:
     """How a RenderSystem's view falls on a target of this size."""
     scale = min(width / view.size[0], height / view.size[1])
-    camera, (x, y) = view.camera, view._centre(alpha)
-    jolt_x, jolt_y = jolt_of(camera, _time(world, alpha))
+    camera = view.camera
+    x, y = shaken(camera, view.size, view._centre(alpha), _time(world, alpha))
     origin = view.size[0] / 2, view.size[1] / 2
     for chosen in world.resources[Tables].every(ParallaxOrigin):
         origin = chosen.x, chosen.y
-    numbers = x + jolt_x, y + jolt_y, *origin, camera.zoom * scale, scale, width, height, alpha
+    numbers = x, y, *origin, camera.zoom * scale, scale, width, height, alpha
     return ViewTransform(*map(float, numbers))
 
 
@@ -73,6 +75,7 @@ class Painter:
         self._quads, self._transform, self._time = quads, transform, _time(world, transform.alpha)
         self._tables, self._bodies = world.resources[Tables], world.resources[BodyTable]
         self._tables.catch_up()
+        self._placed = as_drawn(self._bodies, world.resources[Touches].rows, transform.zoom)
 
     def paint(self, view: Any) -> None:
         tables, count = self._tables, self._tables.count
@@ -122,7 +125,7 @@ class Painter:
         if not self._tables.count(kind):
             return
         rows = self._tables.rows(kind).view(np.recarray)
-        bodies = self._bodies.data.view(np.recarray)
+        bodies = self._placed.view(np.recarray)
         for index in self._order(kind).tolist():
             if (row := rows[index]).visible:
                 layer = self._tables.component_at(kind, index)
@@ -130,11 +133,11 @@ class Painter:
 
     def _add_images(self, kind: Any, images: Array, rank: int) -> None:
         rows = self._tables.rows(kind)
-        drawn = rows, self._order(kind), self._bodies.data, IMAGE_REGISTRY.regions
+        drawn = rows, self._order(kind), self._placed, IMAGE_REGISTRY.regions
         self._quads.fill(add_images, drawn, images, self._transform, rank)
 
     def _add_fills(self, fills: Array, order: Array, own: ShapePool) -> None:
-        drawn = fills, order, self._bodies.data, IMAGE_REGISTRY.regions
+        drawn = fills, order, self._placed, IMAGE_REGISTRY.regions
         pools = [(pool.pieces, pool.vertices) for pool in (self._bodies.shapes, own)]
         self._quads.fill(add_fills, drawn, *pools, self._transform)
 
