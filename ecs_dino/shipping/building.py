@@ -8,6 +8,9 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+import PIL.Image
+
+from ecs_dino.assets.decoding import UnreadableImage, read_pixels
 from ecs_dino.assets.files import BUILT_ICON, FilePath
 from ecs_dino.shipping import output
 from ecs_dino.shipping.errors import BuildError, require
@@ -91,14 +94,10 @@ def _build(
 
 
 def _icon_as_png(icon: FilePath, work: Path) -> Path:
-    import PIL.Image
-
     try:
-        with PIL.Image.open(icon) as picture:
-            picture.convert("RGBA").save(file := work / BUILT_ICON)
-    except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "it is no picture that can be read"
-        raise BuildError(f"The icon {os.fspath(icon)} cannot be used: {cause}.") from None
+        PIL.Image.fromarray(read_pixels(Path(icon))).save(file := work / BUILT_ICON)
+    except UnreadableImage as error:
+        raise BuildError(f"The icon {os.fspath(icon)} cannot be used: {error.cause}.") from None
     return file
 
 

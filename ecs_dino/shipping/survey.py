@@ -17,8 +17,8 @@ MOST_FILES = 50_000  # In a game's folder.
 _NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
 # The calls of ours that read the file they are given. A `font` may also be an installed one.
 _LOADERS = {
-    *("App", "Backdrop", "Clip", "Image", "Mask", "Sheet", "Sound", "Sprite", "Text"),
-    *("Emitter", "Fill", "load_level", "load_sheet", "mixer", "play_music"),
+    *("App", "Backdrop", "Clip", "Image", "Mask", "SpriteSheet", "Sound", "Sprite", "Text"),
+    *("Emitter", "Fill", "load_level", "mixer", "play_music"),
 }
 
 
