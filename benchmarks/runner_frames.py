@@ -49,7 +49,7 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
             stage.world.step()
             stage.picture(1)
             times[frame] = time.perf_counter() - wall, time.thread_time() - cpu
-    figures = {"frames": session.game.world.steps, "compiles": len(unprepared)}
+    figures: dict[str, float] = {"frames": session.game.world.steps, "compiles": len(unprepared)}
     figures["full collections"] = gc.get_stats()[-1]["collections"] - collections
     for clock, column in zip(("wall", "cpu"), times.T * 1000, strict=True):
         median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()

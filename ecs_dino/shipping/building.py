@@ -48,7 +48,6 @@ def build(
     archive = folder.with_name(f"{name}.zip") if zipped else None
     try:
         output.check_free(folder, archive)
-        require("PyInstaller", "ziglang")
         return _build(game, folder, archive, icon, report)
     except OSError as error:
         raise BuildError(f"{error.strerror or error}: {error.filename or folder}.") from error
@@ -64,7 +63,9 @@ def _build(
     assets = assets_of(modules, output.is_built)
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
-        libraries, icon_file = work / "libraries", icon and _icon_as_png(icon, work)
+        libraries = work / "libraries"
+        icon_file = None if icon is None else _icon_as_png(icon, work)
+        require("PyInstaller", "ziglang")
         report(f"[1/4] Trying {game.name}: {len(modules)} module(s), {len(assets)} asset(s)")
         trial = "from ecs_dino.shipping.trial import main; main()"
         command = [sys.executable, "-c", trial, game, libraries, work / "warnings"]
@@ -79,7 +80,7 @@ def _build(
         folder.parent.mkdir(parents=True, exist_ok=True)
         # On the same disk as `folder`, so that it can be moved there at a stroke.
         with tempfile.TemporaryDirectory(prefix=".building", dir=folder.parent) as staging:
-            built = _freeze(game, assets, icon_file or None, work, Path(staging))
+            built = _freeze(game, assets, icon_file, work, Path(staging))
             program = built / (folder.name + ".exe" * (os.name == "nt"))
             next(each for each in built.iterdir() if each.is_file()).rename(program)
             report("[4/4] Starting it once")

@@ -15,10 +15,10 @@ ASSET_SUFFIXES = (
 )
 MOST_FILES = 50_000  # In a game's folder.
 _NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
-# The calls of ours that read the file they are given. A `font` may also be an installed one.
+# The calls of ours that read the files they are given.
 _LOADERS = {
-    *("App", "Backdrop", "Clip", "Image", "Mask", "SpriteSheet", "Sound", "Sprite", "Text"),
-    *("Emitter", "Fill", "load_level", "mixer", "play_music"),
+    *("Backdrop", "Clip", "Emitter", "Fill", "Image", "Mask", "Music", "Sound", "Sprite"),
+    *("SpriteSheet", "load_level", "mixer"),
 }
 
 
@@ -135,8 +135,9 @@ def _loaded_strings(tree: ast.Module) -> Iterator[ast.expr]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Call):
             first, *rest = ast.unparse(node.func).split(".")
-            is_ours = first in ours or first == "ecs_dino"
-            if is_ours and _LOADERS.intersection([ours.get(first), *rest]):
-                is_label = "Text" in (ours.get(first), *rest)  # Its first argument is only words.
-                for each in (*node.args[is_label:], *(keyword.value for keyword in node.keywords)):
-                    yield from each.elts if isinstance(each, ast.List | ast.Tuple) else [each]
+            names = {ours.get(first), *rest} if first in ours or first == "ecs_dino" else set()
+            given = [each.value for each in node.keywords if each.arg in ("font", "icon")]
+            if names & _LOADERS:
+                given += *node.args, *(each.value for each in node.keywords)
+            for each in given if names else ():
+                yield from each.elts if isinstance(each, ast.List | ast.Tuple) else [each]

@@ -4,9 +4,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import pyglet
 from PyInstaller.config import CONF
-from PyInstaller.utils.hooks import copy_metadata, get_hook_config
+from PyInstaller.utils.hooks import copy_metadata, get_hook_config, get_package_paths
 
 import ecs_dino
 
@@ -22,8 +21,9 @@ excludedimports = [
 ]
 # Both packages import by name, where PyInstaller cannot follow.
 hiddenimports = [f"ecs_dino.{home}" for home in ecs_dino._HOMES.values()]
-for _file in Path(pyglet.__path__[0]).rglob("*.py"):
-    _name = ".".join(_file.relative_to(Path(pyglet.__path__[0]).parent).with_suffix("").parts)
+_site, _pyglet = get_package_paths("pyglet")
+for _file in Path(_pyglet).rglob("*.py"):
+    _name = ".".join(_file.relative_to(_site).with_suffix("").parts)
     if not any(word in _name for word in (*_OTHER_PLATFORMS.get(sys.platform, ()), "experimental")):
         hiddenimports.append(_name.removesuffix(".__init__"))
 datas = copy_metadata("ecs-dino")

@@ -1,0 +1,78 @@
+import pytest
+
+from ecs_dino.shipping import BuildError, survey
+from ecs_dino.shipping.output import is_built
+
+
+def game(folder, source, **files):
+    for name, text in {"game.py": source, **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+    return survey.modules_of(folder / "game.py")
+
+
+def shipped(folder, source, *names):
+    modules = game(folder, source, **dict.fromkeys(names, ""))
+    return [each.relative_to(folder).as_posix() for each in survey.assets_of(modules, is_built)]
+
+
+def test_modules_are_followed_through_packages_and_functions(tmp_path):
+    files = {
+        "rooms/__init__.py": "from . import cave",
+        "rooms/cave.py": "def enter():\n    from .boss import fight",
+        "rooms/boss.py": "import json",
+        "unused.py": "import numba",
+    }
+    names = {each.name for each in game(tmp_path, "import rooms", **files)}
+    assert names == {"__main__", "rooms", "rooms.cave", "rooms.boss"}
+
+
+def test_numba_is_refused_wherever_the_game_imports_it(tmp_path):
+    with pytest.raises(BuildError, match=r"fast\.py, line 2 imports numba"):
+        game(tmp_path, "import fast", **{"fast.py": "def later():\n    from numba import njit"})
+
+
+def test_a_syntax_error_names_its_place(tmp_path):
+    with pytest.raises(BuildError, match=r"game\.py, line 2"):
+        game(tmp_path, "x = 1\ndef (")
+
+
+def test_assets_are_shipped_and_other_things_are_not(tmp_path):
+    wanted = ["assets/deep/a.bin", "hero.PNG", "levels/one.tmx", "story.ink"]
+    others = [
+        *("hero.psd", ".env", ".git/a.json", "dist/a.png", "env/pyvenv.cfg", "env/a.txt"),
+        *("old/_internal/ecs-dino-build.txt", "old/_internal/a.png"),
+    ]
+    assert shipped(tmp_path, "STORY, SECRET = 'story.ink', '.env'", *wanted, *others) == wanted
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "from ecs_dino.components import Sprite as S\ndef later(): S('boss.png')",
+        "from ecs_dino import graphics\ndef later(): graphics.Clip(['hero.png', 'boss.png'])",
+        "import ecs_dino.levels\ndef later(): ecs_dino.levels.load_level(w, path='boss.tmx')",
+        "from ecs_dino.audio import Sound\nSound('../boss.wav')",
+    ],
+)
+def test_an_asset_that_players_would_lack_is_named_though_no_start_reaches_it(tmp_path, call):
+    (tmp_path / "boss.wav").touch()
+    with pytest.raises(BuildError, match=r"game\.py, line 2: '.*boss\.\w+' is not"):
+        shipped(tmp_path / "home", call, "assets/hero.png")
+
+
+def test_words_and_outputs_are_not_taken_for_assets(tmp_path):
+    source = """
+from ecs_dino.app import App
+from ecs_dino.components import Text
+from ecs_dino.graphics import save_png
+Text("see readme.txt"), save_png(world, "shot.png"), print("\\0", "x" * 999)
+App(world, title="a.png").run(screenshot="last.png")
+"""
+    assert shipped(tmp_path, source) == []
+
+
+def test_a_huge_folder_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_FILES", 2)
+    with pytest.raises(BuildError, match="over 2 files"):
+        shipped(tmp_path, "", "a.txt", "b.txt")
