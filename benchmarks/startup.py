@@ -1,6 +1,9 @@
-"""Seconds from the command to the end of the runner's first step: python -m benchmarks.startup
+"""Seconds from the command to the end of the process, for one step of the runner.
 
-`run` needs no display. `play` opens a window, so it is timed only where there is one.
+    python -m benchmarks.startup [PROGRAM ...]
+
+Each PROGRAM is another installation's `ecs-dino`, or a built runner. They take turns with this
+checkout, and the ratios are to the first. `play` is timed only where there is a display.
 """
 
 import os
@@ -13,21 +16,29 @@ import time
 from ecs_dino.app import has_display
 
 
-def measure(command: str, later_starts: int = 5) -> tuple[float, float]:
-    """The first start, with an empty cache, and the median of the later ones."""
-    times = []
+def measure(
+    programs: list[list[str]], command: str, later_starts: int = 11
+) -> list[tuple[float, float]]:
+    """For each, the first start, with an empty cache, and the median of the later ones."""
+    times: list[list[float]] = [[] for _ in programs]
     with tempfile.TemporaryDirectory() as folder:
         env = {**os.environ, "NUMBA_CACHE_DIR": folder, "XDG_DATA_HOME": folder}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # Or a checkout would be parsed on every start.
         for _ in range(1 + later_starts):
-            began = time.perf_counter()
-            arguments = [sys.executable, "-m", "ecs_dino", command, "--steps", "1"]
-            subprocess.run(arguments, env=env, check=True, capture_output=True)
-            times.append(time.perf_counter() - began)
-    return times[0], statistics.median(times[1:])
+            for program, taken in zip(programs, times, strict=True):
+                began = time.perf_counter()
+                arguments = [*program, command, "--steps", "1"]
+                subprocess.run(arguments, env=env, check=True, capture_output=True)
+                taken.append(time.perf_counter() - began)
+    return [(first, statistics.median(later)) for first, *later in times]
 
 
 if __name__ == "__main__":
+    programs = [*([each] for each in sys.argv[1:]), [sys.executable, "-m", "ecs_dino"]]
     for command in ["run", "play"] if has_display() else ["run"]:
-        print(
-            "ecs-dino {}: first start {:.1f} s, later {:.2f} s".format(command, *measure(command))
-        )
+        figures = measure(programs, command)
+        for name, (first, later) in zip([*sys.argv[1:], "checkout"], figures, strict=True):
+            print(
+                f"{name} {command}: first start {first:.2f} s ({first / figures[0][0]:.2f}), "
+                f"later {later:.2f} s ({later / figures[0][1]:.2f})"
+            )

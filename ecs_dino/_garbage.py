@@ -18,7 +18,7 @@ def without_collection() -> Iterator[None]:
 
 @contextlib.contextmanager
 def short_collections() -> Iterator[None]:
-    """Leave out of collections all that exists now: searching numba's objects takes ten frames."""
+    """Leave out of collections all that exists now: searching it can take ten frames."""
     gc.freeze()
     try:
         yield

@@ -37,7 +37,6 @@ def new(
         commands.insert(2, f"{python} -m pip install pytest")
     typer.echo(f"Wrote {', '.join(_FILES)} to {directory}. To play it and test it, type:\n")
     typer.echo("\n".join(f"    {command}" for command in commands))
-    typer.echo("\nThe first run on this machine compiles the physics, so it is slow.")
 
 
 def _python() -> str:

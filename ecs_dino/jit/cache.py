@@ -8,8 +8,6 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-import platformdirs
-
 from ecs_dino.jit.sources import Stamp, stamp_of
 from ecs_dino.jit.targets import Target
 
@@ -57,6 +55,8 @@ def _name(symbol: str, target: Target) -> str:
 
 @functools.cache
 def _folders() -> list[Path]:
+    import platformdirs  # An installation with prebuilt kernels never gets here.
+
     package = Path(__file__).parents[1]
     installation = hashlib.sha256(os.fsencode(package)).hexdigest()[:12]
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):

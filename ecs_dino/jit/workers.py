@@ -8,6 +8,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from ecs_dino.jit.targets import Target
 _MOST_WORKERS = 8  # Each takes 250 MB, and the largest kernel sets the pace long before this.
 _FIXED_COST = 300  # Of compiling any function, in the unit of `_costs`.
 _RULE_COST = 3_000
-_POLL_SECONDS = 0.05
+_POLL_SECONDS, _CREEP_SECONDS = 0.05, 5
 
 
 class Batch:
@@ -47,14 +48,17 @@ class Batch:
         self.errors: dict[str, TypeError] = {}
 
     def run(self) -> Generator[float, None, None]:
-        """Yields the share that is done, at least 20 times a second while it waits."""
+        """Yields the share that is done, 20 times a second while it waits."""
         shares = _shared_out(self._shared, min(_cores(), _MOST_WORKERS))
         costs = {routine: cost for share in shares for routine, cost in share.items()}
         costs |= dict.fromkeys(self._local, _RULE_COST)
         by_symbol = {routine.symbol: routine for routine in self._shared}
+        began = time.monotonic()
 
         def done() -> float:
-            return sum(map(costs.__getitem__, self.code)) / sum(costs.values())
+            """It also creeps with time, since the largest kernels take seconds each."""
+            left = 1 - sum(map(costs.__getitem__, self.code)) / sum(costs.values())
+            return 1 - left * (0.7 + 0.3 / (1 + (time.monotonic() - began) / _CREEP_SECONDS))
 
         with contextlib.ExitStack() as workers:
             running = sum(self._start(share, workers) for share in shares)

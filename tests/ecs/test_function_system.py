@@ -453,3 +453,33 @@ def test_systems_whose_numbers_differ_in_type_do_not_compile_by_turns(make_world
     world.spawn(Enemy())
     world.step(4)
     assert (points(world), len(built)) == ([14], 2)
+
+
+class Spent(Exception):
+    pass
+
+
+def test_a_games_own_exception_is_raised_as_itself(make_world):
+    @system(compiled=True)
+    def spend(enemy: Enemy):
+        raise Spent("no hp", 3)
+
+    world = make_world([spend])
+    world.spawn(Enemy())
+    with pytest.raises(Spent) as raised:
+        world.step()
+    assert raised.value.args == ("no hp", 3)
+
+
+def printing(enemy: Enemy):
+    print(enemy.hp)
+
+
+def needs_numbas_own(enemy: Enemy):
+    enemy.hp = math.gamma(enemy.hp)
+
+
+@pytest.mark.parametrize(("function", "cause"), [(printing, "print"), (needs_numbas_own, "gamma")])
+def test_what_could_not_run_without_numba_is_refused(make_world, function, cause):
+    with pytest.raises(TypeError, match=f"cannot be compiled: it cannot (use )?{cause}"):
+        make_world([system(compiled=True)(function)]).step()

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from scripts import ROOT, python, without_display
 
@@ -116,3 +119,20 @@ print("numba" in sys.modules)
     first, second = (python("-c", program, cwd=tmp_path, env=env) for _ in range(2))
     assert [first.stdout.strip(), second.stdout.strip()] == [str(python_is == "missing"), "False"]
     assert [first.stderr.count("compiling"), second.stderr] == [1, ""]
+
+
+def test_a_first_start_shows_a_window_that_can_be_left(tmp_path, display):
+    program = """
+from ecs_dino import precompile
+from ecs_dino.jit import routine
+routine.prebuilt_address = lambda _: None
+precompile(window="Patience")
+print("compiled")
+"""
+    env = display | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-c", program]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as game:
+        find = "search", "--sync", "--onlyvisible", "--name", "Patience"
+        press = "windowfocus", "--sync", "key", "Escape"
+        subprocess.run(["xdotool", *find, *press], env=env, timeout=120, check=False)
+        assert (game.communicate(timeout=120)[0], game.returncode) == (b"", 0)
