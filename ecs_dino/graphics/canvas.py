@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._checks import Point, finite, finite_array, point, positive
 from ecs_dino.assets.colors import Color, packed
+from ecs_dino.assets.fonts import FontSource
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Image, ImageSource, as_image
+from ecs_dino.components import Text
 from ecs_dino.geometry import Circle, Compound, Polygon, Shape
 from ecs_dino.geometry.shapes import checked_shape
 from ecs_dino.graphics.kernels import add_fills
@@ -22,7 +24,7 @@ from ecs_dino.graphics.quads import (
     nearest,
     origin,
 )
-from ecs_dino.graphics.text import Look, lettered
+from ecs_dino.graphics.text import lettered, spell_out
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
 
@@ -123,12 +125,18 @@ class Canvas:
 
     def text(
         self, text: object, x: float, y: float, color: Color = "white", size: float = 8,
-        anchor: Point = (0, 0), shadow: bool = False,
+        anchor: Point = (0, 0), shadow: bool = False, *, font: FontSource = None,
+        align: str = "left", wrap: float | None = None, bold: bool = False, italic: bool = False,
+        outline: float = 0, outline_color: Color = "black", shown: float | None = None,
     ) -> None:  # fmt: skip
         """A label, with the arguments of `Text`."""
+        label = Text(
+            str(text), size=size, shadow=shadow, font=font, align=align, wrap=wrap, bold=bold,
+            italic=italic, outline=outline, outline_color=outline_color, shown=shown,
+        )  # fmt: skip
         scale = self._transform.scale
-        image = lettered(str(text), Look(positive("size", size), shadow=shadow), math.ceil(scale))
-        self._place(image, x, y, scale, anchor, color)
+        self._place(lettered(label, math.ceil(scale)), x, y, scale, anchor, color)
+        spell_out(self._quads, self._quads.count - 1)
 
     def image(
         self, image: ImageSource, x: float, y: float, tint: Color = "white", anchor: Point = (0, 0)

@@ -16,7 +16,7 @@ from ecs_dino.effects.camera import jolt_of
 from ecs_dino.graphics.kernels import add_fills, add_images
 from ecs_dino.graphics.particles import add_particles
 from ecs_dino.graphics.quads import SPRITES, TEXTS, QuadList, ViewTransform
-from ecs_dino.graphics.text import Look, lettered
+from ecs_dino.graphics.text import lettered, spell_out
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER
@@ -36,6 +36,7 @@ _KIND_COLORS = np.array(
     np.uint32,
 )
 _OWN_IMAGES = np.empty(0, np.int32)
+_TEXT_RANK = TEXTS & ~1  # Even, so that no outline is regrouped to lie over its letters.
 
 
 class _Drawing:
@@ -93,7 +94,9 @@ class Painter:
         add_particles(self._quads, view._particles, self._transform)
         if count(Text):
             self._letter(drawing, math.ceil(self._transform.scale))
-            self._add_images(Text, _OWN_IMAGES, TEXTS)
+            first = self._quads.count
+            self._add_images(Text, _OWN_IMAGES, _TEXT_RANK)
+            spell_out(self._quads, first)
 
     def add_colliders(self, skip: Any = (), outline: float = 0) -> None:
         """Every collider but those of the body rows in `skip`, in a colour for its kind."""
@@ -150,15 +153,14 @@ class Painter:
         return images
 
     def _letter(self, drawing: _Drawing, density: int) -> None:
-        """Make an image for each label that has changed."""
-        rows = self._tables.rows(Text)
+        """Lay out each label that has changed."""
+        numbers = self._tables.rows(Text)["_image"]
         if density != drawing.density:
-            rows["_image"], drawing.density = NO_IMAGE, density
-        for row in np.flatnonzero(rows["_image"] == NO_IMAGE).tolist():
+            numbers[:], drawing.density = NO_IMAGE, density
+        for row in np.flatnonzero(numbers == NO_IMAGE).tolist():
             label = self._tables.component_at(Text, row)
-            look = Look(*(getattr(label, name) for name in Look._fields))
-            image = lettered(label.text, look, density)
-            vars(label)["_lettering"], label._image = image, image._number
+            image = vars(label)["_lettering"] = lettered(label, density)
+            numbers[row] = image._number
 
     def _pool_shapes(self, pool: ShapePool) -> None:
         roots = self._tables.rows(Fill)["_root"]

@@ -1,134 +1,133 @@
-"""Turns text into images: white letters, for a tint to colour."""
+"""Draws labels as a quad for each glyph, so that new words need no new texture.
 
-import functools
+A label is first placed as one blank image, exactly as a sprite is. `spell_out` then puts its
+glyphs in the place of that quad.
+"""
+
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import struct
+from collections import OrderedDict
+from typing import Any
 
 import numpy as np
-import PIL.ImageFont
 
-from ecs_dino.assets.images import IMAGE_REGISTRY, MAX_IMAGE_SIDE, Image
-from ecs_dino.components.text import ALIGNMENTS, FONT_FILES
-from ecs_dino.graphics import context
-from ecs_dino.graphics.pixel_font import GLYPHS, HEIGHT, LINE_SPACING, NOMINAL_SIZE
-from ecs_dino.jit.records import Array
+from ecs_dino.assets.colors import WHITE, packed
+from ecs_dino.assets.images import IMAGE_REGISTRY, Image
+from ecs_dino.assets.pixel_font import PIXEL_FACE
+from ecs_dino.assets.text_layout import Look, laid_out
+from ecs_dino.components import Text
+from ecs_dino.graphics.glyphs import INK, OUTLINE, SHADOW, GlyphImages, glyph_images
+from ecs_dino.graphics.quads import Quad, QuadList
 
+_SHADOW_COLOR, _RGB = 0xBF00_0000, 0xFF_FFFF
+_SHIFTS = 4  # Positions within a texel at which a small glyph is drawn, for even spacing.
+_SMALL = 48  # Texels to the em.
+# Past these many texels a side, for a glyph and for all of a label's, glyphs are enlarged instead.
+_GLYPH_SIDE, _LABEL_SIDE = 1024, 4096
+# Recent labels are kept up to this many texels. Each counts a little more, for its own memory.
+_KEPT_TEXELS, _TEXELS_EACH = 2**24, 1024
 
-class Look(NamedTuple):
-    """The arguments of `Text` that change its image."""
-
-    size: float
-    font: str | None = None
-    align: str = "left"
-    shadow: bool = False
-    wrap: float | None = None
-    bold: bool = False
-    italic: bool = False
-
-
-@functools.lru_cache(maxsize=256)
-def lettered(text: str, look: Look, density: int) -> Image:
-    """`density` is how many texels a scalable font gets for each screen pixel."""
-    lines, limit = text.replace("\r", "").expandtabs(4).split("\n"), look.wrap or math.inf
-    if look.font is None and GLYPHS.keys() >= set("".join(lines)):
-        scale, drop = float(max(round(look.size / NOMINAL_SIZE), 1)), 1
-        coverage = _in_pixel_font(_wrapped(lines, limit / scale, _width), ALIGNMENTS[look.align])
-    else:
-        scale, drop = 1 / density, max(round(look.size * density / 16), 1)
-        coverage = _in_scalable_font(lines, look._replace(size=look.size * density), limit / scale)
-    white, alpha = np.full_like(coverage, 255), coverage
-    if look.shadow:
-        coverage = np.pad(coverage, ((0, 0), (0, drop)))
-        behind = np.pad(coverage, ((drop, 0), (drop, 0)))[:-drop, :-drop]
-        alpha = coverage + (behind * (1 - coverage / 255) * 0.75).astype(np.uint8)
-        white = (coverage * 255.0 / np.maximum(alpha, 1)).astype(np.uint8)
-    image = Image(np.stack([white, white, white, alpha], axis=2))
-    region = IMAGE_REGISTRY.regions[image._number]
-    region["width"], region["height"] = image.width * scale, image.height * scale
-    return image
+# One quad of a label. Its rectangle is in shares of the label's. `tint` masks the label's colour.
+_PIECE = np.dtype(
+    [(name, "f8") for name in ("x", "y", "width", "height")]
+    + [(name, "u4") for name in ("image", "color", "tint", "place")]
+)
+_pack = struct.Struct("4d4I").pack
+# A quad's three vectors as complex numbers, which makes each sum one operation.
+_VECTORS = np.dtype(
+    {
+        "names": ["corner", "across", "up"],
+        "formats": ["c8"] * 3,
+        "offsets": [(Quad.dtype.fields or {})[name][1] for name in ("x", "across_x", "up_x")],
+        "itemsize": Quad.dtype.itemsize,
+    }
+)
+_BLANK = Image(np.zeros((1, 1, 4), np.uint8))
 
 
-def _blank(lines: list[str], width: int, height: int) -> Array:
-    if max(width, height) > MAX_IMAGE_SIDE:
-        raise ValueError(
-            f"The text {lines[0][:20]!r}... needs {width:,} x {height:,} px, past the limit of "
-            f"{MAX_IMAGE_SIDE:,} a side; split it into several labels."
-        )
-    return np.zeros((max(height, 1), max(width, 1)), np.uint8)
+class Lettering(Image):
+    """A blank image of a label's size, and the pieces that are drawn for it."""
+
+    def __init__(self, box: tuple[int, int], pieces: bytes, glyphs: list[GlyphImages]) -> None:
+        super().__init__(_BLANK)
+        self.box, self.pieces, self.glyphs = box, pieces, glyphs  # Keeps their images alive.
+        regions = IMAGE_REGISTRY.regions
+        regions["width"][self._number], regions["height"][self._number] = box
 
 
-def _wrapped(lines: list[str], limit: float, width: Callable[[str], float]) -> list[str]:
-    if limit == math.inf:
-        return lines
-    wrapped = []
-    for line in lines:
-        first, *words = line.split(" ")
-        wrapped.append(first)
-        for word in words:
-            if width(longer := f"{wrapped[-1]} {word}") <= limit:
-                wrapped[-1] = longer
-            else:
-                wrapped.append(word)
-    return wrapped
+class _Recent:
+    def __init__(self) -> None:
+        self.kept: OrderedDict[Any, tuple[Lettering, int]] = OrderedDict()
+        self._texels = 0
+
+    def keep(self, key: Any, lettering: Lettering, density: int) -> None:
+        while self._texels > _KEPT_TEXELS:
+            self._texels -= self.kept.popitem(last=False)[1][1]
+        texels = min(math.prod(lettering.box) * density**2, _KEPT_TEXELS // 4) + _TEXELS_EACH
+        self.kept[key] = lettering, texels
+        self._texels += texels
 
 
-def _width(line: str) -> int:
-    return sum(GLYPHS[letter].shape[1] + 1 for letter in line) - 1
+_recent = _Recent()
 
 
-def _in_pixel_font(lines: list[str], align: float) -> Array:
-    widths = [_width(line) for line in lines]
-    coverage = _blank(lines, max(widths), (len(lines) - 1) * LINE_SPACING + HEIGHT)
-    for number, (line, width) in enumerate(zip(lines, widths, strict=True)):
-        x, y = int((max(widths) - width) * align), number * LINE_SPACING
-        for glyph in map(GLYPHS.__getitem__, line):
-            coverage[y : y + HEIGHT, x : x + glyph.shape[1]] = glyph
-            x += glyph.shape[1] + 1
-    return coverage
+def lettered(label: Text, density: int) -> Lettering:
+    """`density` is how many texels a scalable font gets for each of the game's pixels."""
+    held = vars(label)
+    text, shown, look = held["text"], held["shown"], label._style()
+    if (key := (text, look, held["outline_color"], density)) not in _recent.kept:
+        outline_color = packed("outline_color", held["outline_color"])
+        _recent.keep(key, _lettering(text, Look(*look), outline_color, density), density)
+    whole = _recent.kept[key][0]
+    if shown is None or shown >= len(text):
+        return whole
+    pieces = np.frombuffer(whole.pieces, _PIECE)
+    return Lettering(whole.box, pieces[pieces["place"] < int(shown)].tobytes(), whole.glyphs)
 
 
-def _in_scalable_font(lines: list[str], look: Look, limit: float) -> Array:
-    import pyglet
-
-    from ecs_dino.graphics.gpu import device
-
-    def label_of(line: str) -> Any:
-        return pyglet.text.Label(
-            line or " ",
-            font_name=_family(look.font),
-            font_size=look.size,
-            dpi=72,  # Makes a point a pixel.
-            weight="bold" if look.bold else "normal",
-            italic=look.italic,
-            anchor_y="top",
-        )
-
-    gpu, align = device(), ALIGNMENTS[look.align]
-    _blank(lines, 1, round(look.size))
-    with context.explained():
-        lines = _wrapped(lines, limit, lambda line: label_of(line).content_width)
-        labels = [label_of(line) for line in lines]
-    margin = 1 + round(look.size / 4) * look.italic  # Italics lean past their advance.
-    widest, spacing = max(label.content_width for label in labels), labels[0].content_height
-    height, width = _blank(lines, widest + margin, spacing * len(lines)).shape
-    for number, label in enumerate(labels):
-        label.position = round((widest - label.content_width) * align), height - number * spacing, 0
-    coverage = gpu.picture_of(labels, width, height)[:, :, 0]
-    for label in labels:
-        label.delete()
-    return coverage
+def _lettering(text: str, look: Look, outline_color: int, density: float) -> Lettering:
+    layout, size, outline = laid_out(text, look), look.size, look.outline
+    width, height, drop = max(layout.width, 1), layout.height, layout.shadow_drop
+    kinds = len({glyph[:2] for glyph in layout.glyphs}) if len(text) > 16 else 1
+    density = min(density, min(_GLYPH_SIDE, _LABEL_SIDE / (kinds or 1) ** 0.5) / (size + 2 * outline))
+    shifts = _SHIFTS if size * density < _SMALL else 1
+    paints = {SHADOW: (_SHADOW_COLOR, 0), OUTLINE: (outline_color, 0), INK: (WHITE & ~_RGB, _RGB)}
+    layers: tuple[list[bytes], ...] = [], [], []
+    glyphs = []
+    for face, glyph, x, y, place in layout.glyphs:
+        if face is PIXEL_FACE:
+            x, shift = round(x), 0
+        else:
+            texel, shift = divmod(round(x * density * shifts), shifts)
+            x, y = texel / density, round(y * density) / density
+        glyphs.append(images := glyph_images(face, glyph, size, density, shift / shifts, outline, drop))
+        if images.layers:
+            x, y = (x + images.left) / width, (y + images.bottom) / height
+            wide, high = images.width / width, images.height / height
+            for layer, image in images.layers.items():
+                color, tint = (WHITE, 0) if images.has_color and layer == INK else paints[layer]
+                layers[layer].append(_pack(x, y, wide, high, image._number, color, tint, place))
+    return Lettering((width, height), b"".join(layers[0] + layers[1] + layers[2]), glyphs)
 
 
-@functools.cache
-def _family(font: str | None) -> str | None:
-    if font is None or not font.lower().endswith(FONT_FILES):
-        return font
-    import pyglet
-
-    try:
-        family = PIL.ImageFont.truetype(font).getname()[0]
-    except OSError as error:
-        raise ValueError(f"Cannot read the font {font}: {error}") from None
-    pyglet.font.add_file(font)
-    return family
+def spell_out(quads: QuadList, first: int) -> None:
+    """Replace each quad from `first` on, which shows a Lettering, with those of its glyphs."""
+    labels = quads.rows[first:].copy()
+    images: Any = IMAGE_REGISTRY.images
+    spellings = [images[number].pieces for number in labels["image"].tolist()]
+    pieces = np.frombuffer(b"".join(spellings), _PIECE)
+    owners = np.arange(len(labels)).repeat([len(each) // _PIECE.itemsize for each in spellings])
+    quads.count = first + len(pieces)
+    quads._reserve(quads.count + 1)
+    added = labels.take(owners, out=quads.rows[first:], mode="clip")
+    if len(quads.sort_ys):
+        quads.sort_ys[first : quads.count] = quads.sort_ys[first + owners]
+    vectors = added.view(_VECTORS)
+    corner, across, up = vectors["corner"], vectors["across"], vectors["up"]
+    corner += across * pieces["x"] + up * pieces["y"]
+    across *= pieces["width"]
+    up *= pieces["height"]
+    color, own = added["color"], pieces["color"]
+    alpha = (color >> 24) * (own >> 24) // 255
+    added["color"] = color & pieces["tint"] | own & _RGB | alpha << 24
+    added["image"] = pieces["image"]

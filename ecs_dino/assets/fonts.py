@@ -1,0 +1,89 @@
+"""From what a game gives as `font` to the face that draws each character."""
+
+import difflib
+import functools
+import os
+import unicodedata
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from ecs_dino.assets.faces import Face, is_invisible, read_font
+from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.assets.installed_fonts import SUFFIXES, fallbacks, installed, named
+from ecs_dino.assets.pixel_font import PIXEL_FACE, PixelFace
+
+FontSource = FilePath | Sequence[FilePath | None] | None
+Font = str | tuple[str | None, ...] | None  # Checked: each file is a whole path.
+AnyFace = Face | PixelFace
+# Formats that we refuse are files too, or they would pass for the names of missing fonts.
+_FILES = (*SUFFIXES, ".woff", ".woff2", ".fon", ".fnt", ".bdf", ".pcf", ".pfb", ".dfont")
+
+_styled = functools.cache(Face)
+
+
+def checked_font(name: str, value: Any) -> Font:
+    """Reads each file, and warns if the machine has none of the fonts."""
+    if value is None:
+        return None
+    is_list = isinstance(value, list | tuple) and len(value) > 0
+    fonts = tuple(_located(name, each) for each in (value if is_list else [value]))
+    if not any(_face(font, False, False) for font in fonts):
+        families = {file.names[0] for file in installed()}
+        nearest = difflib.get_close_matches(str(fonts[0]), families, n=1, cutoff=0.8)
+        hint = f"Did you mean {nearest[0]!r}?" if nearest else "Ship a font file with the game."
+        missing = " or ".join(map(repr, fonts))
+        warnings.warn(f"No font {missing} is installed, so another is used. {hint}", stacklevel=3)
+    return fonts if is_list else fonts[0]
+
+
+def _located(name: str, font: Any) -> str | None:
+    if not isinstance(font, str | os.PathLike | None):
+        raise TypeError(f"{name} must be a font's name, a file or a list of those, got {font!r}.")
+    if font is None or not (font := str(os.fspath(font))).lower().endswith(_FILES):
+        return font
+    try:
+        path = find_asset("font", font)
+    except FileNotFoundError:
+        paths = [file.path for file in installed() if file.path.name.lower() == font.lower()]
+        if not paths:
+            raise
+        path = paths[0]
+    read_font(str(path))
+    return str(path)
+
+
+def _face(font: str | None, bold: bool, italic: bool) -> AnyFace | None:
+    if font is None:
+        return PIXEL_FACE
+    file = read_font(font) if font.lower().endswith(_FILES) else named(font, bold, italic)
+    return file and _styled(file, bold, italic)
+
+
+@functools.lru_cache(maxsize=256)
+def own_faces(font: Font, bold: bool, italic: bool) -> tuple[AnyFace, ...]:
+    """Those that the game asked for and the machine has, or else one to stand in."""
+    fonts = font if isinstance(font, tuple) else (font,)
+    faces = tuple(face for each in fonts if (face := _face(each, bold, italic)))
+    return faces or (_face("sans-serif", bold, italic) or PIXEL_FACE,)
+
+
+@functools.lru_cache(maxsize=16_384)
+def face_for(grapheme: str, own: tuple[AnyFace, ...], bold: bool, italic: bool) -> AnyFace | None:
+    """The first face with a whole letter and its marks, or else with the letter alone.
+
+    None means that any will do: it is invisible, or no font has it.
+    """
+    if not (visible := "".join(dict.fromkeys(c for c in grapheme if not is_invisible(c)))):
+        return None
+    first = visible[0]
+    is_wide_symbol = unicodedata.category(first) + unicodedata.east_asian_width(first) == "SoW"
+    is_emoji = is_wide_symbol or "\ufe0f" in grapheme or "\U0001f000" <= first <= "\U0001faff"
+    for needed in dict.fromkeys([visible, first]):
+        for face in own:
+            if face.has(needed):
+                return face
+        for file in fallbacks(bold, italic, is_emoji):
+            if file.has(needed):
+                return _styled(file, bold, italic)
+    return None

@@ -1,0 +1,72 @@
+"""Splits a paragraph into runs of one font, script and direction, which is what can be shaped."""
+
+import functools
+import itertools
+import re
+import unicodedata
+from typing import NamedTuple
+
+from ecs_dino.assets.fonts import AnyFace, face_for
+from ecs_dino.assets.pixel_font import PIXEL_FACE
+
+_RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
+
+
+class TextRun(NamedTuple):
+    start: int
+    end: int
+    face: AnyFace
+    level: int  # Of Unicode's bidirectional algorithm. Odd levels read from right to left.
+
+
+def runs_of(text: str, own: tuple[AnyFace, ...], bold: bool, italic: bool) -> list[TextRun]:
+    """In reading order."""
+    if text.isascii() and own[0].has(text):
+        return [TextRun(0, len(text), own[0], 0)]
+    from unicode_segmentation_rs import graphemes
+
+    levels, start, face, script = _levels(text), 0, own[0], None
+    runs: list[TextRun] = []
+    for grapheme in graphemes(text, True):
+        face, end = face_for(grapheme, own, bold, italic) or face, start + len(grapheme)
+        before = script
+        if face is not PIXEL_FACE:  # The pixel font shapes all its scripts alike.
+            script = _script(grapheme[0]) or script
+        if runs and runs[-1][2:] == (face, levels[start]) and before in (script, None):
+            runs[-1] = TextRun(runs[-1].start, end, face, levels[start])
+        else:
+            runs.append(TextRun(start, end, face, levels[start]))
+        start = end
+    return runs
+
+
+def left_to_right(runs: list[TextRun]) -> list[TextRun]:
+    """The runs of one line as they are seen: rule L2 of the bidirectional algorithm."""
+    for level in range(max((run.level for run in runs), default=0), 0, -1):
+        groups = itertools.groupby(runs, lambda run: run.level >= level)
+        runs = [run for turns, group in groups for run in list(group)[:: -1 if turns else 1]]
+    return runs
+
+
+def _levels(text: str) -> list[int]:
+    if _RIGHT_TO_LEFT.isdisjoint(map(unicodedata.bidirectional, text)):
+        return [0] * len(text)
+    from bidi import get_display
+
+    # Only its report has the levels. It gives one for each byte of UTF-8.
+    report = str(get_display(text, debug=True)).partition("\n    levels: [")[2]
+    levels = re.findall(r"Level\(\s*(\d+)", report)
+    starts = itertools.accumulate((len(each.encode()) for each in text[:-1]), initial=0)
+    return [int(levels[start]) for start in starts]
+
+
+@functools.lru_cache(maxsize=16_384)
+def _script(character: str) -> str | None:
+    """None for digits, punctuation and whatever else all scripts share."""
+    import uharfbuzz as hb
+
+    buffer = hb.Buffer()
+    buffer.add_str(character)
+    buffer.guess_segment_properties()
+    script: str | None = buffer.script
+    return script
