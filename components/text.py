@@ -13,7 +13,7 @@ from ecs_dino.components._looks import ColorField
 from ecs_dino.ecs.component import attribute, component
 from ecs_dino.ecs.fields import Check
 
-MAX_CHARACTERS, MAX_SIZE, MAX_OUTLINE = 100_000, 16_384, 64
+MAX_CHARACTERS, MAX_SIZE, MAX_OUTLINE = 20_000, 16_384, 64
 _style_of = operator.itemgetter(*Look._fields)
 
 

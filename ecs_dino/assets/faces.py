@@ -21,8 +21,8 @@ _EM = 2**16  # HarfBuzz counts in whole units.
 _CONTEXT = 5  # The characters on each side of a run that HarfBuzz looks at.
 _MAX_GLYPH_EMS = 32  # Only a damaged font has a glyph this wide or high.
 _SIGNATURES = b"\0\1\0\0", b"OTTO", b"true", b"ttcf"
-_PICTURE_TABLES = {"COLR", "CBDT", "sbix"}
-_GLYPH_TABLES = {"glyf", "CFF ", "CFF2", "CBDT", "sbix"}
+_PICTURE_TABLES = "COLR", "CBDT", "sbix"
+_GLYPH_TABLES = "glyf", "CFF ", "CFF2", "CBDT", "sbix"
 REGULAR, BOLD = 400, 700
 
 
@@ -48,9 +48,9 @@ class FontFile:
         import uharfbuzz as hb
 
         self.path, self.face = path, hb.Face(blob, index)
-        self.font, tables = hb.Font(self.face), set(self.face.table_tags)
-        self.has_color = bool(tables & _PICTURE_TABLES)
-        self.is_drawable = bool(tables & _GLYPH_TABLES)
+        self.font = hb.Font(self.face)
+        self.has_color = any(map(self.face.reference_table, _PICTURE_TABLES))
+        self.is_drawable = any(map(self.face.reference_table, _GLYPH_TABLES))
         ids, style = hb.OTNameIdPredefined, hb.StyleTag
         kinds = ids.TYPOGRAPHIC_FAMILY, ids.FONT_FAMILY, ids.FULL_NAME
         self.names: list[str] = [name for kind in kinds if (name := self.face.get_name(kind))]
@@ -80,7 +80,7 @@ def read_font(path: str) -> FontFile:
             raise ValueError("it has no outlines; convert it to a scalable font")
         glyphs = filter(None, map(file.font.get_nominal_glyph, file.face.unicodes))
         boxes = filter(None, map(file.font.get_glyph_extents, glyphs))
-        if not any(box.width for box in boxes) or not file.face.reference_table("hhea").data:
+        if not any(box.width for box in boxes) or not file.face.reference_table("hhea"):
             raise ValueError("it is damaged: no character has a shape")
     except (OSError, ValueError) as error:
         raise ValueError(f"Cannot read the font {path}: {error}.") from None
@@ -155,7 +155,9 @@ class Face:
             return None
         left, bottom, width, height, stride = image.extents
         mode, layout = ("RGBA", "BGRa") if has_color else ("L", "L")
-        picture = PIL.Image.frombytes(mode, (width, height), image.buffer, "raw", layout, stride, -1)
+        picture = PIL.Image.frombytes(
+            mode, (width, height), image.buffer, "raw", layout, stride, -1
+        )
         if not has_color:
             picture, coverage = PIL.Image.new("RGBA", picture.size, "white"), picture
             picture.putalpha(coverage)

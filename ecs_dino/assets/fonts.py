@@ -40,12 +40,14 @@ def checked_font(name: str, value: Any) -> Font:
 def _located(name: str, font: Any) -> str | None:
     if not isinstance(font, str | os.PathLike | None):
         raise TypeError(f"{name} must be a font's name, a file or a list of those, got {font!r}.")
-    if font is None or not (font := str(os.fspath(font))).lower().endswith(_FILES):
-        return font
+    if font is None:
+        return None
+    if not (given := str(os.fspath(font))).lower().endswith(_FILES):
+        return given
     try:
-        path = find_asset("font", font)
+        path = find_asset("font", given)
     except FileNotFoundError:
-        paths = [file.path for file in installed() if file.path.name.lower() == font.lower()]
+        paths = [file.path for file in installed() if file.path.name.lower() == given.lower()]
         if not paths:
             raise
         path = paths[0]
@@ -57,7 +59,7 @@ def _face(font: str | None, bold: bool, italic: bool) -> AnyFace | None:
     if font is None:
         return PIXEL_FACE
     file = read_font(font) if font.lower().endswith(_FILES) else named(font, bold, italic)
-    return file and _styled(file, bold, italic)
+    return _styled(file, bold, italic) if file else None
 
 
 @functools.lru_cache(maxsize=256)

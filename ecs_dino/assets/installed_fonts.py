@@ -1,5 +1,6 @@
 """The fonts on this machine. They are looked through once, when one is first wanted."""
 
+import contextlib
 import functools
 import os
 import sys
@@ -48,11 +49,9 @@ def installed() -> list[FontFile]:
     paths = {Path(folder, name) for walk in walks for folder, _, names in walk for name in names}
     files = []
     for path in sorted(path for path in paths if path.suffix.lower() in SUFFIXES):
-        try:
+        with contextlib.suppress(hb.HarfBuzzError, ValueError):
             blob = hb.Blob.from_file_path(path)
-        except hb.HarfBuzzError:
-            continue
-        files += [FontFile(path, blob, index) for index in range(hb.Face(blob).count)]
+            files += [FontFile(path, blob, index) for index in range(hb.Face(blob).count)]
     # macOS's LastResort claims every character, and draws a box for each.
     return [f for f in files if f.is_drawable and f.names and "LastResort" not in f.path.name]
 

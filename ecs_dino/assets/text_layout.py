@@ -77,7 +77,8 @@ def laid_out(text: str, look: Look) -> Layout:
     grain = PIXEL_FACE.scale(look.size) if own[0] is PIXEL_FACE else 1
     glyphs: list[Placed] = []
     for (start, line), baseline in zip(lines, baselines, strict=True):
-        left, up = int((width - line.width) * ALIGNMENTS[look.align] / grain) * grain, height - baseline
+        left = int((width - line.width) * ALIGNMENTS[look.align] / grain) * grain
+        up = height - baseline
         glyphs += [(face, id_, left + x, up + y, start + at) for face, id_, x, y, at in line.glyphs]
     drop = look.shadow * (grain if own[0] is PIXEL_FACE else max(round(look.size / 16), 1))
     texts = tuple(text[start:end] for start, end in itertools.pairwise([*starts, len(text)]))
@@ -135,11 +136,14 @@ class _Paragraph:
             first, last = (bisect_right(runs, at, key=_start_of) for at in (start, end - 1))
             runs = left_to_right(runs[first - 1 : last])
         glyphs: list[Placed] = []
-        faces = {self._own[0]}
+        faces, indent = {self._own[0]}, len(text) - len(text.lstrip(" "))
         for run_start, run_end, face, level in runs if text else ():
             faces.add(face)
             span = max(run_start, start) - start, min(run_end, end) - start
-            for glyph, at, advance, x, y in face.shape(text, *span, level % 2 == 1, self._look.size):
+            shaped = face.shape(text, *span, level % 2 == 1, self._look.size)
+            for glyph, at, advance, x, y in shaped:
+                if indent and at == indent and not level:
+                    pen = round(pen)  # So that a line looks the same however it is indented.
                 glyphs.append((face, glyph, pen + x, y, at := start + at))
                 pen += (advance := advance * self._tabs.get(at, 1))
                 if advances:

@@ -43,7 +43,7 @@ def runs_of(text: str, own: tuple[AnyFace, ...], bold: bool, italic: bool) -> li
 def left_to_right(runs: list[TextRun]) -> list[TextRun]:
     """The runs of one line as they are seen: rule L2 of the bidirectional algorithm."""
     for level in range(max((run.level for run in runs), default=0), 0, -1):
-        groups = itertools.groupby(runs, lambda run: run.level >= level)
+        groups = itertools.groupby(runs, lambda run: run.level >= level)  # noqa: B023
         runs = [run for turns, group in groups for run in list(group)[:: -1 if turns else 1]]
     return runs
 

@@ -175,8 +175,9 @@ class Canvas:
     ) -> None:
         self._images.append(image)
         region = IMAGE_REGISTRY.regions[image._number]
-        size = np.array([region["width"], region["height"]]) * scale
-        corner = np.multiply(point("x and y", (x, y)), self._zoom) + self._zero
-        added = self._add(1, color, image._number)
-        added["x"], added["y"] = nearest(corner - size * point("anchor", anchor))
-        added["across_x"], added["up_y"] = size
+        width, height = region["width"] * scale, region["height"] * scale
+        (x, y), (across, up) = point("x and y", (x, y)), point("anchor", anchor)
+        added = self._add(1, color, image._number)[0]
+        added["x"] = nearest(x * self._zoom + self._zero[0] - width * across)
+        added["y"] = nearest(y * self._zoom + self._zero[1] - height * up)
+        added["across_x"], added["up_y"] = width, height

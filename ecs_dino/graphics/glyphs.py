@@ -29,6 +29,7 @@ class GlyphImages:
         else:
             raster, reach = face.raster(glyph, size * density, shift), outline * density
         self.layers: dict[int, Image] = {}
+        self.uncounted_bytes = 0  # The first label to use it counts them as its own.
         if raster is None or not raster.pixels[:, :, 3].any():
             return
         drop = drop and max(round(drop * density), 1)
@@ -44,6 +45,7 @@ class GlyphImages:
             self.layers[OUTLINE], shape = _white(grown * (shape < 255)), grown
         if drop:
             self.layers[SHADOW] = _white(np.roll(shape, (drop, drop), (0, 1)) * (shape < 255))
+        self.uncounted_bytes = pixels.nbytes * len(self.layers)
         self.left = (raster.left - edge) / density
         self.bottom = float(raster.bottom + bottom - edge - drop) / density
         self.width, self.height = pixels.shape[1] / density, len(pixels) / density

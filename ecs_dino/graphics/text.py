@@ -4,7 +4,6 @@ A label is first placed as one blank image, exactly as a sprite is. `spell_out` 
 glyphs in the place of that quad.
 """
 
-import math
 import struct
 from collections import OrderedDict
 from typing import Any
@@ -24,8 +23,7 @@ _SHIFTS = 4  # Positions within a texel at which a small glyph is drawn, for eve
 _SMALL = 48  # Texels to the em.
 # Past these many texels a side, for a glyph and for all of a label's, glyphs are enlarged instead.
 _GLYPH_SIDE, _LABEL_SIDE = 1024, 4096
-# Recent labels are kept up to this many texels. Each counts a little more, for its own memory.
-_KEPT_TEXELS, _TEXELS_EACH = 2**24, 1024
+_KEPT_BYTES, _BYTES_EACH = 2**25, 1500  # For recent labels, and for the objects of one.
 
 # One quad of a label. Its rectangle is in shares of the label's. `tint` masks the label's colour.
 _PIECE = np.dtype(
@@ -33,12 +31,13 @@ _PIECE = np.dtype(
     + [(name, "u4") for name in ("image", "color", "tint", "place")]
 )
 _pack = struct.Struct("4d4I").pack
+_FIELDS: Any = Quad.dtype.fields
 # A quad's three vectors as complex numbers, which makes each sum one operation.
 _VECTORS = np.dtype(
     {
         "names": ["corner", "across", "up"],
         "formats": ["c8"] * 3,
-        "offsets": [(Quad.dtype.fields or {})[name][1] for name in ("x", "across_x", "up_x")],
+        "offsets": [_FIELDS[name][1] for name in ("x", "across_x", "up_x")],
         "itemsize": Quad.dtype.itemsize,
     }
 )
@@ -56,16 +55,20 @@ class Lettering(Image):
 
 
 class _Recent:
+    """Limited by memory and not by count, since a label may be a number or a page."""
+
     def __init__(self) -> None:
         self.kept: OrderedDict[Any, tuple[Lettering, int]] = OrderedDict()
-        self._texels = 0
+        self._bytes = 0
 
-    def keep(self, key: Any, lettering: Lettering, density: int) -> None:
-        while self._texels > _KEPT_TEXELS:
-            self._texels -= self.kept.popitem(last=False)[1][1]
-        texels = min(math.prod(lettering.box) * density**2, _KEPT_TEXELS // 4) + _TEXELS_EACH
-        self.kept[key] = lettering, texels
-        self._texels += texels
+    def keep(self, key: Any, lettering: Lettering) -> None:
+        while self._bytes > _KEPT_BYTES:
+            self._bytes -= self.kept.popitem(last=False)[1][1]
+        cost = _BYTES_EACH + len(lettering.pieces) + 8 * len(lettering.glyphs)
+        for glyph in lettering.glyphs:
+            cost, glyph.uncounted_bytes = cost + glyph.uncounted_bytes, 0
+        self.kept[key] = lettering, cost
+        self._bytes += cost
 
 
 _recent = _Recent()
@@ -73,11 +76,10 @@ _recent = _Recent()
 
 def lettered(label: Text, density: int) -> Lettering:
     """`density` is how many texels a scalable font gets for each of the game's pixels."""
-    held = vars(label)
-    text, shown, look = held["text"], held["shown"], label._style()
-    if (key := (text, look, held["outline_color"], density)) not in _recent.kept:
-        outline_color = packed("outline_color", held["outline_color"])
-        _recent.keep(key, _lettering(text, Look(*look), outline_color, density), density)
+    text, shown, look = label.text, label.shown, label._style()
+    if (key := (text, look, label.outline_color, density)) not in _recent.kept:
+        outline_color = packed("outline_color", label.outline_color)
+        _recent.keep(key, _lettering(text, Look(*look), outline_color, density))
     whole = _recent.kept[key][0]
     if shown is None or shown >= len(text):
         return whole
@@ -88,8 +90,8 @@ def lettered(label: Text, density: int) -> Lettering:
 def _lettering(text: str, look: Look, outline_color: int, density: float) -> Lettering:
     layout, size, outline = laid_out(text, look), look.size, look.outline
     width, height, drop = max(layout.width, 1), layout.height, layout.shadow_drop
-    kinds = len({glyph[:2] for glyph in layout.glyphs}) if len(text) > 16 else 1
-    density = min(density, min(_GLYPH_SIDE, _LABEL_SIDE / (kinds or 1) ** 0.5) / (size + 2 * outline))
+    distinct = len(set(text)) or 1
+    density = min(density, min(_GLYPH_SIDE, _LABEL_SIDE / distinct**0.5) / (size + 2 * outline))
     shifts = _SHIFTS if size * density < _SMALL else 1
     paints = {SHADOW: (_SHADOW_COLOR, 0), OUTLINE: (outline_color, 0), INK: (WHITE & ~_RGB, _RGB)}
     layers: tuple[list[bytes], ...] = [], [], []
@@ -100,7 +102,8 @@ def _lettering(text: str, look: Look, outline_color: int, density: float) -> Let
         else:
             texel, shift = divmod(round(x * density * shifts), shifts)
             x, y = texel / density, round(y * density) / density
-        glyphs.append(images := glyph_images(face, glyph, size, density, shift / shifts, outline, drop))
+        images = glyph_images(face, glyph, size, density, shift / shifts, outline, drop)
+        glyphs.append(images)
         if images.layers:
             x, y = (x + images.left) / width, (y + images.bottom) / height
             wide, high = images.width / width, images.height / height

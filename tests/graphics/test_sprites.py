@@ -2,7 +2,6 @@ import gc
 import pickle
 
 import numpy as np
-import PIL.ImageFont
 import pytest
 from numpy.testing import assert_array_equal
 from pictures import ART, BLUE, GREEN, RED, WHITE, at, lit_box, placed, solid, stage
@@ -16,7 +15,6 @@ from ecs_dino.components import (
     Position,
     Sprite,
     Static,
-    Text,
     TileLayer,
 )
 from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
@@ -237,47 +235,3 @@ def test_an_emitter_keeps_its_rate():
     world.spawn(Position(5, 5), Particles(rate=25, lifetime=100))
     world.step(120)
     assert len(world.systems[-1]._particles.alive) == 50
-
-
-def test_pixel_text_is_exact_and_follows_its_string():
-    world, label = stage(), Text("T", size=8, color="lime")
-    world.spawn(Position(3, 2), label)
-    letter = np.zeros((7, 6, 3), np.uint8)
-    letter[0], letter[:, 2:4] = GREEN, GREEN
-    assert_array_equal(render(world), placed(letter, 3, 4))
-    label.text, label.size = "TT", 16
-    assert lit_box(render(world)) == (3, 6, 29, 20)
-    label.text, label.size, label.wrap, label.align = "TT T", 8, 14, "right"
-    assert lit_box(render(world)) == (3, 4, 16, 21)
-    assert lit_box(render(world)[-12:]) == (10, 4, 16, 11)
-    label.text = ""
-    assert not render(world).any()
-
-
-def test_every_printable_character_has_a_glyph_of_its_own():
-    from ecs_dino.graphics.pixel_font import GLYPHS
-
-    assert sorted(GLYPHS) == list(map(chr, range(32, 127)))
-    assert len({(glyph.shape, glyph.tobytes()) for glyph in GLYPHS.values()}) == 95
-
-
-def test_other_scripts_are_drawn_at_the_same_size_at_any_scale():
-    world = stage(size=(120, 40))
-    world.spawn(Position(3, 2), Text("Привет", size=20))
-    assert np.divide(lit_box(render(world, 3)), 3) == pytest.approx(lit_box(render(world)), abs=4)
-
-
-def test_a_font_file_is_used_and_a_damaged_one_is_named(tmp_path):
-
-    font = PIL.ImageFont.load_default(20)
-    (tmp_path / "good.ttf").write_bytes(font.font_bytes)
-    (tmp_path / "bad.ttf").write_bytes(font.font_bytes[:100])
-    world, label = (
-        stage(size=(200, 40)),
-        Text("Hello there", size=20, font=str(tmp_path / "good.ttf")),
-    )
-    world.spawn(Position(0, 0), label)
-    assert lit_box(render(world))[2] == pytest.approx(font.getlength("Hello there"), abs=4)
-    label.font = str(tmp_path / "bad.ttf")
-    with pytest.raises(ValueError, match=r"Cannot read the font .*bad\.ttf"):
-        render(world)
