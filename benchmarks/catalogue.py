@@ -3,7 +3,17 @@
 import argparse
 from collections.abc import Callable
 
-from benchmarks import growth, masks, rigid, rules, sprites, survivors, tiles, vector_environment
+from benchmarks import (
+    growth,
+    labels,
+    masks,
+    rigid,
+    rules,
+    sprites,
+    survivors,
+    tiles,
+    vector_environment,
+)
 from benchmarks.timing import OURS, Comparison, Result
 
 
@@ -44,6 +54,7 @@ SCENES: dict[str, Callable[[float], Result]] = {
         tiles.level,
         tiles.rays,
         masks.masks,
+        labels.labels,
         growth.scale,
         growth.layouts,
         rules.rules,

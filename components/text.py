@@ -1,5 +1,6 @@
 """Words on the screen."""
 
+import functools
 import operator
 from typing import Any, NamedTuple
 
@@ -51,6 +52,11 @@ class TextSize(NamedTuple):
     lines: tuple[str, ...]
 
 
+@functools.lru_cache(maxsize=256)  # A menu measures the same words on every frame.
+def _measured(text: str, style: tuple[Any, ...]) -> TextSize:
+    return TextSize(*laid_out(text, Look(*style))[:3])
+
+
 @component
 class Text(DrawnImage):
     """A label at the entity's Position. With `hud=True` it stays on the screen.
@@ -93,7 +99,7 @@ class Text(DrawnImage):
 
         Each line has the spaces or the newline that end it, so together they make up `text`.
         """
-        return TextSize(*laid_out(self.text, Look(*self._style()))[:3])
+        return _measured(self.text, self._style())
 
     def _style(self) -> tuple[Any, ...]:
         """The fields of a Look, as a plain tuple, which is quicker to make."""

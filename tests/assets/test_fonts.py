@@ -11,6 +11,7 @@ from made_fonts import made_font
 
 from ecs_dino.assets import fonts, installed_fonts
 from ecs_dino.components import Text
+from ecs_dino.components.text import _measured
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -31,6 +32,7 @@ def forgetful():
             cached.cache_clear()
         fonts.own_faces.cache_clear()
         fonts.face_for.cache_clear()
+        _measured.cache_clear()
 
     forget()
     yield
