@@ -5,6 +5,7 @@ python3 start.py test [options of pytest]
 """
 
 import os
+import platform
 import subprocess
 import sys
 import venv
@@ -33,6 +34,10 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  This is what an older Python runs first.
         sys.exit(f"ecs_dino needs Python 3.11 or later, not {sys.version.split()[0]}.")
+    if sys.platform == "darwin" and platform.machine() == "x86_64":
+        sys.exit(
+            "ecs_dino needs an Apple Silicon Mac and an arm64 Python: numba has no Intel build."
+        )
     if arguments[:1] == ["test"]:
         install("[test]")
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,8 @@ def gl(skip_unless_ci):
     """For tests that draw without a window."""
     from ctypes.util import find_library
 
+    if sys.platform != "linux":
+        return  # OpenGL comes with the system.
     if not (find_library("EGL") and find_library("GL") and find_library("fontconfig")):
         skip_unless_ci("drawing needs libgl1, libegl1 and libfontconfig1")
 
@@ -49,6 +52,8 @@ def gl(skip_unless_ci):
 @pytest.fixture
 def display(gl, skip_unless_ci):
     """The environment for a subprocess with an X server of its own."""
+    if sys.platform != "linux":
+        pytest.skip("only on Linux can a test have a display of its own")
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         skip_unless_ci("real windows need xvfb and xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]

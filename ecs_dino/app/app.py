@@ -1,11 +1,13 @@
 """A stack of scenes, and the clock that steps the top one."""
 
 import os
+import sys
 from collections.abc import Callable
 from typing import Any, Self
 
 from ecs_dino._checks import non_negative, point, positive, whole
 from ecs_dino.assets.files import FilePath
+from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.input.actions import Source
@@ -22,14 +24,18 @@ class App:
     """Runs worlds in a window. Each scene, such as a menu or a level, is a World.
 
     Only the top scene steps and gets input. Systems and handlers may hold the App and call it.
-    In the window, F3 shows the overlay, F5 pauses, F6 runs one step, and F11 goes fullscreen.
+    In the window, F3 shows the overlay, F5 pauses, F6 runs one step, and F11 goes fullscreen,
+    except for any of those keys that the game binds or reads.
 
     Args:
         world: The first scene. It can also be pushed later, for scenes that need the App.
         title: The window's caption.
-        window_size: By default, the largest whole multiple of the scene's size that fits well.
+        window_size: At 100% desktop scaling. By default, the largest whole multiple of the scene's
+            size that fits well.
         fullscreen: Also an attribute, which can change at any time.
         escape_quits: False leaves the Escape key to the game.
+        debug_keys: Whether F3, F5 and F6 work. By default they do, except in a frozen program.
+        icon: The window's icon: an Image or a file.
 
     Attributes:
         steps: How many steps it has run, in all scenes.
@@ -49,11 +55,15 @@ class App:
         window_size: tuple[int, int] | None = None,
         fullscreen: bool = False,
         escape_quits: bool = True,
+        debug_keys: bool | None = None,
+        icon: ImageSource | None = None,
     ) -> None:
         if window_size is not None:
             positive("window_size", min(point("window_size", window_size)))
         self.title, self.window_size = str(title), window_size
         self.fullscreen, self.escape_quits = fullscreen, escape_quits
+        self.debug_keys = not getattr(sys, "frozen", False) if debug_keys is None else debug_keys
+        self._icon = optional_image("icon", icon)
         self.steps, self.paused, self.speed = 0, False, 1.0
         self.after_step: Callable[[], object] | None = None
         self.on_focus_lost: Callable[[], object] | None = None

@@ -1,38 +1,29 @@
 """Shows an App in the window. Import this only once there is a GL context."""
 
 import contextlib
+import sys
 import time
+import unicodedata
 from typing import TYPE_CHECKING, Any
 
 import pyglet
 from pyglet.event import EVENT_HANDLED
+from pyglet.window.key import MOTION_BACKSPACE
 
 from ecs_dino._garbage import short_collections
+from ecs_dino.app import desktop
 from ecs_dino.audio import mixer
 from ecs_dino.graphics import context
 from ecs_dino.graphics.screen import letterbox, to_window
-from ecs_dino.input.devices import KEY_NAMES, MOUSE_NAMES, Gamepads
+from ecs_dino.input.devices import MOUSE_NAMES, Gamepads
+from ecs_dino.input.keyboard import Key, Keyboard
+from ecs_dino.input.names import STEERING_KEYS
 from ecs_dino.systems import RenderSystem
 
 if TYPE_CHECKING:
     from ecs_dino.app.app import App
 
-_SCREEN_SHARE = 0.85  # The most of the desktop that a new window takes.
-_USUAL_RATE = 60
-
-
-def _fitting_size(app: "App", screen: Any) -> tuple[float, float]:
-    width, height = app._frames(interpolated=False)[0].view.size
-    scale = min(screen.width / width, screen.height / height) * _SCREEN_SHARE
-    scale = int(scale) or scale
-    return width * scale, height * scale
-
-
-def _refresh_rate(screen: Any) -> float:
-    try:
-        return max(float(screen.get_mode().rate), _USUAL_RATE)
-    except Exception:  # Virtual and remote displays have no mode, and each fails in its own way.
-        return _USUAL_RATE
+_SOONEST = 1e-4  # Seconds. With no delay, pyglet would handle no events between frames.
 
 
 class Window:
@@ -44,24 +35,43 @@ class Window:
                 "No window can open: pyglet started without a display in this process."
             )
         self._app, self._window = app, (window := context.window())
-        self._keys: set[int] = set()
+        self._keys: dict[str | int, set[str]] = {}  # Each that is down, with what it holds.
+        self._half_character = ""
         self._pointer: tuple[float, float] | None = None  # As shares of the window's size.
         self._then: float | None = None
-        self._frame_seconds = 1 / _USUAL_RATE
+        self._frame_seconds = self._period = 1 / desktop.refresh_rate(window.screen)
+        self._is_playing = False
+        self._error: BaseException | None = None
         app.render()  # Compiles and uploads before the player is looking.
         mixer._open()
-        self._gamepads = Gamepads(self.report)
+        pyglet.app.windows.add(window)  # On Windows, gamepads look for a window there.
+        self._gamepads, self._keyboard = Gamepads(self.report), Keyboard(window)
+        # While Windows drags a window, pyglet would flip a buffer that was not drawn.
+        window.draw = lambda dt: None
         window.set_caption(app.title)
-        window.set_size(*map(round, app.window_size or _fitting_size(app, window.screen)))
+        self._place()
+        self._dress()
         window.push_handlers(self)
-        pyglet.app.windows.add(window)
         window.set_visible(True)
         self._while_open = contextlib.ExitStack()
         self._while_open.enter_context(short_collections())
+        self._while_open.enter_context(desktop.dropped_errors(__name__, self._keep_error))
+        self._while_open.enter_context(desktop.quitting_by(app.quit))
+
+    def _place(self) -> None:
+        scene = self._app._frames(interpolated=False)[0].view.size
+        desktop.place(self._window, self._app.window_size, scene)
+
+    def _dress(self) -> None:
+        """Set what is lost on going into or out of fullscreen."""
+        desktop.keep_vsync(self._window)
+        if self._app._icon is not None:
+            desktop.set_icon(self._window, self._app._icon)
 
     def close(self) -> None:
         self._while_open.close()
         self._gamepads.close()
+        self._keyboard.close()
         mixer._close()
         self.release_all()
         self._window.remove_handlers(self)
@@ -70,28 +80,46 @@ class Window:
         pyglet.app.windows.discard(self._window)
 
     def play(self) -> None:
-        # A little faster than the monitor, so that vsync sets the pace wherever there is one.
-        pyglet.clock.schedule_interval(self._frame, 0.9 / _refresh_rate(self._window.screen))
+        self._due = pyglet.clock.get_default().time()
+        pyglet.clock.schedule_once(self._frame, 0)
+        self._is_playing = True
         try:
             pyglet.app.run(None)
         finally:
             pyglet.clock.unschedule(self._frame)
-            pyglet.app.event_loop.is_running = False
+            pyglet.app.event_loop.is_running = self._is_playing = False
+        self._raise_kept_error()
+
+    def _keep_error(self, error: BaseException) -> None:
+        self._error = self._error or error
+        if self._is_playing:
+            pyglet.app.exit()
+
+    def _raise_kept_error(self) -> None:
+        error, self._error = self._error, None
+        if error is not None:
+            raise error
 
     def show(self) -> None:
         """One turn of pyglet's loop, for a caller that has its own."""
         pyglet.clock.tick()
         pyglet.app.platform_event_loop.step(0)
         self._window.dispatch_events()
+        self._raise_kept_error()
         self._begin_frame()
         self._draw(interpolated=False)
 
     def _frame(self, _: float) -> None:
-        self._app.advance(self._begin_frame())
-        if self._app._is_over:
+        if self._error is None:
+            self._app.advance(self._begin_frame())
+        if self._app._is_over or self._error is not None:
             pyglet.app.exit()
         else:
             self._draw(interpolated=True)
+            # A hair faster than the monitor, so that vsync sets the pace wherever there is one.
+            began = pyglet.clock.get_default().last_ts  # What pyglet counts a delay from.
+            self._due = max(self._due + 0.99 * self._period, began + _SOONEST)
+            pyglet.clock.schedule_once(self._frame, self._due - began)
 
     def _begin_frame(self) -> float:
         """Bring the window and the App into line, and return the seconds since the last frame."""
@@ -100,9 +128,13 @@ class Window:
         self._frame_seconds += (seconds - self._frame_seconds) / 20
         if bool(app.fullscreen) != window.fullscreen:
             window.set_fullscreen(bool(app.fullscreen))
+            if sys.platform == "darwin" and not app.fullscreen:
+                self._place()  # pyglet comes back with the size in pixels, taken as points.
+            self._dress()
         if app.title != window.caption:
             window.set_caption(app.title)
         self._aim_mouse()
+        mixer._advance(seconds)
         if RenderSystem.of(app.world).debug and app.world.timings is None:
             app.world.timings = {}
         return seconds
@@ -147,29 +179,63 @@ class Window:
             self.report(control, player, 0)
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        app, name = self._app, KEY_NAMES.get(symbol)
-        if name == "escape" and app.escape_quits:
-            app.quit()
-        elif name == "f3":
-            view = RenderSystem.of(app.world)
-            view.debug = not view.debug
-        elif name == "f5":
-            app.paused = not app.paused
-        elif name == "f6":
-            app.paused = True
-            app.step()
-        elif name == "f11":
-            app.fullscreen = not app.fullscreen
-        if name is not None:
-            self._keys.add(symbol)
-            self.report(name, 0, 1)
+        key = self._keyboard.identify(symbol)
+        if key.identity not in self._keys:  # Otherwise it is repeating.
+            self._keys[key.identity] = held = self._held_by(key)
+            self._obey(key.name)
+            for name in sorted(held):
+                self.report(name, 0, 1)
         return bool(EVENT_HANDLED)
 
+    def _held_by(self, key: Key) -> set[str]:
+        if key.name is None or (key.name == "f5" and self._app.paused and self._app.debug_keys):
+            return set()  # Resuming must not also do what the game has on F5.
+        way = STEERING_KEYS.get(str(key.identity))
+        # Where WASD are labelled otherwise, as ZQSD in France, they steer all the same.
+        is_spare = key.name not in STEERING_KEYS and not self._is_the_games(key.name)
+        if way and is_spare and key.identity in self._app.world.input.bindings()[way]:
+            return {key.name, way}
+        return {key.name}
+
+    def _is_the_games(self, name: str) -> bool:
+        return any(world.input._uses(name) for world, _ in self._app._scenes)
+
+    def _obey(self, name: str | None) -> None:
+        """The window's own keys."""
+        app = self._app
+        if name == "escape" and app.escape_quits:
+            app.quit()
+        elif name == "f5" and app.debug_keys and app.paused:
+            app.paused = False  # Even if the game has F5, or there would be no way back from F6.
+        elif name is None or self._is_the_games(name):
+            pass
+        elif name == "f11":
+            app.fullscreen = not app.fullscreen
+        elif name == "f3" and app.debug_keys:
+            view = RenderSystem.of(app.world)
+            view.debug = not view.debug
+        elif name in ("f5", "f6") and app.debug_keys:
+            app.paused = True
+            app.step(1 if name == "f6" else 0)
+
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self._keys.discard(symbol)
-        name = KEY_NAMES.get(symbol)
-        if name is not None and name not in map(KEY_NAMES.get, self._keys):  # The other Shift.
+        held = self._keys.pop(self._keyboard.identify(symbol).identity, set())
+        for name in sorted(held.difference(*self._keys.values())):  # The other Shift may be down.
             self.report(name, 0, 0)
+
+    def on_text(self, text: str) -> None:
+        text, self._half_character = self._half_character + text, ""
+        if "\ud800" <= text[-1] <= "\udbff":  # Windows sends an emoji in two halves.
+            self._half_character = text[-1]
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        printable = [each for each in text if unicodedata.category(each) != "Cc"]
+        self._app.world.input.type_text("".join(printable))
+
+    def on_text_motion(self, motion: int) -> None:
+        if motion == MOTION_BACKSPACE:
+            self._app.world.input.type_text("\b")
+
+    on_text_motion_select = on_text_motion  # With Shift.
 
     def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:
         width, height = self._window.get_size()

@@ -9,6 +9,7 @@ import ctypes
 import ctypes.util
 import functools
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -89,9 +90,21 @@ def _explanation(error: Exception) -> str:
     )
 
 
+@contextlib.contextmanager
+def _keeping_signals() -> Iterator[None]:
+    """On macOS, pyglet would make Ctrl+C end the process on the spot, with no `finally` run."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            if handler is not None and signal.getsignal(number) != handler:
+                signal.signal(number, handler)
+
+
 @functools.cache
 def window() -> Any:
-    with explained():
+    with explained(), _keeping_signals():
         import pyglet
 
         if "pyglet.gl" not in sys.modules:  # Otherwise the game has set pyglet up itself.

@@ -31,6 +31,7 @@ class Input:
         mouse: The pointer, in world coordinates.
         mouse_screen: The pointer, in screen pixels from the bottom left.
         scroll: The wheel's clicks in this step; positive is away from the player.
+        typed: The text that was typed in this step, in any language, with "\\b" for Backspace.
     """
 
     presentation = True
@@ -38,12 +39,13 @@ class Input:
     def __init__(self) -> None:
         self.mouse: Point = (0.0, 0.0)
         self.mouse_screen: Point = (0.0, 0.0)
-        self.scroll = 0.0
+        self.scroll, self.typed = 0.0, ""
         self._bound: dict[Source, tuple[str, ...]] = {}
         self._actions = set(DEFAULT_BINDINGS)
         self._sources: dict[Source, tuple[Source, ...]] = {}
+        self._asked: set[str] = set()  # The names that the game has read.
         self._queue: list[tuple[Source, float]] = []
-        self._scrolled = 0.0
+        self._scrolled, self._typing = 0.0, ""
         self._now: dict[Source, float] = {}
         self._before = self._now
 
@@ -91,12 +93,28 @@ class Input:
 
     def pressed_controls(self) -> list[str]:
         """The controls that went down since the step before, for a screen that rebinds them."""
-        down = {name for name, player in self._now if name in _KNOWN and self.pressed(name, player)}
-        return sorted(down)
+        down = {
+            source[0]
+            for source, level in self._now.items()
+            if self._before.get(source, 0.0) < _HELD <= level
+        }
+        return sorted(down & _KNOWN)
+
+    def edited(self, text: str) -> str:
+        """The text after this step's typing and Backspaces: `name = world.input.edited(name)`."""
+        for character in self.typed:
+            text = text[:-1] if character == "\b" else text + character
+        return text
+
+    def type_text(self, text: str) -> None:
+        """Add to the next step's `typed`, as a test or a window does. It presses no key."""
+        if not isinstance(text, str):
+            raise TypeError(f"text must be a str, got {text!r}.")
+        self._typing += text
 
     def press(self, name: str, player: int = 0, *, value: float = 1.0) -> None:
         """Hold an action or a control from the next step on, as a test or a window does."""
-        self._queue.append((self._resolve(name, player)[0], fraction("value", value)))
+        self._queue.append((self._look_up(name, player)[0], fraction("value", value)))
 
     def release(self, name: str, player: int = 0) -> None:
         """Let go of what `press` held under this name."""
@@ -123,24 +141,28 @@ class Input:
             usual = tuple(control for control in usual if control in _ON_PAD)
         return self._bound.get((action, player), usual)
 
-    def _resolve(self, name: str, player: int) -> tuple[Source, ...]:
-        sources = self._sources.get((name, player))
-        if sources is None:
-            if name not in _KNOWN and name not in self._actions:
-                raise _unknown("action or control", name, (*sorted(self._actions), *CONTROLS))
-            names = (name, *self._controls(name, whole("player", player)))
-            sources = tuple((each, 0 if each in _SHARED else player) for each in names)
-            self._sources[name, player] = sources
-        return sources
+    def _look_up(self, name: str, player: int) -> tuple[Source, ...]:
+        if name not in _KNOWN and name not in self._actions:
+            raise _unknown("action or control", name, (*sorted(self._actions), *CONTROLS))
+        names = (name, *self._controls(name, whole("player", player)))
+        return tuple((each, 0 if each in _SHARED else player) for each in names)
+
+    def _uses(self, control: str) -> bool:
+        """Whether the game has bound this control, or has read it by name."""
+        return control in self._asked or any(control in each for each in self._bound.values())
 
     def _level(self, state: dict[Source, float], name: str, player: int) -> float:
-        sources = self._resolve(name, player)
+        sources = self._sources.get((name, player))
+        if sources is None:
+            sources = self._sources[name, player] = self._look_up(name, player)
+            self._asked.add(name)
         return max([state.get(source, 0.0) for source in sources]) if state else 0.0
 
     def _begin_step(self) -> None:
         """Apply what is queued. A control that has already gone up or down waits for a step."""
         self._before = self._now
         self.scroll, self._scrolled = self._scrolled, 0.0
+        self.typed, self._typing = self._typing, ""
         if not self._queue:
             return
         now, flipped = dict(self._now), set()
@@ -161,6 +183,7 @@ class Input:
         """Start afresh with these controls already held, so that none of them counts as a press."""
         self._before = self._now = dict(down)
         self._queue.clear()
+        self.typed = self._typing = ""
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

@@ -1,15 +1,14 @@
-"""From pyglet's keys, buttons and gamepads to our names. Importing this loads GL."""
+"""From pyglet's mouse buttons and gamepads to our names. Importing this loads GL."""
 
 import contextlib
 from collections.abc import Callable
 from typing import Any
 
 import pyglet
-from pyglet.window import key, mouse
+from pyglet.window import mouse
 
-from ecs_dino.input.names import KEYS, MOUSE_BUTTONS, PAD_BUTTONS, PAD_CONTROLS
+from ecs_dino.input.names import MOUSE_BUTTONS, PAD_BUTTONS, PAD_CONTROLS
 
-KEY_NAMES = {getattr(key, symbol): name for name, symbols in KEYS.items() for symbol in symbols}
 MOUSE_NAMES = dict(zip((mouse.LEFT, mouse.MIDDLE, mouse.RIGHT), MOUSE_BUTTONS, strict=True))
 _DEAD_ZONE = 0.2  # A stick at rest drifts by less than this.
 

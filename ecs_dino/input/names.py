@@ -3,6 +3,7 @@
 import string
 
 DIRECTIONS = ("left", "right", "up", "down")
+STEERING_KEYS = dict(zip("adws", DIRECTIONS, strict=True))
 
 # Each key, with the names of its symbols in `pyglet.window.key`.
 KEYS: dict[str, tuple[str, ...]] = {
@@ -18,7 +19,8 @@ KEYS: dict[str, tuple[str, ...]] = {
             *("apostrophe", "grave", "equal", "bracket_left", "bracket_right"),
         )
     },
-    **{name: (f"L{name.upper()}", f"R{name.upper()}") for name in ("shift", "ctrl", "alt")},
+    **{name: (f"L{name.upper()}", f"R{name.upper()}") for name in ("shift", "ctrl")},
+    "alt": ("LALT", "RALT", "LOPTION", "ROPTION"),
     "enter": ("ENTER", "NUM_ENTER"),
     "minus": ("MINUS", "NUM_SUBTRACT"),
     "plus": ("PLUS", "NUM_ADD"),
@@ -46,7 +48,7 @@ CONTROLS: tuple[str, ...] = (*KEYS, *MOUSE_BUTTONS, *PAD_CONTROLS)
 DEFAULT_BINDINGS = {
     **{
         way: (f"{way}_arrow", letter, f"pad_{way}", f"stick_{way}")
-        for way, letter in zip(DIRECTIONS, "adws", strict=True)
+        for letter, way in STEERING_KEYS.items()
     },
     "jump": ("space", "pad_a"),
     "fire": ("x", "mouse_left", "pad_x"),

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -108,6 +110,7 @@ assert "pyglet" not in sys.modules
     python("-c", code, cwd=tmp_path)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_with_no_display_run_says_so_in_one_line(tmp_path):
     code = "from ecs_dino import World, app; app.run(World())"
     [line] = python("-c", code, cwd=tmp_path, code=1).stderr.splitlines()
@@ -115,6 +118,7 @@ def test_with_no_display_run_says_so_in_one_line(tmp_path):
     assert "xvfb-run" in line
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems come with OpenGL")
 @pytest.mark.parametrize(("library", "package"), [("GL", "libgl1"), ("EGL", "libegl1")])
 def test_a_missing_library_is_named_with_its_package(gl, tmp_path, library, package):
     code = f"""

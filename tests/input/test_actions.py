@@ -90,3 +90,17 @@ def test_a_mistake_is_named_and_changes_nothing(world, mistake, message):
 def test_a_list_of_controls_gets_the_right_form(world):
     with pytest.raises(TypeError, match=r"bind\('dash', \*\['q', 'e'\]\)"):
         world.input.bind("dash", ["q", "e"])
+
+
+def test_typed_text_is_seen_by_exactly_one_step(world):
+    world.input.type_text("Zoë")
+    world.input.type_text("y\b!")
+    assert world.input.typed == ""
+    world.step()
+    assert (world.input.typed, world.input.edited("Hi ")) == ("Zoëy\b!", "Hi Zoë!")
+    assert world.input.pressed_controls() == []
+    world.input.type_text("\b\b\b")
+    world.step()
+    assert world.input.edited("ab") == ""
+    world.step()
+    assert (world.input.typed, world.input.edited("ab")) == ("", "ab")

@@ -1,0 +1,101 @@
+"""Sound files, read by libsndfile. Samples are int16 arrays of (frames, 1 or 2 channels)."""
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.jit.records import Array
+
+MAX_SAMPLES = 60_000_000  # Held by one Sound: 120 MB, or ten minutes of stereo at 48 kHz.
+_LOWEST_RATE, _HIGHEST_RATE = 1000, 192_000  # Hz. What every platform's driver takes.
+_BLOCK = 16_384  # Frames.
+_UNKNOWN_FORMAT = (1, 7)  # libsndfile's codes. The second is for any unreadable .mp3.
+
+
+def to_samples(levels: Array) -> Array:
+    """From (frames, channels) of numbers between -1 and 1. Surround sound becomes mono."""
+    levels = np.nan_to_num(levels).clip(-1, 1)
+    if levels.shape[1] > 2:
+        levels = levels.mean(axis=1, keepdims=True)
+    samples: Array = np.rint(levels * 32767).astype(np.int16)
+    return samples
+
+
+def check_length(count: float) -> None:
+    if count > MAX_SAMPLES:
+        raise ValueError(
+            f"A Sound holds up to {MAX_SAMPLES:,} samples, got {count:,.0f}; "
+            "play a long file as Music."
+        )
+
+
+@functools.cache
+def _file_type() -> Any:
+    import soundfile
+
+    class Sequential(soundfile.SoundFile):  # type: ignore[misc]
+        def seekable(self) -> bool:
+            """Otherwise soundfile seeks after each read, which makes an MP3 click."""
+            return False
+
+    return Sequential
+
+
+@contextlib.contextmanager
+def _opened(kind: str, path: Path) -> Iterator[Any]:
+    """The file, with whatever goes wrong while it is open as a ValueError that names it."""
+    import soundfile
+
+    try:
+        with _file_type()(path) as file:
+            if not _LOWEST_RATE <= file.samplerate <= _HIGHEST_RATE:
+                raise ValueError(
+                    f"its rate of {file.samplerate:,} Hz is not from {_LOWEST_RATE:,} to "
+                    f"{_HIGHEST_RATE:,}; save it at 44,100."
+                )
+            yield file
+    except soundfile.LibsndfileError as error:
+        cause = f"it is damaged or of an unusual kind ({error.error_string.rstrip('.')})"
+        if error.code in _UNKNOWN_FORMAT:
+            cause = "it is not WAV, Ogg, MP3 or FLAC"
+        raise ValueError(f"Cannot read the {kind} {path}: {cause}; export it again.") from None
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"Cannot read the {kind} {path}: {error}") from None
+
+
+def _blocks(file: Any) -> Iterator[Array]:
+    count = 0
+    while len(levels := file.read(_BLOCK, "float32", always_2d=True)):
+        count += len(levels)
+        yield to_samples(levels)
+    if not count:
+        raise ValueError("it holds no sound.")
+    # An Ogg decoder skips what it cannot read. An MP3's stated length may be only a guess.
+    if count < 0.99 * file.frames and file.format != "MP3":
+        raise ValueError("part of it is damaged; export it again.")
+
+
+def read_sound(path: Path) -> tuple[Array, int]:
+    """All of a file's samples, and their rate."""
+    with _opened("sound", path) as file:
+        check_length(file.frames * file.channels)
+        return np.concatenate(list(_blocks(file))), file.samplerate
+
+
+def probe_music(path: Path) -> tuple[int, int]:
+    """A file's channels and rate. Only its two ends are decoded, since a track is long."""
+    with _opened("music", path) as file:
+        first = next(_blocks(file))
+        if file.format == "FLAC":  # Its header does not change when it is cut short.
+            file.seek(file.frames - 1)
+        return first.shape[1], file.samplerate
+
+
+def stream_music(path: Path) -> Iterator[Array]:
+    """A file's samples, a block at a time."""
+    with _opened("music", path) as file:
+        yield from _blocks(file)

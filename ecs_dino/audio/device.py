@@ -1,0 +1,111 @@
+"""Plays samples through pyglet. Importing this loads GL and opens the audio device, if any."""
+
+import contextlib
+import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pyglet.media
+from pyglet.media.codecs import AudioData, AudioFormat
+
+from ecs_dino.jit.records import Array
+
+if TYPE_CHECKING:
+    from ecs_dino.audio.mixing import Recording
+
+
+class Feed(pyglet.media.Source):  # type: ignore[misc]
+    """Hands a recording to pyglet's audio thread. It loops by itself, since pyglet leaves a gap."""
+
+    def __init__(self, recording: "Recording") -> None:
+        self.audio_format = AudioFormat(recording.channels, 16, recording.rate)
+        self.loop = self.has_failed = False
+        self._recording = recording
+        self.seek(0)
+
+    def seek(self, timestamp: float) -> None:
+        """pyglet only ever asks for the start."""
+        self._blocks, self._rest = self._passes(), memoryview(b"")
+
+    def _passes(self) -> Iterator[Array]:
+        try:
+            yield from self._recording.blocks()
+            while self.loop:
+                yield from self._recording.blocks()
+        except ValueError as error:  # Raising would end the thread, and all sound with it.
+            warnings.warn(str(error), stacklevel=1)
+            self.has_failed = True
+
+    def get_audio_data(self, num_bytes: int, compensation_time: float = 0.0) -> Any:
+        data = bytearray()
+        while len(data) < num_bytes:
+            if not self._rest:
+                if (block := next(self._blocks, None)) is None:
+                    break
+                self._rest = block.data.cast("B")
+            wanted = num_bytes - len(data)
+            data += self._rest[:wanted]
+            self._rest = self._rest[wanted:]
+        return AudioData(bytes(data), len(data)) if data else None
+
+    def is_precise(self) -> bool:
+        return True
+
+
+class Output:
+    """One recording on the device. It starts at the first `update`."""
+
+    def __init__(self, recording: "Recording") -> None:
+        self._feed, self._player = Feed(recording), pyglet.media.Player()
+        self._player.queue(self._feed)
+        self._pitch, self._has_failed = 1.0, False
+
+    @property
+    def has_ended(self) -> bool:
+        return self._has_failed or self._player.source is None
+
+    def update(self, volume: float, pitch: float, *, loop: bool, paused: bool) -> None:
+        if self.has_ended:
+            return
+        player = self._player
+        self._feed.loop = loop
+        player.loop = loop and not self._feed.has_failed  # For when it has been read to its end.
+        try:
+            if volume != player.volume:
+                player.volume = volume
+            if pitch != self._pitch:
+                self._set_pitch(pitch)
+            if paused and player.playing:
+                player.pause()
+            elif not (paused or player.playing):
+                self._play()
+        except Exception:  # Each driver has its own for a device that is busy or unplugged.
+            self._has_failed = True
+
+    @property
+    def _pulse_stream(self) -> Any:
+        """None on any other driver than PulseAudio."""
+        return getattr(self._player._audio_player, "stream", None)
+
+    def _play(self) -> None:
+        self._player.play()
+        # pyglet keeps audio in step with a clock by cutting and padding it, as if the pitch were 1.
+        self._player._audio_player.get_audio_time_diff = lambda audio_time: (0, False)
+        if (stream := self._pulse_stream) is not None:
+            with stream.mainloop.lock:  # It would wait for ever for 0.3 s of a shorter sound.
+                stream.trigger().wait().delete()
+
+    def _set_pitch(self, pitch: float) -> None:
+        self._pitch = pitch
+        if (stream := self._pulse_stream) is None:
+            self._player.pitch = pitch
+        else:  # Here pyglet would multiply each new pitch by the last.
+            with stream.mainloop.lock:
+                rate = round(pitch * self._feed.audio_format.sample_rate)
+                stream.update_sample_rate(rate).wait().delete()
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):
+            self._player.pause()
+            self._player.delete()
+        self._feed.seek(0)  # Closes a streamed file.

@@ -1,0 +1,180 @@
+"""Effects, which are held in memory, and music, which is streamed."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs_dino._checks import finite_array, fraction, positive, unknown, whole
+from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.audio import decoding
+from ecs_dino.audio.mixing import Recording, Voice, mixer
+from ecs_dino.jit.records import Array
+
+RATE = 44_100
+_MAX_TONE_SECONDS = 600
+_LOWEST_HEARD = 20  # Hz
+_WAVES: dict[str, Callable[[Array], Array]] = {
+    "square": lambda turns: np.where(turns % 1 < 0.5, 1.0, -1.0),
+    "sine": lambda turns: np.sin(2 * np.pi * turns),
+    "triangle": lambda turns: 4 * np.abs((turns + 0.75) % 1 - 0.5) - 1,
+    "saw": lambda turns: 2 * ((turns + 0.5) % 1) - 1,
+    "noise": lambda turns: (
+        np.random.default_rng(0).uniform(-1, 1, 4096).take((turns * 4).astype(int), mode="wrap")
+    ),
+}
+
+
+class Sound:
+    """A short effect, held in memory. It can overlap itself.
+
+    Args:
+        path: A WAV, Ogg, MP3 or FLAC file, looked for as an image is. It may hold up to 60 million
+            samples, which is ten minutes of stereo at 48 kHz.
+        volume: From 0 to 1.
+
+    Attributes:
+        plays: How often `play` has been called, heard or not, for tests to check.
+    """
+
+    presentation = True
+    _group = "sound_volume"
+
+    def __init__(self, path: FilePath, volume: float = 1.0) -> None:
+        self._hold(*decoding.read_sound(find_asset("sound", path)), volume)
+
+    def _hold(self, samples: Array, rate: int, volume: float) -> None:
+        self.volume, self.plays = fraction("Sound volume", volume), 0
+        self._samples, self._rate = samples, rate
+
+    @property
+    def _recording(self) -> Recording:
+        return Recording(self._samples.shape[1], self._rate, lambda: [self._samples])
+
+    @classmethod
+    def from_samples(cls, samples: ArrayLike, rate: int = RATE) -> Self:
+        """A mono sound from numbers between -1 and 1, with `rate` of them a second."""
+        levels = finite_array("samples", samples)
+        if levels.ndim != 1 or not len(levels):
+            raise ValueError(f"samples must be a non-empty 1D array, got shape {levels.shape}.")
+        step = positive("rate", whole("rate", rate)) / RATE
+        decoding.check_length(len(levels) / step)
+        levels = np.interp(np.arange(0, len(levels), step), np.arange(len(levels)), levels)
+        sound = cls.__new__(cls)
+        sound._hold(decoding.to_samples(levels[:, None]), RATE, 1.0)
+        return sound
+
+    @classmethod
+    def tone(
+        cls, frequency: float, seconds: float, wave: str = "square", *, to: float | None = None,
+        volume: float = 0.3,
+    ) -> Self:  # fmt: skip
+        """A beep that fades out, so that a prototype needs no files.
+
+        Args:
+            frequency: In Hz.
+            seconds: Its length.
+            wave: "square", "sine", "triangle", "saw" or "noise".
+            to: A frequency to slide to.
+            volume: From 0 to 1.
+        """
+        if wave not in _WAVES:
+            raise unknown("wave", wave, _WAVES)
+        if positive("seconds", seconds) > _MAX_TONE_SECONDS:
+            raise ValueError(f"A tone lasts up to {_MAX_TONE_SECONDS} seconds, got {seconds}.")
+        count, start = max(round(seconds * RATE), 1), positive("frequency", frequency)
+        if start < _LOWEST_HEARD <= seconds:
+            raise ValueError(
+                f"{frequency} Hz for {seconds} seconds cannot be heard; the frequency comes first."
+            )
+        turns = np.cumsum(np.geomspace(start, start if to is None else positive("to", to), count))
+        attack = np.minimum(np.arange(count) / 64, 1)  # A sudden start would click.
+        envelope = attack * np.linspace(fraction("volume", volume), 0, count)
+        return cls.from_samples(_WAVES[wave](turns / RATE) * envelope)
+
+    def __add__(self, other: "Sound") -> "Sound":
+        """One made sound, then another."""
+        if not all(
+            isinstance(each, Sound) and each._recording[:2] == (1, RATE) for each in (self, other)
+        ):
+            raise TypeError("Only mono sounds at 44,100 Hz, as from Sound.tone, can be joined.")
+        parts = [each._samples[:, 0] * (each.volume / 32767) for each in (self, other)]
+        return Sound.from_samples(np.concatenate(parts))
+
+    def play(
+        self, volume: float = 1.0, pitch: float = 1.0, *, loop: bool = False, fade: float = 0.0
+    ) -> Voice:
+        """Start it. Before the window opens, a loop waits, and any other is dropped.
+
+        Args:
+            volume: From 0 to 1.
+            pitch: 2 is an octave up.
+            loop: Repeat it until it is stopped.
+            fade: The seconds that it takes to rise from silence.
+        """
+        voice = Voice(self, volume, pitch, loop, fade)
+        self.plays += 1
+        mixer._start_sound(voice)
+        return voice
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+
+class Music:
+    """A track of any length, streamed from its file. One plays at a time.
+
+    Args:
+        path: A WAV, Ogg, MP3 or FLAC file, looked for as an image is.
+        volume: From 0 to 1.
+    """
+
+    presentation = True
+    _group = "music_volume"
+
+    def __init__(self, path: FilePath, volume: float = 1.0) -> None:
+        found = find_asset("music", path)
+        blocks = functools.partial(decoding.stream_music, found)
+        self._recording = Recording(*decoding.probe_music(found), blocks)
+        self.volume = fraction("Music volume", volume)
+
+    @property
+    def _voice(self) -> Voice | None:
+        track = mixer._track
+        return track if track is not None and track._source is self else None
+
+    @property
+    def playing(self) -> bool:
+        """Whether it is the current track, is not paused, and has not reached its end."""
+        return self._voice is not None and self._voice.playing
+
+    def play(self, loop: bool = True, *, fade: float = 0.0) -> Voice:
+        """Start it from the top, in place of any other. Before the window opens, it waits.
+
+        Args:
+            loop: Repeat it until it is stopped.
+            fade: The seconds in which it rises from silence and the last track dies away.
+        """
+        voice = Voice(self, 1.0, 1.0, loop, fade)
+        mixer._start_music(voice, fade)
+        return voice
+
+    def stop(self, fade: float = 0.0) -> None:
+        """End it, if it is the current track: at once, or by fading out for some seconds."""
+        if self._voice is not None:
+            self._voice.stop(fade)
+
+    def pause(self) -> None:
+        """Hold it where it is, if it is the current track."""
+        if self._voice is not None:
+            self._voice.pause()
+
+    def resume(self) -> None:
+        """Go on from where it was paused."""
+        if self._voice is not None:
+            self._voice.resume()
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
