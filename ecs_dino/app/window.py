@@ -110,9 +110,8 @@ class Window:
         self._draw(interpolated=False)
 
     def _frame(self, _: float) -> None:
-        if self._error is None:
-            self._app.advance(self._begin_frame())
-        if self._app._is_over or self._error is not None:
+        self._app.advance(self._begin_frame())
+        if self._app._is_over:
             pyglet.app.exit()
         else:
             self._draw(interpolated=True)
@@ -214,9 +213,11 @@ class Window:
         elif name == "f3" and app.debug_keys:
             view = RenderSystem.of(app.world)
             view.debug = not view.debug
-        elif name in ("f5", "f6") and app.debug_keys:
+        elif name == "f5" and app.debug_keys:
             app.paused = True
-            app.step(1 if name == "f6" else 0)
+        elif name == "f6" and app.debug_keys:
+            app.paused = True
+            app.step()
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         held = self._keys.pop(self._keyboard.identify(symbol).identity, set())

@@ -86,13 +86,13 @@ def read_sound(path: Path) -> tuple[Array, int]:
         return np.concatenate(list(_blocks(file))), file.samplerate
 
 
-def probe_music(path: Path) -> tuple[int, int]:
-    """A file's channels and rate. Only its two ends are decoded, since a track is long."""
+def probe_music(path: Path) -> int:
+    """A file's rate. Only its two ends are decoded, since a track is long."""
     with _opened("music", path) as file:
-        first = next(_blocks(file))
+        next(_blocks(file))
         if file.format == "FLAC":  # Its header does not change when it is cut short.
             file.seek(file.frames - 1)
-        return first.shape[1], file.samplerate
+        return int(file.samplerate)
 
 
 def stream_music(path: Path) -> Iterator[Array]:

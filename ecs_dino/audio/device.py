@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyglet.media
 from pyglet.media.codecs import AudioData, AudioFormat
 
@@ -18,14 +19,15 @@ class Feed(pyglet.media.Source):  # type: ignore[misc]
     """Hands a recording to pyglet's audio thread. It loops by itself, since pyglet leaves a gap."""
 
     def __init__(self, recording: "Recording") -> None:
-        self.audio_format = AudioFormat(recording.channels, 16, recording.rate)
+        # Always stereo: drivers place mono in 3D, which is quieter, and on Windows has no pitch.
+        self.audio_format = AudioFormat(2, 16, recording.rate)
         self.loop = self.has_failed = False
         self._recording = recording
         self.seek(0)
 
     def seek(self, timestamp: float) -> None:
         """pyglet only ever asks for the start."""
-        self._blocks, self._rest = self._passes(), memoryview(b"")
+        self._blocks, self._rest = self._passes(), np.empty((0, 2), np.int16)
 
     def _passes(self) -> Iterator[Array]:
         try:
@@ -37,16 +39,16 @@ class Feed(pyglet.media.Source):  # type: ignore[misc]
             self.has_failed = True
 
     def get_audio_data(self, num_bytes: int, compensation_time: float = 0.0) -> Any:
-        data = bytearray()
-        while len(data) < num_bytes:
-            if not self._rest:
+        frames, count = np.empty((num_bytes // 4, 2), np.int16), 0
+        while count < len(frames):
+            if not len(self._rest):
                 if (block := next(self._blocks, None)) is None:
                     break
-                self._rest = block.data.cast("B")
-            wanted = num_bytes - len(data)
-            data += self._rest[:wanted]
-            self._rest = self._rest[wanted:]
-        return AudioData(bytes(data), len(data)) if data else None
+                self._rest = block
+            part, self._rest = np.split(self._rest, [len(frames) - count])
+            frames[count : count + len(part)] = part
+            count += len(part)
+        return AudioData(frames[:count].tobytes(), 4 * count) if count else None
 
     def is_precise(self) -> bool:
         return True

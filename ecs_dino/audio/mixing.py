@@ -10,7 +10,6 @@ _MAX_VOICES = 32
 
 
 class Recording(NamedTuple):
-    channels: int
     rate: int
     blocks: Callable[[], Iterable[Array]]  # Each call gives the samples from the start.
 

@@ -51,7 +51,7 @@ class Sound:
 
     @property
     def _recording(self) -> Recording:
-        return Recording(self._samples.shape[1], self._rate, lambda: [self._samples])
+        return Recording(self._rate, lambda: [self._samples])
 
     @classmethod
     def from_samples(cls, samples: ArrayLike, rate: int = RATE) -> Self:
@@ -94,11 +94,13 @@ class Sound:
         envelope = attack * np.linspace(fraction("volume", volume), 0, count)
         return cls.from_samples(_WAVES[wave](turns / RATE) * envelope)
 
+    @property
+    def _can_join(self) -> bool:
+        return self._rate == RATE and self._samples.shape[1] == 1
+
     def __add__(self, other: "Sound") -> "Sound":
         """One made sound, then another."""
-        if not all(
-            isinstance(each, Sound) and each._recording[:2] == (1, RATE) for each in (self, other)
-        ):
+        if not (isinstance(other, Sound) and self._can_join and other._can_join):
             raise TypeError("Only mono sounds at 44,100 Hz, as from Sound.tone, can be joined.")
         parts = [each._samples[:, 0] * (each.volume / 32767) for each in (self, other)]
         return Sound.from_samples(np.concatenate(parts))
@@ -137,7 +139,7 @@ class Music:
     def __init__(self, path: FilePath, volume: float = 1.0) -> None:
         found = find_asset("music", path)
         blocks = functools.partial(decoding.stream_music, found)
-        self._recording = Recording(*decoding.probe_music(found), blocks)
+        self._recording = Recording(decoding.probe_music(found), blocks)
         self.volume = fraction("Music volume", volume)
 
     @property

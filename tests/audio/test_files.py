@@ -49,7 +49,7 @@ def test_a_wav_of_any_depth_is_its_tone(tmp_path, kind, extensible, bits, tag, d
         wav(data.tobytes(), bits, tag, extensible=extensible)
     )
     source = kind(path)
-    assert source._recording[:2] == (2, 48_000)
+    assert source._recording.rate == 48_000
     assert np.abs(decoded(source) - TONE).max() <= 2 / 2 ** min(bits - 1, 15)
 
 

@@ -109,15 +109,15 @@ def test_a_voice_ends_by_itself_unless_it_loops(device, pyglet):
     assert mixer._voices == []
 
 
-def test_a_loop_has_no_gap(device, tmp_path):
+def test_a_loop_has_no_gap_and_mono_goes_out_as_stereo(device, tmp_path):
     from ecs_dino.audio.device import Feed
 
     ramp = np.arange(1000, dtype=np.int16)
     soundfile.write(tmp_path / "ramp.flac", ramp, 8000)
     feed = Feed(Music(tmp_path / "ramp.flac")._recording)
     feed.loop = True
-    data = b"".join(feed.get_audio_data(size).data for size in (600, 4400))
-    assert np.frombuffer(data, np.int16).tolist() == np.resize(ramp, 2500).tolist()
+    data = b"".join(feed.get_audio_data(size).data for size in (1200, 8800))
+    assert np.frombuffer(data, np.int16).tolist() == np.resize(ramp, 2500).repeat(2).tolist()
 
 
 def test_a_track_that_fails_while_it_plays_ends_with_a_warning(device, wav):

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import typer
 from scripts import python, without_display
@@ -16,7 +18,8 @@ def test_the_new_game_passes_its_own_tests_with_no_display(tmp_path):
     folder = tmp_path / "games" / "my $game"
     result = run_new(folder)
     assert result.exit_code == 0
-    assert f"cd '{folder}'" in result.output
+    quote = '"' if os.name == "nt" else "'"
+    assert f"cd {quote}{folder}{quote}" in result.output
     assert "game.py" in result.output
     assert "3 passed" in python("-m", "pytest", "-q", cwd=folder).stdout
 
