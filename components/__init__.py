@@ -4,7 +4,7 @@ if __name__ != "ecs_dino.components":
     raise ImportError("Import this folder as ecs_dino.components, or each class would exist twice.")
 
 from ecs_dino.components.camera import Camera
-from ecs_dino.components.character import Character, Intent, Ladder
+from ecs_dino.components.character import Character, Intent, Ladder, Thrown
 from ecs_dino.components.collider import Collider
 from ecs_dino.components.combat import Damage, Health, Stompable
 from ecs_dino.components.controls import Controls
@@ -27,6 +27,15 @@ from ecs_dino.components.text import Text
 from ecs_dino.components.timers import Lifetime, Timer
 from ecs_dino.components.velocity import Velocity
 from ecs_dino.ecs.decoration import Decoration
+from ecs_dino.physics.bodies.spin import Spin
+from ecs_dino.physics.joints.components import (
+    DistanceJoint,
+    DragJoint,
+    PivotJoint,
+    SliderJoint,
+    WeldJoint,
+    WheelJoint,
+)
 
 __all__ = [
     "Acceleration",
@@ -40,6 +49,8 @@ __all__ = [
     "Controls",
     "Damage",
     "Decoration",
+    "DistanceJoint",
+    "DragJoint",
     "Fill",
     "FollowPath",
     "GravityScale",
@@ -52,17 +63,23 @@ __all__ = [
     "ParallaxOrigin",
     "Particles",
     "Patrol",
+    "PivotJoint",
     "Position",
     "PrevPosition",
     "Scrolling",
+    "SliderJoint",
+    "Spin",
     "Sprite",
     "Static",
     "Stompable",
     "Terrain",
     "Text",
+    "Thrown",
     "TileLayer",
     "Timer",
     "Velocity",
     "View",
+    "WeldJoint",
+    "WheelJoint",
     "body",
 ]

@@ -9,6 +9,7 @@ from ecs_dino.components.motion import Acceleration, Position, PrevPosition
 from ecs_dino.ecs.component import column, component
 from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.geometry import Box, Shape
+from ecs_dino.physics.bodies.body import LADDER, THROWN
 from ecs_dino.physics.bodies.store import BodyPart, Ducks, OnBody, refresh_shapes
 
 
@@ -131,4 +132,15 @@ class Character(Ducks):
 class Ladder(BodyPart):
     """Makes a sensor Collider climbable. Characters can stand on its top."""
 
-    _is_ladder = True
+    _flag = LADDER
+
+
+@component
+class Thrown(BodyPart):
+    """Lets a Character in the air keep its speed: `world.add(hero, Velocity(600, 300), Thrown())`.
+
+    It can still steer a little. CharacterSystem takes this off as the character lands or climbs,
+    and puts it on one that hangs from a joint.
+    """
+
+    _flag = THROWN

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ecs_dino.ecs.function_system import system
     from ecs_dino.ecs.system import System
     from ecs_dino.physics.collision.events import ContactEvent
+    from ecs_dino.physics.joints.components import JointBroken
     from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
     from ecs_dino.state.snapshot import Snapshot
     from ecs_dino.warm_up.precompiling import precompile
@@ -18,6 +19,7 @@ __all__ = [
     "CharacterEvent",
     "ContactEvent",
     "Hit",
+    "JointBroken",
     "RayHits",
     "Snapshot",
     "System",
@@ -33,6 +35,7 @@ _HOMES = {
     "CharacterEvent": "character.events",
     "ContactEvent": "physics.collision.events",
     "Hit": "physics.queries.queries",
+    "JointBroken": "physics.joints.components",
     "RayHits": "physics.queries.queries",
     "Snapshot": "state.snapshot",
     "System": "ecs.system",

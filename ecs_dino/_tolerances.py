@@ -10,6 +10,8 @@ CONTACT_MARGIN = 0.5
 # px. Solids enter when this close and exit when that far: the gap keeps a resting body quiet.
 ENTER_DISTANCE = 0.05
 EXIT_DISTANCE = 0.5
+# px. A body this deep in a shape of several pieces leaves by the shortest way out of them all.
+BURIED = 1.0
 # px. A body that starts a step deeper than this in a one-way platform is passing through it.
 ONE_WAY_DEPTH = 0.5
 # The least upward part of a normal that makes it the top of a one-way platform.
@@ -17,6 +19,10 @@ ONE_WAY_NORMAL = 0.2
 
 # A tower of 20 boxes dips 3 px on being spawned with 8, and 9 px with 4.
 SUBSTEPS = 8
+# A body that bears this many times its weight, or meets one this much heavier, needs more sweeps.
+HEAVY_LOAD = 24.0
+# px/s². With no gravity, this stands in for it when a load is judged.
+USUAL_PULL = 500.0
 # Passes that move overlapping bodies apart, and the share of the overlap that each removes.
 PUSH_OUT_PASSES = 2
 PUSH_OUT_SHARE = 0.8
@@ -32,6 +38,9 @@ BOUNCE_STEPS = 2.0
 BOUNCE_PASSES = 16
 # px. Whatever shoves a body, it sinks no further than this into a wall.
 WALL_SINK = 0.5
+# A body may sleep once no part of it has moved faster than this many px/s, for this many seconds.
+SLEEP_SPEED = 2.0
+SLEEP_TIME = 0.5
 # px. A moving body's box in the query trees is this much larger, so most steps leave it in place.
 TREE_MARGIN = 8.0
 

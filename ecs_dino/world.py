@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
 from ecs_dino._garbage import without_collection
 from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent
-from ecs_dino.components import Kinematic, Position, PrevPosition, Static, Velocity
+from ecs_dino.components import Collider, Kinematic, Position, PrevPosition, Spin, Static, Velocity
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
 from ecs_dino.geometry.shapes import Shape, checked_shape
@@ -22,6 +22,7 @@ from ecs_dino.jit.records import Array
 from ecs_dino.physics import Contacts, Pairs
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC
 from ecs_dino.physics.bodies.columns import Bodies
+from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.store import BodyStore
 from ecs_dino.physics.bodies.table import KINDS, BodySlot
 from ecs_dino.physics.collision.broad import sorted_pairs
@@ -29,7 +30,9 @@ from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder
 from ecs_dino.physics.collision.events import CONTACT_KINDS, ContactEvent, Touches, contact_arrays
 from ecs_dino.physics.collision.pairing import Pairing
+from ecs_dino.physics.dynamics.sleep import Sleep
 from ecs_dino.physics.dynamics.solver import Solver
+from ecs_dino.physics.joints.registry import Joints
 from ecs_dino.physics.queries.queries import Hit, Queries, RayHits, Touching, checked_filter
 from ecs_dino.state.hashing import digest_parts, state_hash
 from ecs_dino.state.snapshot import Snapshot, restore, take_snapshot
@@ -68,10 +71,13 @@ class World(Core):
         store = install(BodyStore())
         self._tables.shared = store
         self._bodies = install(store.placed)
-        colliders = install(Colliders(self._bodies))
+        poses = install(Poses(self._bodies, self._tables.table(Spin)))
+        joints = install(Joints(self._tables, self._bodies, poses, self._dt))
+        colliders = install(Colliders(self._bodies, poses, joints))
         install(Pairing(colliders))
-        install(Solver(colliders, install(ContactFinder(colliders))))
-        self._touches = install(Touches(self.resources))
+        finder = install(ContactFinder(colliders))
+        self._touches = install(Touches(self.resources, self._dt))
+        install(Solver(colliders, finder, install(Sleep(colliders, finder, self._touches))))
         self._queries = install(Queries(self._tables, colliders))
         for empty in _NO_STAGE_DATA:
             self.resources._install_empty(empty)
@@ -170,6 +176,27 @@ class World(Core):
                 f"Entity {slot.entity} cannot have a velocity: it is Static, or has neither "
                 "PrevPosition nor Kinematic."
             )
+
+    def apply_impulse(self, entity: int, impulse: Point, at: Point | None = None) -> None:
+        """Strike a dynamic body, with an impulse in mass * px/s.
+
+        `at` is a point in the world, by default its centre of mass. Elsewhere, it turns a `Spin`.
+        """
+        (x, y), slot = point("impulse", impulse), self._body(entity)
+        place = None if at is None else point("at", at)
+        if KINDS[slot.has] != DYNAMIC:
+            raise ValueError(f"Entity {entity} cannot take an impulse: it is not a dynamic body.")
+        collider = self.get(entity, Collider) if self.has(entity, Collider) else None
+        (vx, vy), mass = self.velocity(entity), collider.mass if collider else 1.0
+        if place is not None and collider is not None and self.has(entity, Spin):
+            position, (cx, cy) = self.get(entity, Position), collider.center_of_mass
+            torque = (place[0] - position.x - cx) * y - (place[1] - position.y - cy) * x
+            self.get(entity, Spin).speed += math.degrees(torque / collider.inertia)
+        self.set_velocity(entity, vx + x / mass, vy + y / mass)
+
+    def is_asleep(self, entity: int) -> bool:
+        """Whether a body sleeps, which it can only do under `physics_systems(sleep=True)`."""
+        return bool(self._bodies.columns["rest"][self._body(entity).row] < 0)
 
     def teleport(self, entity: int, x: float, y: float) -> None:
         """Move an entity without changing its velocity or touching anything on the way."""

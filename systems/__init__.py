@@ -8,6 +8,7 @@ from ecs_dino.systems.character import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.control import ControlSystem
+from ecs_dino.systems.drag import DragSystem
 from ecs_dino.systems.gravity import GravitySystem
 from ecs_dino.systems.jump_ai import JumpAISystem
 from ecs_dino.systems.lifetime import LifetimeSystem
@@ -29,6 +30,7 @@ __all__ = [
     "Chunk",
     "CombatSystem",
     "ControlSystem",
+    "DragSystem",
     "GravitySystem",
     "JumpAISystem",
     "LifetimeSystem",

@@ -4,10 +4,10 @@ import numpy as np
 
 from ecs_dino.character.controller import move_characters, scratch_buffers
 from ecs_dino.character.events import CharacterBatch
-from ecs_dino.components import Character, Collider, Intent, Position
+from ecs_dino.components import Character, Collider, Intent, Position, Thrown
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
-from ecs_dino.physics.bodies.body import NO_ENTITY
+from ecs_dino.physics.bodies.body import JOINTED, NO_ENTITY, THROWN
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import OTHERS, PLATFORMS, STATICS
 from ecs_dino.systems.verlet import VerletSystem
@@ -34,6 +34,8 @@ class CharacterSystem(System):
         if len(colliders.bodies.slots) > self._bodies or len(joined) > self._characters:
             self._bodies, self._characters = 2 * len(colliders.bodies.slots), 2 * len(joined)
             self._buffers = scratch_buffers(self._bodies, self._characters)
+        if colliders.joints.are_in_use or world.query(Thrown):
+            self._update_throws()
         colliders.bodies.infer_accelerations(dt)
         space = colliders.space(STATICS | PLATFORMS | OTHERS)
         rows = tables.rows(Character), tables.rows(Intent)
@@ -44,6 +46,18 @@ class CharacterSystem(System):
             world.emit(CharacterBatch(events[:count]))
         if broken != NO_ENTITY:
             raise self._error_for(broken)
+
+    def _update_throws(self) -> None:
+        """One that hangs from a joint is Thrown, so that it flies on when it lets go."""
+        world, colliders = self.world, self.world.resources[Colliders]
+        rows = world.resources[Tables].rows(Character)
+        bodies = np.asarray(colliders.space().bodies)[rows["body"]]
+        is_down = rows["climbing"] | rows["grounded"] & (bodies["y"] <= bodies["prev_y"])
+        is_thrown, hangs = bodies["has"] & THROWN != 0, bodies["has"] & JOINTED != 0
+        for entity in rows["entity"][is_thrown & is_down].tolist():
+            world.remove(entity, Thrown)
+        for entity in rows["entity"][hangs & ~is_thrown & ~is_down].tolist():
+            world.add(entity, Thrown())
 
     def _error_for(self, entity: int) -> ValueError:
         if not self.world.has(entity, Position, Collider):

@@ -14,6 +14,7 @@ from ecs_dino.ecs.tables import Tables
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC
 from ecs_dino.physics.bodies.table import KINDS, BodyTable
 from ecs_dino.physics.collision.broad import entities_of
+from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.events import Touches
 from ecs_dino.systems.resolution import ResolutionSystem
 
@@ -52,7 +53,7 @@ class CombatSystem(System):
         rows = bodies.rows_of(np.array([stomper, victim]))
         if NO_ROW in rows:
             return False
-        _, bottom, _, top = bounds_of(bodies, rows)
+        _, bottom, _, top = bounds_of(self.world.resources[Colliders], rows)
         rise = bodies.data["y"][rows] - bodies.data["last_y"][rows]
         from_above = bottom[0] - rise[0] >= (bottom[1] + top[1]) / 2 - rise[1]
         health = esper.try_component(victim, Health)
@@ -73,7 +74,7 @@ class CombatSystem(System):
         slot = bodies.slot_of.get(victim)
         if damage.knock_back and slot and KINDS[slot.has] == DYNAMIC and attacker in bodies.slot_of:
             left, _, right, _ = bounds_of(
-                bodies, np.array([slot.row, bodies.slot_of[attacker].row])
+                self.world.resources[Colliders], np.array([slot.row, bodies.slot_of[attacker].row])
             )
             speed = damage.knock_back * math.sqrt(0.5)
             away = math.copysign(speed, left[0] + right[0] - left[1] - right[1])

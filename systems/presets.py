@@ -18,7 +18,10 @@ from ecs_dino.systems.verlet import VerletSystem
 
 
 def physics_systems(
-    gravity: Point = DEFAULT_GRAVITY, broad_phase: str | IndexFactory = "grid"
+    gravity: Point = DEFAULT_GRAVITY,
+    broad_phase: str | IndexFactory = "grid",
+    *,
+    sleep: bool = False,
 ) -> list[esper.Processor]:
     """Gravity, Verlet, broad phase, narrow phase and resolution, as an ordinary list."""
     return [
@@ -26,12 +29,15 @@ def physics_systems(
         VerletSystem(),
         BroadPhaseSystem(broad_phase),
         NarrowPhaseSystem(),
-        ResolutionSystem(),
+        ResolutionSystem(sleep=sleep),
     ]
 
 
 def platformer_systems(
-    gravity: Point = DEFAULT_GRAVITY, broad_phase: str | IndexFactory = "grid"
+    gravity: Point = DEFAULT_GRAVITY,
+    broad_phase: str | IndexFactory = "grid",
+    *,
+    sleep: bool = False,
 ) -> list[esper.Processor]:
     """The physics systems, with controls, paths, enemies, characters and combat in their places."""
     return [
@@ -44,6 +50,6 @@ def platformer_systems(
         CharacterSystem(),
         BroadPhaseSystem(broad_phase),
         NarrowPhaseSystem(),
-        ResolutionSystem(),
+        ResolutionSystem(sleep=sleep),
         CombatSystem(),
     ]

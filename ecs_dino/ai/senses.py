@@ -7,7 +7,6 @@ import numpy as np
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
-from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import PLATFORMS, STATICS
 from ecs_dino.physics.queries.casts import RAY, HitRow, QueryFilter, cast_many
@@ -16,9 +15,9 @@ _ARC_SEGMENTS = 24
 _SOLIDS = STATICS | PLATFORMS
 
 
-def bounds_of(table: BodyTable, rows: Array) -> tuple[Array, Array, Array, Array]:
+def bounds_of(colliders: Colliders, rows: Array) -> tuple[Array, Array, Array, Array]:
     """Left, bottom, right and top. A body with no collider is a point."""
-    bodies, pieces = table.data, table.shapes.pieces
+    bodies, pieces = colliders.bodies.data, np.asarray(colliders.space().pieces)
     x, y, shapes = bodies["x"][rows], bodies["y"][rows], bodies["shape"][rows]
     solid = bodies["has"][rows] & COLLIDER != 0
     x0, y0, x1, y1 = (pieces[side][shapes * solid] * solid for side in ("x0", "y0", "x1", "y1"))
@@ -34,7 +33,7 @@ class Senses:
     def __init__(self, colliders: Colliders, characters: Array, dt: float) -> None:
         self._colliders, self._characters, self._dt = colliders, characters, dt
         table, rows = colliders.bodies, characters["body"]
-        self.left, self.bottom, self.right, self.top = bounds_of(table, rows)
+        self.left, self.bottom, self.right, self.top = bounds_of(colliders, rows)
         self._layers = table.data["collides_with"][rows]
         slopes = list(map(_cos_sin, characters["max_slope"].tolist()))
         self._flat_enough, sines = np.array(slopes).reshape(-1, 2).T

@@ -21,8 +21,23 @@ from ecs_dino.components.character import Character
 from ecs_dino.geometry.convex import MISS, Path, back_off
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Array
-from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC, UNSIMULATED, Body, is_platform
-from ecs_dino.physics.collision.space import Space, gap_between, hit_between
+from ecs_dino.physics.bodies.body import (
+    DYNAMIC,
+    KINEMATIC,
+    LADDER,
+    STATIC,
+    UNSIMULATED,
+    Body,
+    is_platform,
+)
+from ecs_dino.physics.collision.space import (
+    Space,
+    carried_by,
+    gap_between,
+    hit_between,
+    swing_of,
+    turn_of,
+)
 
 _FURTHEST_ESCAPE = 4096.0  # px
 
@@ -54,6 +69,20 @@ def _coasting(body: Body, dt: float) -> tuple[float, float]:
 
 
 @inlined
+def _turned_with(space: Space, body: Body, other: Body, x: float, y: float) -> tuple[float, float]:
+    """How far the turning of `other` would take the feet of a character at (x, y)."""
+    shape = space.pieces[body.shape]
+    return carried_by(space, other, x + (shape.x0 + shape.x1) / 2, y + shape.y0)
+
+
+@inlined
+def _rocking(space: Space, body: Body, other: Body) -> float:
+    """How far `other` may rise or fall under the ends of a character that it carries."""
+    shape = space.pieces[body.shape]
+    return abs(turn_of(other)) * (shape.x1 - shape.x0) / 2
+
+
+@inlined
 def fastest_neighbour(space: Space, walk: Walk, near: Array) -> float:
     """The longest move of anything nearby that is not static, or -1 if all are."""
     fastest = -1.0
@@ -62,7 +91,8 @@ def fastest_neighbour(space: Space, walk: Walk, near: Array) -> float:
         if other.kind == UNSIMULATED:
             fastest = max(fastest, 0.0)
         elif other.kind != STATIC:
-            fastest = max(fastest, abs(other.x - other.prev_x) + abs(other.y - other.prev_y))
+            move = abs(other.x - other.prev_x) + abs(other.y - other.prev_y)
+            fastest = max(fastest, move + swing_of(space, other))
     return fastest
 
 
@@ -74,16 +104,19 @@ def _find_carrier(
     found = False
     for n in range(walk.count):
         other = space.bodies[near[n]]
-        if other.kind < KINEMATIC or (other.sensor and not other.is_ladder):
+        if other.kind < KINEMATIC or (other.sensor and not other.has & LADDER):
             continue
-        x, y = body.x - other.prev_x, body.y - other.prev_y
-        nearest = gap_between(space, body, other, x, y, EXIT_DISTANCE)
+        turn_x, turn_y = _turned_with(space, body, other, body.x, body.y)
+        x, y = body.x - other.prev_x + turn_x, body.y - other.prev_y + turn_y
+        within = EXIT_DISTANCE + _rocking(space, body, other)
+        nearest = gap_between(space, body, other, x, y, within)
         gap, (mx, my) = nearest.gap, _coasting(other, dt)
+        mx, my = mx + turn_x, my + turn_y
         # A dynamic body may have risen into its rider, which follows it a step late.
-        sunk = EXIT_DISTANCE + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
-        underfoot = standing and -sunk <= gap <= EXIT_DISTANCE and nearest.ny >= walk.flat_enough
+        sunk = within + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
+        underfoot = standing and -sunk <= gap <= within and nearest.ny >= walk.flat_enough
         better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
-        if better and (underfoot or (climbing and other.is_ladder and gap < 0)):
+        if better and (underfoot or (climbing and other.has & LADDER and gap < 0)):
             found, walk.carried_x, walk.carried_y = True, mx, my
 
 
@@ -96,7 +129,8 @@ def _shove_from(
         return 0.0, 0.0
     x, y = offset_from(other, walk, body.x, body.y)
     if other.kind == KINEMATIC:
-        x0, y0 = start_x - other.prev_x, start_y - other.prev_y
+        turn_x, turn_y = _turned_with(space, body, other, start_x, start_y)
+        x0, y0 = start_x - other.prev_x + turn_x, start_y - other.prev_y + turn_y
         mx, my = x - x0, y - y0
         hit = hit_between(space, body, other, Path(x0, y0, mx, my), CHARACTER_GRAZE, other.one_way)
         if hit.time != MISS:

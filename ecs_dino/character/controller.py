@@ -31,14 +31,18 @@ from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDES,
     DYNAMIC,
+    JOINTED,
     KINEMATIC,
+    LADDER,
     NO_ENTITY,
     STATIC,
+    THROWN,
     Body,
 )
 from ecs_dino.physics.collision.space import Space, gap_between
 
 _EVENTS_PER_CHARACTER = 3
+_STEERING_TIME = 0.4  # Seconds that a thrown character with full air control takes to run speed.
 
 
 class _Controls(NamedTuple):
@@ -60,7 +64,7 @@ def scratch_buffers(bodies: int, characters: int) -> Scratch:
 def _on_ladder(space: Space, body: Body, walk: Walk, near: Array) -> bool:
     for n in range(walk.count):
         other = space.bodies[near[n]]
-        if other.is_ladder:
+        if other.has & LADDER:
             x, y = body.x - other.x, body.y - other.y
             if gap_between(space, body, other, x, y, -GRAZE).gap < 0:
                 return True
@@ -81,10 +85,13 @@ def _duck(space: Space, body: Body, c: Character, walk: Walk, near: Array, wante
 
 
 @inlined
-def _run(c: Character, walk: Walk, move: float, dt: float) -> None:
+def _run(c: Character, walk: Walk, move: float, is_thrown: bool, dt: float) -> None:
     speed = c.climb_speed if c.climbing else c.run_speed * (c.duck_speed if c.ducking else 1.0)
     control = 1.0 if walk.on_foot or c.climbing else 0.0 if c.stunned > 0 else c.air_control
-    if control > 0:
+    if is_thrown and not (walk.on_foot or c.climbing):
+        gain = min(control * c.run_speed * dt / _STEERING_TIME, max(speed - walk.vx * move, 0.0))
+        walk.vx += move * gain
+    elif control > 0:
         most = control * max(c.run_speed, speed, abs(walk.vx)) * dt
         most = most / c.acceleration_time if c.acceleration_time > 0 else math.inf
         walk.vx += min(max(move * speed - walk.vx, -most), most)
@@ -116,7 +123,7 @@ def _jump(c: Character, walk: Walk, held: bool, gravity: float, dt: float) -> bo
 @inlined
 def _begin(body: Body, c: Character, walk: Walk, drops: bool, dt: float) -> None:
     walk.vx, walk.vy = (body.x - body.prev_x) / dt, (body.y - body.prev_y) / dt
-    walk.slack, walk.step_height = CHARACTER_GRAZE, c.step_height
+    walk.slack, walk.step_height, walk.dt = CHARACTER_GRAZE, c.step_height, dt
     walk.flat_enough = cos_sin(c.max_slope)[0] - ROUNDING
     walk.carried_x = walk.carried_y = walk.blocked = walk.push_left = 0.0
     walk.ground, walk.drops = NO_ROW, drops
@@ -214,7 +221,7 @@ def _end(body: Body, c: Character, walk: Walk, grounded: bool, dt: float) -> Non
         c._since_ground, c._air_jumps_used, walk.vy = 0.0, 0, 0.0
     c._drift = 0.0 if walk.blocked else c._drift
     c.grounded, c.blocked, c.stunned = grounded, walk.blocked, max(c.stunned - dt, 0.0)
-    body.kind, body.carried_x, body.carried_y = CHARACTER, walk.carried_x, walk.carried_y
+    body.kind, body.vx, body.vy = CHARACTER, walk.carried_x, walk.carried_y
     body.prev_x, body.prev_y = body.x - walk.vx * dt, body.y - walk.vy * dt
 
 
@@ -240,15 +247,20 @@ def step_character(
     c.crushed = crusher != NO_ROW
     _find_footing(space, body, c, walk, near, controls, dt)
     _duck(space, body, c, walk, near, controls.down & walk.on_foot)
-    _run(c, walk, controls.move, dt)
+    _run(c, walk, controls.move, body.has & (THROWN | JOINTED) != 0, dt)
     if _jump(c, walk, controls.jump, gravity, dt):
         count = _note(events, count, JUMPED, body.entity, 0)
     c._jump_held = intent.jump
+    attempt = (walk.vx + c._drift) * dt, walk.vy * dt + walk.carried_y
     grounded = _travel(space, body, c, dt, scratch)
     if grounded and not c.grounded:
         under = 0 if walk.ground == NO_ROW else space.bodies[walk.ground].entity
         count = _note(events, count, LANDED, body.entity, under)
     _end(body, c, walk, grounded, dt)
+    if body.has & JOINTED:  # Resolution makes its move again, so that the joint can hold it.
+        body.kind, body.applied_ay = DYNAMIC, 0.0 if grounded or c.climbing else body.applied_ay
+    else:
+        body.applied_ax, body.applied_ay = attempt
     return count
 
 

@@ -7,19 +7,23 @@ import numpy as np
 
 from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
 from ecs_dino.character.events import EventRow
-from ecs_dino.geometry.convex import MISS, Path, back_off
+from ecs_dino.geometry.convex import MISS, Convex, Path, back_off
+from ecs_dino.geometry.manifold import manifold, meeting_point
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Array, Array2, Record, Rows
-from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, Body
+from ecs_dino.physics.bodies.body import DYNAMIC, JOINTED, KINEMATIC, LADDER, SPINS, Body
+from ecs_dino.physics.bodies.poses import RADIANS
 from ecs_dino.physics.collision.space import (
     OTHERS,
     PLATFORMS,
     STATICS,
     Space,
     bodies_in,
+    center_of,
     gap_between,
     hit_between,
     swept_box,
+    turn_of,
 )
 
 _SLIDES = 8  # Surfaces met in one move.
@@ -34,6 +38,7 @@ class Walk(Record):
 
     count: int  # Of the solids and ladders listed in its row of `Scratch.lists`.
     slack: float
+    dt: float
     vx: float
     vy: float
     carried_x: float
@@ -91,7 +96,8 @@ def offset_from(other: Body, walk: Walk, x: float, y: float) -> tuple[float, flo
 
 @inlined
 def is_moving_platform(body: Body) -> bool:
-    return body.kind == KINEMATIC and (body.x != body.prev_x or body.y != body.prev_y)
+    has_moved = body.x != body.prev_x or body.y != body.prev_y or turn_of(body) != 0
+    return body.kind == KINEMATIC and has_moved
 
 
 @helper
@@ -102,7 +108,7 @@ def cast(space: Space, body: Body, walk: Walk, near: Array, path: Path) -> Stop:
     for n in range(walk.count):
         other = space.bodies[near[n]]
         if other.sensor:
-            if walk.skips_ladder_tops or not other.is_ladder:
+            if walk.skips_ladder_tops or not other.has & LADDER:
                 continue
         elif (other.one_way and walk.drops) or (walk.skips_moving and is_moving_platform(other)):
             continue
@@ -180,6 +186,31 @@ def _push_crates(space: Space, row: int, mx: float, scratch: Scratch) -> bool:
 
 
 @helper
+def _lean_on(
+    space: Space, body: Body, crate: Body, walk: Walk, mx: float, nx: float, ny: float
+) -> bool:
+    """Push a body that spins or is jointed where they touch, until that point moves by `mx` a step.
+
+    Returns whether it was moving that way already.
+    """
+    x, y = body.x - crate.prev_x, body.y - crate.prev_y
+    nearest, lever, give = gap_between(space, body, crate, x, y, 2 * EXIT_DISTANCE), 0.0, 1.0
+    if crate.has & SPINS and nearest.piece_a != NO_ROW:
+        mine = Convex(space.pieces[nearest.piece_a], space.vertices)
+        theirs = Convex(space.pieces[nearest.piece_b], space.vertices)
+        height = meeting_point(manifold(mine, theirs, x, y, nx, ny), nx, ny, EXIT_DISTANCE)[1]
+        lever = center_of(space, crate)[1] - crate.y - height
+        give += lever * lever / space.poses[crate.spin].gyration
+    moving = crate.x - crate.prev_x + turn_of(crate) * lever
+    push = math.copysign(max(abs(mx) - moving * math.copysign(1.0, mx), 0.0), mx) / give
+    crate.x += push
+    if crate.has & SPINS:
+        turn = push * lever / space.poses[crate.spin].gyration
+        space.spins[crate.spin].speed += turn / RADIANS / walk.dt
+    return moving * mx > CHARACTER_GRAZE * abs(mx)
+
+
+@helper
 def slide(space: Space, body: Body, scratch: Scratch, mx: float, my: float) -> None:
     """Move as far as possible, following floors and losing the speed that surfaces take."""
     walk, near = scratch.walks[SELF], scratch.lists[SELF]
@@ -207,7 +238,14 @@ def slide(space: Space, body: Body, scratch: Scratch, mx: float, my: float) -> N
                 continue
             shove = math.copysign(min(abs(mx), walk.push_left), mx)
             can_push = walk.on_foot and shove != 0 and space.bodies[row].kind == DYNAMIC
-            if can_push and _push_crates(space, row, shove, scratch):
+            is_loose = space.bodies[row].has & (SPINS | JOINTED) != 0
+            if (
+                can_push
+                and is_loose
+                and _lean_on(space, body, space.bodies[row], walk, shove, nx, ny)
+            ):
+                mx, my, walk.push_left = 0.0, 0.0, 0.0
+            elif can_push and not is_loose and _push_crates(space, row, shove, scratch):
                 mx, my, walk.push_left = shove, 0.0, 0.0
             else:
                 walk.vx, walk.blocked = 0.0, math.copysign(1.0, mx)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ecs_dino._checks import finite, int64, not_nan, truth
 from ecs_dino.ecs.annotations import resolved
-from ecs_dino.ecs.fields import Check, Column, EnumColumn, Field, dtype_for
+from ecs_dino.ecs.fields import Check, Column, EnumColumn, Field, OptionalColumn, dtype_for
 from ecs_dino.ecs.stored import Layout, Stored, has_own_setattr
 from ecs_dino.jit.records import scalar_type
 
@@ -146,6 +146,8 @@ def _laid_out(kind: Any, columns: list[Column], hints: dict[str, Any]) -> Layout
         own = [
             np.int64
             if isinstance(c, EnumColumn)
+            else np.float64
+            if isinstance(c, OptionalColumn)
             else scalar_type(scalars.get(c.check, hints[c.name]))
             for c in columns
         ]

@@ -12,7 +12,7 @@ from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.matching import Matcher, Types
 from ecs_dino.ecs.selection import Selection
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.tables import Tables, admit
+from ecs_dino.ecs.tables import Tables, admit, refuse_non_component
 from ecs_dino.jit.records import Array
 
 _A = TypeVar("_A")
@@ -46,7 +46,7 @@ class Entities:
         self._tables.catch_up()
         held = _by_type(components)
         is_decoration = Decoration in held
-        stored = admit(held, components, is_decoration)
+        stored = admit(held, components, database, is_decoration)
         entity = next(self._decoration_ids if is_decoration else database.ids)
         database.create(entity, held)
         if stored:
@@ -185,7 +185,7 @@ class Entities:
         if any(isinstance(part, Decoration) for part in new) and entity < FIRST_DECORATION:
             raise ValueError("Decoration must be given to spawn, not added later.")
         held = before | _by_type(new)
-        admit(held, new, entity >= FIRST_DECORATION, before)
+        admit(held, new, self._database, entity >= FIRST_DECORATION, before)
         self._database.create(entity, held)
         self._tables.reconcile(entity)
 
@@ -246,6 +246,6 @@ def _by_type(components: Sequence[Any]) -> Components:
     if len(held) != len(components):
         kinds = [type(component) for component in components]
         repeated = next(part for part in components if kinds.count(type(part)) > 1)
-        admit({}, [repeated], False)  # Two classes, or two shapes, are a slip of another kind.
+        refuse_non_component(repeated)  # Two classes, or two shapes, are a slip of another kind.
         raise ValueError(f"An entity can have only one {type(repeated).__name__}.")
     return held

@@ -203,7 +203,58 @@ class Column(Field):
         return Access(self.kind, read, write)
 
 
-class EnumColumn(Column):
+class CodedColumn(Column):
+    """Its value on the object is not the number in the table."""
+
+    def encode(self, value: Any) -> Any:
+        raise NotImplementedError
+
+    def decode(self, code: Any) -> Any:
+        raise NotImplementedError
+
+    def descriptor(self) -> property:
+        name, index = self.name, self.index
+
+        def read(component: Any) -> Any:
+            if (slot := component._slot) is None:
+                return component.__dict__[name]
+            return self.decode(slot.table.cells[index][slot.row])
+
+        def write(component: Any, value: Any) -> None:
+            value = self.check(self.label, value)
+            if (slot := component._slot) is None:
+                component.__dict__[name] = value
+                return
+            slot.table.cells[index][slot.row] = self.encode(value)
+            if self.notifies:
+                component._changed(name)
+
+        return property(read, write)
+
+
+class OptionalColumn(CodedColumn):
+    """A float or None. In a selection and in compiled code, None reads as NaN."""
+
+    def __init__(self, owner: str, name: str, check: Check, notifies: bool) -> None:
+        super().__init__(owner, name, check, notifies)
+        self._check_number = check
+        self.check = lambda label, value: None if value is None else check(label, value)
+
+    def place(self, dtype: np.dtype[Any], column: str) -> None:
+        super().place(dtype, column)
+        self.limits = LIMITS[self._check_number]
+
+    def encode(self, value: Any) -> Any:
+        return math.nan if value is None else value
+
+    def decode(self, code: Any) -> Any:
+        return None if math.isnan(code) else code
+
+    def check_value(self, label: str, value: Any) -> None:
+        self.check(label, self.decode(value))
+
+
+class EnumColumn(CodedColumn):
     """In a selection an IntEnum is an array of ints, and any other an array of its members."""
 
     def __init__(self, owner: str, name: str, members: type[enum.Enum]) -> None:
@@ -229,23 +280,6 @@ class EnumColumn(Column):
     def place(self, dtype: np.dtype[Any], column: str) -> None:
         super().place(dtype, column)
         self.dtype = np.dtype(int if issubclass(self.members, int) else object)
-
-    def descriptor(self) -> property:
-        name, index = self.name, self.index
-
-        def read(component: Any) -> Any:
-            if (slot := component._slot) is None:
-                return component.__dict__[name]
-            return self.decode(slot.table.cells[index][slot.row])
-
-        def write(component: Any, value: Any) -> None:
-            member = self.check(self.label, value)
-            if (slot := component._slot) is None:
-                component.__dict__[name] = member
-            else:
-                slot.table.cells[index][slot.row] = self.encode(member)
-
-        return property(read, write)
 
     def is_acceptable(self, array: Array) -> bool:
         if array.dtype == object:

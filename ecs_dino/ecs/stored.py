@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ecs_dino.ecs.fields import Column, EnumColumn, Field
+from ecs_dino.ecs.fields import CodedColumn, Column, Field
 from ecs_dino.ecs.table import Slot, codec
 from ecs_dino.jit.records import Array
 
@@ -28,7 +28,7 @@ class Layout:
     def __init__(self, owner: Any, dtype: np.dtype[Any], columns: list[Column]) -> None:
         self.owner, self.dtype, self.is_shared = owner, dtype, owner._shared_dtype is not None
         self.names = names = tuple(column.name for column in columns)
-        self.enums = [column for column in columns if isinstance(column, EnumColumn)]
+        self.coded = [column for column in columns if isinstance(column, CodedColumn)]
         self.struct, self.offset = codec(dtype, *(column.column for column in columns))
         # itemgetter returns a tuple only when given two names or more.
         self.values: Callable[[dict[str, Any]], Iterable[Any]] = (
@@ -36,12 +36,12 @@ class Layout:
         )
 
     def encoded(self, held: dict[str, Any]) -> dict[str, Any]:
-        return held | {column.name: column.encode(held[column.name]) for column in self.enums}
+        return held | {column.name: column.encode(held[column.name]) for column in self.coded}
 
     def unpack_into(self, held: dict[str, Any], buffer: Any, start: int) -> None:
         values = self.struct.unpack_from(buffer, start + self.offset)
         held.update(zip(self.names, values))  # noqa: B905  A keyword would double the cost.
-        for column in self.enums:
+        for column in self.coded:
             held[column.name] = column.decode(held[column.name])
 
 
@@ -58,6 +58,7 @@ class Stored:
     _may_decorate: ClassVar[bool] = True  # Whether a Decoration may have it.
     _is_built_in: ClassVar[bool] = False  # Then its copies share its attributes, such as an image.
     _has_companions: ClassVar[bool] = False
+    _names_entities: ClassVar[bool] = False
     _slot: Slot | None
 
     if TYPE_CHECKING:  # A field of the row that kernels see.
@@ -79,6 +80,9 @@ class Stored:
         """The components that this one needs and its entity lacks."""
         return []
 
+    def _admitted(self, entities: dict[int, dict[type, Any]]) -> None:
+        """Called if it `_names_entities`, with all of them, before it goes on one. It may refuse."""
+
     def _restored(self, present: dict[type, Any]) -> None:
         """Called as a snapshot puts it back on its entity."""
 
@@ -86,7 +90,7 @@ class Stored:
         layout = self._layout
         if layout.names:
             held = self.__dict__
-            values = layout.values(layout.encoded(held) if layout.enums else held)
+            values = layout.values(layout.encoded(held) if layout.coded else held)
             layout.struct.pack_into(slot.table.buffer, slot.start + layout.offset, *values)
         set_slot(self, slot)
 

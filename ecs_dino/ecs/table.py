@@ -2,6 +2,7 @@
 
 import struct
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ecs_dino.jit.records import NO_ROW as NO_ROW
 from ecs_dino.jit.records import Array, with_room
 
-_CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u1": "B", "b1": "?"}
+_CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u2": "H", "u1": "B", "b1": "?"}
 _KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.
 
 
@@ -172,6 +173,7 @@ class ComponentTable(Table):
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
         super().__init__(dtype)
+        self.on_change: Callable[[], None] | None = None  # Called as a row comes or goes.
         self._keys = np.zeros((len(self.data), 2), np.int64)
         self._view_keys()
         fields: Any = dtype.fields
@@ -218,7 +220,14 @@ class ComponentTable(Table):
         keys, row = self._key_cells, slot.row
         keys[2 * row], keys[2 * row + 1] = entity, NO_ROW
         self.cells[1][row] = NO_ROW
+        if self.on_change is not None:
+            self.on_change()
         return slot
+
+    def delete(self, slot: Slot) -> None:
+        Table.delete(self, slot)
+        if self.on_change is not None:
+            self.on_change()
 
     def link(self, slot: Slot, shared_row: int) -> None:
         self._key_cells[2 * slot.row + 1] = self.cells[1][slot.row] = shared_row

@@ -192,7 +192,7 @@ class Tables(Resource):
         before = {kind: component for kind, component in held.items() if kind not in new}
         grown = dict(held)
         try:
-            admit(grown, list(new.values()), entity >= FIRST_DECORATION, before)
+            admit(grown, [*new.values()], self._database, entity >= FIRST_DECORATION, before)
         except ValueError as error:
             self._database.remove(entity, new)
             names = ", ".join(kind.__name__ for kind in new)
@@ -220,8 +220,9 @@ def intersect(tables: Sequence[ComponentTable]) -> tuple[Array, list[Array]]:
 
 
 def admit(
-    held: Components, new: Sequence[Any], is_decoration: bool, before: Components | None = None
-) -> list[Stored]:
+    held: Components, new: Sequence[Any], database: Database, is_decoration: bool,
+    before: Components | None = None,
+) -> list[Stored]:  # fmt: skip
     """Check an entity's new components, and add to `held` whatever they need.
 
     Returns the stored ones among both. What the game took off the entity `before` stays off.
@@ -229,12 +230,14 @@ def admit(
     stored = []
     for component in new:
         if not isinstance(component, Stored):
-            _refuse_non_component(component)
+            refuse_non_component(component)
         elif not component._is_built_in and type(component) is not component._layout.owner:
             name, base = type(component).__name__, component._layout.owner.__name__
             raise ValueError(f"{name} extends the @component {base}, so it needs @component too.")
         elif component._slot is None:
             stored.append(component)
+            if component._names_entities:
+                component._admitted(database.entities)
         else:
             raise ValueError(
                 f"This {type(component).__name__} is already on entity {component._slot.entity}; "
@@ -255,7 +258,7 @@ def admit(
     return stored
 
 
-def _refuse_non_component(component: Any) -> None:
+def refuse_non_component(component: Any) -> None:
     if isinstance(component, type):
         raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
     if wrapper := getattr(type(component), "_belongs_in", None):

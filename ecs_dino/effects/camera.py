@@ -4,7 +4,8 @@ import math
 
 from ecs_dino._checks import Point
 from ecs_dino.components import Camera
-from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.jit.arithmetic import cos_sin, turned
+from ecs_dino.physics.bodies.body import COLLIDER, SPINS
 from ecs_dino.physics.bodies.table import BodyTable
 
 
@@ -51,7 +52,9 @@ def _target(camera: Camera, bodies: BodyTable) -> Point | None:
     x, y = float(body["x"]) + camera.offset[0], float(body["y"]) + camera.offset[1]
     if slot.has & COLLIDER:  # The standing shape, so that ducking does not bob the view.
         left, bottom, right, top = bodies.shapes.pieces[body["standing_shape"]].item()[:4]
-        x, y = x + (left + right) / 2, y + (bottom + top) / 2
+        middle = (left + right) / 2, (bottom + top) / 2
+        dx, dy = turned(*middle, *cos_sin(float(body["rotation"]))) if slot.has & SPINS else middle
+        x, y = x + dx, y + dy
     return (x, y) if math.isfinite(x + y) else None
 
 

@@ -6,15 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_dino._tolerances import ROUNDING
-from ecs_dino.geometry.convex import Convex, Separation, contact_point
+from ecs_dino.geometry.convex import Convex, contact_point
 from ecs_dino.geometry.pieces import Piece, Vertex
-from ecs_dino.geometry.unions import PieceTree, closest, overlap, way_out
-from ecs_dino.jit.arithmetic import cos_sin
+from ecs_dino.geometry.unions import PieceTree, closest, overlap, shortest_way_out
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows
-
-# Ways out of a concave overlap that are tried besides the deepest piece's own normal.
-_DIRECTIONS = 16
 
 
 class Entry(Record):
@@ -84,20 +80,6 @@ def find_overlaps(
             results[n] = overlap(first, second, x, y)
 
 
-@inlined
-def _shortest_way_out(
-    a: PieceTree, b: PieceTree, x: float, y: float, nx: float, ny: float
-) -> Separation:
-    """Tries the normal n, and then directions all round."""
-    depth, ux, uy = math.inf, nx, ny
-    for turn in range(_DIRECTIONS + 1):
-        way = way_out(a, b, x, y, ux, uy, depth)
-        if way < depth - ROUNDING:
-            depth, nx, ny = way, ux, uy
-        uy, ux = cos_sin(360 * turn / _DIRECTIONS)
-    return Separation(-depth, nx, ny)
-
-
 @kernel
 def find_contacts(
     packed: PackedShapes, entry_of: Array1[np.int64], positions: Array2[np.float64],
@@ -120,7 +102,7 @@ def find_contacts(
         depth, nx, ny = max(-deepest.gap, 0.0), deepest.nx, deepest.ny
         px, py = contact_point(first, second, x, y, nx, ny)
         if pieces[a.root].size > 1 or pieces[b.root].size > 1:
-            way = _shortest_way_out(a, b, x, y, nx, ny)
+            way = shortest_way_out(a, b, x, y, nx, ny)
             depth, nx, ny = -way.gap, way.nx, way.ny
         normals[n, 0], normals[n, 1], depths[n] = nx, ny, depth
         points[n, 0], points[n, 1] = bx + px, by + py

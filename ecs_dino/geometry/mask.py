@@ -37,7 +37,7 @@ class Mask(Shape):
     w: int
     h: int
     _bits: bytes  # Rows from the bottom up, each padded to whole 64-bit words.
-    _is_small = False
+    _is_small = _can_turn = False
 
     def __init__(self, bool_array: ArrayLike, *, offset: Point = ORIGIN) -> None:
         pixels = np.asarray(bool_array)

@@ -12,6 +12,8 @@ from ecs_dino._checks import Point, finite, point, point_array, positive
 from ecs_dino._tolerances import MAX_NESTING, MAX_PIECES, MAX_VERTICES
 from ecs_dino.geometry.outline import convex_parts
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece, polygon_piece, unite
+from ecs_dino.geometry.turning import Balance, balance_of
+from ecs_dino.geometry.unions import PieceTree
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array
 
@@ -29,7 +31,7 @@ class Shape(ABC):
     _key: tuple[Any, ...]  # Equal for equal shapes, and made of plain values.
     _nesting = 0
     _belongs_in = "Collider"
-    _never_changes = True
+    _never_changes = _can_turn = True
     _is_small = True  # Baking it cannot run into a limit.
 
     @cached_property
@@ -61,6 +63,11 @@ class Shape(ABC):
     @cached_property
     def _baked(self) -> Baked:
         return self._bake()
+
+    @cached_property
+    def _balance(self) -> Balance:
+        pieces, vertices = (each.view(np.recarray) for each in self._baked)
+        return Balance(*map(float, balance_of(PieceTree(pieces, vertices, 0))))
 
     @abstractmethod
     def _bake(self) -> Baked: ...
@@ -218,6 +225,7 @@ class Compound(Shape):
         offset = point("Compound offset", offset)
         key = ("Compound", tuple(part._key for part in parts), offset)
         vars(self).update(parts=parts, offset=offset, _nesting=nesting, _key=key)
+        vars(self)["_can_turn"] = all(part._can_turn for part in parts)
 
     def _bake(self) -> Baked:
         pieces, vertices = unite([part._baked for part in self.parts])

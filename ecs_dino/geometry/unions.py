@@ -7,10 +7,23 @@ import math
 from typing import NamedTuple
 
 from ecs_dino._tolerances import ONE_WAY_DEPTH, ONE_WAY_NORMAL, ROUNDING
-from ecs_dino.geometry.convex import MISS, Convex, Path, gap_along, is_overlap, separation, sweep
+from ecs_dino.geometry.convex import (
+    MISS,
+    Convex,
+    Path,
+    Separation,
+    gap_along,
+    is_overlap,
+    separation,
+    sweep,
+)
 from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
+from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Rows
+
+# Ways out of a concave overlap that are tried besides the deepest piece's own normal.
+_DIRECTIONS = 16
 
 
 class PieceTree(NamedTuple):
@@ -127,22 +140,43 @@ def first_hit(a: PieceTree, b: PieceTree, path: Path, slack: float, one_way: boo
             hit = FirstHit(time, nx, ny, i, j)
 
 
-@helper
-def way_out(
-    a: PieceTree, b: PieceTree, x: float, y: float, nx: float, ny: float, give_up: float
-) -> float:
-    """How far `a` must move along n to be clear of `b`. Any distance past `give_up` may do."""
-    distance = 0.0
+@inlined
+def _way_out(a: PieceTree, b: PieceTree, path: Path, give_up: float) -> float:
+    """How far `a` must go along a unit path to be clear of `b`. Any past `give_up` may do.
+
+    It leaves each pair of pieces in turn, and goes round them until a whole round finds none.
+    """
+    x, y, nx, ny = path
+    distance, has_moved, i, j = 0.0, False, a.root, b.root - 1
     while distance < give_up:
         px, py = x + nx * distance, y + ny * distance
-        deepest = closest(a, b, px, py, 0.0)
-        if deepest.gap >= -ROUNDING:
-            break
-        first = Convex(a.pieces[deepest.piece_a], a.vertices)
-        second = Convex(b.pieces[deepest.piece_b], b.vertices)
-        # Come back from a place that is surely clear of this pair, to find where it ends.
-        clear = 1 - gap_along(first, second, px, py, nx, ny)
-        mx, my = nx * clear, ny * clear
-        back = sweep(first, second, Path(px + mx, py + my, -mx, -my), 0.0)
-        distance += max(clear * (1 - back.time), -deepest.gap, distance * 1e-15)
+        i, j = next_pair(a, b, i, j + 1, Path(px, py, 0.0, 0.0), 0.0)
+        if i == NO_ROW:
+            if not has_moved:
+                break
+            has_moved, i, j = False, a.root, b.root - 1
+            continue
+        first, second = Convex(a.pieces[i], a.vertices), Convex(b.pieces[j], b.vertices)
+        gap = separation(first, second, px, py, 0.0).gap
+        if gap < -ROUNDING:
+            # Come back from a place that is surely clear of this pair, to find where it ends.
+            clear = 1 - gap_along(first, second, px, py, nx, ny)
+            mx, my = nx * clear, ny * clear
+            back = sweep(first, second, Path(px + mx, py + my, -mx, -my), 0.0)
+            distance += max(clear * (1 - back.time), -gap, distance * 1e-15)
+            has_moved = True
     return distance
+
+
+@helper
+def shortest_way_out(
+    a: PieceTree, b: PieceTree, x: float, y: float, nx: float, ny: float
+) -> Separation:
+    """Tries the normal n, and then directions all round."""
+    depth, ux, uy = math.inf, nx, ny
+    for turn in range(_DIRECTIONS + 1):
+        way = _way_out(a, b, Path(x, y, ux, uy), depth)
+        if way < depth - ROUNDING:
+            depth, nx, ny = way, ux, uy
+        uy, ux = cos_sin(360 * turn / _DIRECTIONS)
+    return Separation(-depth, nx, ny)

@@ -23,15 +23,17 @@ from ecs_dino.graphics.quads import (
     ViewTransform,
     nearest,
     origin,
+    span_lines,
 )
 from ecs_dino.graphics.text import lettered, spell_out
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
+from ecs_dino.physics.bodies.poses import Pose
 
 if TYPE_CHECKING:
     from ecs_dino.systems import RenderSystem
 
-_FIRST = np.zeros(1, np.int64)
+_FIRST, _NO_POSES = np.zeros(1, np.int64), Pose.zeros(0)
 
 
 class Canvas:
@@ -64,12 +66,7 @@ class Canvas:
     def lines(self, segments: ArrayLike, color: Color = "white", width: float = 1) -> None:
         """Many lines, from an (n, 2, 2) array of starts and ends."""
         ends, thickness = self._on_screen("segments", segments), self._thickness(width)
-        along = ends[:, 1] - ends[:, 0]
-        lengths = np.maximum(np.hypot(*along.T), 1e-9)
-        side = along[:, ::-1] * (-thickness, thickness) / lengths[:, None]
-        added = self._add(len(ends), color)
-        added["x"], added["y"] = (ends[:, 0] - side / 2).T
-        (added["across_x"], added["across_y"]), (added["up_x"], added["up_y"]) = along.T, side.T
+        span_lines(self._add(len(ends), color), ends, thickness)
 
     def box(
         self, x: float, y: float, width: float, height: float, color: Color = "white",
@@ -118,7 +115,10 @@ class Canvas:
             body["x"], body["y"] = x, y
             fill["_color"], fill["hud"] = packed("color", color), self._on_hud
             fill["_outline"] = 0 if filled else self._thickness(1)
-            drawn, pool = (fill, _FIRST, body, IMAGE_REGISTRY.regions), tuple(shape._baked)
+            drawn, pool = (
+                (fill, _FIRST, body, IMAGE_REGISTRY.regions, _NO_POSES),
+                tuple(shape._baked),
+            )
             self._quads.fill(add_fills, drawn, pool, pool, self._transform)
             added = self._quads.rows[first:]
             added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False

@@ -29,12 +29,14 @@ from ecs_dino.graphics.quads import (
     nearest,
     sort_y,
     style,
+    view_of,
 )
-from ecs_dino.jit.arithmetic import cos_sin
+from ecs_dino.jit.arithmetic import cos_sin, turned
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
 from ecs_dino.jit.records import Array1, Rows
-from ecs_dino.physics.bodies.body import COLLIDER, Body
+from ecs_dino.physics.bodies.body import COLLIDER, SPINS, STATIC, Body
+from ecs_dino.physics.bodies.poses import Pose, between_steps
 
 NOT_UPLOADED, NOT_SORTED = -1, -2
 _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.
@@ -53,6 +55,21 @@ class DrawList(NamedTuple, Generic[_Drawn]):
     order: Array1[np.int64]  # The rows to draw.
     bodies: Rows[Body]
     regions: Rows[ImageRegion]
+    poses: Rows[Pose]
+
+
+@inlined
+def _locate_turning(
+    transform: ViewTransform, drawn: Any, body: Body, poses: Rows[Pose]
+) -> tuple[Placement, float, float]:
+    """Also the cosine and sine of its angle. One that turns is not rounded, or it would wobble."""
+    at = _locate(transform, drawn, body)
+    if not body.has & SPINS or (body.rotation == 0 and body.last_rotation == 0):
+        return at, 1.0, 0.0
+    share = 1.0 if body.kind == STATIC else transform.alpha
+    x, y, cos, sin = between_steps(body, poses[body.spin], share)
+    shift_x, shift_y, zoom = view_of(transform, drawn)
+    return Placement(x * zoom + shift_x, y * zoom + shift_y, at.zero_x, at.zero_y, zoom), cos, sin
 
 
 @inlined
@@ -74,7 +91,7 @@ def _add_images(
     rank: int,
 ) -> int:
     """Draw Sprites or Texts. `images`, unless it is empty, replaces their own."""
-    sprites, order, bodies, regions = draw_list
+    sprites, order, bodies, regions, poses = draw_list
     for n in range(len(order)):
         upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
@@ -85,19 +102,22 @@ def _add_images(
         image = images[row] if len(images) else sprite._image
         if not sprite.visible or image == NO_IMAGE:
             continue
-        at = _locate(transform, sprite, bodies[sprite.body])
+        at, cos, sin = _locate_turning(transform, sprite, bodies[sprite.body], poses)
         x, y, zoom = at.x, at.y, at.zoom
+        cos, sin = (cos, sin) if rank == SPRITES else (1.0, 0.0)  # Words stay upright.
+        offset_x, offset_y = turned(sprite._offset_x, sprite._offset_y, cos, sin)
         width = regions[image].width * sprite._scale_x * zoom
         height = regions[image].height * sprite._scale_y * zoom
-        x, y = x + sprite._offset_x * zoom, y + sprite._offset_y * zoom
+        x, y = x + offset_x * zoom, y + offset_y * zoom
         across_x, across_y, up_x, up_y = width, 0.0, 0.0, height
-        if sprite.rotation == 0:
+        if sprite.rotation == 0 and cos == 1:
             x = _nearest(x - sprite._anchor_x * width)
             y = _nearest(y - sprite._anchor_y * height)
             # At a fractional zoom, rounding up leaves no crack between sprites laid edge to edge.
             across_x, up_y = _whole(width), _whole(height)
         else:
-            cos, sin = cos_sin(sprite.rotation)
+            own_cos, own_sin = cos_sin(sprite.rotation)
+            cos, sin = turned(own_cos, own_sin, cos, sin)
             across_x, across_y, up_x, up_y = width * cos, width * sin, -height * sin, height * cos
             x -= sprite._anchor_x * across_x + sprite._anchor_y * up_x
             y -= sprite._anchor_x * across_y + sprite._anchor_y * up_y
@@ -152,29 +172,41 @@ def add_fills(
     quads: Rows[Quad], sort_ys: Array1[np.float64], count: int, draw_list: DrawList[Fill],
     collider_shapes: Pool, own_shapes: Pool, transform: ViewTransform,
 ) -> int:  # fmt: skip
-    fills, order, bodies, regions = draw_list
+    fills, order, bodies, regions, poses = draw_list
     for row in order:
         fill = fills[row]
         body = bodies[fill.body]
         (pieces, vertices), at = own_shapes, int(fill._root)
         if at < 0:
-            (pieces, vertices), at = collider_shapes, int(body.shape)
+            (pieces, vertices), at = (
+                collider_shapes,
+                int(body.standing_shape if body.has & SPINS else body.shape),
+            )
         if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
             continue
-        placement = _locate(transform, fill, body)
+        placement, cos, sin = _locate_turning(transform, fill, body, poses)
         x, y, zero_x, zero_y, zoom = placement
         first, end = count, at + pieces[at].size
         while at < end:
             piece = pieces[at]
+            middle_x, middle_y = turned(piece.x0 + piece.x1, piece.y0 + piece.y1, cos, sin)
+            width, height = piece.x1 - piece.x0, piece.y1 - piece.y0
+            width, height = (
+                width * abs(cos) + height * abs(sin),
+                width * abs(sin) + height * abs(cos),
+            )
             on_screen = (
-                x + piece.x1 * zoom > 0
-                and x + piece.x0 * zoom < transform.width
-                and y + piece.y1 * zoom > 0
-                and y + piece.y0 * zoom < transform.height
+                abs(2 * x + middle_x * zoom - transform.width) < transform.width + width * zoom
+                and abs(2 * y + middle_y * zoom - transform.height)
+                < transform.height + height * zoom
             )
             if on_screen and piece.kind != GROUP:
                 convex = Convex(piece, vertices)
-                count = _add_piece(quads, count, convex, placement, fill._outline, transform)
+                count = _add_piece(
+                    quads, count, convex, placement, (cos, sin), fill._outline, transform
+                )
+                if piece.kind == CIRCLE and body.has & SPINS and fill._outline:
+                    count = _add_spoke(quads, count, convex, placement, (cos, sin), fill._outline)
             at += 1 if on_screen else piece.size
         for added in range(first, min(count, len(quads))):
             quad = quads[added]
@@ -193,18 +225,20 @@ def add_fills(
 
 @helper
 def _add_piece(
-    quads: Rows[Quad], count: int, convex: Convex, at: Placement, outline: float,
-    transform: ViewTransform,
+    quads: Rows[Quad], count: int, convex: Convex, at: Placement, angle: tuple[float, float],
+    outline: float, transform: ViewTransform,
 ) -> int:  # fmt: skip
     (piece, vertices), x, y, zoom, last = convex, at.x, at.y, at.zoom, len(quads) - 1
     quad, start = quads[min(count, last)], vertices[piece.first]
+    cos, sin = angle[0] * zoom, angle[1] * zoom
+    start_x, start_y = turned(start.x, start.y, cos, sin)
     if piece.kind == CIRCLE:
         reach = piece.radius * zoom + 1  # The spare pixel is for the soft edge.
-        left, bottom = x + start.x * zoom - reach, y + start.y * zoom - reach
+        left, bottom = x + start_x - reach, y + start_y - reach
         _span(quad, left, bottom, 2 * reach, 0.0, 0.0, 2 * reach)
         quad.form, quad.tile_x = RING if outline else DISC, outline
         return count + 1
-    if piece.kind == BOX and not outline:
+    if piece.kind == BOX and not outline and angle[0] == 1:
         left, bottom = max(x + piece.x0 * zoom, 0.0), max(y + piece.y0 * zoom, 0.0)
         right = np.ceil(min(x + piece.x1 * zoom, transform.width) - 1e-6)
         top = np.ceil(min(y + piece.y1 * zoom, transform.height) - 1e-6)
@@ -215,14 +249,32 @@ def _add_piece(
     for corner in range(0 if outline else 1, piece.corners - (0 if outline else 1)):
         a, b = vertices[piece.first + corner], vertices[piece.first + (corner + 1) % piece.corners]
         quad = quads[min(count, last)]
-        up_x, up_y = (start.x - a.x) * zoom, (start.y - a.y) * zoom
+        (ax, ay), (bx, by) = turned(a.x, a.y, cos, sin), turned(b.x, b.y, cos, sin)
+        up_x, up_y = start_x - ax, start_y - ay
         if outline:
-            up_x, up_y = -a.nx * outline, -a.ny * outline
-        along_x, along_y = (b.x - a.x) * zoom, (b.y - a.y) * zoom
-        _span(quad, x + a.x * zoom, y + a.y * zoom, along_x, along_y, up_x, up_y)
+            up_x, up_y = turned(-a.nx * outline, -a.ny * outline, angle[0], angle[1])
+        _span(quad, x + ax, y + ay, bx - ax, by - ay, up_x, up_y)
         quad.form = PARALLELOGRAM if outline else TRIANGLE
         count += 1
     return count
+
+
+@inlined
+def _add_spoke(
+    quads: Rows[Quad], count: int, circle: Convex, at: Placement, angle: tuple[float, float],
+    width: float,
+) -> int:  # fmt: skip
+    """So that the outline of a circle shows how it has turned."""
+    (cos, sin), centre, length = (
+        angle,
+        circle.vertices[circle.piece.first],
+        circle.piece.radius * at.zoom,
+    )
+    x, y = turned(centre.x * at.zoom, centre.y * at.zoom - width / 2, cos, sin)
+    quad = quads[min(count, len(quads) - 1)]
+    _span(quad, at.x + x, at.y + y, length * cos, length * sin, -width * sin, width * cos)
+    quad.form = PARALLELOGRAM
+    return count + 1
 
 
 @inlined

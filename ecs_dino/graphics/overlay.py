@@ -10,18 +10,21 @@ from ecs_dino.graphics.painter import Painter
 from ecs_dino.physics.bodies.body import DYNAMIC, KINEMATIC, STATIC
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.pairing import Pairing
+from ecs_dino.physics.joints.registry import Joints
 
 if TYPE_CHECKING:
     from ecs_dino.world import World
 
 _VELOCITY_SECONDS = 0.1  # A velocity is drawn as the distance covered in this time.
 _NORMAL_LENGTH = 8  # Screen pixels.
+_JOINT_COLOR = "#ffe15a"
 _ROW, _MARGIN, _PANEL_WIDTH = 10, 4, 176
 
 
 def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
     transform, bodies = canvas._transform, world.resources[BodyTable]
     Painter(canvas._quads, world, transform).add_colliders(outline=transform.scale)
+    _draw_joints(canvas, world)
     if cells := getattr(world.resources[Pairing].index, "cells", None):
         canvas.boxes(cells(), "#ffffff30")
     _draw_velocities(canvas, world)
@@ -39,10 +42,23 @@ def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
         ("step", f"{world.steps:,}"),
         ("entities", f"{entities:,}"),
         ("static bodies", f"{len(bodies.slots) - moving:,}"),
+        *([("asleep", f"{asleep:,}")] if (asleep := (bodies.movers["rest"] < 0).sum()) else []),
         ("contacts", f"{len(contacts):,}"),
         *((name[:20], f"{seconds * 1000:.2f} ms") for name, seconds in timings.items()),
     ]
     _draw_panel(canvas.hud, rows)
+
+
+def _draw_joints(canvas: Canvas, world: "World") -> None:
+    if (joints := world.resources[Joints]).are_in_use:
+        ends, half = (
+            joints.lines(canvas.alpha)[1],
+            2 * canvas._transform.scale / canvas._transform.zoom,
+        )
+        ends = ends[np.isfinite(ends).all(axis=(1, 2))]
+        canvas.lines(ends, _JOINT_COLOR)
+        anchors = ends.reshape(-1, 2)
+        canvas.boxes(np.stack([anchors - half, anchors + half], axis=1), _JOINT_COLOR)
 
 
 def _draw_velocities(canvas: Canvas, world: "World") -> None:

@@ -10,20 +10,22 @@ from ecs_dino.assets.colors import packed
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Clip
 from ecs_dino.components import Animation, Backdrop, Fill, ParallaxOrigin, Sprite, Text, TileLayer
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
-from ecs_dino.ecs.table import NO_ROW
+from ecs_dino.ecs.table import NO_ROW, places_in
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.effects.camera import shaken
 from ecs_dino.graphics.kernels import add_fills, add_labels, add_sprites
 from ecs_dino.graphics.particles import add_particles
-from ecs_dino.graphics.quads import QuadList, ViewTransform
+from ecs_dino.graphics.quads import FILLS, Z_LIMIT, QuadList, ViewTransform, origin, span_lines
 from ecs_dino.graphics.riders import as_drawn
 from ecs_dino.graphics.text import lettered, spell_out
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.events import Touches
+from ecs_dino.physics.joints.registry import Joints
 
 if TYPE_CHECKING:
     from ecs_dino.world import World
@@ -38,7 +40,7 @@ _KIND_COLORS = np.array(
     np.uint32,
 )
 _OWN_IMAGES = np.empty(0, np.int32)
-_TEXT_RANK = TEXTS & ~1  # Even, so that no outline is regrouped to lie over its letters.
+_JOINT_COLOR, _JOINT_WIDTH = packed("color", "#e8e2d0"), 2  # Screen pixels.
 
 
 class _Drawing:
@@ -75,7 +77,8 @@ class Painter:
         self._quads, self._transform, self._time = quads, transform, _time(world, transform.alpha)
         self._tables, self._bodies = world.resources[Tables], world.resources[BodyTable]
         self._tables.catch_up()
-        self._placed = as_drawn(self._bodies, world.resources[Touches].rows, transform.zoom)
+        self._poses, self._joints = world.resources[Poses].spinners().poses, world.resources[Joints]
+        self._placed = as_drawn(self._bodies, world.resources[Touches].active, transform.zoom)
 
     def paint(self, view: Any) -> None:
         tables, count = self._tables, self._tables.count
@@ -89,6 +92,8 @@ class Painter:
         if count(Fill):
             self._pool_shapes(drawing.shapes)
             self._add_fills(tables.rows(Fill), self._order(Fill), drawing.shapes)
+        if self._joints.are_in_use:
+            self._add_joints(every=self._shows_colliders(view))
         if count(Sprite):
             self._add_images(Sprite, self._sprite_images(), add_sprites)
         add_particles(self._quads, view._particles, self._transform)
@@ -113,6 +118,24 @@ class Painter:
         # Statics lie at the end of the table, and belong behind.
         self._add_fills(fills, np.arange(len(rows))[::-1].copy(), self._bodies.shapes)
 
+    def _add_joints(self, *, every: bool) -> None:
+        """A line between the anchors of each that has a Fill, or of `every` one."""
+        entities, ends = self._joints.lines(self._transform.alpha)
+        known, order = self._tables.table(Fill).in_entity_order()
+        places, has_fill = places_in(known, entities)
+        fills = plain_fills(len(entities))
+        fills["_color"], fills["visible"] = _JOINT_COLOR, every
+        fills[has_fill] = self._tables.rows(Fill)[order[places[has_fill]]]
+        shown = fills["visible"] & np.isfinite(ends).all(axis=(1, 2))
+        (x, y, zoom), fills = origin(self._transform), fills[shown]
+        alphas = np.rint((fills["_color"] >> 24) * fills["opacity"].clip(0, 1)).astype(np.uint32)
+        colors, depths = (
+            fills["_color"] & 0xFF_FFFF | alphas << 24,
+            fills["z"].clip(-Z_LIMIT, Z_LIMIT),
+        )
+        added = self._quads.add(len(fills), FILLS, depths, colors)
+        span_lines(added, ends[shown] * zoom + (x, y), _JOINT_WIDTH * self._transform.scale)
+
     def _order(self, kind: Any) -> Array:
         return self._tables.join(kind).reshape(-1)
 
@@ -133,11 +156,11 @@ class Painter:
 
     def _add_images(self, kind: Any, images: Array, add: Any) -> None:
         rows = self._tables.rows(kind)
-        drawn = rows, self._order(kind), self._placed, IMAGE_REGISTRY.regions
+        drawn = rows, self._order(kind), self._placed, IMAGE_REGISTRY.regions, self._poses
         self._quads.fill(add, drawn, images, self._transform)
 
     def _add_fills(self, fills: Array, order: Array, own: ShapePool) -> None:
-        drawn = fills, order, self._placed, IMAGE_REGISTRY.regions
+        drawn = fills, order, self._placed, IMAGE_REGISTRY.regions, self._poses
         pools = [(pool.pieces, pool.vertices) for pool in (self._bodies.shapes, own)]
         self._quads.fill(add_fills, drawn, *pools, self._transform)
 

@@ -11,6 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE
+from ecs_dino.jit.compiler import inlined
 from ecs_dino.jit.records import Array, Int32, Record, UInt8, UInt32, with_room
 from ecs_dino.physics.bodies.body import STATIC
 
@@ -91,18 +92,24 @@ class Placement(NamedTuple):
     zoom: float
 
 
+@inlined
+def view_of(transform: ViewTransform, drawn: Any) -> tuple[float, float, float]:
+    """Where the world's origin falls for a drawn component, and its zoom."""
+    if drawn.hud:
+        return 0.0, 0.0, transform.scale
+    seen_x = transform.x - (transform.x - transform.origin_x) * (1 - drawn._parallax_x)
+    seen_y = transform.y - (transform.y - transform.origin_y) * (1 - drawn._parallax_y)
+    zoom = transform.zoom
+    return transform.width / 2 - seen_x * zoom, transform.height / 2 - seen_y * zoom, zoom
+
+
 def locate(transform: ViewTransform, drawn: Any, body: Any) -> Placement:
     """Place a drawn component.
 
     Python and kernels both call this. A body at rest rounds as the scenery does, and one in motion
     rounds against the camera, so that neither trembles beside what it keeps pace with.
     """
-    zoom, shift_x, shift_y = transform.scale, 0.0, 0.0
-    if not drawn.hud:
-        zoom = transform.zoom
-        seen_x = transform.x - (transform.x - transform.origin_x) * (1 - drawn._parallax_x)
-        seen_y = transform.y - (transform.y - transform.origin_y) * (1 - drawn._parallax_y)
-        shift_x, shift_y = transform.width / 2 - seen_x * zoom, transform.height / 2 - seen_y * zoom
+    shift_x, shift_y, zoom = view_of(transform, drawn)
     zero_x, zero_y = np.floor(shift_x + HALF), np.floor(shift_y + HALF)
     x, y = body.x, body.y
     moves = body.kind != STATIC
@@ -146,6 +153,15 @@ def origin(transform: ViewTransform, *, hud: bool = False) -> tuple[float, float
     layer = SimpleNamespace(hud=hud, _parallax_x=1.0, _parallax_y=1.0)
     at = locate(transform, layer, SimpleNamespace(x=0.0, y=0.0, kind=STATIC))
     return at.zero_x, at.zero_y, at.zoom
+
+
+def span_lines(quads: Array, ends: Array, thickness: float) -> None:
+    """Lay parallelograms along lines, from an (n, 2, 2) array of their ends in pixels."""
+    along = ends[:, 1] - ends[:, 0]
+    lengths = np.maximum(np.hypot(*along.T), 1e-9)
+    side = along[:, ::-1] * (-thickness, thickness) / lengths[:, None]
+    quads["x"], quads["y"] = (ends[:, 0] - side / 2).T
+    (quads["across_x"], quads["across_y"]), (quads["up_x"], quads["up_y"]) = along.T, side.T
 
 
 class QuadList:

@@ -40,6 +40,12 @@ def cos_sin(degrees: float) -> tuple[float, float]:
     return (cos, sin) if quarter < 2 else (0 - cos, 0 - sin)
 
 
+@inlined
+def turned(x: Any, y: Any, cos: Any, sin: Any) -> tuple[Any, Any]:
+    """A vector after an anticlockwise turn. It takes floats, arrays or Float4s."""
+    return x * cos - y * sin, x * sin + y * cos
+
+
 def lengths(x: Any, y: Any) -> Any:
     """In place of `np.hypot`, for numbers that are neither huge nor tiny."""
     return np.sqrt(x * x + y * y)

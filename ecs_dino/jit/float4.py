@@ -22,6 +22,12 @@ class Vector(Record):
     y: float
 
 
+class Four(Record):
+    """Four floats of one thing, or one float of four things."""
+
+    lanes: Floats
+
+
 class Float4(Protocol):
     """Four floats in a register. A float on the right of an operator counts for every lane."""
 
@@ -75,6 +81,24 @@ def gather(vectors: Rows[Any], rows: Array) -> tuple[Float4, Float4]:
 
 
 def scatter(vectors: Rows[Vector], rows: Array, x: Float4, y: Float4) -> None:
+    raise NotImplementedError
+
+
+def gather_three(fours: Rows[Four], rows: Array) -> tuple[Float4, Float4, Float4]:
+    """The first, the second and the third floats of four rows."""
+    raise NotImplementedError
+
+
+def scatter_three(fours: Rows[Four], rows: Array, x: Float4, y: Float4, z: Float4) -> None:
+    """The fourth float of each row becomes 0."""
+    raise NotImplementedError
+
+
+def total(a: Float4) -> float:
+    raise NotImplementedError
+
+
+def greatest(a: Float4) -> float:
     raise NotImplementedError
 
 

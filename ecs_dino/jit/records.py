@@ -15,6 +15,8 @@ Array3 = np.ndarray[tuple[int, int, int], np.dtype[_Scalar]]
 
 Int32 = Annotated[int, np.int32]
 UInt32 = Annotated[int, np.uint32]
+UInt16 = Annotated[int, np.uint16]
+Float32 = Annotated[float, np.float32]
 UInt8 = Annotated[int, np.uint8]
 
 NO_ROW = -1  # In place of a row of any array: a body, a piece, a node of a tree.

@@ -56,10 +56,10 @@ class _Emitter:
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
         return self.builder.call(function, values)
 
-    def vectors(self) -> list[Any]:
-        """The address of each lane's Vector."""
+    def vectors(self, kind: Any = _TWO) -> list[Any]:
+        """The address of each lane's row."""
         builder, (rows, indices, *_) = self.builder, self.arguments
-        rows = builder.bitcast(rows, _TWO.as_pointer())
+        rows = builder.bitcast(rows, kind.as_pointer())
         picked = [builder.load(builder.gep(indices, [_INDEX(lane)])) for lane in range(WIDTH)]
         picked = [builder.zext(row, cgutils.intp_t) for row in picked]
         if self.context.enable_boundscheck:
@@ -120,6 +120,34 @@ def _scatter(e: _Emitter) -> None:
         e.builder.store(e.shuffle(x, y, lane, WIDTH + lane), address, align=8)
 
 
+def _transposed(e: _Emitter, a: Any, b: Any, c: Any, d: Any) -> list[Any]:
+    zipped = [[e.shuffle(*two, n, n + 4, n + 2, n + 6) for two in ((a, b), (c, d))] for n in (0, 1)]
+    return [e.shuffle(*zipped[n % 2], *(k + n // 2 * 2 for k in (0, 1, 4, 5))) for n in range(4)]
+
+
+def _gather_three(e: _Emitter) -> Any:
+    return _transposed(e, *(e.builder.load(address, align=8) for address in e.vectors(_FOUR)))[:3]
+
+
+def _scatter_three(e: _Emitter) -> None:
+    x, y, z = e.arguments[2:]
+    for row, address in zip(_transposed(e, x, y, z, _ZEROS), e.vectors(_FOUR), strict=True):
+        e.builder.store(row, address, align=8)
+
+
+def _total(e: _Emitter) -> Any:
+    a, b, c, d = (e.builder.extract_element(e.arguments[0], _INDEX(n)) for n in range(WIDTH))
+    return e.builder.fadd(e.builder.fadd(a, c), e.builder.fadd(b, d))
+
+
+def _greatest(e: _Emitter) -> Any:
+    most = e.arguments[0]
+    for order in ((2, 3, 0, 1), (1, 0, 3, 2)):
+        other = e.shuffle(most, most, *order)
+        most = e.pick(other, ">", most, other, most)
+    return e.builder.extract_element(most, _INDEX(0))
+
+
 def _any_positive(e: _Emitter) -> Any:
     return e.builder.icmp_unsigned("!=", e.bits(e.arguments[0], ">", _ZEROS), _BITS(0))
 
@@ -160,4 +188,8 @@ _define(float4.meet, types.boolean, _meet)
 _define(float4.where_positive, _FLOAT4, _where_positive)
 _define(float4.gather, types.UniTuple(_FLOAT4, 2), _gather)
 _define(float4.scatter, types.none, _scatter)
+_define(float4.gather_three, types.UniTuple(_FLOAT4, 3), _gather_three)
+_define(float4.scatter_three, types.none, _scatter_three)
+_define(float4.total, types.float64, _total)
+_define(float4.greatest, types.float64, _greatest)
 _define(float4.prefetch, types.none, _prefetch)

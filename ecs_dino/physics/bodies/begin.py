@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_dino._tolerances import HEAVY_LOAD
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import NO_ROW, Rows
@@ -18,7 +19,7 @@ from ecs_dino.physics.bodies.body import (
 
 @inlined
 def begin_body(body: Body) -> None:
-    body.last_x, body.last_y = body.x, body.y
+    body.last_x, body.last_y, body.last_rotation = body.x, body.y, body.rotation
     if body.kind == CHARACTER:
         body.kind = DYNAMIC
     elif body.kind != DYNAMIC:
@@ -27,14 +28,20 @@ def begin_body(body: Body) -> None:
 
 
 @kernel
-def begin_bodies(movers: Rows[Body]) -> tuple[int, bool]:
-    """Returns the row of a body that is not finite or NO_ROW, and whether any is a platform."""
-    has_platforms = False
+def begin_bodies(movers: Rows[Body]) -> tuple[int, bool, bool]:
+    """Returns the row of a body that is not finite or NO_ROW, whether any is a platform, and
+    whether any is a heavy load for another."""
+    has_platforms, lightest, heaviest = False, math.inf, 0.0
     for row in range(len(movers)):
         prefetch_body(movers, row + AHEAD, 3)
         body = movers[row]
         begin_body(body)
         if not (is_finite(body) and math.isfinite(body.ax + body.ay + body.gravity_scale)):
-            return row, True
+            return row, True, True
         has_platforms |= is_platform(body) and body.has & COLLIDER != 0
-    return NO_ROW, has_platforms
+        mass = body.mass
+        lightest, heaviest = (
+            mass if mass < lightest else lightest,
+            mass if mass > heaviest else heaviest,
+        )
+    return NO_ROW, has_platforms, heaviest > HEAVY_LOAD * lightest

@@ -4,10 +4,12 @@ import math
 
 from ecs_dino.jit.compiler import inlined
 from ecs_dino.jit.float4 import prefetch
-from ecs_dino.jit.records import Int32, Record, Rows, UInt8, UInt32
+from ecs_dino.jit.records import Int32, Record, Rows, UInt8, UInt16, UInt32
 
 # Bits of `Body.has`: which of the components that make up the row are present.
 POSITION, PREV_POSITION, ACCELERATION, COLLIDER, IS_STATIC, IS_KINEMATIC = 1, 2, 4, 8, 16, 32
+SPINS, LADDER, THROWN = 64, 128, 256
+JOINTED = 512  # A joint names it. `Joints` sets this one.
 COLLIDES = POSITION | COLLIDER
 
 # Values of `Body.kind`. The higher kind of a pair comes first in its contact. A character is
@@ -25,11 +27,11 @@ class Body(Record):
     prev_x: float
     prev_y: float
     entity: int
-    has: UInt8
+    has: UInt16
     kind: UInt8
     is_character: bool
-    is_ladder: bool
     shape: UInt32  # A root in the shape pool.
+    rest: Int32  # For how many steps it has been still, or if it sleeps, minus its island's number.
     layer: UInt32
     collides_with: UInt32
     sensor: bool
@@ -38,8 +40,10 @@ class Body(Record):
     friction: float
     restitution: float
     mass: float
+    rotation: float  # Degrees. `shape` is turned by this already.
     # The acceleration that moved it, for resolution to integrate again. Until it has moved, these
-    # hold its last step's move: see `BodyTable.infer_accelerations`.
+    # hold its last step's move: see `BodyTable.infer_accelerations`. For a CHARACTER, they hold the
+    # move that it tried to make.
     applied_ax: float
     applied_ay: float
     ax: float
@@ -47,13 +51,13 @@ class Body(Record):
     gravity_scale: float
     last_x: float  # Where this step began. Drawing interpolates from here, except for statics.
     last_y: float
-    vx: float  # Of a kinematic body.
+    last_rotation: float
+    vx: float  # A kinematic body's velocity, or how far a platform took a CHARACTER in this step.
     vy: float
-    carried_x: float  # How far a platform took a character in this step.
-    carried_y: float
-    standing_shape: UInt32
+    standing_shape: UInt32  # If it SPINS, its shape at rotation 0.
     ducking_shape: UInt32
     leaf: Int32  # In the box trees, or NO_ROW.
+    spin: UInt32  # If it SPINS, its row among the Spins and the Poses.
 
 
 @inlined
@@ -74,3 +78,8 @@ def is_finite(body: Body) -> bool:
 def is_platform(body: Body) -> bool:
     """Whether it is a solid that the game moves."""
     return STATIC < body.kind < CHARACTER and not body.sensor
+
+
+@inlined
+def is_asleep(body: Body) -> bool:
+    return body.rest < 0

@@ -14,7 +14,7 @@ class ShapePool:
 
     def __init__(self) -> None:
         self.pieces, self.vertices = Piece.zeros(16), Vertex.zeros(64)
-        self.version = 0  # Goes up whenever the arrays may have moved.
+        self.version = 0  # Goes up whenever the arrays may have moved, or `spare` is lost.
         self._clear()
 
     def _clear(self) -> None:
@@ -43,6 +43,15 @@ class ShapePool:
             self.vertices[first : self._vertex_count] = vertices
             self._roots[shape._key], self._shapes[root] = root, shape
         return root
+
+    def note_change(self) -> None:
+        self.version += 1
+
+    def spare(self, pieces: int, vertices: int) -> tuple[int, int]:
+        """Make room after the shapes, until the next is added. Returns its first rows."""
+        self.pieces = with_room(self.pieces, self._piece_count + pieces)
+        self.vertices = with_room(self.vertices, self._vertex_count + vertices)
+        return self._piece_count, self._vertex_count
 
     def keep_only(self, roots: Array) -> Array:
         """Drop all other shapes, and return the new roots of these."""

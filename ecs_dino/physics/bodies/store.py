@@ -10,7 +10,7 @@ from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Held
 from ecs_dino.geometry import Shape
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, Body
+from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, SPINS, Body
 from ecs_dino.physics.bodies.table import BodySlot, BodyTable
 
 
@@ -19,7 +19,6 @@ class BodyPart(Stored):
 
     _shared_dtype = Body.dtype
     _flag: ClassVar[int] = 0  # Its bit of `Body.has`, if kernels must tell that it is there.
-    _is_ladder: ClassVar[bool] = False
 
     @classmethod
     def _is_in(cls, table: BodyTable, rows: Array | slice) -> Array | None:
@@ -30,6 +29,7 @@ class OnBody(SpellChecked):
     """A component with a table of its own, whose rows name the entity's body row."""
 
     _link_name = "body"
+    _flag: ClassVar[int] = 0
 
     if TYPE_CHECKING:
         body: int
@@ -66,18 +66,20 @@ class BodyStore(Resource):
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
         parts: list[Any] = []
         links: list[Any] = []
-        has, is_ladder = 0, False
+        has = 0
         character: Any = None
         collider: Any = None
         component: Any
         for layout, component in held.items():
             if layout.is_shared:
                 parts.append(component)
-                has, is_ladder = has | component._flag, is_ladder or component._is_ladder
+                has |= component._flag
                 collider = component if component._flag == COLLIDER else collider
             else:
                 links.append(component._slot)
-                character = component if isinstance(component, Ducks) else character
+                if isinstance(component, OnBody):
+                    has |= component._flag
+                    character = component if isinstance(component, Ducks) else character
         table = self.placed if has & POSITION else self.unplaced if parts else None
         slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
         if slot is not None and slot.table is not table:
@@ -98,8 +100,8 @@ class BodyStore(Resource):
             for link in links:
                 link.table.link(link, slot.row)
             if collider is not None:
-                _pool_shapes(collider, character)
-        table.classify(slot, has, character is not None, is_ladder)
+                _pool_shapes(collider, character, has)
+        table.classify(slot, has, character is not None)
 
     def replicate(self, original: int, entities: list[int], copies: list[Held]) -> None:
         slots = self.placed.replicate(self.placed.slot_of[original], entities)
@@ -130,11 +132,11 @@ def refresh_shapes(held: Held) -> None:
     flagged = {getattr(component, "_flag", 0): component for component in held.values()}
     if COLLIDER in flagged and POSITION in flagged:
         character = next((each for each in held.values() if isinstance(each, Ducks)), None)
-        _pool_shapes(flagged[COLLIDER], character)
+        _pool_shapes(flagged[COLLIDER], character, flagged[COLLIDER]._slot.has)
 
 
-def _pool_shapes(collider: Any, character: Ducks | None) -> None:
-    shape, slot = collider._placed, collider._slot
+def _pool_shapes(collider: Any, character: Ducks | None, has: int) -> None:
+    shape, slot = collider._unturned() if has & SPINS else collider.placed_shape, collider._slot
     if character is None:
         slot.table.set_shapes(slot, shape, shape, False)
     else:

@@ -15,9 +15,11 @@ from ecs_dino.physics.bodies.body import (
     DYNAMIC,
     IS_KINEMATIC,
     IS_STATIC,
+    JOINTED,
     KINEMATIC,
     POSITION,
     PREV_POSITION,
+    SPINS,
     STATIC,
     UNSIMULATED,
     Body,
@@ -30,12 +32,12 @@ _X, _Y, _PREV_X, _PREV_Y = map(list(Body.dtype.names or ()).index, ("x", "y", "p
 _XY, _XY_AT = codec(Body.dtype, "x", "y")
 _PREV_AT = codec(Body.dtype, "prev_x")[1]
 _LAST_AT = codec(Body.dtype, "last_x")[1]
-_CLASS, _CLASS_AT = codec(Body.dtype, "has", "kind", "is_character", "is_ladder")
+_CLASS, _CLASS_AT = codec(Body.dtype, "has", "kind", "is_character")
 _INT32, _LEAF_AT = codec(Body.dtype, "leaf")
 _SHAPE_FIELDS = ("shape", "standing_shape", "ducking_shape")
 _SHAPE_AT, _STANDING_AT, _DUCKING_AT = (codec(Body.dtype, name)[1] for name in _SHAPE_FIELDS)
 # A body has these even without the components that would carry them into a snapshot.
-_ALWAYS_SAVED = ("prev_x", "prev_y", "ax", "ay", "gravity_scale")
+_ALWAYS_SAVED = ("prev_x", "prev_y", "ax", "ay", "gravity_scale", "rotation", "rest")
 
 
 def _kind(has: int) -> int:
@@ -46,7 +48,7 @@ def _kind(has: int) -> int:
     return KINEMATIC if has & IS_KINEMATIC else DYNAMIC if has & PREV_POSITION else UNSIMULATED
 
 
-KINDS = [_kind(has) for has in range(2 * IS_KINEMATIC)]
+KINDS = [_kind(has) for has in range(JOINTED)]
 
 
 class BodySlot(Slot):
@@ -64,7 +66,9 @@ class BodyTable(Table, Resource):
         moving: How many rows, from the first, are not static.
         positions: Each row's x and y as one complex number, which numpy copies quickly.
         has_platforms: False only if no solid collider is moved by the game.
+        has_mixed_masses: As the step began, one body was a heavy load for another.
         is_integrated: `applied_ax` and `applied_ay` hold this step's accelerations.
+        are_turned: The bodies that spin have been turned in this step.
     """
 
     def __init__(self) -> None:
@@ -76,7 +80,9 @@ class BodyTable(Table, Resource):
         self.moving = 0
         self.shapes = ShapePool()
         self.nodes = empty_trees()
-        self.has_platforms, self.is_integrated = False, True
+        self.has_platforms, self.is_integrated, self.are_turned = False, True, True
+        self.has_mixed_masses = False
+        self.joints_version = 0  # Goes up whenever the joints change which bodies they name.
         self._kind_changes, self._movers_sorted_at = 0, -1
         # What the box trees have yet to learn.
         self.dead_leaves: list[int] = []
@@ -114,9 +120,9 @@ class BodyTable(Table, Resource):
 
     def begin_step(self) -> None:
         self._kind_changes += 1
-        self.is_integrated = False
+        self.is_integrated = self.are_turned = self.has_mixed_masses = False
         if self.moving:
-            broken, self.has_platforms = begin_bodies(self.data[: self.moving])
+            broken, self.has_platforms, self.has_mixed_masses = begin_bodies(self.movers)
             self.check_finite(broken)
 
     def note_moves(self, *, kinds_changed: bool = False) -> None:
@@ -164,14 +170,18 @@ class BodyTable(Table, Resource):
         self.moving += not is_static
         return slot
 
-    def classify(self, slot: BodySlot, has: int, is_character: bool, is_ladder: bool) -> None:
+    def classify(self, slot: BodySlot, has: int, is_character: bool) -> None:
         """Record which components a body has, and move it to the matching part of the table."""
         had, slot.has, kind = slot.has, has, KINDS[has]
-        _CLASS.pack_into(self.buffer, slot.start + _CLASS_AT, has, kind, is_character, is_ladder)
+        if (had | has) & SPINS:
+            self.shapes.note_change()
+        _CLASS.pack_into(self.buffer, slot.start + _CLASS_AT, has, kind, is_character)
         if had:
             self._drop_leaf(slot)
         else:
             self._copy_position(slot, _LAST_AT)
+        if has & SPINS:
+            self.columns["last_rotation"][slot.row] = self.columns["rotation"][slot.row]
         if not has & PREV_POSITION and (not had or had & PREV_POSITION):
             self._copy_position(slot, _PREV_AT)
         if kind == STATIC:
@@ -236,6 +246,8 @@ class BodyTable(Table, Resource):
         self.touch(slot)
 
     def set_shapes(self, slot: BodySlot, standing: Any, ducking: Any, is_ducking: bool) -> None:
+        if slot.has & SPINS:
+            self.shapes.note_change()
         if self.shapes.is_due(len(self.slots)):
             self._collect_shapes()
         root = low_root = self.shapes.root(standing)
@@ -299,6 +311,7 @@ class BodyTable(Table, Resource):
 
     def _collect_shapes(self) -> None:
         rows = self.rows
+        np.copyto(rows["shape"], rows["standing_shape"], where=rows["has"] & SPINS != 0)
         used = np.flatnonzero(rows["has"] & COLLIDER)
         roots = self.shapes.keep_only(np.concatenate([rows[name][used] for name in _SHAPE_FIELDS]))
         for name, renumbered in zip(_SHAPE_FIELDS, roots.reshape(3, -1), strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import ahead, prefetch
-from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows, UInt8, UInt32
+from ecs_dino.jit.records import Array, Array1, Array2, Int32, Record, Rows, UInt8, UInt32
 from ecs_dino.physics.collision.space import (
     Bounds,
     Space,
@@ -36,6 +36,7 @@ class Proxy(Record):
     row: UInt32
     layer: UInt32
     collides_with: UInt32
+    island: Int32  # `Body.rest` if it sleeps, and else 0.
     kind: UInt8
 
 
@@ -157,7 +158,9 @@ def list_pairs(
         prefetch(proxies, box_pairs[upcoming, 1], 0)
         first, second = proxies[box_pairs[n, 0]], proxies[box_pairs[n, 1]]
         _write(first, second, second.row, found, count)
-        count += layers_agree(first, second)
+        count += layers_agree(first, second) & (
+            (first.island == 0) | (first.island != second.island)
+        )
     for n in range(len(boxes)):
         prefetch_statics(space, proxies[ahead(n, len(boxes))].entity)
         proxy = proxies[n]

@@ -17,6 +17,7 @@ from ecs_dino.jit.records import (
     with_room,
 )
 from ecs_dino.physics.bodies.body import COLLIDER, PREV_POSITION, STATIC, Body, is_platform
+from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.space import (
     CHARACTER_TREE,
@@ -30,6 +31,7 @@ from ecs_dino.physics.collision.space import (
     start_of,
     swept_box,
 )
+from ecs_dino.physics.joints.registry import Joints
 from ecs_dino.spatial.box_tree import TREES, Node, grown, insert, remove, rows_needed
 
 _EMPTY = np.empty(0, np.int64)
@@ -123,8 +125,8 @@ class Colliders(Resource):
         watchers: Each is called with boxes that cover the statics that have come or gone.
     """
 
-    def __init__(self, bodies: BodyTable) -> None:
-        self.bodies = bodies
+    def __init__(self, bodies: BodyTable, poses: Poses, joints: Joints) -> None:
+        self.bodies, self.poses, self.joints = bodies, poses, joints
         self.near = self._rows = _EMPTY
         self.watchers: list[Callable[[Array], None]] = []
         self._stack, self._static_caches = np.empty(0, np.uint32), StaticCache.zeros(1)
@@ -139,7 +141,7 @@ class Colliders(Resource):
     def space(self, trees: int = 0) -> Space:
         """It has the given trees up to date."""
         table = self.bodies
-        if self._version != table.version + table.shapes.version:
+        if self._version != table.version + table.shapes.version + table.joints_version:
             self._make_room()
         if table.lease.is_out:
             table.note_any_write()
@@ -162,6 +164,11 @@ class Colliders(Resource):
             self.bodies.settle_statics()
         return space
 
+    def foresee(self) -> None:
+        """Before pairs or contacts are looked for."""
+        if len(self.joints.links):
+            self.joints.foresee()
+
     def _make_room(self) -> None:
         table, count = self.bodies, len(self.bodies.slots)
         if count >= len(self._rows):
@@ -171,9 +178,13 @@ class Colliders(Resource):
             table.nodes = with_room(table.nodes, rows_needed(len(self._rows)))
         if table.moving > len(self._static_caches):
             self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
-        shapes = table.shapes.pieces, table.shapes.vertices
-        self._space = Space(table.data, table.nodes, *shapes, self._stack, self._static_caches)
-        self._version = table.version + table.shapes.version
+        self.joints.refresh()
+        spins, poses, bodies, *shapes = self.poses.spinners()
+        buffers = self._stack, self._static_caches
+        self._space = Space(
+            bodies, table.nodes, *shapes, *buffers, spins, poses, self.joints.joined
+        )  # type: ignore[call-arg, arg-type]
+        self._version = table.version + table.shapes.version + table.joints_version
 
     def _update(self, rows: Array, trees: int) -> None:
         table = self.bodies

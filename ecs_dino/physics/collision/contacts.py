@@ -20,8 +20,10 @@ from ecs_dino.physics.collision.contact_rows import (
     number_and_warm_start,
     pack_contacts,
 )
-from ecs_dino.physics.collision.narrow import DISCARDED, EVENT_ONLY, ContactPlane, find_contacts
+from ecs_dino.physics.collision.levers import add_levers
+from ecs_dino.physics.collision.narrow import find_contacts
 from ecs_dino.physics.collision.pairs import Pairs, checked_entities, read_only
+from ecs_dino.physics.collision.planes import DISCARDED, EVENT_ONLY, ContactPlane
 from ecs_dino.spatial.index import refuse_too_many_pairs
 
 _NO_PLANES = ContactPlane.zeros(0)
@@ -46,7 +48,8 @@ class Contacts(StageData):
         normals: (m, 2) directions, which are scaled to unit length.
         depths: (m,) overlaps in px. A negative one is a gap, which the pair may close. A row that
             is NaN here and in `normals`, as `contact_many` gives for a miss, is dropped.
-        points: (m, 2) places where they meet, for systems that want them; NaN by default.
+        points: (m, 2) places where they meet, which decide how a body spins. By default they are NaN,
+            and such a body is pushed where the shapes are nearest.
     """
 
     _arrays: _Arrays | None = None
@@ -125,12 +128,22 @@ def _numbers(name: str, value: ArrayLike, *shape: int) -> Array:
     return array.reshape(shape)
 
 
+def merged(rows: Array, others: Array) -> Array:
+    """Two arrays that are sorted by key, as one."""
+    both = np.concatenate([rows, others], dtype=rows.dtype)
+    return both.take(both["key"].argsort(kind="stable"))
+
+
 class ContactFinder(Resource):
-    """One world's narrow phase, and the impulses that its next contacts start from."""
+    """One world's narrow phase.
+
+    Attributes:
+        solved: The last step's planes, with the impulses that the next start from.
+    """
 
     def __init__(self, colliders: Colliders) -> None:
         self._colliders, self._table = colliders, colliders.bodies
-        self._found = self._solved = _NO_PLANES
+        self._found = self.solved = _NO_PLANES
         self._buffer, self._other_buffer = ContactPlane.zeros(64), ContactPlane.zeros(64)
         self._issued: Callable[[], Contacts | None] = lambda: None
         self._supplied: tuple[Contacts, Array, int] | None = None
@@ -143,12 +156,13 @@ class ContactFinder(Resource):
             self._colliders.settled_space(),
             self._table,
         )
-        while (count := find_contacts(space, rows, self._solved, self._buffer)) >= len(
-            self._buffer
-        ):
+        self._colliders.foresee()
+        while (count := find_contacts(space, rows, self.solved, self._buffer)) >= len(self._buffer):
             refuse_too_many_pairs(count, MAX_CONTACTS)
             self._buffer = with_room(_NO_PLANES, count + 1)
         refuse_too_many_pairs(count, MAX_CONTACTS)
+        if len(space.spins):
+            add_levers(space, self._buffer[:count])
         contacts = Contacts.__new__(Contacts)
         contacts._finder, contacts._stamp = self, table.stamp
         contacts._planes = contacts._followed = self._found = self._buffer[:count]
@@ -169,22 +183,34 @@ class ContactFinder(Resource):
             self._supplied = contacts, self._follow(self._supplied[1])[0], stamp
         return self._supplied[1]
 
+    def rejoin(self, contacts: Contacts, dormant: Array) -> Array:
+        """`planes`, from now on with those of some bodies that have just woken."""
+        planes = merged(self.planes(contacts), self._follow(dormant)[0])
+        if contacts._finder is self:
+            contacts._followed = planes
+        else:
+            self._supplied = contacts, planes, self._table.stamp
+        return planes
+
     def keep_impulses(self, planes: Array) -> None:
-        if planes is self._found and planes is not self._solved:
+        if planes is self._found and planes is not self.solved:
             self._buffer, self._other_buffer = self._other_buffer, self._buffer
-        self._solved = planes
+        self.solved = planes
 
     def describe(self, found: Array, positions: Array) -> _Arrays:
         planes, kept = self._follow(found)
         rows, then = (np.stack([each["a"], each["b"]], axis=1) for each in (planes, found[kept]))
         places = self._table.positions[rows]
         places[then < len(positions)] = positions[then[then < len(positions)]]
-        overlaps = Overlap.zeros(len(planes))
+        overlaps = Overlap.zeros(2 * len(planes))
         if len(planes):
             corners = places.view(np.float64).reshape(-1, 2, 2)
             describe_contacts(self._colliders.space(), planes, corners, overlaps)
         real = ~np.isnan(overlaps["depth"])
-        overlaps, entities = overlaps[real], np.stack(entities_of(planes["key"][real]), axis=1)
+        overlaps, entities = (
+            overlaps[real],
+            np.stack(entities_of(planes["key"].repeat(2)[real]), axis=1),
+        )
         normals = np.stack([overlaps["nx"], overlaps["ny"]], axis=1) + 0.0  # No negative zeros.
         points = np.stack([overlaps["x"], overlaps["y"]], axis=1)
         return _Arrays(*map(read_only, (entities, normals, overlaps["depth"], points)))
@@ -193,20 +219,20 @@ class ContactFinder(Resource):
         self._supplied = None
 
     def save(self) -> Array:
-        return self._solved
+        return self.solved
 
     def restore(self, saved: Array) -> None:
-        self._solved, self._supplied = saved, None
+        self.solved, self._supplied = saved, None
 
     def _pack(self, contacts: Contacts) -> Array:
-        entities, normals, depths, _ = contacts._read()
+        entities, normals, depths, points = contacts._read()
         if not len(entities):
             return _NO_PLANES
         planes, rows = ContactPlane.zeros(len(entities)), self._table.rows_of(entities)
-        pack_contacts(self._colliders.settled_space(), rows, normals, depths, planes)
+        pack_contacts(self._colliders.settled_space(), rows, normals, depths, points, planes)
         planes = planes.compress(planes["role"] != DISCARDED)
         planes = planes.take(planes["key"].argsort(kind="stable"))
-        number_and_warm_start(planes, self._solved)
+        number_and_warm_start(planes, self.solved)
         return planes
 
     def _follow(self, planes: Array) -> tuple[Array, Array]:

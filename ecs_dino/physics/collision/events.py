@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from ecs_dino.ecs.resources import Resource, Resources
 from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.physics.collision.colliders import Colliders
-from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
-from ecs_dino.physics.collision.touches import Touch, compare_touches
+from ecs_dino.physics.collision.contacts import ContactFinder, Contacts, merged
+from ecs_dino.physics.collision.touches import Impact, Touch, compare_touches
 
 CONTACT_KINDS = ("enter", "exit")
 _FEW_SEARCHES = 32
@@ -29,18 +30,26 @@ class ContactEvent(PairEvent):
         a: The lower entity, or in a handler with `between`, the one that matches the first.
         b: The other entity.
         normal: A unit vector from `b` towards `a`.
+        point: Where they met. This and the next two are those of an enter; an exit has zeros.
+        speed: How fast they were closing there, along the normal, in px/s.
+        impulse: The blow that stops or bounces the two at that speed, in mass * px/s. It is 0 for
+            a sensor, and for a pair with no dynamic body.
     """
 
     kind: str
     a: int
     b: int
     normal: Point = field(default=(0.0, 0.0), compare=False)
+    point: Point = field(default=(0.0, 0.0), compare=False, repr=False)
+    speed: float = field(default=0.0, compare=False, repr=False)
+    impulse: float = field(default=0.0, compare=False, repr=False)
 
     def _pair(self) -> tuple[int, int]:
         return self.a, self.b
 
     def _swapped(self) -> "ContactEvent":
-        return ContactEvent(self.kind, self.b, self.a, (0 - self.normal[0], 0 - self.normal[1]))
+        normal = 0 - self.normal[0], 0 - self.normal[1]
+        return ContactEvent(self.kind, self.b, self.a, normal, self.point, self.speed, self.impulse)
 
     def _begins(self) -> bool:
         return self.kind == "enter"
@@ -50,17 +59,18 @@ class ContactEvent(PairEvent):
 
 
 class ContactBatch(Batch):
-    """Rows of `Touch`, which have all entered or all exited."""
+    """Rows of `Impact` for those that have entered, or of `Touch` for those that have exited."""
 
     kinds = (ContactEvent, *CONTACT_KINDS)
     is_urgent = True
 
     def __init__(self, kind: str, touches: Array) -> None:
         self.kind, self._bytes = kind, touches.tobytes()  # A tenth of the cost of `copy`.
+        self._dtype = touches.dtype
 
     def columns(self) -> tuple[Array, Array, Array, Array]:
         """The two entities and the normal's x and y."""
-        touches = np.frombuffer(self._bytes, Touch.dtype)
+        touches = np.frombuffer(self._bytes, self._dtype)
         return *entities_of(touches["key"]), touches["nx"], touches["ny"]
 
     def events(self) -> list[ContactEvent]:
@@ -68,7 +78,12 @@ class ContactBatch(Batch):
         rows = zip(a, b, xs, ys, strict=True)
         normals = [(x, y) if first < second else (0 - x, 0 - y) for first, second, x, y in rows]
         lows, highs = list(map(min, a, b)), list(map(max, a, b))
-        return from_columns(ContactEvent, [self.kind] * len(a), lows, highs, normals)
+        blows: list[list[Any]] = [[(0.0, 0.0)] * len(a), [0.0] * len(a), [0.0] * len(a)]
+        if self.kind == "enter":
+            impacts = np.frombuffer(self._bytes, Impact.dtype)
+            xs, ys, *blows[1:] = (impacts[name].tolist() for name in ("x", "y", "speed", "impulse"))
+            blows[0] = list(zip(xs, ys, strict=True))
+        return from_columns(ContactEvent, [self.kind] * len(a), lows, highs, normals, *blows)
 
 
 def contact_arrays(
@@ -94,15 +109,21 @@ class Touches(Resource):
     """The pairs that have entered and not yet exited.
 
     Attributes:
-        rows: Of `Touch`, sorted by key.
+        active: Rows of `Touch`, sorted by key.
+        dormant: Likewise, for the pairs that sleep in one island.
     """
 
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, resources: Resources, dt: float) -> None:
         self._resources, self._log = resources, resources[EventLog]
         self._colliders, self._finder = resources[Colliders], resources[ContactFinder]
-        self.rows = self._buffer = self._spare = self._entered = self._exited = Touch.zeros(0)
+        self.active = self.dormant = self._buffer = self._spare = self._exited = Touch.zeros(0)
+        self._entered, self._dt = Impact.zeros(0), dt
         self._by_entity: dict[int, list[int]] | None = None
         self._is_reported, self._searches = False, 0
+
+    @property
+    def rows(self) -> Array:
+        return merged(self.active, self.dormant) if len(self.dormant) else self.active
 
     def of(self, entity: int) -> list[int]:
         """A few entities are quicker to search for, and many to file first."""
@@ -122,16 +143,17 @@ class Touches(Resource):
     def report(self) -> None:
         """Compare this step's contacts, where the bodies are now, with the pairs that touched."""
         planes, self._is_reported = self._finder.planes(self._resources[Contacts]), True
-        if not (len(planes) or len(self.rows)):
+        if not (len(planes) or len(self.active)):
             return
-        if (most := max(len(planes), len(self.rows))) > len(self._exited):
-            buffers = [with_room(Touch.zeros(0), most) for _ in range(4)]
-            self._buffer, self._spare, self._entered, self._exited = buffers
+        if (most := max(len(planes), len(self.active))) > len(self._exited):
+            buffers = [with_room(Touch.zeros(0), most) for _ in range(3)]
+            self._buffer, self._spare, self._exited = buffers
+            self._entered = Impact.zeros(len(self._exited))
         now = self._spare
         touching, enters, exits = compare_touches(
-            self._colliders.space(), planes, self.rows, now, self._entered, self._exited
+            self._colliders.space(), planes, self.active, now, self._entered, self._exited, self._dt
         )
-        self._buffer, self._spare, self.rows = now, self._buffer, now[:touching]
+        self._buffer, self._spare, self.active = now, self._buffer, now[:touching]
         if exits:
             self._log.emit(ContactBatch("exit", self._exited[:exits]))
         if enters:
@@ -146,8 +168,8 @@ class Touches(Resource):
         if not self._is_reported:
             self.report()
 
-    def save(self) -> Array:
-        return self.rows
+    def save(self) -> tuple[Array, Array]:
+        return self.active, self.dormant
 
-    def restore(self, saved: Array) -> None:
-        self.rows, self._by_entity = saved, None
+    def restore(self, saved: tuple[Array, Array]) -> None:
+        (self.active, self.dormant), self._by_entity = saved, None

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_dino._tolerances import (
+    BURIED,
     CONTACT_MARGIN,
     ENTER_DISTANCE,
     GRAZE,
@@ -19,17 +20,33 @@ from ecs_dino._tolerances import (
 )
 from ecs_dino.geometry.convex import MISS, Convex, Path, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import CIRCLE, GROUP
-from ecs_dino.geometry.unions import lands_on_top, next_pair
+from ecs_dino.geometry.unions import PieceTree, lands_on_top, next_pair, shortest_way_out
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import NO_ROW, Record, Rows, UInt8, UInt32
-from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
+from ecs_dino.jit.records import NO_ROW, Rows
+from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, JOINTED, SPINS, Body, is_asleep
 from ecs_dino.physics.collision.broad import Pair
-from ecs_dino.physics.collision.space import Space, motion_of, shape_of, start_of
-
-# Values of `ContactPlane.role`.
-DISCARDED, EVENT_ONLY, DISABLED, SOLID = range(4)
+from ecs_dino.physics.collision.planes import (
+    DISABLED,
+    DISCARDED,
+    EVENT_ONLY,
+    SEAM,
+    SOLID,
+    ContactPlane,
+    clear_results,
+    prefetch_contact,
+    relative_path,
+    warm_start,
+)
+from ecs_dino.physics.collision.space import (
+    Space,
+    are_exempt,
+    start_of,
+    start_shape_of,
+    swing_of,
+    turn_of,
+)
 
 _ROOTS = 0, 0  # The pieces of a contact between two whole shapes.
 _SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
@@ -44,38 +61,16 @@ class Plane(NamedTuple):
     ny: float
 
 
-class ContactPlane(Record):
-    key: int
-    a: UInt32
-    b: UInt32
-    piece_a: UInt32  # Counted from each shape's root.
-    piece_b: UInt32
-    role: UInt8  # EVENT_ONLY stands for a whole pair that only makes events. DISABLED cannot push.
-    pushed: bool
-    at_wall: bool  # Whether `b` is beyond pushing.
-    is_supplied: bool  # By a game's own narrow phase. Then `piece_b` only counts the pair's planes.
-    x: float  # Of `a` from `b`, at the start of the step.
-    y: float
-    nx: float
-    ny: float
-    gap: float
-    impulse: float  # For a whole step. The next step starts from these.
-    friction_impulse: float
-    end_gap: float  # To the plane, after the solver's move; nan if there was none.
-
-
-@inlined
-def prefetch_contact(contacts: Rows[ContactPlane], row: int) -> None:
-    prefetch(contacts, row, 0)
-    prefetch(contacts, row, 1)
-
-
 @helper
-def _aim(first: Body, second: Body, a: Convex, b: Convex, path: Path, nearest: Plane) -> Plane:
+def _aim(
+    first: Body, second: Body, a: Convex, b: Convex, path: Path, swing: float, nearest: Plane
+) -> Plane:
     """The nearest plane cuts across the path: use the plane where the path really hits, if any."""
-    (x, y, mx, my), role, hit = path, nearest.role, sweep(a, b, path, GRAZE)
+    (x, y, mx, my), role, hit = path, nearest.role, sweep(a, b, path, GRAZE - swing)
     if hit.time == MISS:
-        return Plane(DISABLED, nearest.gap, nearest.nx, nearest.ny)
+        return Plane(
+            DISABLED if nearest.gap > swing - GRAZE else role, nearest.gap, nearest.nx, nearest.ny
+        )
     # Dynamic bodies that would pass right through each other in a step meet only if one asks to.
     is_far = nearest.gap > CONTACT_MARGIN
     may_skip = is_far and second.kind == DYNAMIC and not (first.continuous or second.continuous)
@@ -85,10 +80,11 @@ def _aim(first: Body, second: Body, a: Convex, b: Convex, path: Path, nearest: P
 
 
 @inlined
-def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path) -> Plane:
+def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path, swing: float) -> Plane:
+    """`swing` is how far turning may bring them closer."""
     x, y, mx, my = path
     ax, ay = first.x - first.prev_x, first.y - first.prev_y
-    reach = CONTACT_MARGIN + abs(ax) + abs(ay) + abs(ax - mx) + abs(ay - my)
+    reach = CONTACT_MARGIN + swing + abs(ax) + abs(ay) + abs(ax - mx) + abs(ay - my)
     gap, nx, ny = separation(a, b, x, y, reach)
     radii = a.piece.radius + b.piece.radius if a.piece.kind == b.piece.kind else 0.0
     if gap == -radii and gap < 0:
@@ -97,12 +93,12 @@ def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path) -> Pla
     # Either may yet be stopped by something else, as the bottom of a falling stack is.
     closing, own = -(nx * mx + ny * my), -(nx * ax + ny * ay)
     nearest = gap - max(own, 0.0) - max(closing - own, 0.0)
-    role = SOLID if nearest <= CONTACT_MARGIN else DISCARDED
+    role = SOLID if nearest <= CONTACT_MARGIN + swing else DISCARDED
     # Between two circles, the plane is out by the square of the sideways move over 2 * radii.
     sideways = mx * ny - my * nx
     is_close_enough = (sideways * sideways < 2 * radii * ENTER_DISTANCE) & (closing < radii)
     if not is_close_enough and (gap > -GRAZE) & (gap - closing < -GRAZE):
-        role, gap, nx, ny = _aim(first, second, a, b, path, Plane(role, gap, nx, ny))
+        role, gap, nx, ny = _aim(first, second, a, b, path, swing, Plane(role, gap, nx, ny))
     if second.kind == CHARACTER and role == SOLID and -ny > RIDING_NORMAL:
         role = DISABLED  # It could never lift its rider, so the rider gives way.
     if first.one_way | second.one_way and not lands_on_top(gap, ny if second.one_way else -ny):
@@ -123,7 +119,7 @@ def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) 
     for n in range(first, end):
         seam = contacts[n]
         other = bodies[seam.b]
-        if seam.role != SOLID:
+        if seam.role != SOLID or swing_of(space, other) > CONTACT_MARGIN:
             continue
         for m in range(max(first, n - _SEAM_SEARCH), min(end, n + _SEAM_SEARCH)):
             wall = contacts[m]
@@ -131,41 +127,22 @@ def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) 
                 continue
             if wall.b != seam.b and not _move_as_one(other, bodies[wall.b]):
                 continue
-            a = Convex(pieces[bodies[seam.a].shape + seam.piece_a], vertices)
-            b = Convex(pieces[other.shape + seam.piece_b], vertices)
+            a = Convex(pieces[start_shape_of(space, bodies[row]).root + seam.piece_a], vertices)
+            b = Convex(pieces[start_shape_of(space, other).root + seam.piece_b], vertices)
             if gap_along(a, b, seam.x, seam.y, wall.nx, wall.ny) >= wall.gap - GRAZE:
                 seam.role = DISABLED
+                if (
+                    bodies[row].has & SPINS and a.piece.kind != CIRCLE
+                ):  # A corner may yet dip there.
+                    seam.role, seam.nx, seam.ny = SEAM, wall.nx, wall.ny
                 break
 
 
 @inlined
 def _move_as_one(a: Body, b: Body) -> bool:
     drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+    drift += abs(turn_of(a)) + abs(turn_of(b))
     return a.kind != DYNAMIC and b.kind != DYNAMIC and drift < GRAZE
-
-
-@inlined
-def _precedes(a: ContactPlane, b: ContactPlane) -> bool:
-    if a.key != b.key:
-        return a.key < b.key
-    return a.piece_a < b.piece_a or (a.piece_a == b.piece_a and a.piece_b < b.piece_b)
-
-
-@inlined
-def warm_start(contacts: Rows[ContactPlane], count: int, previous: Rows[ContactPlane]) -> None:
-    """Start from the last step's impulses. Both lists are sorted by key and then by pieces."""
-    n = m = 0
-    while n < count and m < len(previous):
-        prefetch_contact(contacts, n + AHEAD)
-        prefetch_contact(previous, m + AHEAD)
-        new, old = contacts[np.uint64(n)], previous[np.uint64(m)]
-        if new.key == old.key and new.piece_a == old.piece_a and new.piece_b == old.piece_b:
-            if new.role == SOLID:
-                new.impulse, new.friction_impulse = old.impulse, old.friction_impulse
-            n, m = n + 1, m + 1
-        else:
-            is_gone = _precedes(old, new)
-            n, m = n + (not is_gone), m + is_gone
 
 
 @inlined
@@ -178,9 +155,9 @@ def _add(
     contact.piece_a, contact.piece_b = pieces
     contact.x, contact.y = path.x, path.y
     contact.role, contact.gap, contact.nx, contact.ny = plane
-    contact.pushed, contact.at_wall, contact.is_supplied = False, at_wall, False
-    contact.end_gap = math.nan
-    contact.impulse = contact.friction_impulse = 0.0
+    contact.at_wall, contact.is_supplied = at_wall, False
+    contact.closing = -(path.mx * plane.nx + path.my * plane.ny)
+    clear_results(contact)
     return count + (plane.role != DISCARDED)
 
 
@@ -190,25 +167,33 @@ def _add_pieces(
 ) -> int:
     pieces, vertices = space.pieces, space.vertices
     a, b = space.bodies[pair.a], space.bodies[pair.b]
-    shape_a, shape_b = shape_of(space, a), shape_of(space, b)
-    i, j = shape_a.root, shape_b.root - 1
+    start_a, start_b = start_shape_of(space, a), start_shape_of(space, b)
+    shape_a = PieceTree(pieces, vertices, start_a.root)
+    shape_b = PieceTree(pieces, vertices, start_b.root)
+    x, y = path.x + start_a.shift_x - start_b.shift_x, path.y + start_a.shift_y - start_b.shift_y
+    path, swing = Path(x, y, path.mx, path.my), swing_of(space, a) + swing_of(space, b)
+    if pieces[shape_a.root].kind != GROUP and pieces[shape_b.root].kind != GROUP:
+        one, other = Convex(pieces[shape_a.root], vertices), Convex(pieces[shape_b.root], vertices)
+        plane = _measure(a, b, one, other, path, swing)
+        return _add(contacts, count, pair, _ROOTS, path, plane, b.kind != DYNAMIC)
+    i, j, first, deepest = shape_a.root, shape_b.root - 1, count, Plane(DISCARDED, 0.0, 0.0, 0.0)
     while count <= MAX_CONTACTS:
-        i, j = next_pair(shape_a, shape_b, i, j + 1, path, CONTACT_MARGIN)
+        i, j = next_pair(shape_a, shape_b, i, j + 1, path, CONTACT_MARGIN + swing)
         if i == NO_ROW:
             break
-        plane = _measure(a, b, Convex(pieces[i], vertices), Convex(pieces[j], vertices), path)
+        one, other = Convex(pieces[i], vertices), Convex(pieces[j], vertices)
+        plane = _measure(a, b, one, other, path, swing)
+        if plane.role == SOLID and plane.gap < deepest.gap:
+            deepest = plane
         from_roots = i - shape_a.root, j - shape_b.root
         count = _add(contacts, count, pair, from_roots, path, plane, b.kind != DYNAMIC)
+    if deepest.gap < -BURIED:
+        # The sides that its pieces turn to each other would lead it further in.
+        gap, nx, ny = shortest_way_out(shape_a, shape_b, x, y, deepest.nx, deepest.ny)
+        plane = Plane(SOLID, gap, nx, ny)
+        count = _add(contacts, first, pair, _ROOTS, path, plane, b.kind != DYNAMIC)
+        contacts[min(first, len(contacts) - 1)].is_supplied = True
     return count
-
-
-@inlined
-def relative_path(a: Body, b: Body) -> Path:
-    """The path of the dynamic body `a`, as `b` sees it."""
-    (bmx, bmy), (bx, by) = motion_of(b), (b.prev_x, b.prev_y)
-    if b.kind == CHARACTER:
-        bx, by = b.x - bmx, b.y - bmy
-    return Path(a.prev_x - bx, a.prev_y - by, a.x - a.prev_x - bmx, a.y - a.prev_y - bmy)
 
 
 @helper
@@ -217,17 +202,21 @@ def _add_pair(
 ) -> tuple[int, int]:
     """Returns the new count, and how many of the added contacts might be seams."""
     a, b = space.bodies[pair.a], space.bodies[pair.b]
+    if are_exempt(space, a, b):
+        return count, 0
     if a.sensor | b.sensor | (a.kind != DYNAMIC):
         (ax, ay), (bx, by) = start_of(a), start_of(b)
         path, plane = Path(ax - bx, ay - by, 0.0, 0.0), Plane(EVENT_ONLY, 0.0, 0.0, 0.0)
         return _add(contacts, count, pair, _ROOTS, path, plane, False), 0
     first, second, path = space.pieces[a.shape], space.pieces[b.shape], relative_path(a, b)
-    if (first.kind == GROUP) | (second.kind == GROUP):
+    has_pieces = (first.kind == GROUP) | (second.kind == GROUP)
+    if has_pieces | ((a.has | b.has) & SPINS != 0):
         after = _add_pieces(space, pair, path, contacts, count)
-        return after, after - count
-    plane = _measure(a, b, Convex(first, space.vertices), Convex(second, space.vertices), path)
-    after = _add(contacts, count, pair, _ROOTS, path, plane, b.kind != DYNAMIC)
-    return after, (after - count) * (b.kind != DYNAMIC)
+    else:  # The fast twin of that.
+        one, other = Convex(first, space.vertices), Convex(second, space.vertices)
+        plane = _measure(a, b, one, other, path, 0.0)
+        after = _add(contacts, count, pair, _ROOTS, path, plane, b.kind != DYNAMIC)
+    return after, (after - count) * (has_pieces | (b.kind != DYNAMIC))
 
 
 @kernel
@@ -247,10 +236,11 @@ def find_contacts(
         a, b = bodies[pair.a], bodies[pair.b]
         first, second = pieces[a.shape], pieces[b.shape]
         are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
-        if are_balls and not (a.sensor | b.sensor):
+        is_special = a.sensor | b.sensor | ((a.has | b.has) & (SPINS | JOINTED) != 0) | is_asleep(a)
+        if are_balls and not is_special:
             # What `_add_pair` does. Here the compiler can leave out every other case.
             path = relative_path(a, b)
-            plane = _measure(a, b, Convex(first, vertices), Convex(second, vertices), path)
+            plane = _measure(a, b, Convex(first, vertices), Convex(second, vertices), path, 0.0)
             count = _add(contacts, count, pair, _ROOTS, path, plane, False)
         else:
             count, added = _add_pair(space, pair, contacts, count)
@@ -262,27 +252,3 @@ def find_contacts(
     if count < len(contacts):
         warm_start(contacts, count, previous)
     return count
-
-
-@helper
-def has_contact(contacts: Rows[ContactPlane], key: int) -> bool:
-    low, high = 0, len(contacts)
-    while low < high:
-        middle = (low + high) >> 1
-        low, high = (middle + 1, high) if contacts[middle].key < key else (low, middle)
-    return low < len(contacts) and contacts[low].key == key
-
-
-@inlined
-def names_pieces(space: Space, contact: ContactPlane) -> bool:
-    """Whether its pieces are convex ones of the two shapes, which a system may have swapped."""
-    pieces, a, b = space.pieces, space.bodies[contact.a].shape, space.bodies[contact.b].shape
-    if contact.piece_a >= pieces[a].size or contact.piece_b >= pieces[b].size:
-        return False
-    return pieces[a + contact.piece_a].kind != GROUP and pieces[b + contact.piece_b].kind != GROUP
-
-
-@inlined
-def gap_at(contact: ContactPlane, x: float, y: float) -> float:
-    """The gap to the plane, with `a` at (x, y) from `b`."""
-    return contact.gap + (x - contact.x) * contact.nx + (y - contact.y) * contact.ny

@@ -12,7 +12,6 @@ import numpy as np
 
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.ecs.resources import Resource
-from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
 from ecs_dino.jit.records import (
@@ -41,6 +40,7 @@ from ecs_dino.physics.collision.space import (
     layers_agree,
     start_of,
     swept_box,
+    swing_of,
 )
 from ecs_dino.spatial import BSPTree, Grid, Quadtree
 from ecs_dino.spatial.box_tree import meets
@@ -58,16 +58,18 @@ _PAUSE = 32  # Steps without fat boxes, after some that did not repay it.
 def _note(proxy: Proxy, body: Body, row: int) -> bool:
     """Returns whether the proxy was this already."""
     same = (proxy.row == row) & (proxy.kind == body.kind) & (proxy.layer == body.layer)
+    same &= proxy.island == min(body.rest, 0)
     if same & (proxy.collides_with == body.collides_with) & (proxy.entity == body.entity):
         return True
     proxy.entity, proxy.row, proxy.kind = body.entity, row, body.kind
     proxy.layer, proxy.collides_with = body.layer, body.collides_with
+    proxy.island = min(body.rest, 0)
     return False
 
 
 @kernel
 def sweep_boxes(
-    movers: Rows[Body], pieces: Rows[Piece], boxes: Rows[Bounds], proxies: Rows[Proxy],
+    space: Space, movers: Rows[Body], boxes: Rows[Bounds], proxies: Rows[Proxy],
     fat_boxes: Rows[Bounds],
 ) -> tuple[int, int, float, bool]:  # fmt: skip
     """Box each moving collider's path, by row, and list their proxies.
@@ -86,7 +88,8 @@ def sweep_boxes(
         if not is_finite(body):
             return row, count, longest, False
         x, y = start_of(body)
-        x0, y0, x1, y1 = swept_box(pieces[body.shape], x, y, body.x, body.y, CONTACT_MARGIN / 2)
+        margin = CONTACT_MARGIN / 2 + swing_of(space, body)
+        x0, y0, x1, y1 = swept_box(space.pieces[body.shape], x, y, body.x, body.y, margin)
         longest = max(longest, max(abs(body.x - x), abs(body.y - y)))
         if not (fat_box.x0 <= x0 and fat_box.y0 <= y0 and x1 <= fat_box.x1 and y1 <= fat_box.y1):
             holds = False
@@ -204,12 +207,13 @@ class Pairing(Resource):
     def _find_rows(self, make_index: IndexFactory) -> Array:
         table, space = self._table, self._colliders.settled_space(STATICS)
         near = self._colliders.near
+        self._colliders.foresee()
         if table.moving >= len(self._boxes):
             self._reserve(table.moving + table.moving // 2 + 1)
         if make_index is not self.make_index:
             self.make_index, self._searched, self._candidates = make_index, None, None
         broken, count, longest, holds = sweep_boxes(
-            table.movers, table.shapes.pieces, self._boxes, self._proxies, self._fat_boxes
+            space, table.movers, self._boxes, self._proxies, self._fat_boxes
         )
         has_calmed = self._uses > _PAUSE and longest < self._longest_then / 2  # Thinner would do.
         if has_calmed or not (holds and count == self._count):

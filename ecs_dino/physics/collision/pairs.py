@@ -13,7 +13,14 @@ from ecs_dino.physics.bodies.body import COLLIDER, STATIC, UNSIMULATED, Body, is
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.broad import STATIC_REACH, Pair, comes_first, entities_of, key_of
 from ecs_dino.physics.collision.colliders import Colliders
-from ecs_dino.physics.collision.space import STATICS, Space, layers_agree, start_of, swept_box
+from ecs_dino.physics.collision.space import (
+    STATICS,
+    Space,
+    layers_agree,
+    start_of,
+    swept_box,
+    swing_of,
+)
 from ecs_dino.spatial.box_tree import grown
 from ecs_dino.spatial.index import refuse_too_many_pairs
 
@@ -71,6 +78,7 @@ class Pairs(StageData):
         if not len(pairs):
             return pairs
         space = colliders.settled_space(STATICS)
+        colliders.foresee()
         count, broken = pack_pairs(space, table.rows_of(self.entities), pairs)
         if broken:
             table.check_finite(int(pairs["a"][count]))
@@ -109,7 +117,8 @@ def can_pair(a: Body, b: Body) -> bool:
 def _paths_meet(space: Space, a: Body, b: Body) -> bool:
     """The broad phase's own test, so that spare pairs change no result."""
     (ax, ay), (bx, by), margin = start_of(a), start_of(b), CONTACT_MARGIN / 2
-    box = swept_box(space.pieces[a.shape], ax, ay, a.x, a.y, margin)
+    box = swept_box(space.pieces[a.shape], ax, ay, a.x, a.y, margin + swing_of(space, a))
+    margin += swing_of(space, b)
     if b.kind == STATIC:
         box, margin = grown(box, STATIC_REACH), 0.0
     other = swept_box(space.pieces[b.shape], bx, by, b.x, b.y, margin)

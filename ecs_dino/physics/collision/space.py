@@ -7,10 +7,13 @@ import numpy as np
 from ecs_dino.geometry.convex import Path
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import FirstHit, Nearest, PieceTree, closest, first_hit
+from ecs_dino.jit.arithmetic import turned
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Array1, Int32, Record, Rows
-from ecs_dino.physics.bodies.body import CHARACTER, Body
+from ecs_dino.physics.bodies.body import CHARACTER, JOINTED, SPINS, Body
+from ecs_dino.physics.bodies.poses import RADIANS, Pose, arm_of, start_arm_of
+from ecs_dino.physics.bodies.spin import Spin
 from ecs_dino.spatial.box_tree import Aabb, Node, begin_walk, grown, meets, next_in_box
 
 # One tree each, so that a search refreshes and walks only what it needs. Platforms are the
@@ -47,6 +50,21 @@ class Space(NamedTuple):
     vertices: Rows[Vertex]
     stack: Array1[np.uint32]
     static_caches: Rows[StaticCache]  # A power of two of them, shared out by entity.
+    spins: Rows[Spin]
+    poses: Rows[Pose]
+    joined: Array1[np.int64]  # The sorted keys of the jointed pairs that must not collide.
+
+
+class Start(NamedTuple):
+    """A body's shape as the step began."""
+
+    root: int
+    cos: float
+    sin: float
+    arm_x: float  # From that shape's origin to what it turns about.
+    arm_y: float
+    shift_x: float  # From `start_of` to that origin.
+    shift_y: float
 
 
 @inlined
@@ -59,8 +77,74 @@ def start_of(body: Body) -> tuple[float, float]:
 def motion_of(body: Body) -> tuple[float, float]:
     """How a body moves for the solver. A character has walked already, and clear of all else."""
     if body.kind == CHARACTER:
-        return body.carried_x, body.carried_y
+        return body.vx, body.vy
     return body.x - body.prev_x, body.y - body.prev_y
+
+
+@inlined
+def turn_of(body: Body) -> float:
+    """In this step, in radians."""
+    return (body.rotation - body.last_rotation) * RADIANS if body.has & SPINS else 0.0
+
+
+@inlined
+def swing_of(space: Space, body: Body) -> float:
+    """The furthest that turning may take any of its corners in this step, in px."""
+    if not body.has & SPINS:
+        return 0.0
+    pose = space.poses[body.spin]
+    return pose.reach * min(abs(turn_of(body)), 2.0) + pose.lunge
+
+
+@inlined
+def center_of(space: Space, body: Body) -> tuple[float, float]:
+    """What it turns about, or if it does not, its Position."""
+    x, y = arm_of(space.poses[body.spin]) if body.has & SPINS else (0.0, 0.0)
+    return body.x + x, body.y + y
+
+
+@inlined
+def start_shape_of(space: Space, body: Body) -> Start:
+    """Only for a body that spins are `cos` and `sin` those of its rotation."""
+    root = int(np.int64(body.shape))
+    if not body.has & SPINS:
+        return Start(root, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+    pose = space.poses[body.spin]
+    x, y = arm_of(pose)
+    if body.rotation == body.last_rotation:
+        return Start(root, pose.cos, pose.sin, x, y, 0.0, 0.0)
+    root, (x0, y0) = int(np.int64(pose.start_shape)), start_arm_of(pose)
+    return Start(root, pose.start_cos, pose.start_sin, x0, y0, x - x0, y - y0)
+
+
+@helper
+def carried_by(space: Space, body: Body, x: float, y: float) -> tuple[float, float]:
+    """How far the part of a body that began the step at (x, y) goes by turning."""
+    if turn_of(body) == 0:
+        return 0.0, 0.0
+    pose = space.poses[body.spin]
+    arm_x, arm_y = arm_of(pose)
+    x, y = x - body.prev_x - arm_x, y - body.prev_y - arm_y
+    cos, sin = turned(pose.cos, pose.sin, pose.start_cos, -pose.start_sin)
+    new_x, new_y = turned(x, y, cos, sin)
+    return new_x - x, new_y - y
+
+
+@helper
+def _are_joined(joined: Array, a: int, b: int) -> bool:
+    key, low, high = min(a, b) << 32 | max(a, b), 0, len(joined)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if joined[middle] < key else (low, middle)
+    return bool(low < len(joined) and joined[low] == key)
+
+
+@inlined
+def are_exempt(space: Space, a: Body, b: Body) -> bool:
+    """Whether two bodies are jointed, or sleep in one island. `a` is not static."""
+    if a.has & JOINTED and _are_joined(space.joined, a.entity, b.entity):
+        return True
+    return (a.rest < 0) & (a.rest == b.rest)
 
 
 @inlined
@@ -120,13 +204,17 @@ def bodies_in(space: Space, body: Body, trees: int, box: Aabb, near: Array) -> i
             near[found], found = row, found + 1
     count = 0
     for n in range(found):
-        row, at = near[n], count
-        other = space.bodies[row]
+        other = space.bodies[near[n]]
         if other.entity != body.entity and layers_agree(body, other):
-            while at and space.bodies[near[at - 1]].entity > other.entity:
-                near[at] = near[at - 1]
-                at -= 1
-            near[at], count = row, count + 1
+            near[count], count = near[n], count + (not are_exempt(space, body, other))
+    gap = count
+    while gap > 1:  # A Shell sort, since a wide body may lie on thousands of tiles.
+        gap = gap // 3 | 1
+        for n in range(gap, count):
+            row, at = near[n], n
+            while at >= gap and space.bodies[near[at - gap]].entity > space.bodies[row].entity:
+                near[at], at = near[at - gap], at - gap
+            near[at] = row
     return count
 
 

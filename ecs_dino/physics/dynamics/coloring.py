@@ -9,7 +9,7 @@ import numpy as np
 from ecs_dino.jit.compiler import kernel
 from ecs_dino.jit.float4 import AHEAD, WIDTH, prefetch
 from ecs_dino.jit.records import Array1, Rows
-from ecs_dino.physics.collision.narrow import SOLID, ContactPlane
+from ecs_dino.physics.collision.planes import SOLID, ContactPlane
 
 PADDING = 0xFFFF_FFFF  # In `order`, it fills up the last WideContact of a colour.
 # A new colour opens after this many contacts, so that each one's bodies are still in the cache.
@@ -18,10 +18,12 @@ _COLOR_SIZE = 256
 
 @kernel
 def color_contacts(
-    contacts: Rows[ContactPlane], next_color: Array1[np.uint32], color_of: Array1[np.uint32],
+    contacts: Rows[ContactPlane], taken: Array1[np.bool_], next_color: Array1[np.uint32], color_of: Array1[np.uint32],
     starts: Array1[np.uint32], order: Array1[np.uint32],
 ) -> int:  # fmt: skip
     """List the SOLID contacts in `order`, and return the number of WideContacts that they fill.
+
+    Those that are `taken` are left out. That array may be empty.
 
     `next_color` has an entry for each body that can move, and one more for all the statics. It is
     left above 0 for those in a SOLID contact.
@@ -34,7 +36,7 @@ def color_contacts(
     for n in range(len(contacts)):
         prefetch(contacts, n + 2 * AHEAD, 0)
         contact, color_of[n] = contacts[n], PADDING
-        if contact.role == SOLID:
+        if contact.role == SOLID and not (len(taken) and taken[n]):
             a, b = contact.a, np.uint32(min(contact.b, statics))
             color = max(next_color[a], next_color[b] * (not contact.at_wall), n // _COLOR_SIZE)
             next_color[a] = next_color[b] = color + 1

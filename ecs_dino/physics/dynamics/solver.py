@@ -1,254 +1,61 @@
-"""Moves the bodies in contact again, in substeps, so that none crosses a contact's plane.
-
-Verlet turns any push into speed, so impulses here only ever stop bodies from closing. What
-overlap remains is then removed by moving them, which leaves their velocity alone. Mixing the two,
-as a bias in the impulses, makes a tall stack ring and throws overlapping bodies apart.
-"""
+"""Shares a step's contacts and joints between the two solvers."""
 
 import numpy as np
 
-from ecs_dino._tolerances import (
-    BOUNCE_PASSES,
-    PUSH_OUT_PASSES,
-    PUSH_OUT_SHARE,
-    PUSH_OUT_SPEED,
-    RESTING_OVERLAP,
-    WALL_PUSH_OUT_SPEED,
-)
 from ecs_dino.ecs.resources import Resource
-from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.float4 import (
-    WIDTH,
-    Float4,
-    Vector,
-    any_positive,
-    gather,
-    load,
-    maximum,
-    minimum,
-    repeated,
-    scatter,
-    sqrt,
-    store,
-    where_positive,
-)
-from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
-from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
 from ecs_dino.physics.collision.space import PLATFORMS
-from ecs_dino.physics.dynamics.coloring import color_contacts
-from ecs_dino.physics.dynamics.walls import move_bodies
-from ecs_dino.physics.dynamics.wide_contacts import (
-    Bounce,
-    Material,
-    Prepared,
-    SolverBodies,
-    SolverBody,
-    SolverContacts,
-    WideContact,
-    list_bounces,
-    prepare_bodies,
-    prepare_contacts,
-    store_impulses,
-)
+from ecs_dino.physics.dynamics.crowds import CrowdSolver
+from ecs_dino.physics.dynamics.integrate import turn
+from ecs_dino.physics.dynamics.islands import IslandFinder
+from ecs_dino.physics.dynamics.rigid.solver import RigidSolver
+from ecs_dino.physics.dynamics.sleep import Sleep
 
-
-@inlined
-def _relative(vectors: Rows[Vector], c: WideContact) -> tuple[Float4, Float4]:
-    (ax, ay), (bx, by) = gather(vectors, c.a), gather(vectors, c.b)
-    return ax - bx, ay - by
-
-
-@inlined
-def _apply(vectors: Rows[Vector], c: WideContact, x: Float4, y: Float4) -> None:
-    """Share out an impulse, or a move, between the two bodies of each contact."""
-    (ax, ay), (bx, by) = gather(vectors, c.a), gather(vectors, c.b)
-    inverse_a, inverse_b = load(c.inverse_a), load(c.inverse_b)
-    scatter(vectors, c.a, ax + x * inverse_a, ay + y * inverse_a)
-    scatter(vectors, c.b, bx - x * inverse_b, by - y * inverse_b)
-
-
-@inlined
-def _gap(c: WideContact, moves: Rows[Vector]) -> Float4:
-    dx, dy = _relative(moves, c)
-    return load(c.gap) + dx * load(c.nx) + dy * load(c.ny)
-
-
-@inlined
-def _start(
-    c: WideContact, materials: Rows[Material], velocities: Rows[Vector], share: float
-) -> bool:
-    """Apply a share of the impulses that the last step ended with. True if any has friction."""
-    (inverse_a, rough_a), (inverse_b, rough_b) = gather(materials, c.a), gather(materials, c.b)
-    friction, zero = sqrt(rough_a * rough_b), repeated(0.0)
-    store(c.inverse_a, inverse_a)
-    store(c.inverse_b, inverse_b)
-    store(c.mass, repeated(1.0) / (inverse_a + inverse_b))
-    store(c.friction, friction)
-    store(c.total_impulse, zero)
-    nx, ny, push = load(c.nx), load(c.ny), load(c.impulse) * share
-    drag = where_positive(friction, load(c.friction_impulse) * share, zero)
-    store(c.impulse, push)
-    store(c.friction_impulse, drag)
-    _apply(velocities, c, push * nx - drag * ny, push * ny + drag * nx)
-    return any_positive(friction)
-
-
-@helper
-def _solve(
-    wide: Rows[WideContact],
-    velocities: Rows[Vector],
-    moves: Rows[Vector],
-    rate: float,
-    has_friction: bool,
-) -> None:
-    """Let each pair close its gap in a substep, and no more. `rate` is substeps a second."""
-    for n in range(len(wide)):
-        c = wide[n]
-        nx, ny, mass, before = load(c.nx), load(c.ny), load(c.mass), load(c.impulse)
-        vx, vy = _relative(velocities, c)
-        parting = vx * nx + vy * ny + maximum(_gap(c, moves), 0.0) * rate
-        total = maximum(before - mass * parting, 0.0)
-        x, y = (total - before) * nx, (total - before) * ny
-        if has_friction:
-            limit, before = load(c.friction) * total, load(c.friction_impulse)
-            drag = minimum(maximum(before - mass * (vy * nx - vx * ny), -limit), limit)
-            x, y = x - (drag - before) * ny, y + (drag - before) * nx
-            _apply(velocities, c, x, y)
-            store(c.friction_impulse, drag)
-        else:
-            _apply(velocities, c, x, y)
-        store(c.impulse, total)
-        store(c.total_impulse, load(c.total_impulse) + total)
-
-
-@inlined
-def _advance(velocity: Vector, before: Vector, move: Vector, h: float) -> None:
-    """Move. Repeating the change in velocity then repeats the acceleration and every impulse."""
-    vx, vy = velocity.x, velocity.y
-    move.x, move.y = move.x + vx * h, move.y + vy * h
-    velocity.x, velocity.y = vx + (vx - before.x), vy + (vy - before.y)
-    before.x, before.y = vx, vy
-
-
-@inlined
-def _bounce(bounce: Bounce, c: WideContact, velocities: Rows[Vector]) -> None:
-    """Taking back some of the step's impulse keeps the energy when several meet at once."""
-    lane = bounce.lane
-    if c.total_impulse[lane] > 0:
-        a, b, nx, ny = velocities[c.a[lane]], velocities[c.b[lane]], c.nx[lane], c.ny[lane]
-        parting = (a.x - b.x) * nx + (a.y - b.y) * ny
-        push = max(c.mass[lane] * (bounce.speed - parting), -bounce.impulse)
-        bounce.impulse += push
-        a.x, a.y = a.x + push * nx * c.inverse_a[lane], a.y + push * ny * c.inverse_a[lane]
-        b.x, b.y = b.x - push * nx * c.inverse_b[lane], b.y - push * ny * c.inverse_b[lane]
-    c.impulse[lane] = c.friction_impulse[lane] = 0.0  # The next step must not start from them.
-
-
-@inlined
-def _push_out(c: WideContact, moves: Rows[Vector], time: float) -> None:
-    overlap = -_gap(c, moves)
-    from_body = minimum((overlap - RESTING_OVERLAP) * PUSH_OUT_SHARE, PUSH_OUT_SPEED * time)
-    from_wall = minimum(overlap, WALL_PUSH_OUT_SPEED * time)
-    distance = maximum(where_positive(load(c.inverse_b), from_body, from_wall), 0.0)
-    _apply(moves, c, distance * load(c.mass) * load(c.nx), distance * load(c.mass) * load(c.ny))
-    store(c.total_impulse, load(c.total_impulse) + distance)
-
-
-@inlined
-def _run_substeps(
-    solver: SolverBodies, contacts: SolverContacts, prepared: Prepared, bouncing: int, dt: float
-) -> None:
-    """Start from the last step's impulses, then solve and move by turns."""
-    wide, bounces = contacts.wide, contacts.bounces
-    velocities, moves, substeps = solver.velocities, solver.moves, prepared.substeps
-    h, rate, has_friction = dt / substeps, substeps / dt, False
-    for n in range(len(wide)):
-        has_friction |= _start(wide[n], solver.materials, velocities, 1 / substeps)
-    for left in range(substeps - 1, -1, -1):
-        _solve(wide, velocities, moves, rate, has_friction)
-        if left:
-            for m in range(prepared.body_count):
-                _advance(velocities[m], solver.earlier[m], moves[m], h)
-        else:
-            for m in range(prepared.body_count):
-                moves[m].x += velocities[m].x * h
-                moves[m].y += velocities[m].y * h
-            _solve(wide, velocities, moves, rate, has_friction)  # Stops what has just arrived.
-        for n in range(bouncing):
-            bounces[n].impulse += wide[bounces[n].wide_contact].impulse[bounces[n].lane]
-
-
-@inlined
-def _apply_bounces(contacts: SolverContacts, bouncing: int, velocities: Rows[Vector]) -> None:
-    for _ in range(BOUNCE_PASSES):
-        for n in range(bouncing):
-            bounce = contacts.bounces[n]
-            _bounce(bounce, contacts.wide[bounce.wide_contact], velocities)
-
-
-@inlined
-def _remove_overlaps(wide: Rows[WideContact], moves: Rows[Vector], dt: float) -> None:
-    """Leaves in each contact the gap that it ends the step with."""
-    for _ in range(PUSH_OUT_PASSES):
-        for n in range(len(wide)):
-            _push_out(wide[n], moves, dt / PUSH_OUT_PASSES)
-    for n in range(len(wide)):
-        store(wide[n].gap, _gap(wide[n], moves))
-
-
-@kernel
-def resolve(bodies: Rows[Body], solver: SolverBodies, contacts: SolverContacts, dt: float) -> int:
-    """Returns the number of solver bodies. Their velocities and moves are the result."""
-    prepared = prepare_bodies(bodies, solver, dt)
-    has_bouncy_wall = prepare_contacts(bodies, solver, contacts, prepared.body_count)
-    bouncing = list_bounces(bodies, contacts, dt) if prepared.is_bouncy | has_bouncy_wall else 0
-    _run_substeps(solver, contacts, prepared, bouncing, dt)
-    _apply_bounces(contacts, bouncing, solver.velocities)
-    _remove_overlaps(contacts.wide, solver.moves, dt)
-    store_impulses(contacts, solver.sources, prepared.substeps)
-    return prepared.body_count
+_NONE_TAKEN = np.empty(0, bool)
+_PAUSE = 8  # Steps in which a heavy load is ignored, after one that was in too large a crowd.
 
 
 class Solver(Resource):
-    """The buffers that one world's solver reuses from step to step."""
+    def __init__(self, colliders: Colliders, finder: ContactFinder, sleep: Sleep) -> None:
+        self._colliders, self._finder, self._sleep = colliders, finder, sleep
+        self._islands = IslandFinder()
+        self._crowds, self._rigid = CrowdSolver(colliders), RigidSolver(colliders)
+        self._is_strained, self._pause = False, 0
 
-    def __init__(self, colliders: Colliders, finder: ContactFinder) -> None:
-        self._colliders, self._finder = colliders, finder
-        self._sources = SolverBody.zeros(0)
-        self._wide, self._bounces = WideContact.zeros(0), Bounce.zeros(0)
-
-    def resolve(self, contacts: Contacts, dt: float) -> None:
-        planes, table = self._finder.planes(contacts), self._colliders.bodies
+    def resolve(self, contacts: Contacts, dt: float, *, may_sleep: bool) -> None:
+        colliders, sleep, table = self._colliders, self._sleep, self._colliders.bodies
+        if not table.are_turned and colliders.poses.spins.slots:
+            turn(colliders.poses, dt)
+        planes = self._finder.planes(contacts)
+        if sleep.islands is not None:
+            planes = sleep.wake_touched(contacts, planes, dt, everything=not may_sleep)
         self._finder.keep_impulses(planes)
-        if len(planes):
-            table.infer_accelerations(dt)
-            result = self._solve(planes, dt)
-            space = self._colliders.settled_space(PLATFORMS if table.has_platforms else 0)
-            move_bodies(space, planes, *result, dt, self._colliders.near)
-            table.note_moves()
-
-    def _solve(self, contacts: Array, dt: float) -> tuple[Array, Array, Array]:
-        """Returns the bodies in contact, their velocities and their moves."""
-        table = self._colliders.bodies
-        most = 1 + table.moving + len(contacts)
-        if most >= len(self._sources):
-            self._sources = with_room(SolverBody.zeros(0), most + 1)
-            room = len(self._sources)
-            self._materials = aligned_zeros(room, Material.dtype)
-            self._vectors = [aligned_zeros(room, Vector.dtype) for _ in range(3)]
-            self._of_row, self._color_of, self._starts = np.empty((3, room), np.uint32)
-        if len(contacts) > len(self._bounces):
-            self._bounces = with_room(Bounce.zeros(0), len(contacts))
-            self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
-        of_row = self._of_row[: table.moving + 1]
-        count = color_contacts(contacts, of_row, self._color_of, self._starts, self._order)
-        self._wide = with_room(self._wide, count)
-        velocities, earlier, moves = self._vectors
-        bodies = SolverBodies(of_row, self._sources, self._materials, velocities, earlier, moves)
-        order, wide = self._order[: count * WIDTH], self._wide[:count]
-        count = resolve(
-            table.data, bodies, SolverContacts(contacts, order, wide, self._bounces), dt
+        if colliders.joints.are_in_use:
+            colliders.joints.refresh()
+        links, was_strained, self._is_strained = colliders.joints.links, self._is_strained, False
+        if not (len(planes) or len(links) or may_sleep):
+            return
+        table.infer_accelerations(dt)
+        space = colliders.settled_space(PLATFORMS if table.has_platforms else 0)
+        may_be_hard = table.has_mixed_masses or (
+            was_strained and (table.has_platforms or not self._pause)
         )
-        return self._sources[1:count], velocities[1:], moves[1:]
+        self._pause, taken, left = max(self._pause - 1, 0), _NONE_TAKEN, len(planes)
+        if may_be_hard or may_sleep or len(links) or len(space.spins):
+            islands, census = self._islands.find(table.moving, table.data, planes, links, dt)
+            if census.largest:
+                self._rigid.solve(space, planes, links, islands, census.largest, dt)
+            taken, left, self._is_strained = islands.taken, census.left, census.is_strained
+            self._pause = 0 if census.is_strained else _PAUSE * (was_strained and left > 0)
+        if left:
+            self._is_strained |= self._crowds.solve(space, planes, taken, dt)
+        table.note_moves()
+        if may_sleep:
+            sleep.settle(space, planes, islands, dt)
+
+    def save(self) -> tuple[bool, int]:
+        return self._is_strained, self._pause
+
+    def restore(self, saved: tuple[bool, int]) -> None:
+        self._is_strained, self._pause = saved

@@ -4,68 +4,114 @@ Contacts foresee the path that a body was on. One that is knocked onto another p
 by something far heavier, is swept along its new path here.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ecs_dino._tolerances import CONTACT_MARGIN, GRAZE, WALL_SINK
+from ecs_dino._tolerances import BURIED, CONTACT_MARGIN, GRAZE, WALL_SINK
 from ecs_dino.geometry.convex import MISS, Path, back_off
-from ecs_dino.jit.compiler import helper, kernel
+from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import Vector, ahead, prefetch
-from ecs_dino.jit.records import Array, Array1, Rows
-from ecs_dino.physics.bodies.body import DYNAMIC, Body
+from ecs_dino.jit.records import NO_ROW, Array, Array1, Rows
+from ecs_dino.physics.bodies.body import DYNAMIC, SPINS, Body
 from ecs_dino.physics.collision.broad import key_of
-from ecs_dino.physics.collision.narrow import ContactPlane, has_contact
+from ecs_dino.physics.collision.planes import ContactPlane, first_contact
 from ecs_dino.physics.collision.space import (
     PLATFORMS,
     STATICS,
     Space,
     bodies_in,
+    carried_by,
     gap_between,
     hit_between,
     swept_box,
+    swing_of,
 )
 from ecs_dino.physics.dynamics.wide_contacts import SolverBody
 
 _ATTEMPTS = 4
 
 
+class Result(NamedTuple):
+    """What a solver makes of one body."""
+
+    dx: float
+    dy: float
+    vx: float
+    vy: float
+    is_near_wall: bool
+
+
+@inlined
+def _path_past(space: Space, body: Body, wall: Body, dx: float, dy: float) -> Path:
+    """A move from the body's start, as the wall sees it when it has turned."""
+    x, y, turn_x, turn_y = body.prev_x, body.prev_y, 0.0, 0.0
+    if wall.has & SPINS:
+        shape = space.pieces[body.shape]
+        middle_x, middle_y = x + (shape.x0 + shape.x1) / 2, y + (shape.y0 + shape.y1) / 2
+        turn_x, turn_y = carried_by(space, wall, middle_x, middle_y)
+    mx, my = dx - (wall.x - wall.prev_x) - turn_x, dy - (wall.y - wall.prev_y) - turn_y
+    return Path(x - wall.prev_x + turn_x, y - wall.prev_y + turn_y, mx, my)
+
+
 @helper
 def _is_let_through(space: Space, contacts: Rows[ContactPlane], body: Body, wall: Body) -> bool:
-    """Whether the earlier stages could see that it would meet this wall, and made no contact."""
-    if has_contact(contacts, key_of(body, wall)):
+    """Whether the earlier stages could see that it would meet this wall, and made no contact.
+
+    Or it is buried in the wall, and has been shown the way out.
+    """
+    row = first_contact(contacts, key_of(body, wall))
+    if row != NO_ROW:
+        return contacts[row].is_supplied and contacts[row].gap < -BURIED
+    if body.has & SPINS and swing_of(space, body) > CONTACT_MARGIN:
         return False
-    x, y = body.prev_x - wall.prev_x, body.prev_y - wall.prev_y
-    path = Path(x, y, body.x - wall.x - x, body.y - wall.y - y)
+    path = _path_past(space, body, wall, body.x - body.prev_x, body.y - body.prev_y)
     if hit_between(space, body, wall, path, GRAZE, wall.one_way).time != MISS:
         return True
-    return not wall.one_way and gap_between(space, body, wall, x, y, 0.0).gap < 0
+    return not wall.one_way and gap_between(space, body, wall, path.x, path.y, 0.0).gap < 0
 
 
 @helper
-def clamp_to_walls(
-    space: Space, contacts: Rows[ContactPlane], body: Body, dx: float, dy: float, near: Array
-) -> tuple[float, float]:
-    """As much of the move (dx, dy) as the walls allow."""
-    shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
+def _clamp(
+    space: Space, contacts: Rows[ContactPlane], body: Body, move: tuple[float, float], trees: int,
+    near: Array,
+) -> tuple[float, float, bool]:  # fmt: skip
+    """As much of a move as the walls in some trees allow, and whether it is clear of them all."""
+    shape, x, y, (dx, dy) = space.pieces[body.shape], body.prev_x, body.prev_y, move
+    sink = min(WALL_SINK, min(shape.x1 - shape.x0, shape.y1 - shape.y0) / 4)
     for attempt in range(_ATTEMPTS):
         box = swept_box(shape, x, y, x + dx, y + dy, 0.0)
         first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
-        for n in range(bodies_in(space, body, STATICS | PLATFORMS, box, near)):
+        for n in range(bodies_in(space, body, trees, box, near)):
             wall = space.bodies[near[n]]
             if wall.sensor:
                 continue
-            mx, my = dx - (wall.x - wall.prev_x), dy - (wall.y - wall.prev_y)
-            path = Path(x - wall.prev_x, y - wall.prev_y, mx, my)
-            hit = hit_between(space, body, wall, path, WALL_SINK, wall.one_way)
+            path = _path_past(space, body, wall, dx, dy)
+            hit, mx, my = hit_between(space, body, wall, path, sink, wall.one_way), path.mx, path.my
             if hit.time < first and not _is_let_through(space, contacts, body, wall):
-                free = back_off(hit.time, WALL_SINK, mx, my, hit.nx, hit.ny)
+                free = back_off(hit.time, sink, mx, my, hit.nx, hit.ny)
                 excess = (mx * hit.nx + my * hit.ny) * (1 - free)
                 first, back_x, back_y = hit.time, excess * hit.nx, excess * hit.ny
         if first == MISS:
             break
         if attempt == _ATTEMPTS - 1:
-            return dx * free, dy * free
+            return dx * free, dy * free, False
         dx, dy = dx - back_x, dy - back_y
-    return dx, dy
+    return dx, dy, True
+
+
+@inlined
+def move_body(
+    space: Space, contacts: Rows[ContactPlane], body: Body, result: Result, dt: float, near: Array
+) -> None:
+    dx, dy, vx, vy, is_near_wall = result
+    detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
+    if is_near_wall or detour > CONTACT_MARGIN / 2:
+        dx, dy, is_clear = _clamp(space, contacts, body, (dx, dy), STATICS | PLATFORMS, near)
+        if not is_clear:  # It is being crushed, and it is the platform that must give.
+            dx, dy, _ = _clamp(space, contacts, body, (dx, dy), STATICS, near)
+    body.x, body.y = body.prev_x + dx, body.prev_y + dy
+    body.prev_x, body.prev_y = body.x - vx * dt, body.y - vy * dt
 
 
 @kernel
@@ -75,12 +121,8 @@ def move_bodies(
 ) -> None:  # fmt: skip
     for m in range(len(solver_bodies)):
         prefetch(space.bodies, solver_bodies[ahead(m, len(solver_bodies))].row, 0)
-        solved, velocity = solver_bodies[m], velocities[m]
-        body, dx, dy = space.bodies[solved.row], moves[m].x, moves[m].y
-        if not solved.pushed or body.kind != DYNAMIC:
-            continue
-        detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
-        if solved.at_wall or detour > CONTACT_MARGIN / 2:
-            dx, dy = clamp_to_walls(space, contacts, body, dx, dy, near)
-        body.x, body.y = body.prev_x + dx, body.prev_y + dy
-        body.prev_x, body.prev_y = body.x - velocity.x * dt, body.y - velocity.y * dt
+        solved, velocity, move = solver_bodies[m], velocities[m], moves[m]
+        body = space.bodies[solved.row]
+        if solved.pushed and body.kind == DYNAMIC:
+            result = Result(move.x, move.y, velocity.x, velocity.y, solved.at_wall)
+            move_body(space, contacts, body, result, dt, near)

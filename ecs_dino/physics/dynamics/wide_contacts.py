@@ -7,15 +7,25 @@ import numpy as np
 
 from ecs_dino._tolerances import BOUNCE_STEPS, SUBSTEPS
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.float4 import WIDTH, Floats, Indices, Vector, ahead
+from ecs_dino.jit.float4 import (
+    WIDTH,
+    Floats,
+    Indices,
+    Vector,
+    ahead,
+    greatest,
+    load,
+    maximum,
+    repeated,
+)
 from ecs_dino.jit.records import Array, Array1, Record, Rows, UInt32
 from ecs_dino.physics.bodies.body import DYNAMIC, Body, prefetch_body
-from ecs_dino.physics.collision.narrow import ContactPlane, prefetch_contact
+from ecs_dino.physics.collision.planes import ContactPlane, prefetch_contact
 from ecs_dino.physics.collision.space import motion_of
 from ecs_dino.physics.dynamics.coloring import PADDING
 
 _PADDING_BODY = 0  # The solver body of the lanes that hold no contact.
-_NO_BOUNCE = -math.inf
+NO_BOUNCE = -math.inf
 
 
 class SolverBody(Record):
@@ -77,6 +87,12 @@ class Prepared(NamedTuple):
     body_count: int  # Without the statics.
     substeps: int
     is_bouncy: bool
+    pull: float  # The greatest acceleration.
+
+
+@inlined
+def pull_on(body: Body) -> float:
+    return abs(body.applied_ax) + abs(body.applied_ay) if body.kind == DYNAMIC else 0.0
 
 
 @inlined
@@ -98,7 +114,7 @@ def _prepare_body(
 def prepare_bodies(bodies: Rows[Body], solver: SolverBodies, dt: float) -> Prepared:
     """Make a solver body of each body that is above 0 in `of_row`, and note its number there."""
     of_row, sources, materials = solver.of_row, solver.sources, solver.materials
-    count, loaded, bouncy = _PADDING_BODY + 1, False, False
+    count, loaded, bouncy, pull = _PADDING_BODY + 1, False, False, 0.0
     for row in range(len(of_row) - 1):
         sources[np.uint64(count)].row = row
         of_row[row], count = count, count + (of_row[row] > 0)
@@ -107,25 +123,29 @@ def prepare_bodies(bodies: Rows[Body], solver: SolverBodies, dt: float) -> Prepa
         prefetch_body(bodies, sources[ahead(m, count)].row, 2)
         body, sources[m].pushed, sources[m].at_wall = bodies[sources[m].row], False, False
         loaded |= _prepare_body(body, dt, materials[m], solver.velocities[m], solver.earlier[m])
-        bouncy |= body.restitution > 0
+        bouncy, own = bouncy | (body.restitution > 0), pull_on(body)
+        pull = own if own > pull else pull
     # With no load there is no stack to hold up, and one substep does.
-    return Prepared(count, SUBSTEPS if loaded else 1, bouncy)
+    return Prepared(count, SUBSTEPS if loaded else 1, bouncy, pull)
 
 
 @helper
-def _bounce_speed(contact: ContactPlane, a: Body, b: Body, dt: float) -> float:
-    """The speed to part at, from that at impact, so that a perfect bounce keeps its height."""
-    (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
+def bounce_speed(contact: ContactPlane, a: Body, b: Body, closing: float, dt: float) -> float:
+    """The speed to part at, from that at impact, so that a perfect bounce keeps its height.
+
+    `closing` is their speed towards each other, from the Verlet step.
+    """
     bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
     pull = (bax - a.applied_ax) * contact.nx + (bay - a.applied_ay) * contact.ny
     # A Verlet velocity is that of the middle of its step.
-    closing = ((bmx - amx) * contact.nx + (bmy - amy) * contact.ny) / dt - pull * dt / 2
+    closing -= pull * dt / 2
     impact = math.sqrt(max(closing * closing + 2 * pull * max(contact.gap, 0.0), 0.0))
     falling = math.sqrt(max(a.applied_ax**2 + a.applied_ay**2, bax * bax + bay * bay))
     if falling == 0:
         return max(a.restitution, b.restitution) * closing
-    if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS or contact.impulse > 0:
-        return _NO_BOUNCE
+    was_pushing = contact.impulse + contact.second_impulse > 0
+    if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS or was_pushing:
+        return NO_BOUNCE
     return max(a.restitution, b.restitution) * impact + pull * dt / 2
 
 
@@ -180,15 +200,23 @@ def list_bounces(bodies: Rows[Body], contacts: SolverContacts, dt: float) -> int
             a, b, bounce = bodies[contact.a], bodies[contact.b], contacts.bounces[count]
             if a.restitution + b.restitution > 0:
                 bounce.wide_contact, bounce.lane, bounce.impulse = n // WIDTH, n % WIDTH, 0.0
-                bounce.speed = _bounce_speed(contact, a, b, dt)
-                count += bounce.speed != _NO_BOUNCE
+                (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
+                closing = ((bmx - amx) * contact.nx + (bmy - amy) * contact.ny) / dt
+                bounce.speed = bounce_speed(contact, a, b, closing, dt)
+                count += bounce.speed != NO_BOUNCE
     return count
 
 
 @inlined
-def store_impulses(contacts: SolverContacts, sources: Rows[SolverBody], substeps: int) -> None:
-    """Tell each contact its result. The wide contacts' gaps are those at the end of the step."""
-    planes, order = contacts.planes, contacts.order
+def store_impulses(contacts: SolverContacts, sources: Rows[SolverBody], substeps: int) -> float:
+    """Tell each contact its result. The wide contacts' gaps are those at the end of the step.
+
+    Returns the most that one changes a body's speed in a step.
+    """
+    planes, order, most = contacts.planes, contacts.order, repeated(0.0)
+    for n in range(len(contacts.wide)):
+        c = contacts.wide[n]
+        most = maximum(most, load(c.impulse) * maximum(load(c.inverse_a), load(c.inverse_b)))
     for n in range(len(order)):
         c, lane, at = contacts.wide[n // WIDTH], n % WIDTH, _contact_at(planes, order, n)
         if at != PADDING:
@@ -198,3 +226,4 @@ def store_impulses(contacts: SolverContacts, sources: Rows[SolverBody], substeps
             contact.pushed, contact.end_gap = pushed, c.gap[lane]
             sources[c.a[lane]].pushed |= pushed
             sources[c.b[lane]].pushed |= pushed
+    return greatest(most) * substeps

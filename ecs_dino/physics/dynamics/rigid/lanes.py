@@ -1,0 +1,207 @@
+"""Takes one contact into its lane of a WideManifold, keeps it true as bodies turn, and takes it out."""
+
+import math
+from typing import NamedTuple
+
+from ecs_dino._tolerances import ENTER_DISTANCE, WALL_SINK
+from ecs_dino.geometry.convex import Convex, separation
+from ecs_dino.geometry.manifold import manifold
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.geometry.turning import turn_piece
+from ecs_dino.jit.arithmetic import cos_sin, turned
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.float4 import Four
+from ecs_dino.jit.records import Rows
+from ecs_dino.physics.bodies.body import Body
+from ecs_dino.physics.bodies.poses import RADIANS
+from ecs_dino.physics.collision.levers import set_closing, set_levers
+from ecs_dino.physics.collision.planes import FAR, SEAM, ContactPlane, gaps_of, names_pieces
+from ecs_dino.physics.collision.space import Space, start_shape_of
+from ecs_dino.physics.dynamics.rigid.bodies import (
+    NO_BODY,
+    TURN,
+    Clock,
+    Load,
+    RigidBodies,
+    RigidBody,
+    X,
+    Y,
+    copy_inverses,
+)
+from ecs_dino.physics.dynamics.rigid.contacts import ENDLESS, FIRST, FRICTION, SECOND, WideManifold
+from ecs_dino.physics.dynamics.wide_contacts import NO_BOUNCE, bounce_speed
+
+
+class Scratch(NamedTuple):
+    """Room for two pieces at the angles of a substep."""
+
+    pieces: Rows[Piece]
+    vertices: Rows[Vertex]
+
+
+@inlined
+def _set_geometry(c: WideManifold, lane: int, contact: ContactPlane) -> None:
+    c.nx[lane], c.ny[lane], c.span[lane] = contact.nx, contact.ny, contact.span
+    c.arm_a[lane], c.arm_b[lane] = -contact.along_a, -contact.along_b
+    c.out_a[lane], c.out_b[lane] = contact.out_a, contact.out_b
+    c.gap[lane], second_gap = gaps_of(contact)
+    c.second_gap[lane] = second_gap if contact.span > 0 else FAR
+
+
+@inlined
+def empty_lane(c: WideManifold, lane: int, nobody: RigidBody) -> None:
+    c.a[lane] = c.b[lane] = NO_BODY
+    c.nx[lane] = c.ny[lane] = c.span[lane] = c.arm_a[lane] = c.arm_b[lane] = 0.0
+    c.out_a[lane] = c.out_b[lane] = c.friction[lane] = c.most[lane] = 0.0
+    c.gap[lane] = c.second_gap[lane] = FAR
+    copy_inverses(c, lane, nobody, nobody)
+
+
+@inlined
+def _strength(contact: ContactPlane, driver: RigidBody, load: Load, clock: Clock) -> float:
+    """Nothing stops a platform, so what it presses against a wall would store any force.
+
+    It gets enough to stop or to start the whole island at once; and once it has sunk in, in a step.
+    """
+    lever = abs(contact.along_b) + contact.span
+    speed = abs(driver.vx) + abs(driver.vy) + abs(driver.speed) * lever
+    if speed == 0:
+        return ENDLESS
+    most = load.mass * speed + load.momentum
+    return (
+        most if contact.gap > -WALL_SINK else most / clock.substeps
+    ) + load.weight * clock.dt / 2
+
+
+@inlined
+def fill_lane(
+    space: Space, c: WideManifold, lane: int, contact: ContactPlane, bodies: Rows[RigidBody],
+    load: Load, clock: Clock,
+) -> None:  # fmt: skip
+    """The lane has its bodies already."""
+    a, b = bodies[c.a[lane]], bodies[c.b[lane]]
+    _set_geometry(c, lane, contact)
+    copy_inverses(c, lane, a, b)
+    c.friction[lane] = math.sqrt(
+        space.bodies[contact.a].friction * space.bodies[contact.b].friction
+    )
+    c.most[lane] = _strength(contact, b, load, clock) if contact.at_wall else ENDLESS
+    a.at_wall |= contact.at_wall
+
+
+@inlined
+def add_rider(
+    body: Body, contact: ContactPlane, mass: float, rigid: RigidBody, velocity: Four, h: float
+) -> None:
+    """Put a character's weight on what it stands on. The weight pulls as that body's does."""
+    x, y = body.applied_ax * mass * h, body.applied_ay * mass * h
+    share = 0.5 if abs(contact.tilt) < ENTER_DISTANCE else 1.0 * (contact.tilt < 0)
+    along, out, nx, ny = (
+        contact.along_a + contact.span * share,
+        contact.out_a,
+        contact.nx,
+        contact.ny,
+    )
+    torque = (out * nx - along * ny) * y - (out * ny + along * nx) * x
+    velocity.lanes[X] += x * rigid.inverse_mass
+    velocity.lanes[Y] += y * rigid.inverse_mass
+    velocity.lanes[TURN] += torque * rigid.inverse_inertia
+    rigid.pushed = True
+
+
+@helper
+def _turn_now(
+    space: Space, rigid: RigidBody, move: Four, piece: int, copy: Convex
+) -> tuple[float, float]:
+    """Copy a piece as the solver has turned it. Returns from its origin to what it turns about."""
+    root, angle = start_shape_of(space, space.bodies[rigid.row]).root, move.lanes[TURN]
+    cos, sin = cos_sin(angle / RADIANS) if angle else (1.0, 0.0)
+    turn_piece(
+        Convex(space.pieces[root + piece], space.vertices), cos, sin, copy.piece, copy.vertices
+    )
+    return turned(rigid.arm_x, rigid.arm_y, cos, sin)
+
+
+@helper
+def measure_again(
+    space: Space, c: WideManifold, lane: int, contact: ContactPlane, bodies: RigidBodies,
+    scratch: Scratch,
+) -> bool:  # fmt: skip
+    """Find the plane and the points where the bodies now are. True if it faces a new way."""
+    if contact.is_supplied or not names_pieces(space, contact):
+        return False
+    a, b, move_a, move_b = (
+        bodies.rows[c.a[lane]],
+        bodies.rows[c.b[lane]],
+        bodies.moves[c.a[lane]],
+        bodies.moves[c.b[lane]],
+    )
+    first, second = (
+        Convex(scratch.pieces[0], scratch.vertices),
+        Convex(scratch.pieces[1], scratch.vertices),
+    )
+    ax, ay = _turn_now(space, a, move_a, contact.piece_a, first)
+    bx, by = _turn_now(space, b, move_b, contact.piece_b, second)
+    dx, dy = move_a.lanes[X] - move_b.lanes[X], move_a.lanes[Y] - move_b.lanes[Y]
+    x, y = a.x - b.x + dx - ax + bx, a.y - b.y + dy - ay + by
+    gap, nx, ny, old_x, old_y = FAR, contact.nx, contact.ny, contact.nx, contact.ny
+    one, other = space.bodies[contact.a], space.bodies[contact.b]
+    if contact.role != SEAM and not (one.one_way or other.one_way):
+        gap, nx, ny = separation(first, second, x, y, math.inf)
+    contact.nx, contact.ny = nx, ny
+    set_levers(contact, manifold(first, second, x, y, nx, ny), (x + ax, y + ay, bx, by), gap)
+    set_closing(contact, one, other)
+    _set_geometry(c, lane, contact)
+    turn_a, turn_b = move_a.lanes[TURN], move_b.lanes[TURN]
+    moved = dx * nx + dy * ny + turn_a * c.arm_a[lane] - turn_b * c.arm_b[lane]
+    c.gap[lane] -= moved
+    c.second_gap[lane] -= moved - (turn_a - turn_b) * c.span[lane]
+    return nx * old_x + ny * old_y < 0.5
+
+
+@inlined
+def _bounce_target(
+    space: Space, contact: ContactPlane, closing: float, total: float, target: float, dt: float
+) -> float:
+    speed = bounce_speed(contact, space.bodies[contact.a], space.bodies[contact.b], closing, dt)
+    return speed if total > 0 and speed != NO_BOUNCE else target
+
+
+@helper
+def aim_bounce(
+    space: Space,
+    c: WideManifold,
+    lane: int,
+    contact: ContactPlane,
+    bodies: Rows[RigidBody],
+    dt: float,
+) -> bool:
+    """Make the target of each point that has been hit its bounce. True if either has."""
+    a, b = bodies[c.a[lane]], bodies[c.b[lane]]
+    closing = (b.vx - a.vx) * c.nx[lane] + (b.vy - a.vy) * c.ny[lane]
+    closing += b.speed * c.arm_b[lane] - a.speed * c.arm_a[lane]
+    old = c.target[lane], c.second_target[lane]
+    c.target[lane] = _bounce_target(space, contact, closing, c.total[lane], old[0], dt)
+    closing += (a.speed - b.speed) * c.span[lane]
+    c.second_target[lane] = _bounce_target(
+        space, contact, closing, c.second_total[lane], old[1], dt
+    )
+    return (c.target[lane], c.second_target[lane]) != old
+
+
+@inlined
+def load_impulses(
+    state: Rows[Four], at: int, lane: int, contact: ContactPlane, share: float
+) -> None:
+    state[at + FIRST].lanes[lane] = contact.impulse * share
+    state[at + SECOND].lanes[lane] = contact.second_impulse * share if contact.span > 0 else 0.0
+    state[at + FRICTION].lanes[lane] = contact.friction_impulse * share
+
+
+@inlined
+def store_impulses(
+    state: Rows[Four], at: int, lane: int, contact: ContactPlane, scale: float
+) -> None:
+    contact.impulse = state[at + FIRST].lanes[lane] * scale
+    contact.second_impulse = state[at + SECOND].lanes[lane] * scale
+    contact.friction_impulse = state[at + FRICTION].lanes[lane] * scale

@@ -1,0 +1,326 @@
+"""Moves each island again from the start of the step, in substeps.
+
+As in `crowds`, impulses only stop bodies from closing, and overlaps are removed afterwards by
+moving them. A small island is solved almost exactly. A large one gets one sweep a substep, and is
+made a little soft instead, so that it does not ring.
+"""
+
+import math
+
+import numpy as np
+
+from ecs_dino._tolerances import MAX_VERTICES, SUBSTEPS, WALL_PUSH_OUT_SPEED
+from ecs_dino.geometry.pieces import Piece, Vertex
+from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.float4 import (
+    WIDTH,
+    Four,
+    Vector,
+    greatest,
+    load,
+    maximum,
+    minimum,
+    repeated,
+    store,
+)
+from ecs_dino.jit.records import NO_ROW, Array, aligned_zeros
+from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.planes import is_ridden
+from ecs_dino.physics.collision.space import Space
+from ecs_dino.physics.dynamics.islands import Island, Islands
+from ecs_dino.physics.dynamics.rigid.bodies import (
+    NO_BODY,
+    TURN,
+    Clock,
+    RigidBodies,
+    RigidBody,
+    advance,
+    finish_bodies,
+)
+from ecs_dino.physics.dynamics.rigid.contacts import (
+    CONTACT_IMPULSES,
+    FIRST,
+    FRICTION,
+    SECOND,
+    Softness,
+    WideManifold,
+    add_to_totals,
+    aim_apart,
+    aim_contacts,
+    apply_contacts,
+    gaps_now,
+    weigh_contacts,
+)
+from ecs_dino.physics.dynamics.rigid.dealing import COLORS, KINDS, Constraint, Deck
+from ecs_dino.physics.dynamics.rigid.lanes import Scratch, aim_bounce, measure_again, store_impulses
+from ecs_dino.physics.dynamics.rigid.links import (
+    DRIVE,
+    LIMIT,
+    WideLink,
+    add_to_force,
+    aim_links,
+    hold_links,
+)
+from ecs_dino.physics.dynamics.rigid.preparing import Work, prepare, source_of
+from ecs_dino.physics.dynamics.rigid.sweeps import (
+    Constraints,
+    Counts,
+    contact_at,
+    converge,
+    link_at,
+)
+
+_BUDGET = (
+    256  # Fours that an island may solve in a substep; up to 8 times that if its masses differ.
+)
+_MOST_SWEEPS = 96
+_SPEED_ERROR = 0.002  # px/s, and px. With no more error than these, sweeps end early.
+_PLACE_ERROR = 0.001
+_CONTACT_SOFTNESS = Softness(creep=0.04, recovery=0.03)  # With one sweep.
+_LINK_SOFTNESS = Softness(creep=0.25, recovery=0.2)
+_SWING_ERROR = 0.05  # px by which a corner's arc may leave its tangent before it is measured again.
+_MOST_UNTWIST = 0.2  # Radians, that removing overlaps may turn a body in a step.
+
+
+@inlined
+def _sweeps_for(island: Island, counts: Counts) -> int:
+    boost = min(max(math.sqrt(island.heaviest / island.lightest) / 3, 1.0), 8.0)
+    return min(max(int(_BUDGET * boost / max(counts.links + counts.contacts, 1)), 1), _MOST_SWEEPS)
+
+
+@inlined
+def _firmed(soft: Softness, sweeps: int) -> Softness:
+    return Softness(soft.creep / max(sweeps * sweeps / 4, 1.0), soft.recovery)
+
+
+@inlined
+def _find_swinging(bodies: RigidBodies, count: int, h: float) -> bool:
+    found = False
+    for m in range(NO_BODY + 1, count):
+        rigid = bodies.rows[m]
+        angle = abs(bodies.moves[m].lanes[TURN]) + abs(bodies.earlier[m].lanes[TURN]) * h
+        rigid.is_swinging |= rigid.reach * angle * angle > 2 * _SWING_ERROR
+        found |= rigid.is_swinging
+    return found
+
+
+@helper
+def _follow_swings(space: Space, work: Work, counts: Counts, are_applied: bool) -> None:
+    """Measure again the contacts of bodies that have turned far, and swing their impulses round."""
+    rows, state = work.bodies.rows, work.bodies.state
+    for n in range(counts.contacts):
+        c, at, swinging = work.constraints.contacts[n], contact_at(counts, n), 0
+        for lane in range(WIDTH):
+            swinging |= (rows[c.a[lane]].is_swinging | rows[c.b[lane]].is_swinging) << lane
+        if not swinging:
+            continue
+        apply_contacts(c, state, at, -1.0 * are_applied)
+        for lane in range(WIDTH):
+            if swinging >> lane & 1:
+                contact = work.planes[source_of(work, counts.links + n, lane)]
+                if (
+                    measure_again(space, c, lane, contact, work.bodies, work.scratch)
+                    and are_applied
+                ):
+                    for impulse in (FIRST, SECOND, FRICTION):
+                        state[at + impulse].lanes[lane] = 0.0
+        weigh_contacts(c)
+        apply_contacts(c, state, at, 1.0 * are_applied)
+
+
+@inlined
+def _run_substeps(
+    space: Space, work: Work, counts: Counts, sweeps: int, enough: float, clock: Clock
+) -> None:
+    """One more solve than there are substeps stops what has arrived in the last."""
+    bodies, constraints, state, last = (
+        work.bodies,
+        work.constraints,
+        work.bodies.state,
+        clock.substeps,
+    )
+    link_softness, softness = _firmed(_LINK_SOFTNESS, sweeps), _firmed(_CONTACT_SOFTNESS, sweeps)
+    for substep in range(last + 1):
+        for n in range(counts.links if substep < last else 0):
+            aim_links(
+                constraints.links[n],
+                bodies,
+                link_at(counts, n),
+                substep == 0,
+                clock.h,
+                link_softness,
+            )
+        if counts.contacts and _find_swinging(bodies, counts.bodies, clock.h):
+            _follow_swings(space, work, counts, True)
+        for n in range(counts.contacts):
+            c, at = constraints.contacts[n], contact_at(counts, n)
+            if 0 < substep < last:
+                add_to_totals(c, state, at)
+            aim_contacts(c, state, at, bodies.moves, 1 / clock.h, softness)
+        if counts.contacts or substep < last:
+            converge(state, constraints, counts, sweeps, enough)
+        if substep < last:
+            advance(bodies, counts.bodies, clock.h, substep < last - 1, counts.links > 0)
+
+
+@inlined
+def _store_links(work: Work, counts: Counts, clock: Clock) -> None:
+    state = work.bodies.state
+    for n in range(counts.links):
+        c, at = work.constraints.links[n], link_at(counts, n)
+        add_to_force(c, state, at)
+        for lane in range(WIDTH):
+            source = source_of(work, n, lane)
+            if source != NO_ROW:
+                link = work.links[source]
+                link.impulse = state[at + LIMIT].lanes[lane] * clock.substeps
+                link.second_impulse = state[at + DRIVE].lanes[lane] * clock.substeps
+                link.force = math.sqrt(c.total_x[lane] ** 2 + c.total_y[lane] ** 2) / clock.dt
+
+
+@inlined
+def _store_contacts(space: Space, work: Work, counts: Counts, clock: Clock) -> bool:
+    """Returns whether any bounces. The next step must not start from the impulses of those."""
+    state, rows, bounces = work.bodies.state, work.bodies.rows, False
+    for n in range(counts.contacts):
+        c, at = work.constraints.contacts[n], contact_at(counts, n)
+        add_to_totals(c, state, at)
+        for lane in range(WIDTH):
+            source = source_of(work, counts.links + n, lane)
+            if source == NO_ROW:
+                continue
+            contact, scale = work.planes[source], 1.0 * clock.substeps
+            contact.pushed = c.total[lane] + c.second_total[lane] > 0
+            is_bouncy = (
+                space.bodies[contact.a].restitution + space.bodies[contact.b].restitution > 0
+            )
+            if is_bouncy and contact.pushed and aim_bounce(space, c, lane, contact, rows, clock.dt):
+                bounces, scale = True, 0.0
+            store_impulses(state, at, lane, contact, scale)
+    return bounces
+
+
+@inlined
+def _use_totals(work: Work, counts: Counts) -> None:
+    """A bounce may take back any of the step's impulse, which keeps the energy if several meet."""
+    state = work.bodies.state
+    for n in range(counts.contacts):
+        c, at = work.constraints.contacts[n], contact_at(counts, n)
+        store(state[at + FIRST].lanes, load(c.total))
+        store(state[at + SECOND].lanes, load(c.second_total))
+        store(state[at + FRICTION].lanes, load(c.friction_total))
+        store(c.most, load(c.most) * 2.0 + load(c.total) + load(c.second_total))
+
+
+@inlined
+def _aim_apart(work: Work, counts: Counts, softness: Softness, clock: Clock) -> bool:
+    """Returns whether there is any overlap to remove."""
+    deepest, bodies = repeated(0.0), work.bodies
+    for n in range(counts.contacts):
+        c, at, times = work.constraints.contacts[n], contact_at(counts, n), (clock.dt, clock.h)
+        deepest = maximum(deepest, aim_apart(c, bodies.state, at, bodies.moves, times, softness))
+    return greatest(deepest) > _PLACE_ERROR
+
+
+@inlined
+def _remove_overlaps(work: Work, counts: Counts, sweeps: int, enough: float, clock: Clock) -> None:
+    """The same solve, with moves in the place of velocities."""
+    state, moves, furthest = work.bodies.state, work.bodies.moves, WALL_PUSH_OUT_SPEED * clock.dt
+    for n in range(contact_at(counts, counts.contacts)):
+        store(state[n].lanes, repeated(0.0))
+    for n in range(counts.links):
+        hold_links(work.constraints.links[n], clock.h)
+    converge(state, work.constraints, counts, max(sweeps, 2), enough)
+    for m in range(NO_BODY + 1, counts.bodies):
+        move = state[m].lanes
+        move[TURN] = min(max(move[TURN], -_MOST_UNTWIST), _MOST_UNTWIST)
+        store(
+            moves[m].lanes, load(moves[m].lanes) + minimum(maximum(load(move), -furthest), furthest)
+        )
+
+
+@inlined
+def _note_ends(work: Work, counts: Counts, were_parted: bool) -> None:
+    state, rows = work.bodies.state, work.bodies.rows
+    for n in range(counts.contacts):
+        c, at = work.constraints.contacts[n], contact_at(counts, n)
+        gap, second_gap = gaps_now(c, work.bodies.moves)
+        store(c.gap, minimum(gap, second_gap))
+        for lane in range(WIDTH):
+            source = source_of(work, counts.links + n, lane)
+            if source != NO_ROW:
+                contact = work.planes[source]
+                parting = state[at + FIRST].lanes[lane] + state[at + SECOND].lanes[lane]
+                contact.end_gap, contact.pushed = (
+                    c.gap[lane],
+                    contact.pushed | (were_parted & (parting > 0)),
+                )
+                rows[c.a[lane]].pushed |= contact.pushed
+                rows[c.b[lane]].pushed |= contact.pushed
+
+
+@helper
+def _solve_island(space: Space, work: Work, islands: Islands, island: Island, clock: Clock) -> None:
+    counts, bodies = prepare(space, work, islands, island, clock), work.bodies
+    sweeps, enough = _sweeps_for(island, counts), island.lightest * _SPEED_ERROR**2
+    _run_substeps(space, work, counts, sweeps, enough, clock)
+    _store_links(work, counts, clock)
+    bounces = _store_contacts(space, work, counts, clock)
+    if bounces:
+        _use_totals(work, counts)
+        converge(bodies.state, work.constraints, counts, max(sweeps, 4), enough)
+    for m in range(counts.bodies):
+        store(bodies.earlier[m].lanes, load(bodies.state[m].lanes))
+    overlaps = _aim_apart(work, counts, _firmed(_CONTACT_SOFTNESS, sweeps), clock)
+    if overlaps:
+        _remove_overlaps(work, counts, sweeps, island.lightest * _PLACE_ERROR**2, clock)
+    _note_ends(work, counts, overlaps | bounces)
+    finish_bodies(space, work.planes, bodies, counts.bodies, clock.dt, work.near)
+
+
+@kernel
+def solve_islands(space: Space, work: Work, islands: Islands, dt: float) -> None:
+    """No island affects another, so their order does not matter."""
+    clock, footholds = Clock(dt, SUBSTEPS, dt / SUBSTEPS), work.footholds
+    for row in range(len(islands.roots)):
+        footholds[row] = 0
+    for n in range(len(work.planes)):
+        if is_ridden(work.planes[n], space.bodies[work.planes[n].b]):
+            footholds[work.planes[n].b] += 1
+    for row in range(len(islands.roots)):
+        if islands.roots[row] == row and islands.rows[row].is_rigid:
+            _solve_island(space, work, islands, islands.rows[row], clock)
+
+
+class RigidSolver:
+    """The buffers that it reuses from step to step."""
+
+    def __init__(self, colliders: Colliders) -> None:
+        self._colliders, self._room, self._movers = colliders, 0, 0
+
+    def solve(
+        self, space: Space, planes: Array, links: Array, islands: Islands, largest: int, dt: float
+    ) -> None:
+        if largest > self._room or len(islands.roots) > self._movers:
+            self._reserve(max(largest + largest // 2, self._room), 2 * len(islands.roots))
+        solve_islands(space, Work(planes, links, *self._buffers, self._colliders.near), islands, dt)
+
+    def _reserve(self, room: int, movers: int) -> None:
+        """Enough for each constraint to have a four to itself. Pages that go unused cost nothing."""
+        self._room, self._movers, most_bodies = room, movers, 1 + 2 * room
+        size = most_bodies + CONTACT_IMPULSES * room
+        state, before, heading = (aligned_zeros(size, Four.dtype) for _ in range(3))
+        earlier, moves = (aligned_zeros(most_bodies, Four.dtype) for _ in range(2))
+        of_row, footholds = np.zeros((2, movers), np.uint32)
+        rows, turns = aligned_zeros(most_bodies, RigidBody.dtype), Vector.zeros(most_bodies)
+        links, contacts = (aligned_zeros(room, each.dtype) for each in (WideLink, WideManifold))
+        starts, order = np.empty(COLORS * KINDS, np.int64), np.empty(WIDTH * room, np.int32)
+        scratch = Scratch(pieces := Piece.zeros(2), Vertex.zeros(2 * MAX_VERTICES))
+        pieces["first"] = 0, MAX_VERTICES
+        self._buffers = (
+            RigidBodies(of_row, rows, state, earlier, moves, turns),
+            Deck(Constraint.zeros(room), starts, order),
+            Constraints(links, contacts, before, heading),
+            scratch,
+            footholds,
+        )

@@ -1,0 +1,75 @@
+"""Solves an island's contacts and links together, in as many sweeps as it needs and can afford.
+
+One sweep passes on only a share of a load: a hundredth, from a body to one a hundred times as
+light. So each sweep's change is carried on into the next, as in the conjugate gradient method
+(Silcowitz, Niebe and Erleben, 2010), which takes about the square root as many.
+"""
+
+from typing import NamedTuple
+
+from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.float4 import Four, load, repeated, store, total
+from ecs_dino.jit.records import Rows
+from ecs_dino.physics.dynamics.rigid.contacts import CONTACT_IMPULSES, WideManifold, solve_contacts
+from ecs_dino.physics.dynamics.rigid.links import LINK_IMPULSES, WideLink, solve_links
+
+
+class Constraints(NamedTuple):
+    links: Rows[WideLink]
+    contacts: Rows[WideManifold]
+    before: Rows[Four]  # The state as the last sweep began,
+    heading: Rows[Four]  # and the way that it has been going.
+
+
+class Counts(NamedTuple):
+    """How much of the buffers an island fills. In the state, the three come in this order."""
+
+    bodies: int
+    links: int
+    contacts: int
+
+
+@inlined
+def link_at(counts: Counts, n: int) -> int:
+    return counts.bodies + LINK_IMPULSES * n
+
+
+@inlined
+def contact_at(counts: Counts, n: int) -> int:
+    return link_at(counts, counts.links) + CONTACT_IMPULSES * n
+
+
+@inlined
+def _carry_on(state: Rows[Four], constraints: Constraints, size: int, share: float) -> None:
+    for n in range(size):
+        now, before, heading = (
+            load(state[n].lanes),
+            constraints.before[n].lanes,
+            constraints.heading[n].lanes,
+        )
+        further = load(heading) * share if share else repeated(0.0)
+        store(heading, further + (now - load(before)))
+        store(state[n].lanes, now + further)
+        store(before, now + further)
+
+
+@helper
+def converge(
+    state: Rows[Four], constraints: Constraints, counts: Counts, most: int, enough: float
+) -> None:
+    """Sweep until the error, which is twice an energy, is small enough, or at most so often."""
+    size, last_error = contact_at(counts, counts.contacts), 0.0
+    for n in range(size if most > 2 else 0):
+        store(constraints.before[n].lanes, load(state[n].lanes))
+    for left in range(most - 1, -1, -1):
+        errors = repeated(0.0)
+        for n in range(counts.links):
+            errors = errors + solve_links(constraints.links[n], state, link_at(counts, n))
+        for n in range(counts.contacts):
+            errors = errors + solve_contacts(constraints.contacts[n], state, contact_at(counts, n))
+        error = total(errors)
+        if error <= enough:
+            return
+        if left and most > 2:
+            _carry_on(state, constraints, size, error / last_error if error <= last_error else 0.0)
+        last_error = error

@@ -1,0 +1,1 @@
+"""Joints: the components, and the links that they become for the solver."""

@@ -1,0 +1,393 @@
+"""The joints as a game sees them. Each goes on an entity of its own."""
+
+import math
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs_dino._checks import Point, finite, non_negative, not_nan, point, positive, truth, whole
+from ecs_dino.ecs.component import attribute, column, component
+from ecs_dino.ecs.decoration import FIRST_DECORATION
+from ecs_dino.ecs.fields import LIMITS, Limits, OptionalColumn
+from ecs_dino.ecs.handlers import PairEvent
+from ecs_dino.ecs.stored import SpellChecked
+from ecs_dino.jit.arithmetic import cos_sin, lengths, turned
+from ecs_dino.jit.records import Array
+from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION
+from ecs_dino.physics.bodies.poses import RADIANS
+from ecs_dino.physics.joints.links import ANGLE, LINE, NOTHING, POINT, ROD, UNUSED
+
+LinkValues = dict[str, Any]  # Fields of a `Link`: each one number, or one for each joint.
+
+
+def _strength(name: str, value: Any) -> float:
+    return math.inf if value == math.inf else non_negative(name, value)
+
+
+LIMITS[_strength] = Limits(0.0, math.inf)
+
+
+def _place(name: str, value: Any) -> Point | None:
+    return None if value is None else point(name, value)
+
+
+def _direction(name: str, value: Any) -> Point:
+    if not any(way := point(name, value)):
+        raise ValueError(f"{name} must be a direction, such as (1, 0), got {value!r}.")
+    return way
+
+
+def _setting(default: Any, check: Any, **options: Any) -> Any:
+    return column(default, check, notify=True, **options)
+
+
+def _motor() -> Any:
+    return _setting(None, finite, using=OptionalColumn)
+
+
+class _End(NamedTuple):
+    position: Point
+    rotation: float
+    center: Point
+    is_static: bool
+
+    def local(self, place: Point) -> Point:
+        return self.unturned((place[0] - self.position[0], place[1] - self.position[1]))
+
+    def unturned(self, vector: Point) -> Point:
+        return turned(*vector, *cos_sin(-self.rotation))
+
+
+@dataclass(frozen=True, slots=True)
+class JointBroken(PairEvent):
+    """A joint bore more than its `break_force`, and has been despawned.
+
+    Attributes:
+        joint: The entity that it was on.
+        a: Its first body.
+        b: Its second.
+        force: What it bore.
+    """
+
+    joint: int
+    a: int
+    b: int
+    force: float
+
+    def _pair(self) -> tuple[int, int]:
+        return self.a, self.b
+
+    def _swapped(self) -> "JointBroken":
+        return JointBroken(self.joint, self.b, self.a, self.force)
+
+
+@component
+class Joint(SpellChecked):
+    """What all joints have. Anchors are given in the world, and then stay with their bodies."""
+
+    _names_entities, _may_decorate = True, False
+
+    a: int = column(check=whole, notify=True)
+    b: int = column(check=whole, notify=True)
+    break_force: float = _setting(math.inf, _strength, kw_only=True)
+    collide: bool = _setting(False, truth, kw_only=True)
+    _is_anchored: bool = column(default=False, check=truth, init=False)
+    _ax: float = column(default=0.0, init=False)  # From each Position, at rotation 0.
+    _ay: float = column(default=0.0, init=False)
+    _bx: float = column(default=0.0, init=False)
+    _by: float = column(default=0.0, init=False)
+    _ux: float = column(default=0.0, init=False)  # The axis, in `a` at rotation 0.
+    _uy: float = column(default=0.0, init=False)
+    _angle: float = column(default=0.0, init=False)  # Of `b` from `a`, as it was made.
+
+    def __post_init__(self) -> None:
+        name = type(self).__name__
+        if self.a == self.b:
+            raise ValueError(f"{name} joins entity {self.a} to itself; give two bodies.")
+        for what in ("angle", "travel"):
+            low, high = (getattr(self, f"{end}_{what}", 0) for end in ("min", "max"))
+            if low > high:
+                raise ValueError(f"{name}.min_{what}, {low}, is above its max_{what}, {high}.")
+
+    @property
+    def force(self) -> float:
+        """What it bore in the last step, in mass * px/s²."""
+        slot = self._slot
+        return 0.0 if slot is None else float(slot.table.joints.force_of(self))
+
+    @property
+    def anchors(self) -> tuple[Point, Point]:
+        """Where it holds `a` and `b` now, in the world."""
+        if (slot := self._slot) is None:
+            raise ValueError(f"This {type(self).__name__} is not in a world, so it has no anchors.")
+        a, b = slot.table.joints.anchors_of(self).tolist()
+        return tuple(a), tuple(b)
+
+    def _admitted(self, entities: dict[int, dict[type, Any]]) -> None:
+        a, b = self._end(self.a, entities), self._end(self.b, entities)
+        if a.is_static and b.is_static:
+            name = type(self).__name__
+            raise ValueError(f"{name}: {self._describe_ends()} Static, so nothing could move.")
+        if not self._is_anchored:
+            at_a, at_b = self._places(a, b)
+            (self._ax, self._ay), (self._bx, self._by) = a.local(at_a), b.local(at_b)
+            x, y = getattr(self, "axis", (1.0, 0.0))
+            self._ux, self._uy = a.unturned((x / lengths(x, y), y / lengths(x, y)))
+            self._angle, self._is_anchored = b.rotation - a.rotation, True
+
+    def _describe_ends(self) -> str:
+        return f"entities {self.a} and {self.b} are both"
+
+    def _end(self, entity: int, entities: dict[int, dict[type, Any]]) -> _End:
+        parts = {getattr(each, "_flag", 0): each for each in entities.get(entity, {}).values()}
+        if POSITION not in parts or entity >= FIRST_DECORATION:
+            fault = "has no Position" if entity in entities else "does not exist"
+            fault = "is a Decoration" if POSITION in parts else fault
+            raise ValueError(f"{type(self).__name__}: entity {entity} {fault}.")
+        (x, y), collider = parts[POSITION], parts.get(COLLIDER)
+        dx, dy = (0.0, 0.0) if collider is None else collider.center_of_mass
+        slot = parts[POSITION]._slot  # A body may have turned without a Collider.
+        rotation = 0.0 if slot is None else slot.table.columns["rotation"][slot.row]
+        rotation = rotation if collider is None else collider.rotation
+        return _End((x, y), float(rotation), (x + dx, y + dy), IS_STATIC in parts)
+
+    def _places(self, a: _End, b: _End) -> tuple[Point, Point]:
+        at = getattr(self, "at", None) or b.center
+        return at, at
+
+    def _changed(self, name: str) -> None:
+        if self._slot is not None:
+            self._slot.table.joints.note_write(
+                type(self), is_rewiring=name in ("a", "b", "collide")
+            )
+        if name in ("at", "at_a", "at_b", "axis") and self._is_anchored:
+            raise ValueError(f"{type(self).__name__}.{name} is fixed; spawn a new joint instead.")
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        raise NotImplementedError
+
+
+def _angle_link(rows: Array, low: Any, high: Any) -> LinkValues:
+    return {"kind": ANGLE, "rest": rows["_angle"] * RADIANS, "low": low, "high": high}
+
+
+def _turning_link(rows: Array, low: Any = -math.inf, high: Any = math.inf) -> LinkValues:
+    is_free = np.isnan(rows["motor_speed"]) & np.isinf(low) & np.isinf(high)
+    motor = {"speed": rows["motor_speed"] * RADIANS, "strength": rows["motor_torque"]}
+    link = _angle_link(rows, low * RADIANS, high * RADIANS)
+    return link | motor | {"kind": np.where(is_free, UNUSED, ANGLE)}
+
+
+def _rail_links(rows: Array, drive: LinkValues) -> list[LinkValues]:
+    x, y, low, high = rows["_ux"], rows["_uy"], rows["min_travel"], rows["max_travel"]
+    along = {"kind": LINE, "ux": x, "uy": y, "low": low, "high": high}
+    return [{"kind": LINE, "ux": -y, "uy": x, "low": 0, "high": 0}, along | drive]
+
+
+def _spring(rows: Array) -> LinkValues:
+    return {"frequency": rows["frequency"], "damping_ratio": rows["damping_ratio"]}
+
+
+@component
+class DistanceJoint(Joint):
+    """Keeps two bodies a distance apart: a rod, a rope or a spring.
+
+    Args:
+        a: An entity.
+        b: Another.
+        length: In px; by default their distance as it is spawned.
+        at_a: The point of `a` that it holds; by default its Position.
+        at_b: Likewise.
+        rope: It only pulls, and goes slack when they are closer.
+        frequency: Above 0, it is a spring that bounces this many times a second.
+        damping_ratio: A spring with 0 bounces for ever, and one with 1 does not overshoot.
+        break_force: Past this, it is despawned with a `JointBroken` event.
+        collide: Whether the two bodies collide with each other.
+    """
+
+    length: float | None = _setting(None, non_negative, using=OptionalColumn)
+    _: KW_ONLY
+    at_a: Point | None = attribute(default=None, check=_place)
+    at_b: Point | None = attribute(default=None, check=_place)
+    rope: bool = _setting(False, truth)
+    frequency: float = _setting(0.0, non_negative)
+    damping_ratio: float = _setting(0.0, non_negative)
+
+    def _places(self, a: _End, b: _End) -> tuple[Point, Point]:
+        at_a, at_b = self.at_a or a.position, self.at_b or b.position
+        if self.length is None:
+            self.length = float(lengths(at_a[0] - at_b[0], at_a[1] - at_b[1]))
+        return at_a, at_b
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        length, is_rope, is_spring = rows["length"], rows["rope"], rows["frequency"] > 0
+        kind = np.where(np.isnan(length), UNUSED, np.where((length == 0) & ~is_spring, POINT, ROD))
+        low = np.where(is_rope | is_spring, -math.inf, length)
+        rod = {"kind": kind, "low": low, "high": np.where(is_spring, math.inf, length)}
+        return [rod | _spring(rows) | {"rest": length, "only_pulls": is_rope}]
+
+
+@component
+class PivotJoint(Joint):
+    """Pins two bodies together at a point, about which they can turn: a hinge or an axle.
+
+    Angles and speeds are those of `b` as `a` sees it, in degrees anticlockwise.
+
+    Args:
+        a: An entity.
+        b: Another.
+        at: The point.
+        min_angle: How far it can turn back from where it is spawned.
+        max_angle: How far it can turn on.
+        motor_speed: What a motor turns it at. 0 is a brake, and None turns freely.
+        motor_torque: The most that the motor has, in mass * px²/s².
+        break_force: Past this, it is despawned with a `JointBroken` event.
+        collide: Whether the two bodies collide with each other.
+    """
+
+    at: Point = attribute(check=point)
+    _: KW_ONLY
+    min_angle: float = _setting(-math.inf, not_nan)
+    max_angle: float = _setting(math.inf, not_nan)
+    motor_speed: float | None = _motor()
+    motor_torque: float = _setting(math.inf, _strength)
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        return [{"kind": POINT}, _turning_link(rows, rows["min_angle"], rows["max_angle"])]
+
+
+@component
+class WeldJoint(Joint):
+    """Holds two bodies together as they are. For one that never breaks, a Compound is firmer.
+
+    Args:
+        a: An entity.
+        b: Another.
+        at: Where they are joined; by default the centre of `b`.
+        break_force: Past this, it is despawned with a `JointBroken` event.
+        collide: Whether the two bodies collide with each other.
+    """
+
+    at: Point | None = attribute(default=None, check=_place)
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        return [{"kind": POINT}, _angle_link(rows, 0, 0)]
+
+
+@component
+class SliderJoint(Joint):
+    """Lets `b` slide along a line that is fixed in `a`, without turning: a piston or a lift.
+
+    Args:
+        a: An entity.
+        b: Another.
+        axis: The line's direction.
+        at: A point of `b` on the line; by default its centre.
+        min_travel: How far it can slide back from where it is spawned, in px.
+        max_travel: How far it can slide on.
+        motor_speed: What a motor moves it at, in px/s. 0 is a brake, and None slides freely.
+        motor_force: The most that the motor has, in mass * px/s².
+        break_force: Past this, it is despawned with a `JointBroken` event.
+        collide: Whether the two bodies collide with each other.
+    """
+
+    axis: Point = attribute(default=(1.0, 0.0), check=_direction)
+    _: KW_ONLY
+    at: Point | None = attribute(default=None, check=_place)
+    min_travel: float = _setting(-math.inf, not_nan)
+    max_travel: float = _setting(math.inf, not_nan)
+    motor_speed: float | None = _motor()
+    motor_force: float = _setting(math.inf, _strength)
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        motor = {"speed": rows["motor_speed"], "strength": rows["motor_force"]}
+        return [*_rail_links(rows, motor), _angle_link(rows, 0, 0)]
+
+
+@component
+class WheelJoint(Joint):
+    """Hangs the wheel `b` from the vehicle `a`, on a spring along an axis.
+
+    Args:
+        a: The vehicle.
+        b: The wheel.
+        axis: The direction in which the suspension moves.
+        at: The axle; by default the wheel's centre.
+        frequency: How many times a second the vehicle would bounce on this wheel alone.
+        damping_ratio: With 0 it bounces for ever, and with 1 it does not overshoot.
+        min_travel: How far the wheel can move back along the axis, in px.
+        max_travel: How far it can move on.
+        motor_speed: In degrees a second, anticlockwise. 0 is a brake, and None rolls freely.
+        motor_torque: The most that the motor has, in mass * px²/s².
+        break_force: Past this, it is despawned with a `JointBroken` event.
+        collide: Whether the two bodies collide with each other.
+    """
+
+    axis: Point = attribute(default=(0.0, 1.0), check=_direction)
+    _: KW_ONLY
+    at: Point | None = attribute(default=None, check=_place)
+    frequency: float = _setting(4.0, positive)
+    damping_ratio: float = _setting(0.7, non_negative)
+    min_travel: float = _setting(-math.inf, not_nan)
+    max_travel: float = _setting(math.inf, not_nan)
+    motor_speed: float | None = _motor()
+    motor_torque: float = _setting(math.inf, _strength)
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        return [*_rail_links(rows, _spring(rows) | {"bears_b": True}), _turning_link(rows)]
+
+
+@component
+class DragJoint(Joint):
+    """Pulls a point of one body towards a `target`, as a hand would. `DragSystem` uses it.
+
+    Args:
+        a: An entity.
+        at: The point that it holds, and the first `target`.
+        frequency: Of its spring: higher follows more closely.
+        damping_ratio: With 0 it bounces for ever, and with 1 it does not overshoot.
+        max_force: The most that it pulls with along x or y, in mass * px/s².
+        break_force: Past this, it is despawned with a `JointBroken` event.
+    """
+
+    b: int = column(default=NOTHING, check=whole, init=False)
+    at: Point = attribute(check=point)
+    _: KW_ONLY
+    frequency: float = _setting(6.0, positive)
+    damping_ratio: float = _setting(1.0, non_negative)
+    max_force: float = _setting(math.inf, _strength)
+
+    @property
+    def target(self) -> Point:
+        """Where it pulls to. Set it at any time."""
+        return (self._bx, self._by) if self._is_anchored else self.at
+
+    @target.setter
+    def target(self, target: Point) -> None:
+        self._bx, self._by = point("DragJoint.target", target)
+        self._changed("target")
+
+    def _end(self, entity: int, entities: dict[int, dict[type, Any]]) -> _End:
+        is_world = entity == NOTHING != self.a
+        return _End((0, 0), 0, (0, 0), True) if is_world else super()._end(entity, entities)
+
+    def _describe_ends(self) -> str:
+        return f"entity {self.a} is"
+
+    @staticmethod
+    def _links(rows: Array) -> list[LinkValues]:
+        # Its axes are the world's, so the world must be each link's `b`.
+        ends = {"ax": rows["_ax"], "ay": rows["_ay"], "bx": rows["_bx"], "by": rows["_by"]}
+        pull = _spring(rows) | ends | {"kind": LINE, "strength": rows["max_force"]}
+        pull |= {"entity_a": rows["a"], "entity_b": NOTHING}
+        return [pull | {"ux": 1}, pull | {"uy": 1}]
+
+
+JOINTS = DistanceJoint, PivotJoint, WeldJoint, SliderJoint, WheelJoint, DragJoint

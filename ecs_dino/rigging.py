@@ -1,0 +1,135 @@
+"""Ropes and cloths, made of small bodies and distance joints."""
+
+import itertools
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs_dino._checks import Point, point, positive, whole
+from ecs_dino.assets.colors import Color
+from ecs_dino.components import DistanceJoint, Fill, body
+from ecs_dino.geometry import Circle
+from ecs_dino.jit.arithmetic import lengths
+from ecs_dino.jit.records import Array
+from ecs_dino.world import World
+
+__all__ = ["Rig", "cloth", "rope"]
+
+MAX_BEADS = 250_000
+
+
+class Rig(NamedTuple):
+    """The entities of a rope or a cloth.
+
+    Attributes:
+        beads: Its bodies: from start to end, or row by row from the top left.
+        joints: Its joints.
+    """
+
+    beads: list[int]
+    joints: list[int]
+
+
+def rope(
+    world: World, start: Point, end: Point, *, a: int | None = None, b: int | None = None,
+    length: float | None = None, spacing: float = 12, color: Color | None = "tan",
+    break_force: float = math.inf, radius: float = 2, **collider: Any,
+) -> Rig:  # fmt: skip
+    """Spawn a rope between two points. Other keywords go to each bead's `Collider`.
+
+    Its beads have a mass of 0.1 and pass through everything, unless you give `collides_with`.
+
+    Args:
+        world: Where to.
+        start: One end.
+        end: The other.
+        a: The entity that the start is tied to, or None to leave it loose.
+        b: Likewise for the end.
+        length: By default the distance between the two. A longer rope sags.
+        spacing: About how far apart its beads are.
+        color: Of the line that is drawn for it, or None.
+        break_force: Of each joint.
+        radius: Of each bead.
+    """
+    first, last = np.array([point("start", start), point("end", end)])
+    length = positive("A rope's length", lengths(*(last - first)) if length is None else length)
+    count = max(round(length / positive("spacing", spacing)), 2)
+    _refuse_too_many(count)
+    places = first + (last - first) * (np.arange(count + 1) / count)[:, None]
+    ties = {"at_a": start}, {"at_b": end}
+    with _Rigger(world, color, break_force, length / count) as rigger:
+        beads = rigger.beads(places[a is not None : count + (b is None)], radius, collider)
+        chain = [each for each in (a, *beads, b) if each is not None]
+        for one, other in itertools.pairwise(chain):
+            rigger.join(
+                one, other, **(ties[0] if one == a else {}), **(ties[1] if other == b else {})
+            )
+    return rigger.rig
+
+
+def cloth(
+    world: World, corner: Point, columns: int, rows: int, *, a: int | None = None,
+    spacing: float = 12, color: Color | None = "white", break_force: float = math.inf,
+    radius: float = 2, **collider: Any,
+) -> Rig:  # fmt: skip
+    """Spawn a grid of beads, which are as those of a `rope`.
+
+    Args:
+        world: Where to.
+        corner: Its top left.
+        columns: How many beads across.
+        rows: How many down.
+        a: The entity that its top row hangs from, or None to leave it loose.
+        spacing: From one bead to the next.
+        color: Of the lines that are drawn for it, or None.
+        break_force: Of each joint. With one, it can be torn.
+        radius: Of each bead.
+    """
+    shape = whole("rows", rows), whole("columns", columns)
+    _refuse_too_many(int(positive("A cloth's rows times its columns", rows * columns)))
+    down, across = np.indices(shape).reshape(2, -1) * positive("spacing", spacing)
+    places = np.stack([across, -down], axis=1) + point("corner", corner)
+    with _Rigger(world, color, break_force, spacing) as rigger:
+        grid = np.reshape(rigger.beads(places, radius, collider), shape)
+        for bead, place in (
+            zip(grid[0].tolist(), places.tolist(), strict=False) if a is not None else ()
+        ):
+            rigger.join(a, bead, at_a=place, length=0)
+        for line in (*grid.tolist(), *grid.T.tolist()):
+            for one, other in itertools.pairwise(line):
+                rigger.join(one, other)
+    return rigger.rig
+
+
+def _refuse_too_many(beads: int) -> None:
+    if beads > MAX_BEADS:
+        raise ValueError(f"{beads:,} beads is past the limit of {MAX_BEADS:,}; space them wider.")
+
+
+class _Rigger:
+    """After an error, it leaves nothing half made."""
+
+    def __init__(
+        self, world: World, color: Color | None, break_force: float, length: float
+    ) -> None:
+        self._world, self._color, self.rig = world, color, Rig([], [])
+        self._joint = {"length": length, "rope": True, "break_force": break_force}
+
+    def __enter__(self) -> "_Rigger":
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is not None:
+            self._world.despawn(*self.rig.joints, *self.rig.beads)
+
+    def beads(self, places: Array, radius: float, collider: dict[str, Any]) -> list[int]:
+        pattern = body(0, 0, Circle(radius), **{"mass": 0.1, "collides_with": 0} | collider)
+        self.rig.beads.extend(self._world.spawn_many(places, *pattern))
+        return self.rig.beads
+
+    def join(self, a: Any, b: int, **options: Any) -> None:
+        drawn = () if self._color is None else (Fill(self._color),)
+        self.rig.joints.append(
+            self._world.spawn(DistanceJoint(a, b, **self._joint | options), *drawn)
+        )
