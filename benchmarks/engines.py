@@ -55,8 +55,8 @@ class Engine(ABC):
 
 
 class Ours(Engine):
-    def __init__(self, scene: Scene, broad_phase: str = "grid") -> None:
-        self.world = World(physics_systems((0, -scene.gravity), broad_phase), dt=DT)
+    def __init__(self, scene: Scene, broad_phase: str = "grid", **options: bool) -> None:
+        self.world = World(physics_systems((0, -scene.gravity), broad_phase, **options), dt=DT)
         for x, y, w, h in scene.walls:
             self.world.spawn(Position(x, y), Collider(Box(w, h)), Static())
         super().__init__(scene)

@@ -67,7 +67,7 @@ class Shape(ABC):
     @cached_property
     def _balance(self) -> Balance:
         pieces, vertices = (each.view(np.recarray) for each in self._baked)
-        return Balance(*map(float, balance_of(PieceTree(pieces, vertices, 0))))
+        return Balance(*map(float, balance_of(PieceTree(pieces, vertices, 0), len(pieces))))
 
     @abstractmethod
     def _bake(self) -> Baked: ...

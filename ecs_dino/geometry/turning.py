@@ -20,13 +20,13 @@ class Balance(NamedTuple):
 
 
 @helper
-def balance_of(shape: PieceTree) -> Balance:
-    """Python and kernels both call it."""
+def balance_of(shape: PieceTree, size: int) -> Balance:
+    """`size` is that of its tree. Python and kernels both call this."""
     pieces, vertices, root = shape
     bounds = pieces[root]
     ox, oy = (bounds.x0 + bounds.x1) / 2, (bounds.y0 + bounds.y1) / 2  # Keeps the sums small.
     area = sum_x = sum_y = moment = 0.0
-    for n in range(root, root + bounds.size):
+    for n in range(root, root + size):
         piece = pieces[n]
         for i in range(piece.corners):
             a, b = vertices[piece.first + i], vertices[piece.first + (i + 1) % piece.corners]

@@ -138,7 +138,7 @@ def make_copies(spinners: Spinners, first_piece: int, first_vertex: int) -> None
         if body.has & COLLIDER:
             shape = PieceTree(pieces, vertices, int(np.int64(body.standing_shape)))
             if body.kind == DYNAMIC:
-                pose.x, pose.y, pose.gyration = balance_of(shape)
+                pose.x, pose.y, pose.gyration = balance_of(shape, pieces[shape.root].size)
             pose.reach, size = reach_from(shape, pose.x, pose.y), pieces[shape.root].size
             body.shape, pose.start_shape = first_piece, first_piece + size
             for _ in range(2):

@@ -119,14 +119,14 @@ def _describe(space: Space, contact: ContactPlane, x: float, y: float, found: Ov
 
 @inlined
 def _describe_point(space: Space, contact: ContactPlane, is_second: bool, found: Overlap) -> None:
-    """One of the two of a body that spins."""
-    b, nx, ny, on = space.bodies[contact.b], contact.nx, contact.ny, contact.span * is_second
-    gap, (x, y) = gaps_of(contact)[1 if is_second else 0], center_of(space, b)
+    """One of the two of a body that spins. Its place is from `a`."""
+    a, nx, ny, on = space.bodies[contact.a], contact.nx, contact.ny, contact.span * is_second
+    gap, (x, y) = gaps_of(contact)[1 if is_second else 0], center_of(space, a)
     is_there = gap < FAR / 2 and (on > 0 or not is_second)
     found.depth = contact.closing + contact.turn * on - gap if is_there else math.nan
-    along, out = contact.along_b + on, contact.out_b
+    along, out = contact.along_a + on, contact.out_a
     found.nx, found.ny = nx, ny
-    found.x, found.y = x - b.x + out * nx - along * ny, y - b.y + out * ny + along * nx
+    found.x, found.y = x - a.x + out * nx - along * ny, y - a.y + out * ny + along * nx
 
 
 @kernel
@@ -145,6 +145,7 @@ def describe_contacts(
         if spins and contact.role >= SOLID:
             _describe_point(space, contact, False, first)
             _describe_point(space, contact, True, second)
+            bx, by = positions[n, 0, 0], positions[n, 0, 1]
         else:
             _describe(space, contact, positions[n, 0, 0] - bx, positions[n, 0, 1] - by, first)
             second.depth = math.nan

@@ -59,6 +59,7 @@ class Contacts(StageData):
     _places: Array
     _followed: Array  # The planes, with the rows that their bodies had at `_stamp`.
     _stamp = -1
+    _may_wedge = True
 
     def __init__(
         self, entities: ArrayLike, normals: ArrayLike, depths: ArrayLike,
@@ -157,14 +158,16 @@ class ContactFinder(Resource):
             self._table,
         )
         self._colliders.foresee()
-        while (count := find_contacts(space, rows, self.solved, self._buffer)) >= len(self._buffer):
+        while True:
+            count, has_wedge = find_contacts(space, rows, self.solved, self._buffer)
             refuse_too_many_pairs(count, MAX_CONTACTS)
+            if count < len(self._buffer):
+                break
             self._buffer = with_room(_NO_PLANES, count + 1)
-        refuse_too_many_pairs(count, MAX_CONTACTS)
         if len(space.spins):
             add_levers(space, self._buffer[:count])
         contacts = Contacts.__new__(Contacts)
-        contacts._finder, contacts._stamp = self, table.stamp
+        contacts._finder, contacts._stamp, contacts._may_wedge = self, table.stamp, has_wedge
         contacts._planes = contacts._followed = self._found = self._buffer[:count]
         contacts._places = table.positions[: table.moving if count else 0].copy()
         self._issued = weakref.ref(contacts)

@@ -35,6 +35,7 @@ from ecs_dino.physics.collision.planes import (
     SOLID,
     ContactPlane,
     clear_results,
+    is_wedge,
     prefetch_contact,
     relative_path,
     warm_start,
@@ -72,7 +73,7 @@ def _aim(
             DISABLED if nearest.gap > swing - GRAZE else role, nearest.gap, nearest.nx, nearest.ny
         )
     # Dynamic bodies that would pass right through each other in a step meet only if one asks to.
-    is_far = nearest.gap > CONTACT_MARGIN
+    is_far = nearest.gap > CONTACT_MARGIN >= swing
     may_skip = is_far and second.kind == DYNAMIC and not (first.continuous or second.continuous)
     if may_skip and gap_along(a, b, x + mx, y + my, -hit.nx, -hit.ny) > 0:
         role = DISCARDED
@@ -107,10 +108,11 @@ def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path, swing:
 
 
 @helper
-def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) -> None:
+def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) -> int:
     """Disarm each of a body's contacts, the last so far, whose piece lies behind another's plane.
 
     That is the side of the next floor tile: the tile underfoot already keeps the body above it.
+    Returns the first of those contacts.
     """
     bodies, pieces, vertices = space.bodies, space.pieces, space.vertices
     first = end
@@ -136,6 +138,7 @@ def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) 
                 ):  # A corner may yet dip there.
                     seam.role, seam.nx, seam.ny = SEAM, wall.nx, wall.ny
                 break
+    return first
 
 
 @inlined
@@ -225,8 +228,12 @@ def find_contacts(
     pairs: Rows[Pair],
     previous: Rows[ContactPlane],
     contacts: Rows[ContactPlane],
-) -> int:
-    """Returns the number of contacts. They are valid only if `contacts` has a row to spare."""
+) -> tuple[int, bool]:
+    """Returns the number of contacts, and whether any is a wedge.
+
+    They are valid only if `contacts` has a row to spare.
+    """
+    has_wedge = False
     bodies, pieces, vertices, count, seams = space.bodies, space.pieces, space.vertices, 0, 0
     for n in range(len(pairs)):
         pair, upcoming = pairs[n], pairs[ahead(n, len(pairs))]
@@ -247,8 +254,9 @@ def find_contacts(
             seams += added
         if seams and (n + 1 == len(pairs) or pairs[n + 1].a != pair.a):
             if seams > 1 and count < len(contacts):
-                _hide_seams(space, contacts, pair.a, count)
+                for m in range(_hide_seams(space, contacts, pair.a, count), count):
+                    has_wedge |= is_wedge(contacts, m)
             seams = 0
     if count < len(contacts):
         warm_start(contacts, count, previous)
-    return count
+    return count, has_wedge

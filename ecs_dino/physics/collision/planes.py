@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ecs_dino._tolerances import CONTACT_MARGIN, RIDING_NORMAL
+from ecs_dino._tolerances import CONTACT_MARGIN, RIDING_NORMAL, ROUNDING
 from ecs_dino.geometry.convex import Path
 from ecs_dino.geometry.pieces import GROUP
 from ecs_dino.jit.compiler import helper, inlined
@@ -17,6 +17,7 @@ from ecs_dino.physics.collision.space import Space, motion_of
 # DISABLED cannot push. A SEAM is SOLID, and has borrowed the normal of the tile next to it.
 DISCARDED, EVENT_ONLY, DISABLED, SOLID, SEAM = range(5)
 FAR = 1e9  # px. The gap of a point that is not there.
+_WEDGE_SEARCH = 8  # Contacts.
 
 
 class ContactPlane(Record):
@@ -68,6 +69,26 @@ def clear_results(contact: ContactPlane) -> None:
 def gaps_of(contact: ContactPlane) -> tuple[float, float]:
     """At its first point and its second."""
     return contact.gap + max(-contact.tilt, 0.0), contact.gap + max(contact.tilt, 0.0)
+
+
+@helper
+def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
+    """Whether it and one of its body's earlier contacts are walls in a V that the body runs into."""
+    contact = contacts[n]
+    if contact.role == SOLID and contact.at_wall:
+        for m in range(max(n - _WEDGE_SEARCH, 0), n):
+            other = contacts[m]
+            is_narrow = -1 + ROUNDING < contact.nx * other.nx + contact.ny * other.ny < -0.1
+            is_hit = contact.closing > contact.gap or other.closing > other.gap
+            if (
+                other.a == contact.a
+                and other.role == SOLID
+                and other.at_wall
+                and is_narrow
+                and is_hit
+            ):
+                return True
+    return False
 
 
 @inlined

@@ -10,7 +10,13 @@ from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import NO_ROW, Array, Array1, Int32, Record, Rows, UInt32, with_room
 from ecs_dino.physics.bodies.body import DYNAMIC, SPINS, Body, is_asleep
-from ecs_dino.physics.collision.planes import SOLID, ContactPlane, is_ridden, prefetch_contact
+from ecs_dino.physics.collision.planes import (
+    SOLID,
+    ContactPlane,
+    is_ridden,
+    is_wedge,
+    prefetch_contact,
+)
 from ecs_dino.physics.collision.space import motion_of, turn_of
 from ecs_dino.physics.dynamics.wide_contacts import pull_on
 from ecs_dino.physics.joints.links import Link, is_live
@@ -29,7 +35,7 @@ class Island(Record):
     first_link: Int32
     size: UInt32  # Its contacts and its links.
     has_parts: bool  # That spin or are jointed.
-    is_loaded: bool
+    is_loaded: bool  # Heavily, or by a wedge, which multiplies any force.
     is_driven: bool  # By a platform that moves.
     is_rigid: bool  # Which solver it goes to.
 
@@ -131,6 +137,7 @@ def group_bodies(
             island.size += 1
             if not island.has_parts:
                 _weigh(island, contact, a, b, dt)
+                island.is_loaded |= contact.at_wall and is_wedge(contacts, n)
     for n in range(len(links) - 1, -1, -1):
         link = links[n]
         if is_live(link, bodies) and not is_asleep(bodies[dynamic_end(link, bodies)]):

@@ -39,6 +39,7 @@ class Result(NamedTuple):
     dy: float
     vx: float
     vy: float
+    is_pushed: bool
     is_near_wall: bool
 
 
@@ -101,17 +102,29 @@ def _clamp(
 
 
 @inlined
+def _allowed(
+    space: Space, contacts: Rows[ContactPlane], body: Body, move: tuple[float, float], near: Array
+) -> tuple[float, float]:
+    dx, dy, is_clear = _clamp(space, contacts, body, move, STATICS | PLATFORMS, near)
+    if not is_clear:  # It is being crushed, and it is the platform that must give.
+        dx, dy, _ = _clamp(space, contacts, body, (dx, dy), STATICS, near)
+    return dx, dy
+
+
+@inlined
 def move_body(
     space: Space, contacts: Rows[ContactPlane], body: Body, result: Result, dt: float, near: Array
 ) -> None:
-    dx, dy, vx, vy, is_near_wall = result
-    detour = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y))
+    """One that nothing pushed keeps its Verlet step, which falls a little further than substeps."""
+    dx, dy, vx, vy, is_pushed, is_near_wall = result
+    if not is_pushed:
+        dx, dy = body.x - body.prev_x, body.y - body.prev_y
+    detour, move = max(abs(body.prev_x + dx - body.x), abs(body.prev_y + dy - body.y)), (dx, dy)
     if is_near_wall or detour > CONTACT_MARGIN / 2:
-        dx, dy, is_clear = _clamp(space, contacts, body, (dx, dy), STATICS | PLATFORMS, near)
-        if not is_clear:  # It is being crushed, and it is the platform that must give.
-            dx, dy, _ = _clamp(space, contacts, body, (dx, dy), STATICS, near)
-    body.x, body.y = body.prev_x + dx, body.prev_y + dy
-    body.prev_x, body.prev_y = body.x - vx * dt, body.y - vy * dt
+        dx, dy = _allowed(space, contacts, body, move, near)
+    if is_pushed or (dx, dy) != move:
+        body.x, body.y = body.prev_x + dx, body.prev_y + dy
+        body.prev_x, body.prev_y = body.x - vx * dt, body.y - vy * dt
 
 
 @kernel
@@ -123,6 +136,6 @@ def move_bodies(
         prefetch(space.bodies, solver_bodies[ahead(m, len(solver_bodies))].row, 0)
         solved, velocity, move = solver_bodies[m], velocities[m], moves[m]
         body = space.bodies[solved.row]
-        if solved.pushed and body.kind == DYNAMIC:
-            result = Result(move.x, move.y, velocity.x, velocity.y, solved.at_wall)
+        if solved.pushed | solved.at_wall and body.kind == DYNAMIC:
+            result = Result(move.x, move.y, velocity.x, velocity.y, solved.pushed, solved.at_wall)
             move_body(space, contacts, body, result, dt, near)

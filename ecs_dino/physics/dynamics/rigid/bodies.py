@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecs_dino._tolerances import ROUNDING
 from ecs_dino.jit.arithmetic import cos_sin, turned
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import Float4, Four, Vector, gather_three, load, scatter_three, store
@@ -207,20 +208,19 @@ def finish_bodies(
     space: Space, contacts: Rows[ContactPlane], bodies: RigidBodies, count: int, dt: float,
     near: Array,
 ) -> None:  # fmt: skip
-    """`earlier` has their final velocities. One that nothing pushed keeps its Verlet step."""
+    """`earlier` has their final velocities."""
     for m in range(NO_BODY + 1, count):
         rigid, velocity, move = bodies.rows[m], bodies.earlier[m].lanes, bodies.moves[m].lanes
         if not rigid.inverse_mass:
             continue
         body, bodies.of_row[rigid.row] = space.bodies[rigid.row], NO_BODY
-        if not rigid.pushed:
-            continue
-        if body.has & SPINS:
+        if rigid.pushed and body.has & SPINS:
             pose, rotation = space.poses[body.spin], body.last_rotation + move[TURN] / RADIANS
-            space.spins[body.spin].speed = velocity[TURN] / RADIANS
+            is_turning = abs(velocity[TURN]) > ROUNDING  # Or it would dwindle into slow denormals.
+            space.spins[body.spin].speed = velocity[TURN] / RADIANS if is_turning else 0.0
             if body.rotation == body.last_rotation:
                 keep_as_start(body, pose)
             turn_to(body, pose, rotation, space.pieces, space.vertices)
-        is_near_wall = rigid.at_wall or rigid.is_swinging
-        result = Result(move[X], move[Y], velocity[X], velocity[Y], is_near_wall)
+        is_near_wall = rigid.at_wall or (rigid.pushed and rigid.is_swinging)
+        result = Result(move[X], move[Y], velocity[X], velocity[Y], rigid.pushed, is_near_wall)
         move_body(space, contacts, body, result, dt, near)

@@ -34,6 +34,8 @@ from ecs_dino.physics.dynamics.rigid.bodies import (
     Clock,
     RigidBodies,
     RigidBody,
+    X,
+    Y,
     advance,
     finish_bodies,
 )
@@ -79,6 +81,8 @@ _PLACE_ERROR = 0.001
 _CONTACT_SOFTNESS = Softness(creep=0.04, recovery=0.03)  # With one sweep.
 _LINK_SOFTNESS = Softness(creep=0.25, recovery=0.2)
 _SWING_ERROR = 0.05  # px by which a corner's arc may leave its tangent before it is measured again.
+_SLIDE_ERROR = 0.25  # px that two bodies may slide past each other before that,
+_EXACT_SWEEPS = 16  # in an island that is small enough to get this many sweeps.
 _MOST_UNTWIST = 0.2  # Radians, that removing overlaps may turn a body in a step.
 
 
@@ -90,7 +94,7 @@ def _sweeps_for(island: Island, counts: Counts) -> int:
 
 @inlined
 def _firmed(soft: Softness, sweeps: int) -> Softness:
-    return Softness(soft.creep / max(sweeps * sweeps / 4, 1.0), soft.recovery)
+    return Softness(soft.creep / max(sweeps * sweeps / 2, 1.0), soft.recovery)
 
 
 @inlined
@@ -104,28 +108,36 @@ def _find_swinging(bodies: RigidBodies, count: int, h: float) -> bool:
     return found
 
 
+@inlined
+def _has_slid(bodies: RigidBodies, a: int, b: int) -> bool:
+    """Whether two dynamic bodies have moved so far past each other that their levers are off."""
+    first, second, one, other = bodies.rows[a], bodies.rows[b], bodies.moves[a], bodies.moves[b]
+    slide = abs(one.lanes[X] - other.lanes[X]) + abs(one.lanes[Y] - other.lanes[Y])
+    turns = first.inverse_inertia + second.inverse_inertia > 0
+    return bool(turns and second.inverse_mass > 0 and slide > _SLIDE_ERROR)
+
+
 @helper
-def _follow_swings(space: Space, work: Work, counts: Counts, are_applied: bool) -> None:
-    """Measure again the contacts of bodies that have turned far, and swing their impulses round."""
+def _follow_bodies(space: Space, work: Work, counts: Counts, is_exact: bool) -> None:
+    """Measure again the contacts of bodies that have gone far, and swing their impulses round."""
     rows, state = work.bodies.rows, work.bodies.state
     for n in range(counts.contacts):
-        c, at, swinging = work.constraints.contacts[n], contact_at(counts, n), 0
+        c, at, stale = work.constraints.contacts[n], contact_at(counts, n), 0
         for lane in range(WIDTH):
-            swinging |= (rows[c.a[lane]].is_swinging | rows[c.b[lane]].is_swinging) << lane
-        if not swinging:
+            a, b = c.a[lane], c.b[lane]
+            has_slid = is_exact and _has_slid(work.bodies, a, b)
+            stale |= (rows[a].is_swinging | rows[b].is_swinging | has_slid) << lane
+        if not stale:
             continue
-        apply_contacts(c, state, at, -1.0 * are_applied)
+        apply_contacts(c, state, at, -1.0)
         for lane in range(WIDTH):
-            if swinging >> lane & 1:
+            if stale >> lane & 1:
                 contact = work.planes[source_of(work, counts.links + n, lane)]
-                if (
-                    measure_again(space, c, lane, contact, work.bodies, work.scratch)
-                    and are_applied
-                ):
+                if measure_again(space, c, lane, contact, work.bodies, work.scratch):
                     for impulse in (FIRST, SECOND, FRICTION):
                         state[at + impulse].lanes[lane] = 0.0
         weigh_contacts(c)
-        apply_contacts(c, state, at, 1.0 * are_applied)
+        apply_contacts(c, state, at, 1.0)
 
 
 @inlined
@@ -150,8 +162,9 @@ def _run_substeps(
                 clock.h,
                 link_softness,
             )
-        if counts.contacts and _find_swinging(bodies, counts.bodies, clock.h):
-            _follow_swings(space, work, counts, True)
+        is_exact = sweeps >= _EXACT_SWEEPS
+        if counts.contacts and _find_swinging(bodies, counts.bodies, clock.h) | is_exact:
+            _follow_bodies(space, work, counts, is_exact)
         for n in range(counts.contacts):
             c, at = constraints.contacts[n], contact_at(counts, n)
             if 0 < substep < last:

@@ -1,0 +1,153 @@
+"""Spinning and jointed bodies beside pymunk and Box2D, and a pile that sleeps."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks import engines, scenes
+from benchmarks.machines import Box2D, Machine, Ours, Outline, Pymunk
+from benchmarks.scenes import Floats
+from benchmarks.timing import OURS, Comparison, Result, available, race
+
+Report = Callable[[], str]  # Steps nothing, and says how well the scene has held.
+_MACHINES: dict[str, Callable[[], Machine]] = {
+    OURS: Ours,
+    "pymunk (tree)": Pymunk,
+    "pymunk (hash)": partial(Pymunk, cell=32),
+    "Box2D v3": Box2D,
+}
+
+
+def _box(w: float, h: float, x: float = 0, y: float = 0) -> Floats:
+    return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (w / 2, h / 2) + (x, y)
+
+
+def _run(build: Callable[[Machine], Report], steps: int) -> Result:
+    """The quality is taken after `steps`, and the time over the 120 that follow."""
+    machines, notes = available(_MACHINES), {}
+    for name, machine in machines.items():
+        report = build(machine)
+        for _ in range(steps):
+            machine.step()
+        notes[name] = report()
+    result = Result(race({name: machine.step for name, machine in machines.items()}), notes)
+    result.against("pymunk")
+    result.against("Box2D")
+    return result
+
+
+class _Pins:
+    """Makes pivots, and measures how far they have come apart."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._ends: list[tuple[Any, complex]] = []
+
+    def add(self, a: Any, b: Any, x: float, y: float) -> None:
+        self._machine.pin(a, b, x, y)
+        self._ends += [
+            (end, complex(x, y) - complex(*self._machine.pose(end)[:2])) for end in (a, b)
+        ]
+
+    def gaps(self) -> Floats:
+        x, y, angle = np.array([self._machine.pose(end) for end, _ in self._ends]).T
+        places = x + 1j * y + np.array([arm for _, arm in self._ends]) * np.exp(1j * angle)
+        return np.asarray(np.abs(places[::2] - places[1::2]))
+
+
+def pyramid(scale: float) -> Result:
+    """1,830 spinning boxes, after 10 s"""
+    base = max(round(60 * math.sqrt(scale)), 2)
+
+    def build(machine: Machine) -> Report:
+        machine.wall([_box(4000, 40, 0, -20)])
+        for row in range(base):
+            for n in range(base - row):
+                top = machine.body(16 * (n - (base - row - 1) / 2), 16 * row + 8, _box(16, 16))
+        return lambda: f"the top sinks {16 * base - 8 - machine.pose(top)[1]:.1f} px"
+
+    return _run(build, round(600 * min(scale * 10, 1)))
+
+
+def tumbler(scale: float) -> Result:
+    """2,000 spinning boxes, circles and polygons in a turning drum, after 10 s"""
+    side = max(round(math.sqrt(2000 * scale)), 2)
+    count, half = min(round(2000 * scale), side * side), side * 8.0 + 10
+
+    def outline(n: int, size: float) -> Outline:
+        angles = np.arange(corners := 3 + n // 3 % 4) * 2 * math.pi / corners
+        polygon = np.stack([np.cos(angles), np.sin(angles)], axis=1) * size * 0.6
+        return (size / 2, _box(size, size), polygon)[n % 3]
+
+    def build(machine: Machine) -> Report:
+        long, out = 2 * half + 40, half + 10
+        machine.wall(
+            [_box(*each) for d in (-out, out) for each in ((long, 20, 0, d), (20, long, d, 0))], 25
+        )
+        sizes = np.random.default_rng(1).uniform(8, 12, count).tolist()
+        places = (np.array(np.divmod(np.arange(count), side)).T[:, ::-1] - (side - 1) / 2) * 16
+        bodies = [machine.body(*places[n].tolist(), outline(n, sizes[n])) for n in range(count)]
+
+        def report() -> str:
+            far = [math.hypot(*machine.pose(each)[:2]) > half * math.sqrt(2) for each in bodies]
+            return f"{sum(far)} escaped"
+
+        return report
+
+    return _run(build, round(600 * min(scale * 10, 1)))
+
+
+def net(scale: float) -> Result:
+    """10,000 spinning circles, each pinned to its neighbours, hanging from their top row"""
+    side = max(round(100 * math.sqrt(scale)), 2)
+
+    def build(machine: Machine) -> Report:
+        pins, beam = _Pins(machine), machine.wall([])
+        grid = [[machine.body(16 * x, -16 * y, 6.0) for x in range(side)] for y in range(side)]
+        for y, x in np.ndindex(side, side):
+            pins.add(grid[y - 1][x] if y else beam, grid[y][x], 16 * x, 8 - 16 * y)
+            if x:
+                pins.add(grid[y][x - 1], grid[y][x], 16 * x - 8, -16 * y)
+        return lambda: f"stretch {pins.gaps().max() / 16:.1%} at worst"
+
+    return _run(build, round(300 * min(scale * 10, 1)))
+
+
+def chain(scale: float) -> Result:
+    """15 pinned links let go level, over 10 s; and with the last 50 times as heavy"""
+    steps, notes = {}, {}
+    for weight in (1, 50):
+        for name, machine in available(
+            {k: v for k, v in _MACHINES.items() if "hash" not in k}
+        ).items():
+            pins, last, worst = _Pins(machine), machine.wall([]), 0.0
+            for n in range(15):
+                link = machine.body(
+                    20 * n + 10, 0, _box(20, 4), weight if n == 14 else 1, solid=False
+                )
+                pins.add(last, last := link, 20 * n, 0)
+            for _ in range(round(600 * min(scale * 10, 1))):
+                machine.step()
+                worst = max(worst, pins.gaps().sum() / 300)
+            label = name if weight == 1 else f"heavy, {name}"
+            steps[label], notes[label] = machine.step, f"stretch {worst:.2%} at worst"
+    result = Result(race(steps), notes)
+    result.against("pymunk")
+    return result
+
+
+def asleep(scale: float) -> Result:
+    """pile, after 20 s, with sleep and without"""
+    scene, worlds, notes = scenes.pile(round(4000 * scale)), {}, {}
+    for name, sleep in ((OURS, True), ("awake", False)):
+        pile = engines.Ours(scene, sleep=sleep)
+        pile.world.step(1200)
+        worlds[name], notes[name] = (
+            pile.step,
+            f"{sum(map(pile.world.is_asleep, pile.bodies)):,} asleep",
+        )
+    seconds = race(worlds)
+    return Result(seconds, notes, [Comparison("against awake", seconds["awake"] / seconds[OURS])])
