@@ -38,7 +38,6 @@ _KIND_COLORS = np.array(
     np.uint32,
 )
 _OWN_IMAGES = np.empty(0, np.int32)
-_TEXT_RANK = TEXTS & ~1  # Even, so that no outline is regrouped to lie over its letters.
 
 
 class _Drawing:

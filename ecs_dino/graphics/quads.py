@@ -20,7 +20,8 @@ Int16 = Annotated[int, np.int16]
 PARALLELOGRAM, TRIANGLE, DISC, RING = range(4)  # Values of `Quad.form`.
 SOLID, STRETCHED, REPEATED = range(3)  # Values of `Quad.paint`.
 # Values of `Quad.rank`: the order at equal z. Only odd ranks are regrouped by atlas page.
-BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1, 2, 3, 5, 7, 9, 10
+# That of text is even, so that no outline comes to lie over its letters.
+BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1, 2, 3, 5, 7, 8, 10
 Z_LIMIT = 1e9
 HUD_Z = 4 * Z_LIMIT  # Added to the z of whatever is on the HUD.
 # For rounding. Just off a half, so that error cannot tip a followed body back and forth.
