@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from ecs_dino._checks import non_negative, point, positive, whole
-from ecs_dino.assets.files import FilePath
+from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
@@ -35,7 +35,7 @@ class App:
         fullscreen: Also an attribute, which can change at any time.
         escape_quits: False leaves the Escape key to the game.
         debug_keys: Whether F3, F5 and F6 work. By default they do, except in a frozen program.
-        icon: The window's icon: an Image or a file.
+        icon: The window's icon: an Image or a file. By default, that of `ecs-dino build --icon`.
 
     Attributes:
         steps: How many steps it has run, in all scenes.
@@ -63,7 +63,7 @@ class App:
         self.title, self.window_size = str(title), window_size
         self.fullscreen, self.escape_quits = fullscreen, escape_quits
         self.debug_keys = not getattr(sys, "frozen", False) if debug_keys is None else debug_keys
-        self._icon = optional_image("icon", icon)
+        self._icon = optional_image("icon", built_icon() if icon is None else icon)
         self.steps, self.paused, self.speed = 0, False, 1.0
         self.after_step: Callable[[], object] | None = None
         self.on_focus_lost: Callable[[], object] | None = None
@@ -73,6 +73,7 @@ class App:
         self._last_step: int | None = None
         self._is_over = False
         self._window: Any = None
+        self._frames_unseen = 0  # Those that `show` has been asked for with no window.
         self._down: dict[Source, float] = {}  # The real controls that are held.
         if world is not None:
             self.push(world)
@@ -168,11 +169,9 @@ class App:
         limit = None if steps is None else whole("steps", steps)
         self._last_step = None if limit is None else self.steps + limit
         self._is_over = limit == 0
-        if headless := os.environ.get("ECS_DINO_HEADLESS_STEPS"):
-            if not headless.isdecimal():
-                raise ValueError(f"ECS_DINO_HEADLESS_STEPS must be a count, got {headless!r}.")
+        if (headless := _headless_steps()) is not None:
             precompile_game([world for world, _ in self._scenes], None)
-            self.step(int(headless))
+            self.step(headless)
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
             self.render()
         else:
@@ -182,18 +181,37 @@ class App:
                 self.close()
         self._last_step, self._is_over = None, False
         if screenshot:
-            view = self._frames(interpolated=False)[0].view
-            width = letterbox(view, *(self.window_size or view.size))[2]
-            save_png(self.render(width / view.size[0]), screenshot)
+            self._save(screenshot)
+
+    def _save(self, screenshot: FilePath) -> None:
+        view = self._frames(interpolated=False)[0].view
+        width = letterbox(view, *(self.window_size or view.size))[2]
+        save_png(self.render(width / view.size[0]), screenshot)
 
     def show(self) -> bool:
         """Draw one frame in the window, opening it if need be, for a loop of your own.
 
         It gathers input and runs no step. Returns False once the player has quit.
+
+        With ECS_DINO_HEADLESS_STEPS=N it opens no window, and quits after N frames, as `run` does.
         """
-        if not self._is_over:
+        if self._is_over:
+            return False
+        if (headless := _headless_steps()) is None:
             self._opened().show()
+        else:
+            self._show_unseen(headless)
         return not self._is_over
+
+    def _show_unseen(self, most: int) -> None:
+        if not self._frames_unseen:
+            precompile_game([world for world, _ in self._scenes], None)
+        self._frames_unseen += 1
+        if self._frames_unseen > most:
+            self.quit()
+            self.render()
+            if screenshot := os.environ.get("ECS_DINO_SCREENSHOT"):
+                self._save(screenshot)
 
     def close(self) -> None:
         """Close the window that `show` opened."""
@@ -213,6 +231,13 @@ class App:
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+
+def _headless_steps() -> int | None:
+    count = os.environ.get("ECS_DINO_HEADLESS_STEPS")
+    if count and not count.isdecimal():
+        raise ValueError(f"ECS_DINO_HEADLESS_STEPS must be a count, got {count!r}.")
+    return int(count) if count else None
 
 
 def run(

@@ -33,6 +33,11 @@ def find_asset(kind: str, name: FilePath) -> Path:
     )
 
 
+def built_icon() -> Path | None:
+    home = getattr(sys, "_MEIPASS", None)  # Where PyInstaller has put the script.
+    return Path(home, BUILT_ICON) if home and Path(home, BUILT_ICON).is_file() else None
+
+
 def _folders() -> list[Path]:
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "ecs_dino._").startswith(_FRAMEWORK):

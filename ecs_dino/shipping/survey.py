@@ -17,9 +17,10 @@ MOST_FILES = 50_000  # In a game's folder.
 _NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
 # The calls of ours that read the files they are given.
 _LOADERS = {
-    *("Backdrop", "Clip", "Emitter", "Fill", "Image", "Mask", "Music", "Sound", "Sprite"),
-    *("SpriteSheet", "load_level", "mixer"),
+    *("Backdrop", "Clip", "Fill", "Image", "Mask", "Music", "Particles", "Sound", "Sprite"),
+    *("SpriteSheet", "TileLayer", "load_level"),
 }
+_FILE_ARGUMENTS = "art", "font", "icon"  # Of any other call of ours.
 
 
 class Module(NamedTuple):
@@ -136,8 +137,14 @@ def _loaded_strings(tree: ast.Module) -> Iterator[ast.expr]:
         if isinstance(node, ast.Call):
             first, *rest = ast.unparse(node.func).split(".")
             names = {ours.get(first), *rest} if first in ours or first == "ecs_dino" else set()
-            given = [each.value for each in node.keywords if each.arg in ("font", "icon")]
+            given = [each.value for each in node.keywords if each.arg in _FILE_ARGUMENTS]
             if names & _LOADERS:
                 given += *node.args, *(each.value for each in node.keywords)
             for each in given if names else ():
-                yield from each.elts if isinstance(each, ast.List | ast.Tuple) else [each]
+                yield from _items(each)
+
+
+def _items(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.Dict):
+        return node.values
+    return node.elts if isinstance(node, ast.List | ast.Tuple) else [node]

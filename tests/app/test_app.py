@@ -1,9 +1,13 @@
+import sys
+
 import pytest
 from pictures import RED, at, lit_box, solid, stage
 
 from ecs_dino import System, World
 from ecs_dino.app import App
+from ecs_dino.assets.files import BUILT_ICON
 from ecs_dino.components import Position, PrevPosition, Sprite
+from ecs_dino.graphics import Image
 from ecs_dino.graphics.screen import letterbox, to_array
 from ecs_dino.systems import RenderSystem, VerletSystem
 
@@ -128,3 +132,22 @@ def test_an_exception_names_the_system_and_the_step():
 )
 def test_letterboxing(pixel_art, window, box):
     assert letterbox(RenderSystem((320, 180), pixel_art=pixel_art), *window) == box
+
+
+def test_a_loop_of_your_own_ends_headless_and_leaves_its_last_frame(gl, monkeypatch, tmp_path):
+    monkeypatch.setenv("ECS_DINO_HEADLESS_STEPS", "5")
+    monkeypatch.setenv("ECS_DINO_SCREENSHOT", str(tmp_path / "last.png"))
+    app = App(moving(120)[0])
+    while app.show():
+        app.step()
+    app.close()
+    assert (app.steps, app.show()) == (5, False)
+    assert lit_box(Image(tmp_path / "last.png").pixels[..., :3])[0] == 10
+
+
+def test_a_built_game_has_the_icon_of_its_build_unless_it_names_one(monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "_MEIPASS", str(tmp_path), raising=False)
+    assert App()._icon is None
+    Image.from_text(["###"], {"#": "red"}).to_pil().save(tmp_path / BUILT_ICON)
+    assert App()._icon.size == (3, 1)
+    assert App(icon=(own := solid(RED)))._icon is own

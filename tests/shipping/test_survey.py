@@ -53,6 +53,12 @@ def test_assets_are_shipped_and_other_things_are_not(tmp_path):
         "from ecs_dino import graphics\ndef later(): graphics.Clip(['hero.png', 'boss.png'])",
         "import ecs_dino.levels\ndef later(): ecs_dino.levels.load_level(w, path='boss.tmx')",
         "from ecs_dino.audio import Sound\nSound('../boss.wav')",
+        "from ecs_dino.audio import Music\nMusic('boss.ogg').play()",
+        "from ecs_dino.graphics import SpriteSheet\nSpriteSheet('boss.json')",
+        "from ecs_dino.components import Text\nText('Hi', font=[None, 'boss.ttf'])",
+        "from ecs_dino.components import Particles\nParticles(image='boss.png')",
+        "from ecs_dino.components import TileLayer\nTileLayer([[0]], {0: 'boss.png'}, 8)",
+        "from ecs_dino.levels import ascii_level\nascii_level(w, '#', art={'#': 'boss.png'})",
     ],
 )
 def test_an_asset_that_players_would_lack_is_named_though_no_start_reaches_it(tmp_path, call):
