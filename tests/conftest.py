@@ -45,8 +45,8 @@ def gl(skip_unless_ci):
 
     if sys.platform != "linux":
         return  # OpenGL comes with the system.
-    if not (find_library("EGL") and find_library("GL") and find_library("fontconfig")):
-        skip_unless_ci("drawing needs libgl1, libegl1 and libfontconfig1")
+    if not (find_library("EGL") and find_library("GL")):
+        skip_unless_ci("drawing needs libgl1 and libegl1")
 
 
 @pytest.fixture

@@ -68,7 +68,8 @@ def _mismatch(file: FontFile, bold: bool, italic: bool) -> tuple[float, ...]:
 @functools.lru_cache(maxsize=256)
 def named(name: str, bold: bool, italic: bool) -> FontFile | None:
     """The nearest style of a family, such as "Arial", or of a face, such as "Arial Bold"."""
-    for wanted in map(_plain, _GENERIC.get(name.lower(), [name])):
+    generic = name.lower().replace(" ", "-")  # Tiled writes "Sans Serif".
+    for wanted in map(_plain, _GENERIC.get(generic, [name])):
         if family := [file for file in installed() if wanted in map(_plain, file.names)]:
             return min(family, key=lambda file: _mismatch(file, bold, italic))
     return None

@@ -20,11 +20,12 @@ def build(
     zipped: Annotated[bool, typer.Option("--zip", help="Also write a zip file.")] = False,
 ) -> None:
     """Make a folder that runs your game with no Python installed, and no wait for a compiler."""
-    from ecs_dino import shipping
+    from ecs_dino.shipping import BuildError
+    from ecs_dino.shipping import build as build_game
 
     try:
-        program = shipping.build(script, out, name=name, icon=icon, zipped=zipped, report=_say)
-    except shipping.BuildError as error:
+        program = build_game(script, out, name=name, icon=icon, zipped=zipped, report=_say)
+    except BuildError as error:
         fail(str(error))
     typer.echo(f"Built {program} ({_megabytes(*program.parent.rglob('*'))} MB).")
     if zipped:

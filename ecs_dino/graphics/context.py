@@ -19,7 +19,6 @@ _PACKAGES = {
     "EGL": "libegl1",
     "X11": "libx11-6",
     "Xrender": "libxrender1",
-    "fontconfig": "libfontconfig1",
 }
 
 
@@ -75,7 +74,7 @@ def _explanation(error: Exception) -> str:
     cause = " ".join(str(error).split()) or type(error).__name__
     if sys.platform in ("win32", "darwin"):
         return f"Cannot start OpenGL 3.3 ({cause}): update the graphics driver."
-    needed = ["GL", "fontconfig", *(["X11", "Xrender"] if has_display() else ["EGL"])]
+    needed = ["GL", *(["X11", "Xrender"] if has_display() else ["EGL"])]
     missing = [
         name for name in needed if f'"{name}"' in cause or not ctypes.util.find_library(name)
     ]

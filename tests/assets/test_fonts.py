@@ -130,6 +130,11 @@ def test_an_unknown_font_warns_with_its_name_and_another_stands_in(machine):
         Text("a", font="Ariel.ttf")
 
 
+def test_a_kind_of_font_may_be_spelled_as_tiled_does(machine):
+    made_font(machine / "arial.ttf", wide(7), "Arial")
+    assert width("a", "Sans Serif") == width("a", "sans-serif") == 7
+
+
 def test_a_machine_with_no_fonts_uses_the_pixel_font(machine):
     with pytest.warns(UserWarning, match="No font 'serif'"):
         assert width("T勇", "serif") == 6 + 1 + 5

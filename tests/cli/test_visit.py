@@ -28,7 +28,7 @@ def test_with_no_start_it_stands_on_the_first_ground_with_room():
 
 
 def test_it_cannot_leave_the_map_and_r_takes_it_back():
-    world, position = visit(["@   ", "#   "])
+    world, position = visit(["@...", "#..."])
     hold(world, "right", 90)
     assert tuple(position) == pytest.approx((34, 0), abs=0.01)
     hold(world, "r", 1)

@@ -8,6 +8,8 @@ import zipfile
 import numpy as np
 import PIL.Image
 import pytest
+import soundfile
+from made_fonts import BARS, made_font
 from scripts import python, without_display
 
 from ecs_dino.shipping import BuildError, build, output
@@ -18,7 +20,8 @@ import dataclasses, math, os, sys
 import numpy as np
 from ecs_dino import World, component, system
 from ecs_dino.app import App
-from ecs_dino.components import Position, Sprite, Velocity, body
+from ecs_dino.audio import Sound
+from ecs_dino.components import Position, Sprite, Text, Velocity, body
 from ecs_dino.geometry import Box
 from ecs_dino.systems import RenderSystem, physics_systems
 
@@ -55,6 +58,11 @@ world = World([sway, *physics_systems((0, -9)), RenderSystem((64, 64))])
 world.spawn(*body(20, 30, Box(8, 8)), Sprite("hero.png"), Fuel())
 App(world).run()
 if sys.argv[1:] == ["later"]:
+    # Each of these loads libraries of its own.
+    assert len(Sound("beep.ogg")._samples) == 800
+    words = Text("\\u0628\\u0628 \\u0628", size=10, font="arabic.ttf", wrap=25)
+    assert words.measure()[::2] == (20, ("\\u0628\\u0628 ", "\\u0628"))
+    assert (App()._icon is not None) == hasattr(sys, "frozen")
     later = World([attract, blow])
     later.resources[Wind], later.resources[Field] = Wind(4), Field(np.ones(2))
     later.spawn(fuel := Fuel())
@@ -76,6 +84,8 @@ def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, to
     (home / "assets").mkdir(parents=True)
     (home / "game.py").write_text(GAME)
     PIL.Image.new("RGB", (8, 8), "red").save(home / "assets" / "hero.png")
+    soundfile.write(home / "beep.ogg", np.zeros(800), 8000)
+    made_font(home / "arabic.ttf", BARS | {"\u0628": BARS["a"]})
     options = "--out", "out", "--name", NAME, "--zip", "--icon", "assets/hero.png"
     said = python("-m", "ecs_dino", "build", "game.py", *options, cwd=home).stderr
     assert [line.split(": ")[2].split()[0] for line in said.splitlines() if "Warn" in line] == [
