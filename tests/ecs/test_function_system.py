@@ -122,6 +122,19 @@ def test_compiled_arithmetic_rounds_as_pythons_does(world):
     assert found == [(math.hypot(x, y), abs(x) ** 3) for x, y in places.tolist()]
 
 
+def test_logarithms_to_a_base_and_remainders_are_pythons(world):
+    @system(compiled=True)
+    def measure(position: Position, enemy: Enemy, health: Health):
+        enemy.hp = math.fmod(position.x, position.y)
+        health.points = math.log(abs(position.x) + 1, 3)
+
+    places = np.random.default_rng(0).normal(0, 100, (200, 2))
+    world.spawn_many(places, Enemy(), Health())
+    run_system(world, measure)
+    found = [(enemy.hp, health.points) for _, enemy, health in world.query(Enemy, Health)]
+    assert found == [(math.fmod(x, y), math.log(abs(x) + 1, 3)) for x, y in places.tolist()]
+
+
 @both
 def test_physics_and_drawing_learn_of_its_writes(world, compiled):
     @system(compiled=compiled)
@@ -450,6 +463,7 @@ def test_systems_whose_numbers_differ_in_type_do_not_compile_by_turns(make_world
 
     world, built, build = make_world([Burn(1), Burn(0.5)]), [], loops.Loop.compile
     monkeypatch.setattr(loops.Loop, "compile", lambda *a: built.append(1) or build(*a))
+    monkeypatch.setattr("ecs_dino.jit.cache.read", lambda *_: None)  # An earlier run's.
     world.spawn(Enemy())
     world.step(4)
     assert (points(world), len(built)) == ([14], 2)

@@ -50,6 +50,18 @@ def _within(function: Any, low: float, high: float) -> Any:
     return checked
 
 
+def logarithm(x: float, base: float = math.e) -> float:
+    if x <= 0 or base <= 0:
+        raise ValueError("math domain error")
+    return math.log(x) / math.log(base)
+
+
+def fmod(x: float, y: float) -> float:
+    if y == 0 or math.isinf(x):
+        raise ValueError("math domain error")
+    return float(np.fmod(float(x), float(y)))
+
+
 def distance(a: tuple[float, float], b: tuple[float, float]) -> float:
     (ax, ay), (bx, by) = a, b
     return hypot(ax - bx, ay - by)
@@ -58,10 +70,12 @@ def distance(a: tuple[float, float], b: tuple[float, float]) -> float:
 STAND_INS: dict[Any, Any] = {
     math.hypot: hypot,
     math.dist: distance,
+    math.fmod: fmod,
+    math.log: logarithm,
     math.pow: real_power,
     math.sqrt: _within(math.sqrt, 0.0, math.inf),
     **{each: _within(each, -1.0, 1.0) for each in (math.asin, math.acos)},
-    **{each: _within(each, math.ulp(0), math.inf) for each in (math.log, math.log2, math.log10)},
+    **{each: _within(each, math.ulp(0), math.inf) for each in (math.log2, math.log10)},
     **{each: _to_whole(each) for each in (int, round, math.floor, math.ceil, math.trunc)},
 }
 
