@@ -55,7 +55,8 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
         median, rare, worst = np.percentile(column, [50, 99.9, 100]).tolist()
         figures |= {f"{clock} median": median, f"{clock} 99.9%": rare, f"{clock} worst": worst}
         figures |= {
-            f"{clock} worst / median": worst / median,
+            # On Windows a thread's clock ticks every 16 ms, so most frames take 0.
+            f"{clock} worst / median": worst / median if median else np.nan,
             f"{clock} worst at": int(column.argmax()),
         }
     return figures

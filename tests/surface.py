@@ -50,7 +50,9 @@ def _members(kind):
 
 def surface():
     found = {}
-    packages = [f"ecs_dino.{module.name}" for module in pkgutil.iter_modules(ecs_dino.__path__)]
+    names = {module.name for module in pkgutil.iter_modules(ecs_dino.__path__)}
+    names |= {"components", "systems"}  # In a checkout without symlinks, they are beside it.
+    packages = [f"ecs_dino.{name}" for name in sorted(names)]
     for package in ["ecs_dino", *(name for name in packages if "._" not in name)]:
         module = importlib.import_module(package)
         for name in getattr(module, "__all__", ()):

@@ -13,12 +13,17 @@ analysis = Analysis(
     datas=[(glob.escape(file), folder) for file, folder in settings["files"]],
     hiddenimports=["ecs_dino"],
     hooksconfig={"ecs_dino": {"libraries": settings["libraries"]}},
-    # Libraries name these, but a game does not reach them.
-    excludes=["numba", "llvmlite", "PIL._avif", "PIL.ImageQt", "PIL.ImageTk"],
+    # Libraries name these, but a game does not reach them. readline is also under the GPL.
+    excludes=[
+        *("numba", "llvmlite", "hypothesis", "mypy", "pydoc_data", "readline"),
+        *("PIL._avif", "PIL.ImageQt", "PIL.ImageTk", "zstandard._cffi", "zstandard.backend_cffi"),
+    ],
 )
 if sys.platform == "linux":
     # The player's graphics driver needs the player's own, which may be newer.
     system = "libstdc++.so", "libgcc_s.so", "libGL", "libEGL", "libX", "libxcb.so", "libfontconfig.so"
+    system += "libbsd.so", "libmd.so"  # Only X uses these.
+    system += ("libmvec.so",)  # Part of the C library, which it has to match.
     analysis.binaries = [each for each in analysis.binaries if not each[0].startswith(system)]
     # A wheel's libraries find each other without these links, which not every unzip restores.
     for name in ("binaries", "datas"):
@@ -33,7 +38,9 @@ program = EXE(
 )
 COLLECT(program, analysis.binaries, analysis.datas, name="game")
 if sys.platform == "linux" and shutil.which("strip"):
-    # A Python built from source has 25 MB of debugging symbols. Stripping would break wheels.
+    # These hold 40 MB of symbols. Stripping can break the libraries in a wheel's `.libs` folder.
     contents = Path(DISTPATH, "game", "_internal")
-    pythons = *contents.glob("libpython*"), *contents.glob("**/lib-dynload/*.so")
-    subprocess.run(["strip", *pythons], check=False)
+    folders = "**/lib-dynload", "numpy/random", "PIL", "zstandard", "_soundfile_data"
+    folders += "bidi", "uharfbuzz", "unicode_segmentation_rs"
+    files = [file for folder in folders for file in contents.glob(f"{folder}/*.so")]
+    subprocess.run(["strip", *contents.glob("libpython*"), *files], check=False)

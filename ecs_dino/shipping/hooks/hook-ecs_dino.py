@@ -26,7 +26,9 @@ for _file in Path(_pyglet).rglob("*.py"):
     _name = ".".join(_file.relative_to(_site).with_suffix("").parts)
     if not any(word in _name for word in (*_OTHER_PLATFORMS.get(sys.platform, ()), "experimental")):
         hiddenimports.append(_name.removesuffix(".__init__"))
-datas = copy_metadata("ecs-dino")
+# python-bidi is under the LGPL, so it goes with its licence, as files that can be replaced.
+datas = [*copy_metadata("ecs-dino"), *copy_metadata("python-bidi")]
+module_collection_mode = {"bidi": "py"}
 
 
 def hook(hook_api: Any) -> None:

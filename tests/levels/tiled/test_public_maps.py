@@ -88,6 +88,7 @@ def opened(maps):
     for path, expected in maps.items():
         if expected["orientation"] == "orthogonal":
             with warnings.catch_warnings(record=True, action="always") as caught:
+                warnings.filterwarnings("ignore", "No font")  # That depends on the machine.
                 level = load_level(world := World(), path)
             missing = MISSING_IMAGES.get(path.name, [])
             assert len(caught) == len(missing), path
