@@ -25,9 +25,9 @@ def _log_crashes() -> None:  # It shares its globals with the game's script.
         if sys.stderr is not None:
             print(details + notice, file=sys.stderr, flush=True)
         if sys.platform == "win32":  # There is no console, and PyInstaller's dialog would wait.
-            import ctypes
-
             if is_fault and not os.environ.get("ECS_DINO_HEADLESS_STEPS"):
+                import ctypes  # Only here: a trial must end even if this is what was missing.
+
                 ctypes.windll.user32.MessageBoxW(None, notice or details, name, 0x10)
             os._exit(1)
 
