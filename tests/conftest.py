@@ -57,6 +57,7 @@ def display(gl, skip_unless_ci):
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         skip_unless_ci("real windows need xvfb and xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
+    command.append("-noreset")  # Or it refuses connections each time that its last client leaves.
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}

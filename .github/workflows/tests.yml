@@ -25,7 +25,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y libgl1 libegl1 libgl1-mesa-dri libxrender1 \
+          sudo apt-get install -y libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1 \
             xvfb xauth xdotool x11-xkb-utils fonts-dejavu-core fonts-dejavu-extra \
             fonts-droid-fallback fonts-lohit-deva fonts-noto-color-emoji
       - run: python start.py test -q -n auto

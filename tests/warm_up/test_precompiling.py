@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import pytest
 from scripts import ROOT, python, without_display
@@ -132,7 +133,9 @@ print("compiled")
     env = display | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     command = [sys.executable, "-c", program]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE) as game:
-        find = "search", "--sync", "--onlyvisible", "--name", "Patience"
-        press = "windowfocus", "--sync", "key", "Escape"
-        subprocess.run(["xdotool", *find, *press], env=env, timeout=120, check=False)
+        find = "search", "--onlyvisible", "--name", "Patience"
+        press = "windowfocus", "key", "Escape"
+        while game.poll() is None:  # On a busy machine, a press as the window appears is lost.
+            subprocess.run(["xdotool", *find, *press], env=env, timeout=120, check=False)
+            time.sleep(0.2)
         assert (game.communicate(timeout=120)[0], game.returncode) == (b"", 0)
