@@ -26,5 +26,6 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1 \
-            fonts-dejavu-core xvfb xauth xdotool
+            xvfb xauth xdotool x11-xkb-utils fonts-dejavu-core fonts-dejavu-extra \
+            fonts-droid-fallback fonts-lohit-deva fonts-noto-color-emoji
       - run: python start.py test -q -n auto
