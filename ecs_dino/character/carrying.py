@@ -4,6 +4,7 @@ from ecs_dino._tolerances import (
     CHARACTER_GRAZE,
     CRUSH_DEPTH,
     EXIT_DISTANCE,
+    FOOTING,
     RIDING_NORMAL,
     SKIN,
 )
@@ -109,6 +110,11 @@ def _find_carrier(
         turn_x, turn_y = _turned_with(space, body, other, body.x, body.y)
         x, y = body.x - other.prev_x + turn_x, body.y - other.prev_y + turn_y
         within = EXIT_DISTANCE + _rocking(space, body, other)
+        is_loose = other.kind == DYNAMIC and other.has & (SPINS | JOINTED) != 0
+        if (
+            is_loose and walk.was_grounded
+        ):  # It may have given way, or sprung up, since it was seen.
+            within += walk.step_height
         nearest = gap_between(space, body, other, x, y, within)
         gap, (mx, my) = nearest.gap, _coasting(other, dt)
         mx, my = mx + turn_x, my + turn_y
@@ -118,6 +124,8 @@ def _find_carrier(
         better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
         if better and (underfoot or (climbing and other.has & LADDER and gap < 0)):
             found, walk.carried_x, walk.carried_y = True, mx, my
+            walk.footing = FOOTING + walk.step_height * (is_loose & walk.was_grounded)
+            walk.turned_x, walk.turned_y = turn_x * is_loose, turn_y * is_loose
 
 
 @inlined
@@ -150,13 +158,17 @@ def ride(space: Space, body: Body, c: Character, scratch: Scratch, dt: float) ->
     """Go with whatever moves the character. Returns the row of what crushes it, or NO_ROW."""
     walk, near, x, y = scratch.walks[SELF], scratch.lists[SELF], body.x, body.y
     _find_carrier(space, body, walk, near, c.grounded or walk.vy <= 0, c.climbing, dt)
-    vx, vy, walk.skips_moving = walk.vx, walk.vy, True
+    vx, vy, walk.skips_moving, passed = walk.vx, walk.vy, True, NO_ROW
     for n in range(-1, walk.count):
         mx, my = walk.carried_x, walk.carried_y
         if n >= 0:
             mx, my = _shove_from(space, body, space.bodies[near[n]], walk, x, y, c.crushed)
             vy = min(vy, 0.0) if my < -abs(mx) else vy
         slide(space, body, scratch, mx, my)
+        if n >= 0 and (mx or my) and not space.bodies[near[n]].one_way:
+            # A fast one may be right through by the end of the step.
+            left_x, left_y = _shove_from(space, body, space.bodies[near[n]], walk, x, y, True)
+            passed = near[n] if left_x**2 + left_y**2 > CRUSH_DEPTH**2 else passed
     walk.vx, walk.vy, walk.skips_moving, walk.blocked = vx, vy, False, 0.0
     overlap = deepest_overlap(space, body, walk, near, UNSIMULATED, KINEMATIC)
-    return overlap.row if overlap.depth > CRUSH_DEPTH else NO_ROW
+    return overlap.row if overlap.depth > CRUSH_DEPTH else passed

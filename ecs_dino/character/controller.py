@@ -126,7 +126,8 @@ def _begin(body: Body, c: Character, walk: Walk, drops: bool, dt: float) -> None
     walk.slack, walk.step_height, walk.dt = CHARACTER_GRAZE, c.step_height, dt
     walk.flat_enough = cos_sin(c.max_slope)[0] - ROUNDING
     walk.carried_x = walk.carried_y = walk.blocked = walk.push_left = 0.0
-    walk.ground, walk.drops = NO_ROW, drops
+    walk.ground, walk.drops, walk.footing = NO_ROW, drops, FOOTING
+    walk.turned_x, walk.turned_y, walk.was_grounded = 0.0, 0.0, c.grounded
     walk.on_foot = walk.skips_moving = walk.skips_ladder_tops = False
 
 
@@ -180,7 +181,7 @@ def _find_footing(
     on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
     walk.skips_ladder_tops, walk.ground = on_ladder or down, NO_ROW
     if walk.vy <= 0:
-        settle(space, body, walk, near, FOOTING)
+        settle(space, body, walk, near, walk.footing)
     walk.on_foot = walk.ground != NO_ROW
     if c.grounded and not walk.on_foot and (walk.vy > 0 or down):
         # Thrown up, or dropping through a platform: neither is a ledge to jump late from.

@@ -43,12 +43,16 @@ class Walk(Record):
     vy: float
     carried_x: float
     carried_y: float
+    turned_x: float  # The part of that which comes from the turning of a dynamic body.
+    turned_y: float
+    footing: float  # How far below it the ground may be, and still be stood on.
     flat_enough: float  # The least upward part of a walkable normal.
     step_height: float
     push_left: float  # px that it may still push a crate in this step.
     ground: int  # A row, or NO_ROW.
     blocked: float
     on_foot: bool
+    was_grounded: bool
     drops: bool  # Through one-way platforms.
     skips_ladder_tops: bool
     skips_moving: bool
@@ -90,6 +94,8 @@ def look_around(space: Space, body: Body, walk: Walk, reach: float, near: Array)
 def offset_from(other: Body, walk: Walk, x: float, y: float) -> tuple[float, float]:
     """A dynamic body's Position is only a guess until resolution, so use where it started."""
     if other.kind == DYNAMIC:
+        if other.has & SPINS:  # Its shape has turned already.
+            x, y = x + walk.turned_x, y + walk.turned_y
         return x - other.prev_x - walk.carried_x, y - other.prev_y - walk.carried_y
     return x - other.x, y - other.y
 

@@ -17,7 +17,7 @@ from ecs_dino.geometry.convex import (
     separation,
     sweep,
 )
-from ecs_dino.geometry.pieces import GROUP, Piece, Vertex
+from ecs_dino.geometry.pieces import BOX, GROUP, Piece, Vertex
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Rows
@@ -68,6 +68,15 @@ def path_meets_box(
 def lands_on_top(gap: float, ny: float) -> bool:
     """The one-way rule, for a shape that starts `gap` px from a platform along this normal."""
     return ny > ONE_WAY_NORMAL and gap > -ONE_WAY_DEPTH
+
+
+@inlined
+def is_below_top(a: Convex, b: Convex, x: float, y: float) -> bool:
+    """Whether `a` reaches below the top of a one-way box, and so could meet only its corner.
+
+    The next tile's corner must not stop a round shape that is passing through a row of them.
+    """
+    return b.piece.kind == BOX and y + a.piece.y0 - b.piece.y1 <= -ONE_WAY_DEPTH
 
 
 @inlined
@@ -134,6 +143,8 @@ def first_hit(a: PieceTree, b: PieceTree, path: Path, slack: float, one_way: boo
             return hit
         first, second = Convex(a.pieces[i], a.vertices), Convex(b.pieces[j], b.vertices)
         time, nx, ny = sweep(first, second, path, slack)
+        if one_way and is_below_top(first, second, path.x, path.y):
+            continue
         if time < hit.time and (
             not one_way or lands_on_top(gap_along(first, second, path.x, path.y, nx, ny), ny)
         ):

@@ -15,6 +15,8 @@ from ecs_dino.world import World
 
 _PHYSICS = "physics_systems platformer_systems"
 _COLLISION = f"{_PHYSICS} BroadPhaseSystem NarrowPhaseSystem ResolutionSystem Pairs Contacts"
+_JOINTS = "DistanceJoint DragJoint DragSystem PivotJoint SliderJoint WeldJoint WheelJoint rigging"
+_DYNAMIC = f"body PrevPosition Velocity Spin sleep {_JOINTS}"  # Any may come to bear a heavy load.
 _CASTS = "raycast raycast_many raycast_all shape_cast PatrolSystem ChaseSystem Patrol Chase"
 # The words in a game that call for a kernel, or for those of a module. The longest match counts,
 # and a kernel with none is always taken.
@@ -31,7 +33,14 @@ _WORDS = {
     "physics.collision.contact_rows": "Contacts Pairs",
     "physics.collision.pairs": "Contacts Pairs",
     "physics.dynamics": _COLLISION,
-    "physics.dynamics.integrate": "",
+    "physics.dynamics.integrate.integrate": "",
+    "physics.dynamics.integrate": "Spin",
+    "physics.dynamics.islands": _DYNAMIC,
+    "physics.dynamics.rigid": _DYNAMIC,
+    "physics.dynamics.sleep": "sleep",
+    "physics.bodies.poses": "Spin",
+    "physics.collision.levers": "Spin",
+    "physics.joints": _JOINTS,
     "physics.queries.casts.cast_many": _CASTS,
     "physics.queries.casts.find_near": "nearest query_point query_region query_shape",
     "physics.queries.casts.measure_pairs": "contacts App",

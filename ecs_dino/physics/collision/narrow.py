@@ -20,7 +20,13 @@ from ecs_dino._tolerances import (
 )
 from ecs_dino.geometry.convex import MISS, Convex, Path, gap_along, separation, sweep
 from ecs_dino.geometry.pieces import CIRCLE, GROUP
-from ecs_dino.geometry.unions import PieceTree, lands_on_top, next_pair, shortest_way_out
+from ecs_dino.geometry.unions import (
+    PieceTree,
+    is_below_top,
+    lands_on_top,
+    next_pair,
+    shortest_way_out,
+)
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
@@ -50,6 +56,7 @@ from ecs_dino.physics.collision.space import (
 )
 
 _ROOTS = 0, 0  # The pieces of a contact between two whole shapes.
+_SHORT_MOVE = 2.0  # px
 _SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
 
 
@@ -98,11 +105,16 @@ def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path, swing:
     # Between two circles, the plane is out by the square of the sideways move over 2 * radii.
     sideways = mx * ny - my * nx
     is_close_enough = (sideways * sideways < 2 * radii * ENTER_DISTANCE) & (closing < radii)
-    if not is_close_enough and (gap > -GRAZE) & (gap - closing < -GRAZE):
+    # Between two that spin, a slight nudge from a corner that would have missed does no harm.
+    are_tumbling = (first.has & second.has & SPINS != 0) & (abs(mx) + abs(my) < _SHORT_MOVE)
+    if not (is_close_enough | are_tumbling) and (gap > -GRAZE) & (gap - closing < -GRAZE):
         role, gap, nx, ny = _aim(first, second, a, b, path, swing, Plane(role, gap, nx, ny))
     if second.kind == CHARACTER and role == SOLID and -ny > RIDING_NORMAL:
         role = DISABLED  # It could never lift its rider, so the rider gives way.
     if first.one_way | second.one_way and not lands_on_top(gap, ny if second.one_way else -ny):
+        role = DISCARDED
+    may_tip = first.has & SPINS and a.piece.kind != CIRCLE  # Over the end of the platform.
+    if second.one_way and not may_tip and is_below_top(a, b, x, y):
         role = DISCARDED
     return Plane(role, gap, nx, ny)
 

@@ -71,6 +71,12 @@ def gaps_of(contact: ContactPlane) -> tuple[float, float]:
     return contact.gap + max(-contact.tilt, 0.0), contact.gap + max(contact.tilt, 0.0)
 
 
+@inlined
+def deeper_closing(contact: ContactPlane) -> float:
+    """At the point that has the lesser gap."""
+    return contact.closing + contact.turn * contact.span * (contact.tilt < 0)
+
+
 @helper
 def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
     """Whether it and one of its body's earlier contacts are walls in a V that the body runs into."""

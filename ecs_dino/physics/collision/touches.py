@@ -18,6 +18,7 @@ from ecs_dino.physics.collision.planes import (
     EVENT_ONLY,
     SOLID,
     ContactPlane,
+    deeper_closing,
     gap_at,
     names_pieces,
     prefetch_contact,
@@ -185,7 +186,7 @@ def _describe_impact(space: Space, contact: ContactPlane, impact: Impact, dt: fl
         x, y = meeting_point(found, nx, ny, ENTER_DISTANCE)
     impact.x, impact.y = b.x + x, b.y + y
     lever_a, lever_b = _lever(space, a, impact, nx, ny), _lever(space, b, impact, nx, ny)
-    closing = contact.closing + contact.turn * contact.span * (contact.tilt < 0)
+    closing = deeper_closing(contact)
     inverse = _inverse_mass(space, a, lever_a) + _inverse_mass(space, b, lever_b)
     if contact.role == EVENT_ONLY or b.kind == CHARACTER:
         (ax, ay), (bx, by) = _attempted_move(a), _attempted_move(b)

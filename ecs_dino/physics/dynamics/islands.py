@@ -107,9 +107,6 @@ def _weigh(island: Island, contact: ContactPlane, a: Body, b: Body, dt: float) -
     strain = contact.impulse / (a.mass if contact.at_wall else min(a.mass, b.mass))
     island.strain = max(island.strain, strain)
     island.is_loaded |= 0 < HEAVY_LOAD * pull_on(a) * dt < strain
-    if contact.at_wall:
-        island.has_parts |= b.has & SPINS != 0
-        island.is_driven |= motion_of(b) != (0.0, 0.0) or turn_of(b) != 0
 
 
 @inlined
@@ -135,9 +132,12 @@ def group_bodies(
             island = rows[roots[contact.a]]
             next_contact[n], island.first_contact = island.first_contact, n
             island.size += 1
+            if contact.at_wall:
+                island.has_parts |= b.has & SPINS != 0
+                island.is_driven |= motion_of(b) != (0.0, 0.0) or turn_of(b) != 0
+                island.is_loaded |= not island.has_parts and is_wedge(contacts, n)
             if not island.has_parts:
                 _weigh(island, contact, a, b, dt)
-                island.is_loaded |= contact.at_wall and is_wedge(contacts, n)
     for n in range(len(links) - 1, -1, -1):
         link = links[n]
         if is_live(link, bodies) and not is_asleep(bodies[dynamic_end(link, bodies)]):

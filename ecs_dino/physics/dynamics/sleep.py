@@ -221,6 +221,13 @@ class Sleep(Resource):
     def begin_step(self) -> None:
         self._is_checked = False
 
+    def holds_all(self) -> bool:
+        count = self._table.moving
+        return (
+            self.islands is not None
+            and np.count_nonzero(self._table.columns["rest"][:count] < 0) == count
+        )
+
     def wake_written(self) -> None:
         """Before Verlet: wake the islands whose bodies the game has changed."""
         self._is_checked, space = True, self._colliders.space()

@@ -34,7 +34,7 @@ class Solver(Resource):
         if colliders.joints.are_in_use:
             colliders.joints.refresh()
         links, was_strained, self._is_strained = colliders.joints.links, self._is_strained, False
-        if not (len(planes) or len(links) or may_sleep):
+        if not (len(planes) or len(links) or may_sleep) or sleep.holds_all():
             return
         table.infer_accelerations(dt)
         space = colliders.settled_space(PLATFORMS if table.has_platforms else 0)

@@ -25,7 +25,7 @@ from ecs_dino.physics.collision.space import motion_of
 from ecs_dino.physics.dynamics.coloring import PADDING
 
 _PADDING_BODY = 0  # The solver body of the lanes that hold no contact.
-NO_BOUNCE = -math.inf
+_NO_BOUNCE = -math.inf
 
 
 class SolverBody(Record):
@@ -129,23 +129,29 @@ def prepare_bodies(bodies: Rows[Body], solver: SolverBodies, dt: float) -> Prepa
     return Prepared(count, SUBSTEPS if loaded else 1, bouncy, pull)
 
 
+@inlined
+def pulls_on(contact: ContactPlane, a: Body, b: Body) -> tuple[float, float]:
+    """Their acceleration towards each other, and the greater of their own."""
+    bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
+    pull = (bax - a.applied_ax) * contact.nx + (bay - a.applied_ay) * contact.ny
+    return pull, math.sqrt(max(a.applied_ax**2 + a.applied_ay**2, bax * bax + bay * bay))
+
+
 @helper
-def bounce_speed(contact: ContactPlane, a: Body, b: Body, closing: float, dt: float) -> float:
+def _bounce_speed(contact: ContactPlane, a: Body, b: Body, closing: float, dt: float) -> float:
     """The speed to part at, from that at impact, so that a perfect bounce keeps its height.
 
     `closing` is their speed towards each other, from the Verlet step.
     """
-    bax, bay = (b.applied_ax, b.applied_ay) if b.kind == DYNAMIC else (0.0, 0.0)
-    pull = (bax - a.applied_ax) * contact.nx + (bay - a.applied_ay) * contact.ny
+    pull, falling = pulls_on(contact, a, b)
     # A Verlet velocity is that of the middle of its step.
     closing -= pull * dt / 2
     impact = math.sqrt(max(closing * closing + 2 * pull * max(contact.gap, 0.0), 0.0))
-    falling = math.sqrt(max(a.applied_ax**2 + a.applied_ay**2, bax * bax + bay * bay))
     if falling == 0:
         return max(a.restitution, b.restitution) * closing
     was_pushing = contact.impulse + contact.second_impulse > 0
     if closing <= 0 or impact <= falling * dt * BOUNCE_STEPS or was_pushing:
-        return NO_BOUNCE
+        return _NO_BOUNCE
     return max(a.restitution, b.restitution) * impact + pull * dt / 2
 
 
@@ -202,8 +208,8 @@ def list_bounces(bodies: Rows[Body], contacts: SolverContacts, dt: float) -> int
                 bounce.wide_contact, bounce.lane, bounce.impulse = n // WIDTH, n % WIDTH, 0.0
                 (amx, amy), (bmx, bmy) = motion_of(a), motion_of(b)
                 closing = ((bmx - amx) * contact.nx + (bmy - amy) * contact.ny) / dt
-                bounce.speed = bounce_speed(contact, a, b, closing, dt)
-                count += bounce.speed != NO_BOUNCE
+                bounce.speed = _bounce_speed(contact, a, b, closing, dt)
+                count += bounce.speed != _NO_BOUNCE
     return count
 
 

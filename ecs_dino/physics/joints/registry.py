@@ -1,5 +1,6 @@
 """Keeps one world's links in step with its joints and its bodies."""
 
+import itertools
 import math
 from typing import Any
 
@@ -16,6 +17,7 @@ from ecs_dino.physics.joints.components import JOINTS, JointBroken, LinkValues
 from ecs_dino.physics.joints.links import (
     ANGLE,
     NOTHING,
+    UNUSED,
     Link,
     foresee_motors,
     list_anchors,
@@ -28,6 +30,12 @@ _NO_LINKS = Link.zeros(0)
 _NO_KEYS = np.empty(0, np.int64)
 
 
+def _used_links(kind: Any, rows: Array) -> list[LinkValues]:
+    """Most pivots have neither a motor nor limits, and then need no link for those."""
+    first, *others = kind._links(rows)
+    return [first, *(each for each in others if np.any(each["kind"] != UNUSED))]
+
+
 class _Block:
     """The links of one type of joint: a row for each joint, in entity order."""
 
@@ -36,18 +44,22 @@ class _Block:
         self.entities, self.order = table.in_entity_order()
         self.can_break, self.motors = False, _NO_KEYS
 
-    def fill(self) -> None:
+    def fill(self) -> bool:
+        """False if it needs more links than it has."""
         rows = self.table.rows[self.order]
+        if len(wanted := _used_links(self.kind, rows)) > self.links.shape[1]:
+            return False
         # A link measures its `a` from its `b`, and a joint the other way round.
         shared: LinkValues = _DEFAULTS | {"joint": self.entities}
         shared |= {"entity_a": rows["b"], "ax": rows["_bx"], "ay": rows["_by"]}
         shared |= {"entity_b": rows["a"], "bx": rows["_ax"], "by": rows["_ay"]}
-        for links, own in zip(self.links.T, self.kind._links(rows), strict=True):
+        for links, own in itertools.zip_longest(self.links.T, wanted, fillvalue={"kind": UNUSED}):
             for name, values in (shared | own).items():
                 links[name] = values
         self.can_break = bool(rows["break_force"].min() < math.inf)
         links = self.links.reshape(-1)
         self.motors = np.flatnonzero((links["kind"] == ANGLE) & ~np.isnan(links["speed"]))
+        return True
 
     def forces(self, which: Any = slice(None)) -> Array:
         return np.asarray(np.sqrt(np.square(self.links["force"][which]).sum(axis=-1)))
@@ -86,13 +98,12 @@ class Joints(Resource):
         for block in self._blocks:
             if block.table.lease.is_out:
                 self._note_rewiring()
+        while self._written and not self._is_rewired:
+            kind = self._written.pop()
+            if not all(block.fill() for block in self._blocks if issubclass(kind, block.kind)):
+                self._note_rewiring()
         if self._is_rewired:
             self._rewire()
-        while self._written:
-            kind = self._written.pop()
-            for block in self._blocks:
-                if issubclass(kind, block.kind):
-                    block.fill()
         if self._blocks and self._bodies_version != self._bodies.version:
             self._find_bodies()
 
@@ -101,7 +112,7 @@ class Joints(Resource):
         self._written.clear()
         self._bodies.rows["has"] &= np.uint16(0xFFFF ^ JOINTED)
         present = {kind: table.rows for kind, table in self._tables.items() if table.slots}
-        shapes = [(len(rows), len(kind._links(rows[:1]))) for kind, rows in present.items()]
+        shapes = [(len(rows), len(_used_links(kind, rows))) for kind, rows in present.items()]
         self.links = Link.zeros(sum(map(math.prod, shapes)))
         self.links["a"] = self.links["b"] = NO_ROW
         self._blocks, start, keys = [], 0, [_NO_KEYS]
@@ -198,4 +209,5 @@ class Joints(Resource):
             entities, values = saved.get(block.kind.__name__, (_NO_KEYS, _NO_KEYS))
             places, is_known = places_in(entities, block.entities)
             for n, name in enumerate(_CARRIED if len(entities) else ()):
-                block.links[name][is_known] = values[places[is_known], :, n]
+                width = min(block.links.shape[1], values.shape[1])
+                block.links[name][is_known, :width] = values[places[is_known], :width, n]

@@ -1,3 +1,4 @@
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -6,7 +7,7 @@ import pytest
 from scenery import block, floor
 
 from ecs_dino import ContactEvent, System, World
-from ecs_dino.components import Collider, Kinematic, Position, PrevPosition, Static, body
+from ecs_dino.components import Collider, Kinematic, Position, PrevPosition, Spin, Static, body
 from ecs_dino.geometry import Box, Circle
 from ecs_dino.systems import BroadPhaseSystem, NarrowPhaseSystem, ResolutionSystem, physics_systems
 from ecs_dino.testing import record_events, run_system
@@ -155,3 +156,40 @@ def test_the_collision_systems_each_run_alone(world, broad_phase):
     assert world.get(ball, Position).y == 23
     run_system(world, ResolutionSystem(), steps=20)
     assert world.get(ball, Position).y == pytest.approx(25, abs=0.01)
+
+
+@pytest.mark.parametrize("spins", [False, True])
+def test_an_enter_tells_where_and_how_hard(spins):
+    world = World(physics_systems((0, 0)))
+    extra = [Spin] * spins
+    light = world.spawn(
+        *body(0, 5, Circle(4), restitution=0.5), *(kind() for kind in extra), velocity=(300, 0)
+    )
+    heavy = world.spawn(*body(40, 0, Box(10, 10), mass=3), *(kind() for kind in extra))
+    heard = []
+    world.on("enter", heard.append, between=(heavy, light))
+    world.step(10)
+    [event] = heard
+    assert event.point == pytest.approx((40, 5), abs=2)  # The box has moved on with the blow.
+    assert (event.speed, event.impulse) == pytest.approx((300, 1.5 * 300 * 3 / 4))
+    assert 3 * world.velocity(heavy)[0] == pytest.approx(event.impulse)
+
+
+def test_the_blow_of_a_spinning_blade_is_that_of_its_tip():
+    world = World(physics_systems((0, 0)))
+    world.spawn(Position(0, 0), Collider(Box(100, 2, offset=(0, -2))), Kinematic(), Spin(90))
+    world.spawn(*body(80, 10, Circle(2), mass=2))
+    world.step(6)
+    [event] = world.events
+    tip = math.radians(90) * math.hypot(80, 10)
+    assert (event.speed, event.impulse) == pytest.approx((tip, 2 * tip), rel=0.01)
+    assert event.point == pytest.approx((80, 9), abs=2)
+
+
+def test_a_sensor_is_entered_at_a_speed_and_with_no_impulse():
+    world = World(physics_systems((0, 0)))
+    world.spawn(Position(20, -10), Collider(Box(30, 20), sensor=True), Static())
+    world.spawn(*body(0, 0, Circle(2)), velocity=(120, 0))
+    world.step(12)
+    [event] = world.events
+    assert (event.speed, event.impulse, *event.point) == pytest.approx((120, 0, 20, 0))

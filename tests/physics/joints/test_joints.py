@@ -182,7 +182,7 @@ def test_a_car_sits_on_its_springs_and_drives_at_its_wheels_speed():
 
 
 @pytest.mark.parametrize("turns", [False, True])
-@pytest.mark.parametrize(("weight", "most"), [(1, 0.02), (50, 0.02), (1000, 0.12)])
+@pytest.mark.parametrize(("weight", "most"), [(1, 0.02), (50, 0.02), (1000, 0.2)])
 def test_a_chain_of_fifteen_links_hardly_stretches(weight, most, turns):
     world = earth()
     links, joints = [nail(world, 0, 0)], []

@@ -196,7 +196,7 @@ def advance(bodies: RigidBodies, count: int, h: float, repeats: bool, has_links:
         store(move, load(move) + velocity * h)
         if repeats:
             store(now, velocity + (velocity - load(earlier)))
-            store(earlier, velocity)
+        store(earlier, velocity)
         if has_links and angle != 0:
             half, turn = angle / 2 * (1 + angle * angle / 12), bodies.turns[m]  # Its tangent.
             scale = 1 / (1 + half * half)

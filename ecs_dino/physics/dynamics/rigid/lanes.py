@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ecs_dino._tolerances import ENTER_DISTANCE, WALL_SINK
+from ecs_dino._tolerances import BOUNCE_STEPS, ENTER_DISTANCE, WALL_SINK
 from ecs_dino.geometry.convex import Convex, separation
 from ecs_dino.geometry.manifold import manifold
 from ecs_dino.geometry.pieces import Piece, Vertex
@@ -15,7 +15,13 @@ from ecs_dino.jit.records import Rows
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.poses import RADIANS
 from ecs_dino.physics.collision.levers import set_closing, set_levers
-from ecs_dino.physics.collision.planes import FAR, SEAM, ContactPlane, gaps_of, names_pieces
+from ecs_dino.physics.collision.planes import (
+    FAR,
+    SEAM,
+    ContactPlane,
+    gaps_of,
+    names_pieces,
+)
 from ecs_dino.physics.collision.space import Space, start_shape_of
 from ecs_dino.physics.dynamics.rigid.bodies import (
     NO_BODY,
@@ -29,7 +35,7 @@ from ecs_dino.physics.dynamics.rigid.bodies import (
     copy_inverses,
 )
 from ecs_dino.physics.dynamics.rigid.contacts import ENDLESS, FIRST, FRICTION, SECOND, WideManifold
-from ecs_dino.physics.dynamics.wide_contacts import NO_BOUNCE, bounce_speed
+from ecs_dino.physics.dynamics.wide_contacts import pulls_on
 
 
 class Scratch(NamedTuple):
@@ -52,25 +58,27 @@ def _set_geometry(c: WideManifold, lane: int, contact: ContactPlane) -> None:
 def empty_lane(c: WideManifold, lane: int, nobody: RigidBody) -> None:
     c.a[lane] = c.b[lane] = NO_BODY
     c.nx[lane] = c.ny[lane] = c.span[lane] = c.arm_a[lane] = c.arm_b[lane] = 0.0
-    c.out_a[lane] = c.out_b[lane] = c.friction[lane] = c.most[lane] = 0.0
+    c.out_a[lane] = c.out_b[lane] = c.friction[lane] = c.most[lane] = c.restitution[lane] = 0.0
     c.gap[lane] = c.second_gap[lane] = FAR
     copy_inverses(c, lane, nobody, nobody)
 
 
 @inlined
-def _strength(contact: ContactPlane, driver: RigidBody, load: Load, clock: Clock) -> float:
+def surface_speed(b: RigidBody) -> float:
+    return abs(b.vx) + abs(b.vy) + abs(b.speed) * b.reach
+
+
+@inlined
+def _limit_strength(
+    c: WideManifold, lane: int, contact: ContactPlane, speed: float, load: Load, clock: Clock
+) -> None:
     """Nothing stops a platform, so what it presses against a wall would store any force.
 
     It gets enough to stop or to start the whole island at once; and once it has sunk in, in a step.
     """
-    lever = abs(contact.along_b) + contact.span
-    speed = abs(driver.vx) + abs(driver.vy) + abs(driver.speed) * lever
-    if speed == 0:
-        return ENDLESS
-    most = load.mass * speed + load.momentum
-    return (
-        most if contact.gap > -WALL_SINK else most / clock.substeps
-    ) + load.weight * clock.dt / 2
+    most, weight = load.mass * speed + load.momentum, load.weight * clock.dt
+    c.most[lane] = (most if contact.gap > -WALL_SINK else most / clock.substeps) + weight / 2
+    c.jam[lane] = most + 2 * weight
 
 
 @inlined
@@ -85,7 +93,9 @@ def fill_lane(
     c.friction[lane] = math.sqrt(
         space.bodies[contact.a].friction * space.bodies[contact.b].friction
     )
-    c.most[lane] = _strength(contact, b, load, clock) if contact.at_wall else ENDLESS
+    c.most[lane] = c.jam[lane] = ENDLESS
+    if contact.at_wall and surface_speed(b) > 0:
+        _limit_strength(c, lane, contact, surface_speed(b), load, clock)
     a.at_wall |= contact.at_wall
 
 
@@ -125,7 +135,7 @@ def _turn_now(
 @helper
 def measure_again(
     space: Space, c: WideManifold, lane: int, contact: ContactPlane, bodies: RigidBodies,
-    scratch: Scratch,
+    scratch: Scratch, has_hit: bool,
 ) -> bool:  # fmt: skip
     """Find the plane and the points where the bodies now are. True if it faces a new way."""
     if contact.is_supplied or not names_pieces(space, contact):
@@ -150,7 +160,8 @@ def measure_again(
         gap, nx, ny = separation(first, second, x, y, math.inf)
     contact.nx, contact.ny = nx, ny
     set_levers(contact, manifold(first, second, x, y, nx, ny), (x + ax, y + ay, bx, by), gap)
-    set_closing(contact, one, other)
+    if not has_hit:  # Its event tells of the speed at which it did.
+        set_closing(contact, one, other)
     _set_geometry(c, lane, contact)
     turn_a, turn_b = move_a.lanes[TURN], move_b.lanes[TURN]
     moved = dx * nx + dy * ny + turn_a * c.arm_a[lane] - turn_b * c.arm_b[lane]
@@ -160,33 +171,18 @@ def measure_again(
 
 
 @inlined
-def _bounce_target(
-    space: Space, contact: ContactPlane, closing: float, total: float, target: float, dt: float
-) -> float:
-    speed = bounce_speed(contact, space.bodies[contact.a], space.bodies[contact.b], closing, dt)
-    return speed if total > 0 and speed != NO_BOUNCE else target
-
-
-@helper
-def aim_bounce(
-    space: Space,
-    c: WideManifold,
-    lane: int,
-    contact: ContactPlane,
-    bodies: Rows[RigidBody],
-    dt: float,
+def fill_bounce(
+    space: Space, c: WideManifold, lane: int, contact: ContactPlane, clock: Clock
 ) -> bool:
-    """Make the target of each point that has been hit its bounce. True if either has."""
-    a, b = bodies[c.a[lane]], bodies[c.b[lane]]
-    closing = (b.vx - a.vx) * c.nx[lane] + (b.vy - a.vy) * c.ny[lane]
-    closing += b.speed * c.arm_b[lane] - a.speed * c.arm_a[lane]
-    old = c.target[lane], c.second_target[lane]
-    c.target[lane] = _bounce_target(space, contact, closing, c.total[lane], old[0], dt)
-    closing += (a.speed - b.speed) * c.span[lane]
-    c.second_target[lane] = _bounce_target(
-        space, contact, closing, c.second_total[lane], old[1], dt
-    )
-    return (c.target[lane], c.second_target[lane]) != old
+    """Returns whether it can bounce."""
+    a, b = space.bodies[contact.a], space.bodies[contact.b]
+    c.restitution[lane] = max(a.restitution, b.restitution)
+    if c.restitution[lane] == 0:
+        return False
+    pull, falling = pulls_on(contact, a, b)
+    c.slowest_bounce[lane] = falling * clock.dt * BOUNCE_STEPS
+    c.lag[lane] = pull * (clock.dt - clock.h) / 2
+    return True
 
 
 @inlined

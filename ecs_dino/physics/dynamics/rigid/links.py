@@ -103,7 +103,6 @@ def _anchor(body: RigidBody, x: float, y: float) -> tuple[float, float]:
 @inlined
 def note_tension(link: Link, a: RigidBody, b: RigidBody, clock: Clock) -> None:
     """A taut link is a spring to whatever moves across it, and needs enough inertia to be stable."""
-    a.pushed = b.pushed = True
     tension = (abs(link.impulse) + abs(link.second_impulse)) * clock.h / clock.substeps
     if link.kind == ROD:
         across = tension / max(link.rest, 1.0)

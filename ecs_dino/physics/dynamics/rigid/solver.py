@@ -48,13 +48,21 @@ from ecs_dino.physics.dynamics.rigid.contacts import (
     WideManifold,
     add_to_totals,
     aim_apart,
+    aim_bounces,
     aim_contacts,
     apply_contacts,
+    drop_bounces,
     gaps_now,
+    solve_contacts,
     weigh_contacts,
 )
 from ecs_dino.physics.dynamics.rigid.dealing import COLORS, KINDS, Constraint, Deck
-from ecs_dino.physics.dynamics.rigid.lanes import Scratch, aim_bounce, measure_again, store_impulses
+from ecs_dino.physics.dynamics.rigid.lanes import (
+    Scratch,
+    measure_again,
+    store_impulses,
+    surface_speed,
+)
 from ecs_dino.physics.dynamics.rigid.links import (
     DRIVE,
     LIMIT,
@@ -62,6 +70,7 @@ from ecs_dino.physics.dynamics.rigid.links import (
     add_to_force,
     aim_links,
     hold_links,
+    solve_links,
 )
 from ecs_dino.physics.dynamics.rigid.preparing import Work, prepare, source_of
 from ecs_dino.physics.dynamics.rigid.sweeps import (
@@ -71,15 +80,15 @@ from ecs_dino.physics.dynamics.rigid.sweeps import (
     converge,
     link_at,
 )
+from ecs_dino.physics.joints.links import ROD
 
-_BUDGET = (
-    256  # Fours that an island may solve in a substep; up to 8 times that if its masses differ.
-)
+# Fours that an island may solve in a substep; up to 8 times that if its masses differ.
+_BUDGET = 512
 _MOST_SWEEPS = 96
 _SPEED_ERROR = 0.002  # px/s, and px. With no more error than these, sweeps end early.
 _PLACE_ERROR = 0.001
-_CONTACT_SOFTNESS = Softness(creep=0.04, recovery=0.03)  # With one sweep.
-_LINK_SOFTNESS = Softness(creep=0.25, recovery=0.2)
+_CONTACT_SOFTNESS = Softness(creep=0.3, recovery=0.16)  # With one sweep.
+_LINK_SOFTNESS = Softness(creep=0.4, recovery=0.2)
 _SWING_ERROR = 0.05  # px by which a corner's arc may leave its tangent before it is measured again.
 _SLIDE_ERROR = 0.25  # px that two bodies may slide past each other before that,
 _EXACT_SWEEPS = 16  # in an island that is small enough to get this many sweeps.
@@ -94,16 +103,16 @@ def _sweeps_for(island: Island, counts: Counts) -> int:
 
 @inlined
 def _firmed(soft: Softness, sweeps: int) -> Softness:
-    return Softness(soft.creep / max(sweeps * sweeps / 2, 1.0), soft.recovery)
+    return Softness(soft.creep / max(sweeps * sweeps / 4, 1.0), soft.recovery)
 
 
 @inlined
-def _find_swinging(bodies: RigidBodies, count: int, h: float) -> bool:
+def _find_swinging(bodies: RigidBodies, count: int, h: float, error: float) -> bool:
     found = False
     for m in range(NO_BODY + 1, count):
         rigid = bodies.rows[m]
         angle = abs(bodies.moves[m].lanes[TURN]) + abs(bodies.earlier[m].lanes[TURN]) * h
-        rigid.is_swinging |= rigid.reach * angle * angle > 2 * _SWING_ERROR
+        rigid.is_swinging |= rigid.reach * angle * angle > 2 * error
         found |= rigid.is_swinging
     return found
 
@@ -129,20 +138,30 @@ def _follow_bodies(space: Space, work: Work, counts: Counts, is_exact: bool) -> 
             stale |= (rows[a].is_swinging | rows[b].is_swinging | has_slid) << lane
         if not stale:
             continue
-        apply_contacts(c, state, at, -1.0)
+        apply_contacts(c, state, at, repeated(-1.0))
         for lane in range(WIDTH):
             if stale >> lane & 1:
                 contact = work.planes[source_of(work, counts.links + n, lane)]
-                if measure_again(space, c, lane, contact, work.bodies, work.scratch):
+                so_far = c.total[lane] + c.second_total[lane]
+                has_hit = (
+                    so_far + state[at + FIRST].lanes[lane] + state[at + SECOND].lanes[lane] > 0
+                )
+                if measure_again(space, c, lane, contact, work.bodies, work.scratch, has_hit):
                     for impulse in (FIRST, SECOND, FRICTION):
                         state[at + impulse].lanes[lane] = 0.0
         weigh_contacts(c)
-        apply_contacts(c, state, at, 1.0)
+        apply_contacts(c, state, at, repeated(1.0))
 
 
 @inlined
 def _run_substeps(
-    space: Space, work: Work, counts: Counts, sweeps: int, enough: float, clock: Clock
+    space: Space,
+    work: Work,
+    counts: Counts,
+    sweeps: int,
+    enough: float,
+    is_bouncy: bool,
+    clock: Clock,
 ) -> None:
     """One more solve than there are substeps stops what has arrived in the last."""
     bodies, constraints, state, last = (
@@ -151,26 +170,40 @@ def _run_substeps(
         work.bodies.state,
         clock.substeps,
     )
-    link_softness, softness = _firmed(_LINK_SOFTNESS, sweeps), _firmed(_CONTACT_SOFTNESS, sweeps)
-    for substep in range(last + 1):
-        for n in range(counts.links if substep < last else 0):
-            aim_links(
-                constraints.links[n],
-                bodies,
-                link_at(counts, n),
-                substep == 0,
-                clock.h,
-                link_softness,
+    link_softness, softness = (
+        _firmed(_LINK_SOFTNESS, sweeps),
+        _firmed(_CONTACT_SOFTNESS, sweeps),
+    )
+    is_exact, is_hasty = sweeps >= _EXACT_SWEEPS, sweeps == 1
+    for substep in range(last + (counts.contacts > 0 and not is_hasty)):
+        for n in range(counts.contacts if is_bouncy and substep else 0):
+            add_to_totals(constraints.contacts[n], state, contact_at(counts, n))
+            drop_bounces(constraints.contacts[n], state, contact_at(counts, n), substep < last)
+        if (
+            counts.contacts
+            and _find_swinging(
+                bodies, counts.bodies, clock.h, 3 * _SWING_ERROR if is_hasty else _SWING_ERROR
             )
-        is_exact = sweeps >= _EXACT_SWEEPS
-        if counts.contacts and _find_swinging(bodies, counts.bodies, clock.h) | is_exact:
+            | is_exact
+        ):
             _follow_bodies(space, work, counts, is_exact)
+        # With one sweep, each is solved while it is in the cache, once all have been started.
+        is_fused = is_hasty and (substep > 0 or counts.links == 0)
+        for n in range(counts.links if substep < last else 0):
+            link, at = constraints.links[n], link_at(counts, n)
+            aim_links(link, bodies, at, substep == 0, clock.h, link_softness)
+            if is_fused:
+                solve_links(link, state, at)
         for n in range(counts.contacts):
             c, at = constraints.contacts[n], contact_at(counts, n)
-            if 0 < substep < last:
+            if 0 < substep < last and not is_bouncy:
                 add_to_totals(c, state, at)
             aim_contacts(c, state, at, bodies.moves, 1 / clock.h, softness)
-        if counts.contacts or substep < last:
+            if is_bouncy:
+                aim_bounces(c, bodies.earlier, bodies.moves, clock.h)
+            if is_fused:
+                solve_contacts(c, state, at)
+        if not is_fused:
             converge(state, constraints, counts, sweeps, enough)
         if substep < last:
             advance(bodies, counts.bodies, clock.h, substep < last - 1, counts.links > 0)
@@ -189,40 +222,39 @@ def _store_links(work: Work, counts: Counts, clock: Clock) -> None:
                 link.impulse = state[at + LIMIT].lanes[lane] * clock.substeps
                 link.second_impulse = state[at + DRIVE].lanes[lane] * clock.substeps
                 link.force = math.sqrt(c.total_x[lane] ** 2 + c.total_y[lane] ** 2) / clock.dt
+                if link.force or link.kind != ROD:  # A slack rope leaves the Verlet step as it is.
+                    work.bodies.rows[c.a[lane]].pushed = work.bodies.rows[c.b[lane]].pushed = True
 
 
 @inlined
-def _store_contacts(space: Space, work: Work, counts: Counts, clock: Clock) -> bool:
-    """Returns whether any bounces. The next step must not start from the impulses of those."""
-    state, rows, bounces = work.bodies.state, work.bodies.rows, False
+def _store_contacts(work: Work, counts: Counts, clock: Clock) -> None:
+    state = work.bodies.state
     for n in range(counts.contacts):
         c, at = work.constraints.contacts[n], contact_at(counts, n)
         add_to_totals(c, state, at)
         for lane in range(WIDTH):
             source = source_of(work, counts.links + n, lane)
-            if source == NO_ROW:
-                continue
-            contact, scale = work.planes[source], 1.0 * clock.substeps
-            contact.pushed = c.total[lane] + c.second_total[lane] > 0
-            is_bouncy = (
-                space.bodies[contact.a].restitution + space.bodies[contact.b].restitution > 0
-            )
-            if is_bouncy and contact.pushed and aim_bounce(space, c, lane, contact, rows, clock.dt):
-                bounces, scale = True, 0.0
-            store_impulses(state, at, lane, contact, scale)
-    return bounces
+            if source != NO_ROW:
+                contact, scale = work.planes[source], clock.substeps * (1 - c.has_bounced[lane])
+                contact.pushed = c.total[lane] + c.second_total[lane] > 0
+                store_impulses(state, at, lane, contact, scale)
 
 
-@inlined
-def _use_totals(work: Work, counts: Counts) -> None:
-    """A bounce may take back any of the step's impulse, which keeps the energy if several meet."""
-    state = work.bodies.state
+@helper
+def _calm_if_jammed(work: Work, counts: Counts) -> None:
+    """What a platform crushes would shoot out like a pip. It may leave at twice that one's speed."""
+    rows, fastest = work.bodies.rows, 0.0
     for n in range(counts.contacts):
-        c, at = work.constraints.contacts[n], contact_at(counts, n)
-        store(state[at + FIRST].lanes, load(c.total))
-        store(state[at + SECOND].lanes, load(c.second_total))
-        store(state[at + FRICTION].lanes, load(c.friction_total))
-        store(c.most, load(c.most) * 2.0 + load(c.total) + load(c.second_total))
+        c = work.constraints.contacts[n]
+        for lane in range(WIDTH):
+            if c.a[lane] != NO_BODY and c.total[lane] + c.second_total[lane] >= c.jam[lane]:
+                fastest = max(fastest, surface_speed(rows[c.b[lane]]))
+    for m in range(NO_BODY + 1, counts.bodies if fastest else 0):
+        rigid, velocity = rows[m], work.bodies.earlier[m].lanes
+        speed = math.sqrt(velocity[X] ** 2 + velocity[Y] ** 2 + (velocity[TURN] * rigid.reach) ** 2)
+        before = math.sqrt(rigid.vx**2 + rigid.vy**2 + (rigid.speed * rigid.reach) ** 2)
+        if speed > max(before, 2 * fastest):
+            store(velocity, load(velocity) * (max(before, 2 * fastest) / speed))
 
 
 @inlined
@@ -274,27 +306,26 @@ def _note_ends(work: Work, counts: Counts, were_parted: bool) -> None:
 
 @helper
 def _solve_island(space: Space, work: Work, islands: Islands, island: Island, clock: Clock) -> None:
-    counts, bodies = prepare(space, work, islands, island, clock), work.bodies
+    (counts, is_bouncy), bodies = prepare(space, work, islands, island, clock), work.bodies
     sweeps, enough = _sweeps_for(island, counts), island.lightest * _SPEED_ERROR**2
-    _run_substeps(space, work, counts, sweeps, enough, clock)
+    _run_substeps(space, work, counts, sweeps, enough, is_bouncy, clock)
     _store_links(work, counts, clock)
-    bounces = _store_contacts(space, work, counts, clock)
-    if bounces:
-        _use_totals(work, counts)
-        converge(bodies.state, work.constraints, counts, max(sweeps, 4), enough)
+    _store_contacts(work, counts, clock)
     for m in range(counts.bodies):
         store(bodies.earlier[m].lanes, load(bodies.state[m].lanes))
+    if island.is_driven:
+        _calm_if_jammed(work, counts)
     overlaps = _aim_apart(work, counts, _firmed(_CONTACT_SOFTNESS, sweeps), clock)
     if overlaps:
         _remove_overlaps(work, counts, sweeps, island.lightest * _PLACE_ERROR**2, clock)
-    _note_ends(work, counts, overlaps | bounces)
+    _note_ends(work, counts, overlaps)
     finish_bodies(space, work.planes, bodies, counts.bodies, clock.dt, work.near)
 
 
 @kernel
 def solve_islands(space: Space, work: Work, islands: Islands, dt: float) -> None:
     """No island affects another, so their order does not matter."""
-    clock, footholds = Clock(dt, SUBSTEPS, dt / SUBSTEPS), work.footholds
+    footholds = work.footholds
     for row in range(len(islands.roots)):
         footholds[row] = 0
     for n in range(len(work.planes)):
@@ -302,7 +333,9 @@ def solve_islands(space: Space, work: Work, islands: Islands, dt: float) -> None
             footholds[work.planes[n].b] += 1
     for row in range(len(islands.roots)):
         if islands.roots[row] == row and islands.rows[row].is_rigid:
-            _solve_island(space, work, islands, islands.rows[row], clock)
+            _solve_island(
+                space, work, islands, islands.rows[row], Clock(dt, SUBSTEPS, dt / SUBSTEPS)
+            )
 
 
 class RigidSolver:
