@@ -46,7 +46,7 @@ def rope(
         end: The other.
         a: The entity that the start is tied to, or None to leave it loose.
         b: Likewise for the end.
-        length: By default the distance between the two. A longer rope sags.
+        length: By default the distance between the two. A longer rope starts out sagging.
         spacing: About how far apart its beads are.
         color: Of the line that is drawn for it, or None.
         break_force: Of each joint.
@@ -54,9 +54,9 @@ def rope(
     """
     first, last = np.array([point("start", start), point("end", end)])
     length = positive("A rope's length", lengths(*(last - first)) if length is None else length)
-    count = max(round(length / positive("spacing", spacing)), 2)
-    _refuse_too_many(count)
-    places = first + (last - first) * (np.arange(count + 1) / count)[:, None]
+    _refuse_too_many(links := length / positive("spacing", spacing))
+    count = max(round(links), 2)
+    places = _sagging(first, last, length, count)
     ties = {"at_a": start}, {"at_b": end}
     with _Rigger(world, color, break_force, length / count) as rigger:
         beads = rigger.beads(places[a is not None : count + (b is None)], radius, collider)
@@ -86,8 +86,9 @@ def cloth(
         break_force: Of each joint. With one, it can be torn.
         radius: Of each bead.
     """
-    shape = whole("rows", rows), whole("columns", columns)
-    _refuse_too_many(int(positive("A cloth's rows times its columns", rows * columns)))
+    for name, count in (("columns", columns), ("rows", rows)):
+        positive(name, whole(name, count))
+    _refuse_too_many(math.prod(shape := (int(rows), int(columns))))
     down, across = np.indices(shape).reshape(2, -1) * positive("spacing", spacing)
     places = np.stack([across, -down], axis=1) + point("corner", corner)
     with _Rigger(world, color, break_force, spacing) as rigger:
@@ -102,9 +103,24 @@ def cloth(
     return rigger.rig
 
 
-def _refuse_too_many(beads: int) -> None:
+def _sagging(first: Array, last: Array, length: float, links: int) -> Array:
+    """Evenly spaced points on a parabola of this length. A rope dropped straight would bounce."""
+    shares = np.arange(links + 1) / links
+    if length <= lengths(*(last - first)):
+        return np.asarray(first + (last - first) * shares[:, None])
+    along, (least, most) = np.arange(257) / 256, (0.0, length)
+    for _ in range(30):
+        sag = (least + most) / 2
+        xs, ys = (first + (last - first) * along[:, None]).T
+        ys = ys - 4 * sag * along * (1 - along)
+        run = np.cumsum([0, *lengths(np.diff(xs), np.diff(ys))])
+        least, most = (sag, most) if run[-1] < length else (least, sag)
+    return np.stack([np.interp(shares * run[-1], run, each) for each in (xs, ys)], axis=1)
+
+
+def _refuse_too_many(beads: float) -> None:
     if beads > MAX_BEADS:
-        raise ValueError(f"{beads:,} beads is past the limit of {MAX_BEADS:,}; space them wider.")
+        raise ValueError(f"{beads:,.0f} beads is past the limit of {MAX_BEADS:,}; use fewer.")
 
 
 class _Rigger:
@@ -114,7 +130,7 @@ class _Rigger:
         self, world: World, color: Color | None, break_force: float, length: float
     ) -> None:
         self._world, self._color, self.rig = world, color, Rig([], [])
-        self._joint = {"length": length, "rope": True, "break_force": break_force}
+        self._joint: dict[str, Any] = {"length": length, "rope": True, "break_force": break_force}
 
     def __enter__(self) -> "_Rigger":
         return self
