@@ -22,7 +22,7 @@ _MACHINES: dict[str, Callable[[], Machine]] = {
 
 
 def _box(w: float, h: float, x: float = 0, y: float = 0) -> Floats:
-    return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * (w / 2, h / 2) + (x, y)
+    return np.add(np.multiply([(-1, -1), (1, -1), (1, 1), (-1, 1)], (w / 2, h / 2)), (x, y))
 
 
 def _run(build: Callable[[Machine], Report], steps: int) -> Result:
@@ -89,7 +89,9 @@ def tumbler(scale: float) -> Result:
         )
         sizes = np.random.default_rng(1).uniform(8, 12, count).tolist()
         places = (np.array(np.divmod(np.arange(count), side)).T[:, ::-1] - (side - 1) / 2) * 16
-        bodies = [machine.body(*places[n].tolist(), outline(n, sizes[n])) for n in range(count)]
+        bodies = [
+            machine.body(x, y, outline(n, sizes[n])) for n, (x, y) in enumerate(places.tolist())
+        ]
 
         def report() -> str:
             far = [math.hypot(*machine.pose(each)[:2]) > half * math.sqrt(2) for each in bodies]
@@ -101,12 +103,15 @@ def tumbler(scale: float) -> Result:
 
 
 def net(scale: float) -> Result:
-    """10,000 spinning circles, each pinned to its neighbours, hanging from their top row"""
+    """10,000 spinning circles that collide with nothing, each pinned to its neighbours"""
     side = max(round(100 * math.sqrt(scale)), 2)
 
     def build(machine: Machine) -> Report:
         pins, beam = _Pins(machine), machine.wall([])
-        grid = [[machine.body(16 * x, -16 * y, 6.0) for x in range(side)] for y in range(side)]
+        grid = [
+            [machine.body(16 * x, -16 * y, 6.0, solid=False) for x in range(side)]
+            for y in range(side)
+        ]
         for y, x in np.ndindex(side, side):
             pins.add(grid[y - 1][x] if y else beam, grid[y][x], 16 * x, 8 - 16 * y)
             if x:

@@ -87,7 +87,7 @@ class Collider(BodyPart, SpellChecked):
 
     @property
     def center_of_mass(self) -> Point:
-        """From the Position, at the present rotation. A dynamic body with a `Spin` turns about it."""
+        """From the Position, at the present rotation. A dynamic `Spin` turns about it."""
         x, y, _ = self._unturned()._balance
         return turned(x, y, *cos_sin(self.rotation))
 

@@ -24,8 +24,10 @@ from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.records import NO_ROW, Array
 from ecs_dino.physics.bodies.body import (
     DYNAMIC,
+    JOINTED,
     KINEMATIC,
     LADDER,
+    SPINS,
     STATIC,
     UNSIMULATED,
     Body,

@@ -81,7 +81,7 @@ class Stored:
         return []
 
     def _admitted(self, entities: dict[int, dict[type, Any]]) -> None:
-        """Called if it `_names_entities`, with all of them, before it goes on one. It may refuse."""
+        """If it `_names_entities`, it is shown them all before it goes on one. It may refuse."""
 
     def _restored(self, present: dict[type, Any]) -> None:
         """Called as a snapshot puts it back on its entity."""

@@ -8,6 +8,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ecs_dino.components import Character, Collider, PrevPosition
 from ecs_dino.ecs.system import declared
 from ecs_dino.jit.routine import Routine
 from ecs_dino.systems import BroadPhaseSystem
@@ -35,7 +36,6 @@ _WORDS = {
     "physics.dynamics": _COLLISION,
     "physics.dynamics.integrate.integrate": "",
     "physics.dynamics.integrate": "Spin",
-    "physics.dynamics.islands": _DYNAMIC,
     "physics.dynamics.rigid": _DYNAMIC,
     "physics.dynamics.sleep": "sleep",
     "physics.bodies.poses": "Spin",
@@ -66,7 +66,8 @@ def called_for(words: set[str], routines: Iterable[Routine]) -> Iterator[Routine
 
 def words_of(world: World) -> set[str]:
     """The classes of its systems, their indexes, and what the game's own need or provide."""
-    words = set()
+    has_dynamic_bodies = world.query(PrevPosition, Collider, without=Character)
+    words = {"body"} if has_dynamic_bodies else set()
     for system in world.systems:
         words |= {kind.__name__ for kind in type(system).__mro__}
         if isinstance(system, BroadPhaseSystem):

@@ -132,7 +132,8 @@ def refresh_shapes(held: Held) -> None:
     flagged = {getattr(component, "_flag", 0): component for component in held.values()}
     if COLLIDER in flagged and POSITION in flagged:
         character = next((each for each in held.values() if isinstance(each, Ducks)), None)
-        _pool_shapes(flagged[COLLIDER], character, flagged[COLLIDER]._slot.has)
+        collider: Any = flagged[COLLIDER]
+        _pool_shapes(collider, character, collider._slot.has)
 
 
 def _pool_shapes(collider: Any, character: Ducks | None, has: int) -> None:

@@ -179,11 +179,11 @@ class Colliders(Resource):
         if table.moving > len(self._static_caches):
             self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
         self.joints.refresh()
-        spins, poses, bodies, *shapes = self.poses.spinners()
-        buffers = self._stack, self._static_caches
+        spins, poses, bodies, pieces, vertices = self.poses.spinners()
+        stack, caches, joined = self._stack, self._static_caches, self.joints.joined
         self._space = Space(
-            bodies, table.nodes, *shapes, *buffers, spins, poses, self.joints.joined
-        )  # type: ignore[call-arg, arg-type]
+            bodies, table.nodes, pieces, vertices, stack, caches, spins, poses, joined
+        )
         self._version = table.version + table.shapes.version + table.joints_version
 
     def _update(self, rows: Array, trees: int) -> None:

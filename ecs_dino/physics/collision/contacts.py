@@ -48,8 +48,8 @@ class Contacts(StageData):
         normals: (m, 2) directions, which are scaled to unit length.
         depths: (m,) overlaps in px. A negative one is a gap, which the pair may close. A row that
             is NaN here and in `normals`, as `contact_many` gives for a miss, is dropped.
-        points: (m, 2) places where they meet, which decide how a body spins. By default they are NaN,
-            and such a body is pushed where the shapes are nearest.
+        points: (m, 2) places where they meet, which decide how a body spins. By default they are
+            NaN, and such a body is pushed where the shapes are nearest.
     """
 
     _arrays: _Arrays | None = None

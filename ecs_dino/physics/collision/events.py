@@ -30,7 +30,7 @@ class ContactEvent(PairEvent):
         a: The lower entity, or in a handler with `between`, the one that matches the first.
         b: The other entity.
         normal: A unit vector from `b` towards `a`.
-        point: Where they meet, as that step ends. This and the next two are those of an enter; an exit has zeros.
+        point: Where they meet, as that step ends. An exit has zeros here and below.
         speed: How fast they were closing there, along the normal, in px/s.
         impulse: The blow that stops or bounces the two at that speed, in mass * px/s. It is 0 for
             a sensor, and for a pair with no dynamic body.

@@ -79,7 +79,7 @@ def deeper_closing(contact: ContactPlane) -> float:
 
 @helper
 def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
-    """Whether it and one of its body's earlier contacts are walls in a V that the body runs into."""
+    """Whether it and an earlier contact of its body are walls in a V that the body runs into."""
     contact = contacts[n]
     if contact.role == SOLID and contact.at_wall:
         for m in range(max(n - _WEDGE_SEARCH, 0), n):

@@ -18,8 +18,8 @@ _COLOR_SIZE = 256
 
 @kernel
 def color_contacts(
-    contacts: Rows[ContactPlane], taken: Array1[np.bool_], next_color: Array1[np.uint32], color_of: Array1[np.uint32],
-    starts: Array1[np.uint32], order: Array1[np.uint32],
+    contacts: Rows[ContactPlane], taken: Array1[np.bool_], next_color: Array1[np.uint32],
+    color_of: Array1[np.uint32], starts: Array1[np.uint32], order: Array1[np.uint32],
 ) -> int:  # fmt: skip
     """List the SOLID contacts in `order`, and return the number of WideContacts that they fill.
 

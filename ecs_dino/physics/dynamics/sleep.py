@@ -149,7 +149,7 @@ def check_supports(
             sleeper.wakes |= (
                 _disturbs(other) or _is_running(link) or (is_asleep(other) and a.rest != b.rest)
             )
-            checksum = _mixed(_mixed(np.int64(link.joint), link.low), link.high)
+            checksum = _mixed(_mixed(link.joint, link.low), link.high)
             checksum = _mixed(_mixed(checksum, link.rest + 3 * link.frequency), link.strength)
             sleeper.sum += checksum + math.isnan(link.speed)
             sleeper.sum += 0 if other.kind == DYNAMIC else _checksum(space, other)

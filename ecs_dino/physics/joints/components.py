@@ -14,7 +14,7 @@ from ecs_dino.ecs.handlers import PairEvent
 from ecs_dino.ecs.stored import SpellChecked
 from ecs_dino.jit.arithmetic import cos_sin, lengths, turned
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION
+from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, SPINS
 from ecs_dino.physics.bodies.poses import RADIANS
 from ecs_dino.physics.joints.links import ANGLE, LINE, NOTHING, POINT, ROD, UNUSED
 
@@ -51,6 +51,7 @@ class _End(NamedTuple):
     rotation: float
     center: Point
     is_static: bool
+    spins: bool = False
 
     def local(self, place: Point) -> Point:
         return self.unturned((place[0] - self.position[0], place[1] - self.position[1]))
@@ -90,8 +91,8 @@ class Joint(SpellChecked):
 
     a: int = column(check=whole, notify=True)
     b: int = column(check=whole, notify=True)
-    break_force: float = _setting(math.inf, _strength, kw_only=True)
-    collide: bool = _setting(False, truth, kw_only=True)
+    break_force: float = column(default=math.inf, check=_strength, kw_only=True, notify=True)
+    collide: bool = column(default=False, check=truth, kw_only=True, notify=True)
     _is_anchored: bool = column(default=False, check=truth, init=False)
     _ax: float = column(default=0.0, init=False)  # From each Position, at rotation 0.
     _ay: float = column(default=0.0, init=False)
@@ -119,16 +120,28 @@ class Joint(SpellChecked):
     @property
     def anchors(self) -> tuple[Point, Point]:
         """Where it holds `a` and `b` now, in the world."""
-        if (slot := self._slot) is None:
-            raise ValueError(f"This {type(self).__name__} is not in a world, so it has no anchors.")
-        a, b = slot.table.joints.anchors_of(self).tolist()
+        a, b = self._joints().anchors_of(self).tolist()
         return tuple(a), tuple(b)
+
+    def _rotations(self) -> list[float]:
+        rotations: list[float] = self._joints().rotations_of(self)
+        return rotations
+
+    def _joints(self) -> Any:
+        if self._slot is None:
+            raise ValueError(f"This {type(self).__name__} is not in a world, so it has no bodies.")
+        return self._slot.table.joints
 
     def _admitted(self, entities: dict[int, dict[type, Any]]) -> None:
         a, b = self._end(self.a, entities), self._end(self.b, entities)
         if a.is_static and b.is_static:
             name = type(self).__name__
             raise ValueError(f"{name}: {self._describe_ends()} Static, so nothing could move.")
+        is_turned = hasattr(self, "motor_torque") and getattr(self, "motor_speed", None)
+        if is_turned and not (a.spins or b.spins):
+            raise ValueError(
+                f"{type(self).__name__}: its motor turns nothing; give entity {self.b} a Spin."
+            )
         if not self._is_anchored:
             at_a, at_b = self._places(a, b)
             (self._ax, self._ay), (self._bx, self._by) = a.local(at_a), b.local(at_b)
@@ -150,7 +163,7 @@ class Joint(SpellChecked):
         slot = parts[POSITION]._slot  # A body may have turned without a Collider.
         rotation = 0.0 if slot is None else slot.table.columns["rotation"][slot.row]
         rotation = rotation if collider is None else collider.rotation
-        return _End((x, y), float(rotation), (x + dx, y + dy), IS_STATIC in parts)
+        return _End((x, y), float(rotation), (x + dx, y + dy), IS_STATIC in parts, SPINS in parts)
 
     def _places(self, a: _End, b: _End) -> tuple[Point, Point]:
         at = getattr(self, "at", None) or b.center
@@ -255,6 +268,12 @@ class PivotJoint(Joint):
     motor_speed: float | None = _motor()
     motor_torque: float = _setting(math.inf, _strength)
 
+    @property
+    def angle(self) -> float:
+        """How far it has turned since it was spawned."""
+        a, b = self._rotations()
+        return b - a - self._angle
+
     @staticmethod
     def _links(rows: Array) -> list[LinkValues]:
         return [{"kind": POINT}, _turning_link(rows, rows["min_angle"], rows["max_angle"])]
@@ -303,6 +322,13 @@ class SliderJoint(Joint):
     max_travel: float = _setting(math.inf, not_nan)
     motor_speed: float | None = _motor()
     motor_force: float = _setting(math.inf, _strength)
+
+    @property
+    def travel(self) -> float:
+        """How far it has slid since it was spawned."""
+        (ax, ay), (bx, by) = self.anchors
+        x, y = turned(self._ux, self._uy, *cos_sin(self._rotations()[0]))
+        return float((bx - ax) * x + (by - ay) * y)
 
     @staticmethod
     def _links(rows: Array) -> list[LinkValues]:

@@ -176,6 +176,10 @@ class Joints(Resource):
         ends: Array = self._anchors(block.links[n, :1], 1.0)[0]
         return ends if block.links[n, 0]["entity_b"] == NOTHING else ends[::-1]
 
+    def rotations_of(self, joint: Any) -> list[float]:
+        rows = self._bodies.rows_of(np.array([joint.a, joint.b]))
+        return [*self._bodies.columns["rotation"][rows].tolist()]
+
     def _place_of(self, joint: Any) -> tuple[_Block, int]:
         self.refresh()
         [block] = (block for block in self._blocks if block.table is joint._slot.table)

@@ -145,8 +145,8 @@ def test_a_collision_keeps_momentum_and_angular_momentum(seed, restitution):
     options = {"restitution": restitution, "friction": 0.5 * (1 - restitution)}
     pair = [
         spinner(
-            world, 0, 0, list(SHAPES.values())[rng.integers(5)], rng.uniform(-200, 200), (-3 * x, 0),
-            mass=rng.uniform(1, 4), rotation=rng.uniform(0, 360), **options,
+            world, 0, 0, list(SHAPES.values())[rng.integers(5)], rng.uniform(-200, 200),
+            (-3 * x, 0), mass=rng.uniform(1, 4), rotation=rng.uniform(0, 360), **options,
         )
         for x in (-50, 50)
     ]  # fmt: skip

@@ -15,6 +15,7 @@ from mechanics import (
     nail,
     period,
     place,
+    speed,
     spinner,
     track,
 )
@@ -125,6 +126,7 @@ def test_a_motor_keeps_its_speed_and_stops_at_its_limit():
     world.step(60)
     assert (angle(world, arm), world.get(arm, Spin).speed) == pytest.approx((90, 90), abs=0.1)
     assert track(world, 60, lambda: angle(world, arm))[25:] == pytest.approx(120, abs=0.05)
+    assert hinge.angle == pytest.approx(120, abs=0.05)
     hinge.motor_speed = -300
     world.step(25)
     hinge.motor_speed = None
@@ -162,7 +164,7 @@ def test_a_slider_runs_down_its_rail_to_its_limit_and_a_motor_lifts_it():
     assert (*place(world, cart), angle(world, cart)) == pytest.approx((80, -60, 0), abs=0.05)
     rail.motor_speed = -50
     world.step(60)
-    assert place(world, cart) == pytest.approx((40, -30), abs=0.1)
+    assert (*place(world, cart), rail.travel) == pytest.approx((40, -30, 50), abs=0.1)
 
 
 def test_a_car_sits_on_its_springs_and_drives_at_its_wheels_speed():
@@ -197,6 +199,18 @@ def test_a_chain_of_fifteen_links_hardly_stretches(weight, most, turns):
         world.spawn(joints[-1])
     gaps = track(world, 300, lambda: [math.dist(*joint.anchors) for joint in joints])
     assert np.abs(gaps - (0 if turns else 20)).sum(axis=1).max() / 300 < most
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 20, 60])
+def test_a_bridge_that_is_spawned_straight_comes_to_rest(count):
+    world = earth(1800)
+    planks = [spinner(world, 30 * n, -4, Box(30, 8)) for n in range(count)]
+    ends = [nail(world, 0, 0), *planks, nail(world, 0, 0)]
+    for n in range(count + 1):
+        world.spawn(PivotJoint(ends[n], ends[n + 1], (30 * n, 0)))
+    world.step(300)
+    assert track(world, 60, lambda: [speed(world, plank) for plank in planks]).max() < 5
+    assert centre(world, planks[count // 2])[1] > -0.05 * 30 * count
 
 
 def test_a_joint_follows_a_kinematic_body():
@@ -318,6 +332,7 @@ def test_joints_can_be_driven_in_bulk_and_from_compiled_systems():
         (lambda: SliderJoint(1, 3, (0, 0)), "SliderJoint.axis must be a direction"),
         (lambda: SliderJoint(1, 3, min_travel=2, max_travel=1), "min_travel, 2.0, is above"),
         (lambda: PivotJoint(1, 3, (0, math.nan)), "PivotJoint.at must be finite"),
+        (lambda: PivotJoint(1, 3, (0, 0), motor_speed=9), "give entity 3 a Spin"),
         (lambda: DragJoint(1, (0, 0)), "DragJoint: entity 1 is Static"),
         (lambda: WeldJoint(1, 3, break_force=-1), "break_force must be 0 or more"),
     ],

@@ -1,1 +1,1 @@
-"""The solver for bodies that spin, are jointed or bear heavy loads. It takes an island at a time."""
+"""The solver for bodies that spin, are jointed or bear heavy loads."""

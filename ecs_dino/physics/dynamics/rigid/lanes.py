@@ -1,4 +1,4 @@
-"""Takes one contact into its lane of a WideManifold, keeps it true as bodies turn, and takes it out."""
+"""Takes a contact into its lane of a WideManifold, keeps it true as bodies turn."""
 
 import math
 from typing import NamedTuple

@@ -58,9 +58,10 @@ class WideLink(Record):
     a: Indices  # Solver bodies.
     b: Indices
     kind: int
+    creep: float  # It is part of each solve, or a straight chain would pull without limit.
     is_driven: bool  # Whether any lane has a spring or a motor.
     has_arms: bool  # Whether any lane's anchors or axis can turn.
-    padding: Annotated[Array, (np.uint8, 22)]  # Puts the rest on the boundaries of cache lines.
+    padding: Annotated[Array, (np.uint8, 14)]  # Puts the rest on the boundaries of cache lines.
     inverse_mass_a: Floats
     inverse_mass_b: Floats
     inverse_inertia_a: Floats
@@ -102,7 +103,7 @@ def _anchor(body: RigidBody, x: float, y: float) -> tuple[float, float]:
 
 @inlined
 def note_tension(link: Link, a: RigidBody, b: RigidBody, clock: Clock) -> None:
-    """A taut link is a spring to whatever moves across it, and needs enough inertia to be stable."""
+    """A taut link is a spring to whatever moves across it, which needs the inertia to bear it."""
     tension = (abs(link.impulse) + abs(link.second_impulse)) * clock.h / clock.substeps
     if link.kind == ROD:
         across = tension / max(link.rest, 1.0)
@@ -286,26 +287,16 @@ def aim_links(
     x, y = _measure(c, bodies)
     a, b = _apply(c, a, b, first, second)
     put_both(state, c, a, b)
+    c.creep = soft.creep
     if c.kind == POINT:
-        give_x, give_y, shared = _point_gives(c)
-        store(c.target, -_closing(x, rate, soft) - (give_x * first + shared * second) * soft.creep)
-        store(
-            c.high_target,
-            -_closing(y, rate, soft) - (shared * first + give_y * second) * soft.creep,
-        )
-        return
-    give, under, over = _give(c), load(c.low) - x, x - load(c.high)
-    creep = first * give * soft.creep
-    store(
-        c.target,
-        where_positive(under, _closing(under, rate, soft), under * rate) - maximum(creep, 0.0),
-    )
-    store(
-        c.high_target,
-        -where_positive(over, _closing(over, rate, soft), over * rate) - minimum(creep, 0.0),
-    )
-    if c.is_driven:
-        _aim_drive(c, x, give, h)
+        store(c.target, -_closing(x, rate, soft))
+        store(c.high_target, -_closing(y, rate, soft))
+    else:
+        under, over = load(c.low) - x, x - load(c.high)
+        store(c.target, where_positive(under, _closing(under, rate, soft), under * rate))
+        store(c.high_target, -where_positive(over, _closing(over, rate, soft), over * rate))
+        if c.is_driven:
+            _aim_drive(c, x, _give(c), h)
 
 
 @inlined
@@ -326,7 +317,9 @@ def solve_links(c: WideLink, state: Rows[Four], at: int) -> Float4:
         x = load(c.target) - (a[X] - b[X] - a[TURN] * ny + b[TURN] * arm_b)
         y = load(c.high_target) - (a[Y] - b[Y] + a[TURN] * nx - b[TURN] * arm_a)
         give_x, give_y, shared = _point_gives(c)
-        scale = inverse(give_x * give_y - shared * shared)
+        x = x - (give_x * first + shared * second) * c.creep
+        y = y - (shared * first + give_y * second) * c.creep
+        scale = inverse((give_x * give_y - shared * shared) * (1 + c.creep))
         change, second_change = (give_y * x - shared * y) * scale, (give_x * y - shared * x) * scale
         error = change * x + second_change * y
     else:
@@ -336,7 +329,7 @@ def solve_links(c: WideLink, state: Rows[Four], at: int) -> Float4:
             drive = second + load(c.push) - load(c.gain) * speed - load(c.keep) * second
             second_change = minimum(maximum(drive, load(c.least)), load(c.most)) - second
             speed = speed + second_change * give
-        mass = inverse(give)
+        mass, speed = inverse(give * (1 + c.creep)), speed + first * give * c.creep
         from_low = maximum(first + (load(c.target) - speed) * mass, 0.0)
         change = from_low + minimum(first + (load(c.high_target) - speed) * mass, 0.0) - first
         error = (change * change + second_change * second_change) * give

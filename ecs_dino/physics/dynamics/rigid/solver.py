@@ -89,6 +89,7 @@ _SPEED_ERROR = 0.002  # px/s, and px. With no more error than these, sweeps end 
 _PLACE_ERROR = 0.001
 _CONTACT_SOFTNESS = Softness(creep=0.3, recovery=0.16)  # With one sweep.
 _LINK_SOFTNESS = Softness(creep=0.4, recovery=0.2)
+_FIRMEST_LINK = 50.0  # Times as firm as that. Any firmer, and a straight bridge would hum.
 _SWING_ERROR = 0.05  # px by which a corner's arc may leave its tangent before it is measured again.
 _SLIDE_ERROR = 0.25  # px that two bodies may slide past each other before that,
 _EXACT_SWEEPS = 16  # in an island that is small enough to get this many sweeps.
@@ -102,8 +103,8 @@ def _sweeps_for(island: Island, counts: Counts) -> int:
 
 
 @inlined
-def _firmed(soft: Softness, sweeps: int) -> Softness:
-    return Softness(soft.creep / max(sweeps * sweeps / 4, 1.0), soft.recovery)
+def _firmed(soft: Softness, sweeps: int, firmest: float) -> Softness:
+    return Softness(soft.creep / min(max(sweeps * sweeps / 4, 1.0), firmest), soft.recovery)
 
 
 @inlined
@@ -171,8 +172,8 @@ def _run_substeps(
         clock.substeps,
     )
     link_softness, softness = (
-        _firmed(_LINK_SOFTNESS, sweeps),
-        _firmed(_CONTACT_SOFTNESS, sweeps),
+        _firmed(_LINK_SOFTNESS, sweeps, _FIRMEST_LINK),
+        _firmed(_CONTACT_SOFTNESS, sweeps, math.inf),
     )
     is_exact, is_hasty = sweeps >= _EXACT_SWEEPS, sweeps == 1
     for substep in range(last + (counts.contacts > 0 and not is_hasty)):
@@ -242,7 +243,7 @@ def _store_contacts(work: Work, counts: Counts, clock: Clock) -> None:
 
 @helper
 def _calm_if_jammed(work: Work, counts: Counts) -> None:
-    """What a platform crushes would shoot out like a pip. It may leave at twice that one's speed."""
+    """What a platform crushes would shoot out like a pip. It may go twice as fast as that."""
     rows, fastest = work.bodies.rows, 0.0
     for n in range(counts.contacts):
         c = work.constraints.contacts[n]
@@ -315,7 +316,7 @@ def _solve_island(space: Space, work: Work, islands: Islands, island: Island, cl
         store(bodies.earlier[m].lanes, load(bodies.state[m].lanes))
     if island.is_driven:
         _calm_if_jammed(work, counts)
-    overlaps = _aim_apart(work, counts, _firmed(_CONTACT_SOFTNESS, sweeps), clock)
+    overlaps = _aim_apart(work, counts, _firmed(_CONTACT_SOFTNESS, sweeps, math.inf), clock)
     if overlaps:
         _remove_overlaps(work, counts, sweeps, island.lightest * _PLACE_ERROR**2, clock)
     _note_ends(work, counts, overlaps)
@@ -352,7 +353,7 @@ class RigidSolver:
         solve_islands(space, Work(planes, links, *self._buffers, self._colliders.near), islands, dt)
 
     def _reserve(self, room: int, movers: int) -> None:
-        """Enough for each constraint to have a four to itself. Pages that go unused cost nothing."""
+        """Enough for each constraint to have a four to itself. Unused pages cost nothing."""
         self._room, self._movers, most_bodies = room, movers, 1 + 2 * room
         size = most_bodies + CONTACT_IMPULSES * room
         state, before, heading = (aligned_zeros(size, Four.dtype) for _ in range(3))
