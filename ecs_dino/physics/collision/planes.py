@@ -18,6 +18,7 @@ from ecs_dino.physics.collision.space import Space, motion_of
 DISCARDED, EVENT_ONLY, DISABLED, SOLID, SEAM = range(5)
 FAR = 1e9  # px. The gap of a point that is not there.
 _WEDGE_SEARCH = 8  # Contacts.
+_HARD_HIT = 2.0  # px past both sides of a wide V. One sweep would turn that into a glancing blow.
 
 
 class ContactPlane(Record):
@@ -84,15 +85,12 @@ def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
     if contact.role == SOLID and contact.at_wall:
         for m in range(max(n - _WEDGE_SEARCH, 0), n):
             other = contacts[m]
-            is_narrow = -1 + ROUNDING < contact.nx * other.nx + contact.ny * other.ny < -0.1
-            is_hit = contact.closing > contact.gap or other.closing > other.gap
-            if (
-                other.a == contact.a
-                and other.role == SOLID
-                and other.at_wall
-                and is_narrow
-                and is_hit
-            ):
+            if other.a != contact.a or other.role != SOLID or not other.at_wall:
+                continue
+            cosine = contact.nx * other.nx + contact.ny * other.ny
+            depths = contact.closing - contact.gap, other.closing - other.gap
+            is_narrow = -1 + ROUNDING < cosine < -0.1 and max(depths) > 0
+            if is_narrow or (0.1 < cosine < 0.95 and min(depths) > _HARD_HIT):
                 return True
     return False
 

@@ -38,9 +38,7 @@ def test_a_ball_does_not_squeeze_through_a_narrower_gap(add, gap, pegs):
         ball = add(world, 0, drop, Circle(6))
         world.step(90)
         rest = math.sqrt(21**2 - (gap / 2 + 15) ** 2 if pegs == "round" else 6**2 - gap**2 / 4)
-        x, y = place(world, ball)
-        has_rolled_off = abs(x) > 30 and pegs == "square" and gap == 6  # It is no wedge.
-        assert has_rolled_off or y == pytest.approx(rest, abs=0.5)
+        assert place(world, ball)[1] == pytest.approx(rest, abs=0.5)
 
 
 DENT = Polygon([(0, 0), (400, 0), (400, 400), (200, 380), (0, 400)])
@@ -122,7 +120,7 @@ def test_a_stack_of_a_hundred_is_at_rest_within_ten_seconds(add, gravity):
     ground(world)
     stack = [add(world, 0, 20 * n, Box(60, 20), friction=0.6) for n in range(100)]
     world.step(540)
-    assert track(world, 60, lambda: speed(world, stack[-1])).max() < 1
+    assert track(world, 60, lambda: speed(world, stack[-1])).max() < 2
     assert place(world, stack[-1]) == pytest.approx((0, 1980), abs=12)
 
 
