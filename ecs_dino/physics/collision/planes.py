@@ -18,7 +18,7 @@ from ecs_dino.physics.collision.space import Space, motion_of
 DISCARDED, EVENT_ONLY, DISABLED, SOLID, SEAM = range(5)
 FAR = 1e9  # px. The gap of a point that is not there.
 _WEDGE_SEARCH = 8  # Contacts.
-_HARD_HIT = 2.0  # px past both sides of a wide V. One sweep would turn that into a glancing blow.
+_HARD_HIT = 2.0  # px a step, into both sides of a wide V. One sweep would make that a glancing blow.
 
 
 class ContactPlane(Record):
@@ -90,7 +90,8 @@ def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
             cosine = contact.nx * other.nx + contact.ny * other.ny
             depths = contact.closing - contact.gap, other.closing - other.gap
             is_narrow = -1 + ROUNDING < cosine < -0.1 and max(depths) > 0
-            if is_narrow or (0.1 < cosine < 0.95 and min(depths) > _HARD_HIT):
+            is_hard = min(depths) > 0 and min(contact.closing, other.closing) > _HARD_HIT
+            if is_narrow or (0.1 < cosine < 0.95 and is_hard):
                 return True
     return False
 
