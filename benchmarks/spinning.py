@@ -145,11 +145,11 @@ def chain(scale: float) -> Result:
 
 
 def asleep(scale: float) -> Result:
-    """pile, after 20 s, with sleep and without"""
+    """pile, after 40 s, with sleep and without"""
     scene, worlds, notes = scenes.pile(round(4000 * scale)), {}, {}
     for name, sleep in ((OURS, True), ("awake", False)):
         pile = engines.Ours(scene, sleep=sleep)
-        pile.world.step(1200)
+        pile.world.step(2400)
         worlds[name], notes[name] = (
             pile.step,
             f"{sum(map(pile.world.is_asleep, pile.bodies)):,} asleep",

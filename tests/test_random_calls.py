@@ -66,13 +66,14 @@ PARTS = {
     c.Kinematic: lambda rng: c.Kinematic(*spot(rng)),
     c.FollowPath: lambda rng: c.FollowPath([spot(rng), spot(rng)]),
     c.Chase: lambda rng: c.Chase(rng.randrange(12)),
+    c.Spin: lambda rng: c.Spin(rng.choice([0, 40, -3000]), damping=rng.choice([1, 0.5])),
     c.Lifetime: lambda rng: c.Lifetime(0.1),
     c.Timer: lambda rng: c.Timer(0.05),
     **{
         kind: lambda rng, kind=kind: kind()
         for kind in (
             *(c.Acceleration, c.GravityScale, c.Static, c.Character, c.Intent, c.Ladder, c.Patrol),
-            *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles, Restless),
+            *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles, c.Thrown, Restless),
         )
     },
 }
@@ -81,7 +82,7 @@ PARTS = {
 def some_parts(rng):
     x, y = spot(rng)
     parts = {c.Position: c.Position(x, y), c.PrevPosition: c.PrevPosition(x - rng.random(), y)}
-    pattern = rng.choice([(), (), (Restless, c.Fill)])
+    pattern = rng.choice([(), (c.Spin,), (c.Spin,), (Restless, c.Fill)])
     for kind in (c.Collider, *pattern, *rng.sample(list(PARTS), rng.randrange(4))):
         parts[kind] = PARTS[kind](rng)
     return [part for part in parts.values() if rng.random() < 0.93]
@@ -107,6 +108,9 @@ def write_field(world, rng):
             (c.Collider, "sensor", rng.random() < 0.5),
             (c.Collider, "layer", rng.randrange(3)),
             (c.Collider, "collides_with", rng.randrange(4)),
+            (c.Collider, "rotation", rng.uniform(0, 360)),
+            (c.Collider, "mass", rng.choice([0.01, 500])),
+            (c.Spin, "torque", 9e4),
             (c.Position, "x", spot(rng)[0]),
             (c.Character, "duck_height", 0.3),
             (c.Intent, rng.choice(["move", "jump", "down", "up"]), 1),
@@ -116,7 +120,9 @@ def write_field(world, rng):
 
 
 def write_columns(world, rng):
-    table = world.columns(rng.choice([c.Intent, c.Character, c.Health, c.Fill, c.FollowPath]))
+    table = world.columns(
+        rng.choice([c.Intent, c.Character, c.Health, c.Fill, c.FollowPath, c.Spin])
+    )
     table[rng.choice(["entity", "body"])] = rng.choice([0, -7, 10**9])
     bodies = world.bodies
     column = rng.choice([bodies.position, bodies.acceleration])
@@ -154,7 +160,39 @@ def supply(world, rng):
     )
 
 
+def join(world, rng):
+    a, b = anyone(world, rng), rng.choice([1, anyone(world, rng)])
+    options = {"break_force": rng.choice([4000, 1e9]), "collide": rng.random() < 0.3}
+    make = rng.choice(
+        [
+            lambda: c.DistanceJoint(
+                a, b, rng.choice([None, 0, 30]), rope=rng.random() < 0.5, **options
+            ),
+            lambda: c.DistanceJoint(a, b, frequency=rng.choice([1, 500]), **options),
+            lambda: c.PivotJoint(a, b, spot(rng), motor_speed=rng.choice([None, 400]), **options),
+            lambda: c.WeldJoint(a, b, **options),
+            lambda: c.SliderJoint(a, b, spot(rng), max_travel=9, motor_speed=50, **options),
+            lambda: c.WheelJoint(a, b, **options),
+            lambda: c.DragJoint(a, spot(rng)),
+        ]
+    )
+    world.spawn(make())
+
+
+def rejoin(world, rng):
+    for entity, pivot in world.query(c.PivotJoint)[:1]:
+        pivot.motor_speed, pivot.b = (
+            rng.choice([None, -90]),
+            rng.choice([pivot.b, anyone(world, rng)]),
+        )
+        assert len(pivot.anchors) == 2
+        if pivot.force > 3000:
+            world.despawn(entity)
+
+
 CALLS = [
+    *(join, join, rejoin),
+    lambda world, rng: world.apply_impulse(anyone(world, rng), spot(rng), spot(rng)),
     lambda world, rng: world.spawn(*some_parts(rng)),
     lambda world, rng: world.spawn_many([spot(rng) for _ in range(5)], *some_parts(rng)),
     lambda world, rng: world.despawn(anyone(world, rng)),

@@ -54,12 +54,22 @@ class _Side(NamedTuple):
 
 
 @inlined
+def _lesser(a: float, b: float) -> float:
+    """One instruction, where `min` takes several to deal with NaN."""
+    return b if b < a else a
+
+
+@inlined
 def lowest(convex: Convex, nx: float, ny: float) -> float:
     """The least value of n·p over the piece."""
     piece, vertices, least = convex.piece, convex.vertices, math.inf
+    if piece.corners == 4:  # Most shapes, with no loop.
+        a, b = vertices[np.uint64(piece.first)], vertices[np.uint64(piece.first + 1)]
+        c, d = vertices[np.uint64(piece.first + 2)], vertices[np.uint64(piece.first + 3)]
+        one = _lesser(a.x * nx + a.y * ny, b.x * nx + b.y * ny)
+        return _lesser(one, _lesser(c.x * nx + c.y * ny, d.x * nx + d.y * ny))
     for i in range(piece.first, piece.first + piece.corners):
-        value = vertices[i].x * nx + vertices[i].y * ny
-        least = value if value < least else least
+        least = _lesser(least, vertices[np.uint64(i)].x * nx + vertices[np.uint64(i)].y * ny)
     return least - piece.radius
 
 
@@ -114,14 +124,14 @@ def _mixed_separation(a: Convex, b: Convex, x: float, y: float, enough: float) -
         return Separation(reverse.gap, -reverse.nx, -reverse.ny)
     gap, nx, ny = -math.inf, 0.0, 1.0
     for i in range(pb.first, pb.first + pb.corners):
-        face = b.vertices[i]
+        face = b.vertices[np.uint64(i)]
         outside = _face_gap(face, a, x, y)
         if outside > gap:
             gap, nx, ny = outside, face.nx, face.ny
     if gap > enough:
         return Separation(gap, nx, ny)
     for i in range(pa.first, pa.first + pa.corners):
-        face = a.vertices[i]
+        face = a.vertices[np.uint64(i)]
         outside = _face_gap(face, b, -x, -y)
         if outside > gap:
             gap, nx, ny = outside, -face.nx, -face.ny

@@ -10,9 +10,11 @@ A place is given *along* the tangent (-ny, nx) and *out* along the normal, from 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_dino.geometry.convex import Convex
 from ecs_dino.geometry.pieces import CIRCLE
-from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.compiler import inlined
 
 
 class Manifold(NamedTuple):
@@ -39,7 +41,7 @@ def _side(convex: Convex, x: float, y: float, nx: float, ny: float, facing: floa
     piece, vertices = convex
     best, most, stop = piece.first, -math.inf, piece.first + piece.corners
     for i in range(piece.first, stop):
-        towards = (vertices[i].nx * nx + vertices[i].ny * ny) * facing
+        towards = (vertices[np.uint64(i)].nx * nx + vertices[np.uint64(i)].ny * ny) * facing
         best, most = (i, towards) if towards > most else (best, most)
     after = best + 1 if best + 1 < stop else piece.first
     start, end = vertices[best if facing > 0 else after], vertices[after if facing > 0 else best]
@@ -57,7 +59,7 @@ def _out_at(side: _Side, along: float) -> float:
     return side.out + (min(max(along, side.low), side.high) - side.low) * side.slope
 
 
-@helper
+@inlined
 def manifold(a: Convex, b: Convex, x: float, y: float, nx: float, ny: float) -> Manifold:
     """With `a` at (x, y), and a normal from `b` to `a`."""
     side_a, side_b = _side(a, x, y, nx, ny, -1.0), _side(b, 0.0, 0.0, nx, ny, 1.0)

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_dino.geometry.convex import Convex
 from ecs_dino.geometry.pieces import CIRCLE, GROUP, POLYGON, Piece, Vertex
 from ecs_dino.geometry.unions import PieceTree
@@ -61,7 +63,7 @@ def turn_piece(source: Convex, cos: float, sin: float, copy: Piece, vertices: Ro
     x0 = y0 = math.inf
     x1 = y1 = -math.inf
     for i in range(piece.corners):
-        old, new = source.vertices[piece.first + i], vertices[copy.first + i]
+        old, new = source.vertices[np.uint64(piece.first + i)], vertices[np.uint64(copy.first + i)]
         x, y = turned(old.x, old.y, cos, sin)
         new.nx, new.ny = turned(old.nx, old.ny, cos, sin)
         new.x, new.y = x, y

@@ -12,8 +12,9 @@ import numpy as np
 
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.table import ComponentTable
+from ecs_dino.geometry.convex import Convex
 from ecs_dino.geometry.pieces import Piece, Vertex
-from ecs_dino.geometry.turning import balance_of, reach_from, turn_tree
+from ecs_dino.geometry.turning import balance_of, reach_from, turn_piece, turn_tree
 from ecs_dino.geometry.unions import PieceTree
 from ecs_dino.jit.arithmetic import cos_sin, turned
 from ecs_dino.jit.compiler import helper, inlined, kernel
@@ -69,7 +70,11 @@ def turn_shape(body: Body, pose: Pose, pieces: Rows[Piece], vertices: Rows[Verte
     pose.angle, (pose.cos, pose.sin) = body.rotation, cos_sin(body.rotation)
     if body.has & COLLIDER:
         unturned = PieceTree(pieces, vertices, int(np.int64(body.standing_shape)))
-        turn_tree(unturned, pose.cos, pose.sin, int(np.int64(body.shape)))
+        if pieces[body.standing_shape].size == 1:  # The fast twin of `turn_tree`.
+            one = Convex(pieces[body.standing_shape], vertices)
+            turn_piece(one, pose.cos, pose.sin, pieces[body.shape], vertices)
+        else:
+            turn_tree(unturned, pose.cos, pose.sin, int(np.int64(body.shape)))
 
 
 @inlined

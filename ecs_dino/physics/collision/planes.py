@@ -18,7 +18,9 @@ from ecs_dino.physics.collision.space import Space, motion_of
 DISCARDED, EVENT_ONLY, DISABLED, SOLID, SEAM = range(5)
 FAR = 1e9  # px. The gap of a point that is not there.
 _WEDGE_SEARCH = 8  # Contacts.
-_HARD_HIT = 2.0  # px a step, into both sides of a wide V. One sweep would make that a glancing blow.
+_HARD_HIT = (
+    2.0  # px a step, into both sides of a wide V. One sweep would make that a glancing blow.
+)
 
 
 class ContactPlane(Record):

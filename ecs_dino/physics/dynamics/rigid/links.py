@@ -19,6 +19,7 @@ from ecs_dino.jit.float4 import (
     load,
     maximum,
     minimum,
+    prefetch,
     repeated,
     sqrt,
     store,
@@ -49,6 +50,7 @@ LIMIT, DRIVE = range(
     2
 )  # A WideLink's impulses, from its place in the state. A POINT's are x and y.
 LINK_IMPULSES = 2
+_POINT_LINES = 10
 _FASTEST_RETURN = 1200.0  # px/s, at which a joint that has been torn apart closes.
 _MOST_PULL = 50_000.0  # px/s² that a spring or a motor can give its whole island.
 _SHORTEST_LEVER = 16.0  # px, for a motor's torque at that limit.
@@ -93,6 +95,13 @@ class WideLink(Record):
     push: Floats  # A sweep changes that impulse by push - gain * speed - keep * impulse.
     gain: Floats
     keep: Floats
+
+
+@inlined
+def prefetch_link(links: Rows[WideLink], n: int) -> None:
+    """The part of one to come that a POINT uses. A large net does not fit in the cache."""
+    for line in range(_POINT_LINES):
+        prefetch(links, n + 3, line)
 
 
 @inlined
