@@ -20,7 +20,7 @@ PACKAGES = [
     f"ecs_dino{part}"
     for part in (
         *("", ".components", ".systems", ".physics", ".geometry", ".spatial", ".terrain"),
-        *(".graphics", ".input", ".audio", ".app", ".levels", ".lookahead", ".testing"),
+        *(".graphics", ".input", ".audio", ".app", ".levels", ".lookahead", ".rigging", ".testing"),
         *(".runner", ".gym", ".shipping"),
     )
 ]

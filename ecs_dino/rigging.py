@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_dino._checks import Point, point, positive, whole
+from ecs_dino._tolerances import ROUNDING
 from ecs_dino.assets.colors import Color
 from ecs_dino.components import DistanceJoint, Fill, body
 from ecs_dino.geometry import Circle
@@ -115,7 +116,11 @@ def _sagging(first: Array, last: Array, length: float, links: int) -> Array:
         ys = ys - 4 * sag * along * (1 - along)
         run = np.cumsum([0, *lengths(np.diff(xs), np.diff(ys))])
         least, most = (sag, most) if run[-1] < length else (least, sag)
-    return np.stack([np.interp(shares * run[-1], run, each) for each in (xs, ys)], axis=1)
+    # Not `np.interp`, whose last bit differs between processors.
+    wanted, points = shares * run[-1], np.stack([xs, ys], axis=1)
+    n = run.searchsorted(wanted).clip(1, len(run) - 1)
+    onward = (wanted - run[n - 1]) / np.maximum(run[n] - run[n - 1], ROUNDING)
+    return np.asarray(points[n - 1] + (points[n] - points[n - 1]) * onward[:, None])
 
 
 def _refuse_too_many(beads: float) -> None:

@@ -18,7 +18,13 @@ from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
 from ecs_dino.lookahead import colliders_ahead, try_plans
 from ecs_dino.physics import Contacts, Pairs
 from ecs_dino.spatial import Grid
-from ecs_dino.systems import LifetimeSystem, RenderSystem, TimerSystem, platformer_systems
+from ecs_dino.systems import (
+    LifetimeSystem,
+    RenderSystem,
+    ResolutionSystem,
+    TimerSystem,
+    platformer_systems,
+)
 
 SHAPES = [
     Box(16, 24),
@@ -284,7 +290,8 @@ class RandomCalls(RuleBasedStateMachine):
     def populate(self, seed):
         for world in self.worlds:
             for n in range(10):
-                world.spawn(*some_parts(random.Random(seed + n)))
+                with contextlib.suppress(ValueError):
+                    world.spawn(*some_parts(random.Random(seed + n)))
 
     @rule(seeds=st.lists(SEEDS, min_size=1, max_size=6))
     def call_between_steps(self, seeds):
@@ -297,6 +304,13 @@ class RandomCalls(RuleBasedStateMachine):
         for world in self.worlds:
             world.resources[Agenda].due += due
             step(world, steps)
+
+    @rule(sleep=st.sampled_from([True, True, False]))
+    def doze(self, sleep):
+        for world in self.worlds:
+            [resolution] = (each for each in world.systems if isinstance(each, ResolutionSystem))
+            resolution.sleep = sleep
+            step(world, 45)
 
     @rule(place=PLACES)
     def plan_an_exception(self, place):

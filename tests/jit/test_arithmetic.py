@@ -8,7 +8,7 @@ from ecs_dino.jit.arithmetic import cos_sin, power
 from ecs_dino.jit.compiler import kernel
 
 # `python tests/pinned_scene.py` prints this on every platform.
-PINNED_HASH = "b99a9590cd9b0fcb41fe9ecef9ab0feb"
+PINNED_HASH = "d08b0577e028db42db0faeb1a81bf7f8"
 
 
 @kernel

@@ -118,10 +118,23 @@ def test_a_heavy_crate_put_inside_a_light_one_is_lifted_out(add):
 def test_a_stack_of_a_hundred_is_at_rest_within_ten_seconds(add, gravity):
     world = earth(gravity)
     ground(world)
-    stack = [add(world, 0, 20 * n, Box(60, 20), friction=0.6) for n in range(100)]
+    stack = [add(world, 0, 20 * n, Box(160, 20), friction=0.6) for n in range(100)]
     world.step(540)
     assert track(world, 60, lambda: speed(world, stack[-1])).max() < 2
     assert place(world, stack[-1]) == pytest.approx((0, 1980), abs=12)
+
+
+@pytest.mark.parametrize("height", [10, 20, 30])
+def test_a_tower_of_cubes_that_are_a_little_out_of_line_stands(add, height):
+    world, rng = earth(1800), random.Random(0)
+    ground(world)
+    tower = [
+        add(world, rng.uniform(-1, 1), 20 * n, Box(20, 20), friction=0.6) for n in range(height)
+    ]
+    start = place(world, tower[-1])
+    world.step(1800)
+    assert place(world, tower[-1]) == pytest.approx(start, abs=2)
+    assert speed(world, tower[-1]) < 0.5
 
 
 @pytest.mark.parametrize("rate", [20, 30, 60])

@@ -413,6 +413,9 @@ def test_a_heap_of_every_shape_settles_without_overlaps():
     outlines = []
     for each in heap:
         shape = world.get(each, Collider).placed_shape
-        outlines.append(shapely.Polygon(np.add(shape.points, shape.offset) + place(world, each)))
+        outline = (
+            shapely.box(*shape.bounds) if isinstance(shape, Box) else shapely.Polygon(shape.points)
+        )
+        outlines.append(shapely.transform(outline, place(world, each).__add__))
     assert sum(shapely.area(outlines)) - shapely.union_all(outlines).area < 10
     assert max(speed(world, each) for each in heap) < 1

@@ -26,6 +26,7 @@ from ecs_dino.physics.collision.space import Space
 from ecs_dino.physics.dynamics.islands import Island, Islands
 from ecs_dino.physics.dynamics.rigid.bodies import (
     Clock,
+    Load,
     RigidBodies,
     RigidBody,
     finish_bodies,
@@ -60,7 +61,8 @@ from ecs_dino.physics.dynamics.rigid.sweeps import (
 # Fours that an island may solve in a substep; up to 8 times that if its masses differ.
 _BUDGET = 512
 _MOST_SWEEPS = 96
-_SPEED_ERROR = 0.002  # px/s. With no more error than this, sweeps end early.
+_SPEED_ERROR = 0.01  # px/s. With little enough error, sweeps end early.
+_ERROR_SHARE, _SLOW = 0.001, 10.0  # More is allowed: this share of the speed above this many px/s.
 
 
 @inlined
@@ -69,10 +71,20 @@ def _sweeps_for(island: Island, counts: Counts) -> int:
     return min(max(int(_BUDGET * boost / max(counts.links + counts.contacts, 1)), 1), _MOST_SWEEPS)
 
 
+@inlined
+def _error_allowed(island: Island, counts: Counts, sums: Load, dt: float) -> float:
+    """In px/s. A sweep shows only a share of the error of a tall tower, or of a heavy body."""
+    speed = max((sums.momentum - sums.weight * dt) / sums.mass - _SLOW, 0.0)
+    return (
+        _SPEED_ERROR / counts.bodies**2 + _ERROR_SHARE * speed * island.lightest / island.heaviest
+    )
+
+
 @helper
 def _solve_island(space: Space, work: Work, islands: Islands, island: Island, clock: Clock) -> None:
-    (counts, is_bouncy), bodies = prepare(space, work, islands, island, clock), work.bodies
-    sweeps, enough = _sweeps_for(island, counts), island.lightest * _SPEED_ERROR**2
+    (counts, sums, is_bouncy), bodies = prepare(space, work, islands, island, clock), work.bodies
+    error = _error_allowed(island, counts, sums, clock.dt)
+    sweeps, enough = _sweeps_for(island, counts), island.lightest * error * error
     run_substeps(space, work, counts, sweeps, enough, is_bouncy, clock)
     store_links(work, counts, clock)
     store_contacts(work, counts, clock)
