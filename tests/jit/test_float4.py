@@ -5,7 +5,7 @@ import pytest
 from ecs_dino.jit import float4
 from ecs_dino.jit.backend import codegen  # noqa: F401  It tells numba of Float4.
 from ecs_dino.jit.float4 import Vector
-from ecs_dino.physics.collision.narrow import SOLID, ContactPlane
+from ecs_dino.physics.collision.planes import SOLID, ContactPlane
 from ecs_dino.physics.dynamics.coloring import PADDING, color_contacts
 
 
@@ -60,9 +60,11 @@ def test_a_wide_contact_shares_no_body_and_each_body_keeps_its_order():
     contacts["b"] = (contacts["a"] + rng.integers(1, 30, len(contacts))) % bodies
     contacts["at_wall"] = rng.random(len(contacts)) < 0.2
     contacts["b"][contacts["at_wall"]] = bodies + 5
-    contacts["role"] = np.where(rng.random(len(contacts)) < 0.9, SOLID, SOLID + 1)
+    contacts["role"] = np.where(rng.random(len(contacts)) < 0.9, SOLID, SOLID - 1)
     order, colors = np.empty(4 * len(contacts), np.uint32), np.empty((2, len(contacts)), np.uint32)
-    count = color_contacts(contacts, np.empty(bodies + 1, np.uint32), *colors, order)
+    count = color_contacts(
+        contacts, np.empty(0, bool), np.empty(bodies + 1, np.uint32), *colors, order
+    )
     last = {}
     for number, lanes in enumerate(order[: 4 * count].reshape(-1, 4).tolist()):
         for n in (n for n in lanes if n != PADDING):

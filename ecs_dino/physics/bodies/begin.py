@@ -39,6 +39,8 @@ def begin_bodies(movers: Rows[Body]) -> tuple[int, bool, bool]:
         if not (is_finite(body) and math.isfinite(body.ax + body.ay + body.gravity_scale)):
             return row, True, True
         has_platforms |= is_platform(body) and body.has & COLLIDER != 0
+        if not body.has & COLLIDER:
+            continue
         mass = body.mass
         lightest, heaviest = (
             mass if mass < lightest else lightest,

@@ -161,7 +161,7 @@ class Poses(Resource):
 
     def __init__(self, bodies: BodyTable, spins: ComponentTable) -> None:
         self.spins, self.rows, self.bodies = spins, Pose.zeros(1), bodies
-        self._version = -1
+        self.has_colliders, self._version = False, -1  # Whether any body that spins has one.
         spins.on_change = bodies.shapes.note_change
 
     def spinners(self) -> Spinners:
@@ -169,7 +169,8 @@ class Poses(Resource):
         pool, spins = self.bodies.shapes, self.spins.rows
         if self._version != pool.version:
             self._version, self.rows = pool.version, with_room(self.rows, len(spins))
+            counts = count_copies(self.spinners()) if len(spins) else (0, 0)
+            self.has_colliders, firsts = counts[0] > 0, pool.spare(*counts)
             if len(spins):
-                firsts = pool.spare(*count_copies(self.spinners()))
                 make_copies(self.spinners(), *firsts)
         return Spinners(spins, self.rows, self.bodies.data, pool.pieces, pool.vertices)

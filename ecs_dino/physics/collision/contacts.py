@@ -164,7 +164,7 @@ class ContactFinder(Resource):
             if count < len(self._buffer):
                 break
             self._buffer = with_room(_NO_PLANES, count + 1)
-        if len(space.spins):
+        if self._colliders.poses.has_colliders:
             add_levers(space, self._buffer[:count])
         contacts = Contacts.__new__(Contacts)
         contacts._finder, contacts._stamp, contacts._may_wedge = self, table.stamp, has_wedge

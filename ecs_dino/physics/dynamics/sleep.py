@@ -166,7 +166,7 @@ def _is_still(space: Space, body: Body, dt: float) -> bool:
     if body.has & SPINS:
         radius = math.sqrt(2 * space.poses[body.spin].gyration)
         speed = max(speed, abs(space.spins[body.spin].speed) * RADIANS * radius)
-    return speed < SLEEP_SPEED and not body.is_character
+    return speed < SLEEP_SPEED and not body.is_character and body.has & (COLLIDER | JOINTED) != 0
 
 
 @kernel

@@ -42,7 +42,13 @@ class Solver(Resource):
             was_strained and (table.has_platforms or not self._pause)
         )
         self._pause, taken, left = max(self._pause - 1, 0), _NONE_TAKEN, len(planes)
-        if may_be_hard or contacts._may_wedge or may_sleep or len(links) or len(space.spins):
+        if (
+            may_be_hard
+            or contacts._may_wedge
+            or may_sleep
+            or len(links)
+            or colliders.poses.has_colliders
+        ):
             islands, census = self._islands.find(table.moving, table.data, planes, links, dt)
             if census.largest:
                 self._rigid.solve(space, planes, links, islands, census.largest, dt)

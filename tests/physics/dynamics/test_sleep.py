@@ -4,10 +4,13 @@ from mechanics import angle, centre, earth, ground, nail, place, spinner
 from ecs_dino.components import (
     Acceleration,
     Collider,
+    Decoration,
     DistanceJoint,
+    GravityScale,
     Kinematic,
     PivotJoint,
     Position,
+    PrevPosition,
     Spin,
     Static,
     body,
@@ -162,3 +165,16 @@ def test_a_sensor_sees_a_sleeper_and_does_not_wake_it(scene):
         ("exit", tower[2], beam),
     ]
     assert world.is_asleep(tower[2])
+
+
+def test_a_decoration_that_spins_or_rests_changes_nothing():
+    hashes = []
+    for decorations in (0, 2):
+        world = earth(sleep=True)
+        ground(world)
+        for n in range(decorations):
+            world.spawn(Decoration(), Position(0, 0), PrevPosition(0, 0), GravityScale(0), Spin(n))
+        for n in range(30):
+            world.spawn(*body(0, 20 * n, Box(20, 20), mass=30))
+        hashes.append([world.step(20) or world.state_hash() for _ in range(9)])
+    assert hashes[0] == hashes[1]
