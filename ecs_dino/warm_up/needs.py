@@ -8,16 +8,17 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ecs_dino.components import Character, Collider, PrevPosition
+from ecs_dino.components import Character, Collider, PrevPosition, Spin
 from ecs_dino.ecs.system import declared
 from ecs_dino.jit.routine import Routine
+from ecs_dino.physics.joints.components import JOINTS
 from ecs_dino.systems import BroadPhaseSystem
 from ecs_dino.world import World
 
 _PHYSICS = "physics_systems platformer_systems"
 _COLLISION = f"{_PHYSICS} BroadPhaseSystem NarrowPhaseSystem ResolutionSystem Pairs Contacts"
 _JOINTS = "DistanceJoint DragJoint DragSystem PivotJoint SliderJoint WeldJoint WheelJoint rigging"
-_DYNAMIC = f"body PrevPosition Velocity Spin sleep {_JOINTS}"  # Any may come to bear a heavy load.
+_DYNAMIC = f"body PrevPosition Velocity Spin sleep {_JOINTS}"
 _CASTS = "raycast raycast_many raycast_all shape_cast PatrolSystem ChaseSystem Patrol Chase"
 # The words in a game that call for a kernel, or for those of a module. The longest match counts,
 # and a kernel with none is always taken.
@@ -33,10 +34,11 @@ _WORDS = {
     "physics.collision.colliders": "",
     "physics.collision.contact_rows": "Contacts Pairs",
     "physics.collision.pairs": "Contacts Pairs",
-    "physics.dynamics": _COLLISION,
+    "physics.dynamics": _DYNAMIC,
+    "physics.dynamics.coloring": _COLLISION,
     "physics.dynamics.integrate.integrate": "",
     "physics.dynamics.integrate": "Spin",
-    "physics.dynamics.rigid": _DYNAMIC,
+    "physics.dynamics.islands": f"{_DYNAMIC} Contacts mass",
     "physics.dynamics.sleep": "sleep",
     "physics.bodies.poses": "Spin",
     "physics.collision.levers": "Spin",
@@ -65,9 +67,8 @@ def called_for(words: set[str], routines: Iterable[Routine]) -> Iterator[Routine
 
 
 def words_of(world: World) -> set[str]:
-    """The classes of its systems, their indexes, and what the game's own need or provide."""
-    has_dynamic_bodies = world.query(PrevPosition, Collider, without=Character)
-    words = {"body"} if has_dynamic_bodies else set()
+    """The classes of its systems, their indexes, what they need or provide, and its bodies."""
+    words = set()
     for system in world.systems:
         words |= {kind.__name__ for kind in type(system).__mro__}
         if isinstance(system, BroadPhaseSystem):
@@ -75,7 +76,14 @@ def words_of(world: World) -> set[str]:
         if not type(system).__module__.startswith("ecs_dino."):
             kinds = *declared(system, "needs"), *declared(system, "provides")
             words |= {getattr(kind, "__name__", "") for kind in kinds}
-    return words
+    # A platformer may have only characters, which need no solver.
+    is_for_bodies = "ResolutionSystem" in words and "CharacterSystem" not in words
+    if is_for_bodies or world.query(PrevPosition, Collider, without=Character):
+        words.add("body")
+    parts = (kind.__name__ for kind in (Spin, *JOINTS) if world.query(kind))
+    return words.union(
+        parts, ["sleep"] * any(getattr(each, "sleep", 0) is True for each in world.systems)
+    )
 
 
 def words_in_game() -> set[str]:

@@ -17,8 +17,8 @@ def precompile(world: World | None = None, *, window: str | None = None) -> None
     """Compile kernels now, on all cores, or load them if that has been done.
 
     Args:
-        world: Take only what its systems need, its own compiled ones included. Without it, take
-            the whole engine. Whatever is left out is compiled on its first use.
+        world: Take only what its systems and bodies need, its own compiled systems included.
+            Without it, take the whole engine. Whatever is left out is compiled on its first use.
         window: Show the progress in the game's window, with this title, and not in the terminal.
     """
     if world is None:

@@ -241,6 +241,8 @@ class CrowdSolver:
             self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
         of_row = self._of_row[: table.moving + 1]
         count = color_contacts(contacts, taken, of_row, self._color_of, self._starts, self._order)
+        if not count:
+            return False
         self._wide = with_room(self._wide, count)
         velocities, earlier, moves = self._vectors
         bodies = SolverBodies(of_row, self._sources, self._materials, velocities, earlier, moves)
