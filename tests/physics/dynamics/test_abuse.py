@@ -96,10 +96,8 @@ def test_a_piston_launches_nothing_that_it_presses_against_a_wall(add, shape, co
 def test_a_heavy_crate_comes_to_rest_on_a_light_one(add, mass, drop):
     world = earth(1800)
     ground(world)
-    rough = {"friction": 0.3 * (mass > 100)}  # Or the least tilt would squirt the light one out.
-    light = add(world, 0, 0, Box(20, 20), **rough)
-    heavy = add(world, 0, 20 + drop, Box(20, 20), mass=mass, **rough)
-    heights = track(world, 120, lambda: centre(world, heavy)[1] - centre(world, light)[1])
+    light, heavy = add(world, 0, 0, Box(20, 20)), add(world, 0, 20 + drop, Box(20, 20), mass=mass)
+    heights = track(world, 600, lambda: centre(world, heavy)[1] - centre(world, light)[1])
     assert heights.min() > 19
     assert heights[60:] == pytest.approx(20, abs=0.1)
     assert speed(world, heavy) < 0.5
@@ -115,13 +113,14 @@ def test_a_heavy_crate_put_inside_a_light_one_is_lifted_out(add):
 
 
 @pytest.mark.parametrize("gravity", [500, 1800])
-def test_a_stack_of_a_hundred_is_at_rest_within_ten_seconds(add, gravity):
+@pytest.mark.parametrize("friction", [0, 0.6])
+def test_a_stack_of_a_hundred_is_at_rest_within_ten_seconds(add, gravity, friction):
     world = earth(gravity)
     ground(world)
-    stack = [add(world, 0, 20 * n, Box(160, 20), friction=0.6) for n in range(100)]
+    stack = [add(world, 0, 20 * n, Box(20, 20), friction=friction) for n in range(100)]
     world.step(540)
     assert track(world, 60, lambda: speed(world, stack[-1])).max() < 2
-    assert place(world, stack[-1]) == pytest.approx((0, 1980), abs=12)
+    assert place(world, stack[-1]) == pytest.approx((0, 1980), abs=4)
 
 
 @pytest.mark.parametrize("height", [10, 20, 30])

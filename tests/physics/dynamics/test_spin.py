@@ -193,6 +193,17 @@ def test_a_perfectly_bouncy_box_that_lands_flat_comes_back_flat():
     assert (heights[120:].max(), angle(world, box)) == pytest.approx((100, 0), abs=1)
 
 
+@pytest.mark.parametrize("restitution", [0.5, 0.9])
+def test_a_bouncy_box_comes_to_rest_and_a_bouncy_ball_to_a_roll(restitution):
+    options = {"restitution": restitution, "friction": 0.5}
+    for shape, vx, rolling in ((Box(20, 20), 0, 0), (Circle(8), 90, 60)):
+        world = earth(1800)
+        ground(world)
+        thing = spinner(world, 0, 200, shape, velocity=(vx, 0), rotation=20, **options)
+        world.step(1500)
+        assert world.velocity(thing) == pytest.approx((rolling, 0), abs=0.1)
+
+
 @pytest.mark.parametrize("vx", [30, 300, 2000])
 @pytest.mark.parametrize("shape", [Circle(8, offset=(0, 8)), Box(20, 10)], ids=["wheel", "sled"])
 def test_nothing_bumps_over_tile_seams(shape, vx):

@@ -33,6 +33,7 @@ class RigidBody(Record):
     row: Int32
     pushed: bool
     at_wall: bool
+    was_held: bool  # By a contact or a joint, as the last step ended.
     is_swinging: bool  # It has turned so far that its contacts must be measured again.
     reach: float
     cos: float  # Of its angle as the step began.
@@ -105,6 +106,7 @@ def _add_body(space: Space, bodies: RigidBodies, row: int, m: int, clock: Clock)
     rigid.x, rigid.y = x + start.shift_x + start.arm_x, y + start.shift_y + start.arm_y
     rigid.arm_x, rigid.arm_y, rigid.cos, rigid.sin = start.arm_x, start.arm_y, start.cos, start.sin
     rigid.vx, rigid.vy, rigid.speed = mx * rate, my * rate, turn_of(body) * rate
+    rigid.was_held = False
     rigid.inverse_mass = rigid.inverse_inertia = rigid.reach = 0.0
     rigid.least_mass = rigid.least_inertia = gain_x = gain_y = 0.0
     if body.kind == DYNAMIC:

@@ -37,6 +37,10 @@ from ecs_dino.physics.dynamics.rigid.bodies import (
 from ecs_dino.physics.dynamics.rigid.contacts import ENDLESS, FIRST, FRICTION, SECOND, WideManifold
 from ecs_dino.physics.dynamics.wide_contacts import pulls_on
 
+# Two flat sides that slide slower than this many px/s have this much friction. With none at all,
+# a tilt as small as a rounding error would grow until it squirted a box out of its stack.
+_STILL, _LEAST_FRICTION = 0.1, 0.003
+
 
 class Scratch(NamedTuple):
     """Room for two pieces at the angles of a substep."""
@@ -93,6 +97,9 @@ def fill_lane(
     c.friction[lane] = math.sqrt(
         space.bodies[contact.a].friction * space.bodies[contact.b].friction
     )
+    sliding = (a.vy - b.vy) * contact.nx - (a.vx - b.vx) * contact.ny
+    if contact.span > 0 and abs(sliding) < _STILL:
+        c.friction[lane] = max(c.friction[lane], _LEAST_FRICTION)
     c.most[lane] = c.jam[lane] = ENDLESS
     if contact.at_wall and surface_speed(b) > 0:
         _limit_strength(c, lane, contact, surface_speed(b), load, clock)
@@ -172,7 +179,12 @@ def measure_again(
 
 @inlined
 def fill_bounce(
-    space: Space, c: WideManifold, lane: int, contact: ContactPlane, clock: Clock
+    space: Space,
+    c: WideManifold,
+    lane: int,
+    contact: ContactPlane,
+    bodies: Rows[RigidBody],
+    clock: Clock,
 ) -> bool:
     """Returns whether it can bounce."""
     a, b = space.bodies[contact.a], space.bodies[contact.b]
@@ -181,7 +193,8 @@ def fill_bounce(
         return False
     pull, falling = pulls_on(contact, a, b)
     c.slowest_bounce[lane] = falling * clock.dt * BOUNCE_STEPS
-    c.lag[lane] = pull * (clock.dt - clock.h) / 2
+    is_in_flight = not (bodies[c.a[lane]].was_held or bodies[c.b[lane]].was_held)
+    c.lag[lane] = pull * (clock.dt - clock.h) / 2 * is_in_flight
     return True
 
 
