@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from ecs_dino.ecs.function_system import system
     from ecs_dino.ecs.system import System
     from ecs_dino.physics.collision.events import ContactEvent
-    from ecs_dino.physics.joints.components import JointBroken
+    from ecs_dino.physics.joints.joint import JointBroken
     from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
     from ecs_dino.state.snapshot import Snapshot
     from ecs_dino.warm_up.precompiling import precompile
@@ -35,7 +35,7 @@ _HOMES = {
     "CharacterEvent": "character.events",
     "ContactEvent": "physics.collision.events",
     "Hit": "physics.queries.queries",
-    "JointBroken": "physics.joints.components",
+    "JointBroken": "physics.joints.joint",
     "RayHits": "physics.queries.queries",
     "Snapshot": "state.snapshot",
     "System": "ecs.system",

@@ -13,7 +13,8 @@ from ecs_dino.jit.records import NO_ROW, Array
 from ecs_dino.physics.bodies.body import JOINTED
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.table import BodyTable
-from ecs_dino.physics.joints.components import JOINTS, JointBroken, LinkValues
+from ecs_dino.physics.joints.components import JOINTS
+from ecs_dino.physics.joints.joint import JointBroken, LinkValues
 from ecs_dino.physics.joints.links import (
     ANGLE,
     NOTHING,
