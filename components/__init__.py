@@ -20,11 +20,13 @@ from ecs_dino.components.motion import (
     Static,
     body,
 )
+from ecs_dino.components.parent import Parent
 from ecs_dino.components.particles import Particles
 from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, FollowPath, Patrol
 from ecs_dino.components.text import Text
 from ecs_dino.components.timers import Lifetime, Timer
+from ecs_dino.components.tween import Cue, Script, Tween
 from ecs_dino.components.velocity import Velocity
 from ecs_dino.ecs.decoration import Decoration
 from ecs_dino.physics.bodies.spin import Spin
@@ -47,6 +49,7 @@ __all__ = [
     "Chase",
     "Collider",
     "Controls",
+    "Cue",
     "Damage",
     "Decoration",
     "DistanceJoint",
@@ -61,11 +64,13 @@ __all__ = [
     "Ladder",
     "Lifetime",
     "ParallaxOrigin",
+    "Parent",
     "Particles",
     "Patrol",
     "PivotJoint",
     "Position",
     "PrevPosition",
+    "Script",
     "Scrolling",
     "SliderJoint",
     "Spin",
@@ -77,6 +82,7 @@ __all__ = [
     "Thrown",
     "TileLayer",
     "Timer",
+    "Tween",
     "Velocity",
     "View",
     "WeldJoint",

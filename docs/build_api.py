@@ -20,7 +20,17 @@ PACKAGES = [
     f"ecs_dino{part}"
     for part in (
         *("", ".components", ".systems", ".physics", ".geometry", ".spatial", ".terrain"),
-        *(".graphics", ".input", ".audio", ".app", ".levels", ".lookahead", ".rigging", ".testing"),
+        *(
+            ".graphics",
+            ".input",
+            ".audio",
+            ".app",
+            ".ui",
+            ".levels",
+            ".lookahead",
+            ".rigging",
+            ".testing",
+        ),
         *(".runner", ".gym", ".shipping"),
     )
 ]

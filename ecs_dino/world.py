@@ -10,12 +10,32 @@ import esper
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
+from ecs_dino._checks import (
+    ALL_LAYERS,
+    Point,
+    finite,
+    integer,
+    non_negative,
+    point,
+    point_array,
+    positive,
+    unknown,
+)
 from ecs_dino._garbage import without_collection
 from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent
-from ecs_dino.components import Collider, Kinematic, Position, PrevPosition, Spin, Static, Velocity
+from ecs_dino.components import (
+    Collider,
+    Kinematic,
+    Parent,
+    Position,
+    PrevPosition,
+    Spin,
+    Static,
+    Velocity,
+)
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
+from ecs_dino.effects.pace import Pace
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.input import Input
 from ecs_dino.jit.records import Array
@@ -66,7 +86,8 @@ class World(Core):
         self, systems: Iterable[esper.Processor] = (), dt: float = 1 / 60, seed: int = 0
     ) -> None:
         super().__init__(systems, dt, seed)
-        self.input = Input()
+        self.input, self._pace = Input(), Pace()
+        self._parents = self._tables.table(Parent)
         install = self.resources._install
         store = install(BodyStore())
         self._tables.shared = store
@@ -115,6 +136,16 @@ class World(Core):
         super().add(entity, *components)
         if speed is not None:
             self._set_velocity(self._body(entity), *speed)
+
+    def despawn(self, *entities: int) -> None:
+        """Remove entities, and their children, at once. One that is already gone is passed over."""
+        super().despawn(*entities)
+        while entities and self._parents.slots:
+            links = self._parents.rows
+            parents = links["entity_"]
+            is_child = parents == entities[0] if len(entities) == 1 else np.isin(parents, entities)
+            entities = tuple(filter(self.exists, sorted(links["entity"][is_child].tolist())))
+            super().despawn(*entities)
 
     def spawn_many(
         self, positions: ArrayLike, *components: Any, velocities: ArrayLike | None = None
@@ -201,6 +232,15 @@ class World(Core):
     def teleport(self, entity: int, x: float, y: float) -> None:
         """Move an entity without changing its velocity or touching anything on the way."""
         self._bodies.teleport(self._body(entity), finite("x", x), finite("y", y))
+
+    def hit_stop(self, seconds: float) -> None:
+        """Freeze the game for so many real seconds, once this step ends. Presses wait for it."""
+        self._pace.stopped_for = max(self._pace.stopped_for, non_negative("seconds", seconds))
+
+    def slow_motion(self, speed: float, seconds: float) -> None:
+        """Run the game at a share of its speed for so many real seconds. It changes no result."""
+        slowed = positive("speed", speed), non_negative("seconds", seconds)
+        self._pace.speed, self._pace.slowed_for = slowed
 
     def _body(self, entity: int) -> BodySlot:
         if self._tables.changed:

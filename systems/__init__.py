@@ -12,15 +12,18 @@ from ecs_dino.systems.drag import DragSystem
 from ecs_dino.systems.gravity import GravitySystem
 from ecs_dino.systems.jump_ai import JumpAISystem
 from ecs_dino.systems.lifetime import LifetimeSystem
+from ecs_dino.systems.menu import MenuSystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
+from ecs_dino.systems.parent import ParentSystem
 from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
-from ecs_dino.systems.presets import physics_systems, platformer_systems
+from ecs_dino.systems.presets import game_systems, physics_systems, platformer_systems
 from ecs_dino.systems.render import RenderSystem
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.scroll import ScrollSystem
 from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
+from ecs_dino.systems.tween import ScriptSystem, TweenSystem
 from ecs_dino.systems.verlet import VerletSystem
 
 __all__ = [
@@ -34,16 +37,21 @@ __all__ = [
     "GravitySystem",
     "JumpAISystem",
     "LifetimeSystem",
+    "MenuSystem",
     "NarrowPhaseSystem",
+    "ParentSystem",
     "PathSystem",
     "PatrolSystem",
     "PerlinChunks",
     "RenderSystem",
     "ResolutionSystem",
+    "ScriptSystem",
     "ScrollSystem",
     "TerrainSystem",
     "TimerSystem",
+    "TweenSystem",
     "VerletSystem",
+    "game_systems",
     "physics_systems",
     "platformer_systems",
 ]

@@ -19,6 +19,8 @@ class ChaseSystem(System):
     It goes after gravity, from which it judges its jumps, and before Verlet.
     """
 
+    runs = (Chase,)
+
     def process(self, dt: float) -> None:
         tables, colliders = self.world.resources[Tables], self.world.resources[Colliders]
         if not tables.count(Chase):

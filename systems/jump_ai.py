@@ -14,6 +14,8 @@ class JumpAISystem(System):
     It is blind to pits and to where it will land. List it before the physics.
     """
 
+    runs = (JumpAI,)
+
     presentation = True
 
     def process(self, dt: float) -> None:

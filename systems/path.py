@@ -16,6 +16,8 @@ from ecs_dino.physics.bodies.table import BodyTable
 class PathSystem(System):
     """Sets the Kinematic velocity of each entity with a `FollowPath`. It goes before Verlet."""
 
+    runs = (FollowPath,)
+
     def __init__(self) -> None:
         self._packed_for: object = None
         self._firsts, self._points = np.zeros(1, np.int64), np.empty((0, 2))

@@ -12,6 +12,8 @@ from ecs_dino.physics.collision.colliders import Colliders
 class PatrolSystem(System):
     """Writes the `Intent` of each Character with a `Patrol`."""
 
+    runs = (Patrol,)
+
     def process(self, dt: float) -> None:
         tables = self.world.resources[Tables]
         if not tables.count(Patrol):

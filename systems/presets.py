@@ -10,10 +10,15 @@ from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.control import ControlSystem
 from ecs_dino.systems.gravity import DEFAULT_GRAVITY, GravitySystem
+from ecs_dino.systems.lifetime import LifetimeSystem
+from ecs_dino.systems.menu import MenuSystem
 from ecs_dino.systems.narrow_phase import NarrowPhaseSystem
+from ecs_dino.systems.parent import ParentSystem
 from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.timer import TimerSystem
+from ecs_dino.systems.tween import ScriptSystem, TweenSystem
 from ecs_dino.systems.verlet import VerletSystem
 
 
@@ -52,4 +57,36 @@ def platformer_systems(
         NarrowPhaseSystem(),
         ResolutionSystem(sleep=sleep),
         CombatSystem(),
+    ]
+
+
+def game_systems(
+    gravity: Point = DEFAULT_GRAVITY,
+    broad_phase: str | IndexFactory = "grid",
+    *,
+    sleep: bool = False,
+) -> list[esper.Processor]:
+    """The platformer's systems, with menus, timers, scripts, tweens, parents and the rest.
+
+    This list may grow, so place your own with `world.add_system` and not by index.
+    """
+    return [
+        MenuSystem(),
+        TimerSystem(),
+        ControlSystem(),
+        GravitySystem(gravity),
+        PathSystem(),
+        PatrolSystem(),
+        ChaseSystem(),
+        VerletSystem(),
+        ScriptSystem(),
+        TweenSystem(),
+        CharacterSystem(),
+        ParentSystem(),
+        BroadPhaseSystem(broad_phase),
+        NarrowPhaseSystem(),
+        ResolutionSystem(sleep=sleep),
+        CombatSystem(),
+        LifetimeSystem(),
+        ParentSystem(),
     ]

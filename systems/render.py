@@ -27,6 +27,7 @@ def _size(name: str, value: Any) -> tuple[int, int]:
     return int(width), int(height)
 
 
+_USUAL_SIZE = (640, 360)
 _CHECKS = {"size": _size, "background": checked_color, "ambient": checked_color}
 
 
@@ -38,6 +39,7 @@ class RenderSystem(System):
 
     Args:
         size: The width and height of the screen, in the game's pixels. A window scales it to fit.
+            If it is not given, the App's counts.
         background: The colour behind everything. In an overlay scene, a colour with an alpha
             veils the scene below, and an opaque one is left out.
         pixel_art: Draw at `size`, then enlarge by a whole number. Otherwise draw at the window's
@@ -56,7 +58,7 @@ class RenderSystem(System):
 
     def __init__(
         self,
-        size: tuple[int, int] = (640, 360),
+        size: tuple[int, int] = _USUAL_SIZE,
         *,
         background: Color = "#1d2433",
         pixel_art: bool = False,
@@ -67,11 +69,12 @@ class RenderSystem(System):
         self.size, self.background, self.ambient = size, background, ambient
         self.pixel_art, self.show_colliders, self.debug = pixel_art, show_colliders, False
         self.sort_by_y = sort_by_y
-        self._particles = ParticlePool()
+        self._particles, self._has_own_size = ParticlePool(), size is not _USUAL_SIZE
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, _CHECKS[name](name, value) if name in _CHECKS else value)
         if name == "size":
+            self._has_own_size = True
             self._own_camera = Camera(self.size[0] / 2, self.size[1] / 2)
 
     def __deepcopy__(self, memo: Any) -> Self:

@@ -22,6 +22,8 @@ class ScrollSystem(System):
     the physics.
     """
 
+    runs = (Scrolling,)
+
     def process(self, dt: float) -> None:
         resources = self.world.resources
         tables, bodies = resources[Tables], resources[BodyTable].data

@@ -113,6 +113,8 @@ class PerlinChunks:
 class TerrainSystem(System):
     """Calls each `Terrain`'s generator until there are chunks well ahead of its `View`."""
 
+    runs = (Terrain,)
+
     def process(self, dt: float) -> None:
         tables = self.world.resources[Tables]
         joined = tables.join(View, Terrain)

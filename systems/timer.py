@@ -4,6 +4,7 @@ import numpy as np
 
 from ecs_dino.components import Timer
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.tables import Tables
 
 DUE = 1e-9  # Seconds. Sixty steps of 1/60 leave a trace of a second that must count as none.
 
@@ -11,7 +12,11 @@ DUE = 1e-9  # Seconds. Sixty steps of 1/60 leave a trace of a second that must c
 class TimerSystem(System):
     """Runs every `Timer`. List it before the systems that read `fired`."""
 
+    runs = (Timer,)
+
     def process(self, dt: float) -> None:
+        if not self.world.resources[Tables].count(Timer):
+            return
         with self.world.select(Timer) as (_, timer):
             left = timer.remaining - dt
             timer.fired = (timer.remaining > 0) & (left <= DUE)

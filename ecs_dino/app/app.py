@@ -6,22 +6,25 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from ecs_dino._checks import non_negative, point, positive, whole
+from ecs_dino.app.fade import Fade
+from ecs_dino.app.missing_systems import warn_of_missing_systems
+from ecs_dino.app.scenes import Entry, Scene, Scenes
 from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
-from ecs_dino.input.actions import Source
 from ecs_dino.jit.records import Array
-from ecs_dino.systems import RenderSystem
+from ecs_dino.ui import Theme
 from ecs_dino.warm_up.precompiling import precompile_game
 from ecs_dino.world import World
 
 MAX_CATCH_UP = 0.1  # Seconds. After a longer stall the game resumes; it does not race ahead.
 _EARLY = 1e-6  # Of a step. Frame times that add up to a whole step must not fall just short.
+_CHORES_EVERY = 15  # Steps.
 
 
 class App:
-    """Runs worlds in a window. Each scene, such as a menu or a level, is a World.
+    """Runs worlds in a window. Each scene is a World, or a `Menu`, which gets one of its own.
 
     Only the top scene steps and gets input. Systems and handlers may hold the App and call it.
     In the window, F3 shows the overlay, F5 pauses, F6 runs one step, and F11 goes fullscreen,
@@ -33,9 +36,12 @@ class App:
         window_size: At 100% desktop scaling. By default, the largest whole multiple of the scene's
             size that fits well.
         fullscreen: Also an attribute, which can change at any time.
-        escape_quits: False leaves the Escape key to the game.
+        escape_quits: False leaves the Escape key to the game. A Menu that uses it always gets it.
         debug_keys: Whether F3, F5 and F6 work. By default they do, except in a frozen program.
         icon: The window's icon: an Image or a file. By default, that of `ecs-dino build --icon`.
+        size: As for `RenderSystem`, for each scene that has no size of its own.
+        pixel_art: Likewise.
+        theme: For every Menu.
 
     Attributes:
         steps: How many steps it has run, in all scenes.
@@ -49,7 +55,7 @@ class App:
 
     def __init__(
         self,
-        world: World | None = None,
+        world: Scene | None = None,
         *,
         title: str = "ecs-dino",
         window_size: tuple[int, int] | None = None,
@@ -57,6 +63,9 @@ class App:
         escape_quits: bool = True,
         debug_keys: bool | None = None,
         icon: ImageSource | None = None,
+        size: tuple[int, int] | None = None,
+        pixel_art: bool = False,
+        theme: Theme | None = None,
     ) -> None:
         if window_size is not None:
             positive("window_size", min(point("window_size", window_size)))
@@ -67,91 +76,116 @@ class App:
         self.steps, self.paused, self.speed = 0, False, 1.0
         self.after_step: Callable[[], object] | None = None
         self.on_focus_lost: Callable[[], object] | None = None
-        self._scenes: list[tuple[World, bool]] = []  # Each with whether it is an overlay.
+        self._scenes, self._fade = Scenes(size, pixel_art, theme), Fade([], 0, 0)
+        self._preferences = None
+        self._warned_of: set[type] = set()
         self._owed = 0.0  # Seconds that have passed and have not been stepped.
-        self._has_stepped = False  # The top scene, since it came to the top.
+        self._top_steps = 0  # Of the top scene, since it came to the top.
         self._last_step: int | None = None
         self._is_over = False
         self._window: Any = None
         self._frames_unseen = 0  # Those that `show` has been asked for with no window.
-        self._down: dict[Source, float] = {}  # The real controls that are held.
         if world is not None:
             self.push(world)
 
     @property
     def world(self) -> World:
         """The top scene."""
-        if not self._scenes:
+        if not self._scenes.stack:
             raise RuntimeError("The App has no scene: give it a World, as in app.push(world).")
-        return self._scenes[-1][0]
+        return self._scenes.stack[-1].world
 
-    def push(self, world: World, *, overlay: bool = False) -> None:
-        """Put a scene on top. With `overlay`, the one below still shows, frozen."""
-        self._restack([*self._scenes, (world, overlay)])
+    def push(self, world: Scene, *, overlay: bool = False, fade: float = 0.0) -> None:
+        """Put a scene on top. With `overlay`, the one below still shows, frozen.
 
-    def pop(self) -> None:
+        `fade` is the seconds of a fade through black, here and in `pop` and `switch`. The new
+        scene is `app.world` at once, and in the window it starts once the old one is dark.
+        """
+        self._restack([*self._scenes.stack, Entry(self._scenes.adopted(world), overlay)], fade)
+
+    def pop(self, *, fade: float = 0.0) -> None:
         """Leave the top scene, and resume the one below. Leaving the last one quits."""
-        if len(self._scenes) > 1:
-            self._restack(self._scenes[:-1])
+        if len(self._scenes.stack) > 1:
+            self._restack(self._scenes.stack[:-1], fade)
         else:
             self.quit()
 
-    def switch(self, world: World) -> None:
+    def switch(self, world: Scene, *, fade: float = 0.0) -> None:
         """Replace the top scene."""
-        self._restack([*self._scenes[:-1], (world, False)])
+        self._restack([*self._scenes.stack[:-1], Entry(self._scenes.adopted(world), False)], fade)
 
     def quit(self) -> None:
         """End `run` after this step."""
         self._is_over = True
 
-    def _restack(self, scenes: list[tuple[World, bool]]) -> None:
-        top = scenes[-1][0]
-        if not isinstance(top, World):
-            raise TypeError(f"A scene must be a World, got {top!r}.")
-        view = RenderSystem.of(top)
-        if self._scenes:
-            view.debug = RenderSystem.of(self.world).debug
-        # A shared Input simply carries on. Another must not see a held key as a new press.
-        if self._scenes and top.input is not self.world.input:
-            if top.steps or self._down:
-                top.input._reset(self._down)
-            top.input.mouse_screen = self.world.input.mouse_screen
-        self._scenes, self._has_stepped = scenes, False
+    def _restack(self, stack: list[Entry], fade: float) -> None:
+        if non_negative("fade", fade):
+            shown = self._frames(interpolated=False) if self._scenes.stack else []
+            self._fade = Fade(shown, fade, self._fade.darkness)
+        self._scenes.restack(stack)
+        self._top_steps = 0
+        self._remember()
+
+    def bind(self, action: str, *controls: str, player: int = 0) -> None:
+        """As `world.input.bind`, for every scene that does not bind the action itself."""
+        self._scenes.bindings.bind(action, controls, player)
+
+    def reset_bindings(self) -> None:
+        """Forget the controls that the player has chosen, and go back to the game's."""
+        self._scenes.chosen.clear()
+
+    def _remember(self) -> None:
+        if self._preferences is not None:
+            self._preferences.keep()
 
     def step(self, n: int = 1) -> None:
         """Run `n` steps, each in whichever scene is then on top. It stops early at `quit`."""
         for _ in range(whole("n", n)):
             if self._is_over:
                 return
-            world, self._has_stepped = self.world, True
-            world.step()
-            self.steps += 1
-            if self.after_step is not None:
-                self.after_step()
-            if self.steps == self._last_step:
-                self.quit()
+            self._fade.spend(self.world.dt)
+            self._step_once()
+
+    def _step_once(self) -> None:
+        world = self.world
+        if not self._top_steps % _CHORES_EVERY:
+            warn_of_missing_systems(world, self._warned_of)
+            self._remember()
+        self._top_steps += 1
+        world.step()
+        self.steps += 1
+        if self.after_step is not None:
+            self.after_step()
+        if self.steps == self._last_step:
+            self.quit()
 
     def advance(self, seconds: float) -> None:
         """Let the real time of one frame pass, and run the steps that fall due."""
         seconds = min(non_negative("seconds", seconds), max(MAX_CATCH_UP, self.world.dt))
-        if not self.paused:
-            self._owed += seconds * non_negative("speed", self.speed)
-        while not (self.paused or self._is_over) and self._owed >= self.world.dt * (1 - _EARLY):
+        if self.paused:
+            return
+        seconds = self._fade.spend(seconds) * non_negative("speed", self.speed)
+        self._owed += self.world._pace.spend(seconds)
+        while self._is_running and self._owed >= self.world.dt * (1 - _EARLY):
             self._owed -= self.world.dt
-            self.step()
+            self._step_once()
+            if self.world._pace.stopped_for:  # Show the blow itself, and not the way to it.
+                self._owed = self.world.dt
+
+    @property
+    def _is_running(self) -> bool:
+        is_held = self._fade.is_leaving or self.world._pace.stopped_for > 0
+        return not (self.paused or self._is_over or is_held)
 
     def render(self, scale: float = 1) -> Array:
         """The scenes on show, as of their last step, as an array like that of `render`."""
         return to_array(self._frames(interpolated=False), positive("scale", scale))
 
     def _frames(self, *, interpolated: bool) -> list[SceneFrame]:
-        top, first = self.world, len(self._scenes) - 1
-        while first and self._scenes[first][1]:
-            first -= 1
-        frames = [SceneFrame(world, RenderSystem.of(world)) for world, _ in self._scenes[first:]]
-        if interpolated and self._has_stepped and not self.paused:
+        top, frames = self.world, self._scenes.on_show()
+        if interpolated and self._top_steps and not self.paused:
             frames[-1] = frames[-1]._replace(alpha=min(max(self._owed / top.dt, 0), 1))
-        return frames
+        return self._fade.shown(frames)
 
     def run(self, steps: int | None = None, screenshot: FilePath | None = None) -> None:
         """Open the window and play until it is closed or `quit` is called.
@@ -170,7 +204,7 @@ class App:
         self._last_step = None if limit is None else self.steps + limit
         self._is_over = limit == 0
         if (headless := _headless_steps()) is not None:
-            precompile_game([world for world, _ in self._scenes], None)
+            precompile_game(self._scenes.worlds, None)
             self.step(headless)
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
             self.render()
@@ -205,7 +239,7 @@ class App:
 
     def _show_unseen(self, most: int) -> None:
         if not self._frames_unseen:
-            precompile_game([world for world, _ in self._scenes], None)
+            precompile_game(self._scenes.worlds, None)
         self._frames_unseen += 1
         if self._frames_unseen > most:
             self.quit()
@@ -218,6 +252,7 @@ class App:
         window, self._window = self._window, None
         if window is not None:
             window.close()
+        self._remember()
 
     def _opened(self) -> Any:
         if self._window is None:
@@ -225,7 +260,7 @@ class App:
             with context.current():
                 from ecs_dino.app.window import Window
 
-                precompile_game([world for world, _ in self._scenes], self.title)
+                precompile_game(self._scenes.worlds, self.title)
                 self._window = Window(self)
         return self._window
 

@@ -165,7 +165,7 @@ class Window:
         actions.mouse = view.to_world(*actions.mouse_screen)
 
     def report(self, control: str, player: int, value: float) -> None:
-        down = self._app._down
+        down = self._app._scenes.down
         if down.get((control, player), 0) != value:
             down[control, player] = value
             if not value:
@@ -174,7 +174,7 @@ class Window:
 
     def release_all(self) -> None:
         self._keys.clear()
-        for control, player in list(self._app._down):
+        for control, player in list(self._app._scenes.down):
             self.report(control, player, 0)
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
@@ -197,12 +197,12 @@ class Window:
         return {key.name}
 
     def _is_the_games(self, name: str) -> bool:
-        return any(world.input._uses(name) for world, _ in self._app._scenes)
+        return any(world.input._uses(name) for world in self._app._scenes.worlds)
 
     def _obey(self, name: str | None) -> None:
         """The window's own keys."""
         app = self._app
-        if name == "escape" and app.escape_quits:
+        if name == "escape" and app.escape_quits and not app._scenes.take_escape:
             app.quit()
         elif name == "f5" and app.debug_keys and app.paused:
             app.paused = False  # Even if the game has F5, or there would be no way back from F6.

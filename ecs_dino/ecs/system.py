@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import esper
 
+from ecs_dino._checks import unknown
 from ecs_dino.ecs.resources import StageData
 
 if TYPE_CHECKING:
@@ -20,11 +21,13 @@ class System(esper.Processor):
             among them says that it stands in for that system.
         needs: The types of the resources that it reads, and of the systems that must come earlier
             in the list.
+        runs: The components that do nothing without it. An App warns of one that has no system.
         presentation: True keeps this system's attributes out of `state_hash` and snapshots.
     """
 
     provides: ClassVar[tuple[type, ...]] = ()
     needs: ClassVar[tuple[type, ...]] = ()
+    runs: ClassVar[tuple[type, ...]] = ()
     presentation: ClassVar[bool] = False
     _running: ClassVar[Any] = None  # The world that is in mid-step.
     _home: "World | None" = None
@@ -68,7 +71,7 @@ def check_systems(systems: Sequence[Any]) -> None:
 
 
 def declared(system: Any, name: str) -> Sequence[type]:
-    """A system's `needs` or `provides`."""
+    """A system's `needs`, `provides` or `runs`."""
     kinds = getattr(system, name) if isinstance(system, System) else ()
     if isinstance(kinds, tuple | list):  # A `@system` function stands for its own class.
         kinds = [type(kind) if isinstance(kind, System) else kind for kind in kinds]
@@ -87,6 +90,20 @@ def meets_need(system: Any, needed: type) -> bool:
         return True
     wanted = needed.provides if issubclass(needed, System) else ()
     return bool(wanted) and all(kind in provided for kind in wanted)
+
+
+def places_of(wanted: Any, systems: Sequence[Any]) -> list[int]:
+    """Where a system is listed, given itself, its class or its name. A stand-in counts too."""
+
+    def is_wanted(system: Any) -> bool:
+        if isinstance(wanted, str):
+            return any(kind.__name__ == wanted for kind in type(system).__mro__)
+        return meets_need(system, wanted) if isinstance(wanted, type) else system is wanted
+
+    if places := [place for place, system in enumerate(systems) if is_wanted(system)]:
+        return places
+    name = wanted if isinstance(wanted, str) else getattr(wanted, "__name__", type(wanted).__name__)
+    raise unknown("system", name, dict.fromkeys(type(system).__name__ for system in systems))
 
 
 def usual_provider(needed: type) -> type | None:

@@ -14,7 +14,7 @@ from ecs_dino.ecs.handlers import Handlers
 from ecs_dino.ecs.randomness import Randomness
 from ecs_dino.ecs.resources import Resources
 from ecs_dino.ecs.schedule import Schedule, Timings
-from ecs_dino.ecs.system import System, check_systems
+from ecs_dino.ecs.system import System, check_systems, places_of
 
 _SPARE_EVENTS = 16  # Entries that the log may hold before old ones are looked for.
 _Event = TypeVar("_Event")
@@ -69,6 +69,20 @@ class Core(Entities):
     def time(self) -> float:
         """Simulated seconds so far."""
         return self.steps * self._dt
+
+    def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
+        """List a system `before` or `after` another, or else last.
+
+        The other is a system, its class, or the name of either. If it is listed twice, `before`
+        means the first and `after` the last.
+        """
+        check_systems([system])
+        if before is not None and after is not None:
+            raise TypeError("add_system takes before or after, not both.")
+        place = len(self.systems) if before is None else places_of(before, self.systems)[0]
+        place = place if after is None else places_of(after, self.systems)[-1] + 1
+        self.systems.insert(place, system)
+        self._adopt_systems()
 
     def step(self, n: int = 1) -> None:
         """Run every system `n` times, calling the event handlers after each step."""

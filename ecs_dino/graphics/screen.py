@@ -26,6 +26,7 @@ class SceneFrame(NamedTuple):
     world: "World"
     view: Any  # Its RenderSystem.
     alpha: float = 1.0
+    darkness: float = 0.0  # Of a fade, over all that has been drawn.
 
 
 def letterbox(view: Any, width: int, height: int) -> tuple[int, int, int, int]:
@@ -66,8 +67,15 @@ def _draw(gpu: "Device", frames: Sequence[SceneFrame], target: "Target", status:
         _draw_scene(gpu, frame, surface, bool(base.pixel_art), is_overlay=number > 0)
     if enlarged:
         gpu.enlarge(surface, target)
+    if not (top.darkness or top.view.debug):
+        return
+    transform = transform_of(top.world, top.view, target.width, target.height, top.alpha)
+    if top.darkness:
+        _quads.clear()
+        canvas = Canvas(_quads, transform)
+        canvas.hud.box(0, 0, *canvas.size, (0, 0, 0, 255 * top.darkness), filled=True)
+        _flush(gpu, canvas, target, False, _WHITE)
     if top.view.debug:
-        transform = transform_of(top.world, top.view, target.width, target.height, top.alpha)
         _quads.clear()
         canvas = Canvas(
             _quads, transform._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))
@@ -79,7 +87,7 @@ def _draw(gpu: "Device", frames: Sequence[SceneFrame], target: "Target", status:
 def _draw_scene(
     gpu: "Device", frame: SceneFrame, target: "Target", crisp: bool, is_overlay: bool
 ) -> None:
-    world, view, alpha = frame
+    world, view, alpha, _ = frame
     transform = transform_of(world, view, target.width, target.height, alpha)
     _quads.clear(sort_by_y=view.sort_by_y)
     if is_overlay and rgba("background", view.background)[3] < 255:

@@ -2,20 +2,13 @@
 
 from typing import Any, Self
 
-from ecs_dino._checks import Point, finite, fraction, unknown, whole
-from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, DIRECTIONS, PAD_CONTROLS
+from ecs_dino._checks import Point, finite, fraction, whole
+from ecs_dino.input.bindings import KNOWN, Bindings, Source, unknown_name
+from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, PAD_CONTROLS
 
 _HELD = 0.5  # How far a stick or a trigger must move to count as pressed.
-_KNOWN = frozenset(CONTROLS)
 _ON_PAD = frozenset(PAD_CONTROLS)
-_SHARED = frozenset(_KNOWN - _ON_PAD)
-Source = tuple[str, int]  # A control or a scripted action, and whose it is.
-
-
-def _unknown(what: str, name: Any, known: tuple[str, ...]) -> ValueError:
-    if str(name).lower() in known:
-        return ValueError(f"Unknown {what} {name!r}. Did you mean {str(name).lower()!r}?")
-    return unknown(what, name, known)
+_SHARED = frozenset(KNOWN - _ON_PAD)
 
 
 class Input:
@@ -40,8 +33,9 @@ class Input:
         self.mouse: Point = (0.0, 0.0)
         self.mouse_screen: Point = (0.0, 0.0)
         self.scroll, self.typed = 0.0, ""
-        self._bound: dict[Source, tuple[str, ...]] = {}
-        self._actions = set(DEFAULT_BINDINGS)
+        # The player's, this world's and the App's. Each outranks the next.
+        self._chosen, self._own, self._shared = Bindings(), Bindings(), Bindings()
+        self._looked_up_at = 0
         self._sources: dict[Source, tuple[Source, ...]] = {}
         self._asked: set[str] = set()  # The names that the game has read.
         self._queue: list[tuple[Source, float]] = []
@@ -51,25 +45,19 @@ class Input:
 
     def bind(self, action: str, *controls: str, player: int = 0) -> None:
         """Make these controls, and no others, trigger an action. The action may be a new one."""
-        if not isinstance(action, str) or action in _KNOWN:
-            raise ValueError(
-                f"An action needs a name that is not a control's, got {action!r}: "
-                "write, for example, bind('dash', 'shift')."
-            )
-        for control in controls:
-            if isinstance(control, list | tuple):
-                raise TypeError(f"Unpack the controls: bind({action!r}, *{control!r}).")
-            if control in DIRECTIONS:
-                raise unknown("control", control, [f"{control}_arrow", f"pad_{control}"])
-            if not isinstance(control, str) or control not in _KNOWN:
-                raise _unknown("control", control, CONTROLS)
-        self._bound[action, whole("player", player)] = controls
-        self._actions.add(action)
+        self._own.bind(action, controls, player)
+        self._sources.clear()
+
+    def rebind(self, action: str, *controls: str, player: int = 0) -> None:
+        """The player's own choice for an action. It outranks `bind`, in every scene of the App."""
+        if action not in self._actions:
+            raise unknown_name("action", action, tuple(self._actions))
+        self._chosen.bind(action, controls, player)
         self._sources.clear()
 
     def bindings(self, player: int = 0) -> dict[str, tuple[str, ...]]:
         """A player's controls for each action, as a new dict."""
-        return {action: self._controls(action, player) for action in sorted(self._actions)}
+        return {action: self._controls(action, player) for action in self._actions}
 
     def value(self, name: str, player: int = 0) -> float:
         """From 0 to 1: how far a stick or a trigger is pushed. A button gives 0 or 1."""
@@ -98,7 +86,7 @@ class Input:
             for source, level in self._now.items()
             if self._before.get(source, 0.0) < _HELD <= level
         }
-        return sorted(down & _KNOWN)
+        return sorted(down & KNOWN)
 
     def edited(self, text: str) -> str:
         """The text after this step's typing and Backspaces: `name = world.input.edited(name)`."""
@@ -135,21 +123,35 @@ class Input:
         self.mouse = finite("x", x), finite("y", y)
         self._scrolled += finite("scroll", scroll)
 
+    def _join(self, chosen: Bindings, shared: Bindings) -> None:
+        """Become a scene of an App."""
+        if chosen is not self._chosen:
+            for (action, player), controls in self._chosen.items():
+                chosen.bind(action, controls, player)
+        self._chosen, self._shared = chosen, shared
+        self._sources.clear()
+
+    @property
+    def _actions(self) -> list[str]:
+        return sorted({*DEFAULT_BINDINGS, *(action for action, _ in (*self._own, *self._shared))})
+
     def _controls(self, action: str, player: int) -> tuple[str, ...]:
+        for bindings in (self._chosen, self._own, self._shared):
+            if (action, player) in bindings:
+                return bindings[action, player]
         usual = DEFAULT_BINDINGS.get(action, ())
-        if player:
-            usual = tuple(control for control in usual if control in _ON_PAD)
-        return self._bound.get((action, player), usual)
+        return tuple(control for control in usual if not player or control in _ON_PAD)
 
     def _look_up(self, name: str, player: int) -> tuple[Source, ...]:
-        if name not in _KNOWN and name not in self._actions:
-            raise _unknown("action or control", name, (*sorted(self._actions), *CONTROLS))
+        if name not in KNOWN and name not in self._actions:
+            raise unknown_name("action or control", name, (*self._actions, *CONTROLS))
         names = (name, *self._controls(name, whole("player", player)))
         return tuple((each, 0 if each in _SHARED else player) for each in names)
 
     def _uses(self, control: str) -> bool:
         """Whether the game has bound this control, or has read it by name."""
-        return control in self._asked or any(control in each for each in self._bound.values())
+        bound = *self._chosen.values(), *self._own.values(), *self._shared.values()
+        return control in self._asked or any(control in each for each in bound)
 
     def _level(self, state: dict[Source, float], name: str, player: int) -> float:
         sources = self._sources.get((name, player))
@@ -160,6 +162,8 @@ class Input:
 
     def _begin_step(self) -> None:
         """Apply what is queued. A control that has already gone up or down waits for a step."""
+        if self._looked_up_at != (version := self._chosen.version + self._shared.version):
+            self._sources, self._looked_up_at = {}, version
         self._before = self._now
         self.scroll, self._scrolled = self._scrolled, 0.0
         self.typed, self._typing = self._typing, ""

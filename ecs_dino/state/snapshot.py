@@ -109,7 +109,7 @@ def restore(world: Core, snapshot: Snapshot) -> None:
         if is_simulated(entity)
     }
     engine = copy.deepcopy(snapshot._engine, memo)
-    world.despawn(*filter(is_simulated, present))
+    Core.despawn(world, *filter(is_simulated, present))  # Their Decorations stay.
     for live, state in states:
         _write_state(live, state)
     _put_back_resources(world, objects.pop(RESOURCES))

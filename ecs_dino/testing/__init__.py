@@ -4,12 +4,13 @@ The pytest fixtures `world` and `make_world` need no import.
 """
 
 from ecs_dino.testing.determinism import assert_deterministic
-from ecs_dino.testing.driving import record_events, run_system, script, step_until
+from ecs_dino.testing.driving import choose, record_events, run_system, script, step_until
 from ecs_dino.testing.images import assert_same_image
 
 __all__ = [
     "assert_deterministic",
     "assert_same_image",
+    "choose",
     "record_events",
     "run_system",
     "script",

@@ -19,6 +19,7 @@ from ecs_dino.ecs.system import (
     usual_provider,
 )
 from ecs_dino.physics.collision.events import CONTACT_KINDS
+from ecs_dino.ui import Menu
 from ecs_dino.world import World
 
 
@@ -143,6 +144,22 @@ def _beat(beat: tuple[int, str]) -> tuple[int, list[str]]:
     raise TypeError(
         f"A beat is steps and names, as in [(30, 'right'), (12, 'right jump')], got {beat!r}."
     )
+
+
+def choose(world: World, text: str) -> None:
+    """Give the focus to the control with this text in a world's newest `Menu`, and confirm it.
+
+    It runs one step. For an App's top scene, write `choose(app.world, "Play")`.
+    """
+    __tracebackhide__ = True
+    menus = [menu for _, menu in world.query(Menu) if menu._controls()]
+    if not menus:
+        raise AssertionError(f"The world has no Menu in which to choose {text!r}.")
+    if (control := menus[-1].find(text)) not in menus[-1]._choices():
+        raise AssertionError(f"{text!r} cannot be chosen: it is disabled, or is no control.")
+    menus[-1].focus = control
+    world.input.tap("confirm")
+    world.step()
 
 
 def record_events(world: World, *kinds: type | str) -> list[Any]:

@@ -15,7 +15,7 @@ from ecs_dino.physics.joints.components import JOINTS
 from ecs_dino.systems import BroadPhaseSystem
 from ecs_dino.world import World
 
-_PHYSICS = "physics_systems platformer_systems"
+_PHYSICS = "physics_systems platformer_systems game_systems"
 _COLLISION = f"{_PHYSICS} BroadPhaseSystem NarrowPhaseSystem ResolutionSystem Pairs Contacts"
 _JOINTS = "DistanceJoint DragJoint DragSystem PivotJoint SliderJoint WeldJoint WheelJoint rigging"
 _DYNAMIC = f"body PrevPosition Velocity Spin sleep {_JOINTS}"
@@ -26,7 +26,7 @@ _WORDS = {
     "ai.rehearsal": "lookahead",
     "ai.sight.look_ahead": "lookahead",
     "ai.sight.press_jumps": "JumpAISystem",
-    "character": "CharacterSystem platformer_systems",
+    "character": "CharacterSystem platformer_systems game_systems",
     "geometry.bulk.find_contacts": "contact contact_many",
     "geometry.bulk.find_overlaps": "overlaps overlaps_many ScrollSystem",
     "graphics": "RenderSystem App render",
@@ -51,6 +51,7 @@ _WORDS = {
     "spatial.trees": "bsp quadtree BSPTree Quadtree",
     "spatial.trees._cast": "BSPTree Quadtree",
     "systems.gravity": f"{_PHYSICS} GravitySystem",
+    "systems.parent": "Parent",
     "systems.path": "PathSystem FollowPath",
     "systems.scroll": "ScrollSystem",
 }

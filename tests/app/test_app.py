@@ -100,7 +100,7 @@ def test_a_key_let_go_in_another_scene_is_not_stuck():
 
 def test_a_key_held_into_another_scene_is_not_a_new_press():
     app = App(World())
-    app._down["space", 0] = 1  # As the window records it.
+    app._scenes.down["space", 0] = 1  # As the window records it.
     app.switch(World())
     app.step()
     assert app.world.input.held("jump")

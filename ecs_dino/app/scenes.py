@@ -1,0 +1,82 @@
+"""The stack of scenes, and what they share."""
+
+from typing import NamedTuple
+
+from ecs_dino.graphics.screen import SceneFrame
+from ecs_dino.input.bindings import Bindings, Source
+from ecs_dino.systems import MenuSystem, RenderSystem
+from ecs_dino.ui import Menu, Theme
+from ecs_dino.world import World
+
+Scene = World | Menu
+
+
+class Entry(NamedTuple):
+    world: World
+    is_overlay: bool
+
+
+class Scenes:
+    """Attributes:
+    stack: From the bottom up.
+    down: The real controls that are held.
+    """
+
+    def __init__(self, size: tuple[int, int] | None, pixel_art: bool, theme: Theme | None) -> None:
+        self._size = size and RenderSystem(size).size
+        self._pixel_art, self._theme = pixel_art, MenuSystem(theme).theme
+        self.chosen, self.bindings = Bindings(), Bindings()
+        self.stack: list[Entry] = []
+        self.down: dict[Source, float] = {}
+
+    @property
+    def worlds(self) -> list[World]:
+        return [world for world, _ in self.stack]
+
+    def adopted(self, scene: Scene) -> World:
+        """Its world, with the App's size, theme and bindings wherever it has none of its own."""
+        world = self._around(scene) if isinstance(scene, Menu) else scene
+        if not isinstance(world, World):
+            raise TypeError(f"A scene must be a World or a Menu, got {scene!r}.")
+        view = RenderSystem.of(world)
+        if not view._has_own_size:
+            view.pixel_art = view.pixel_art or self._pixel_art
+            view.size = self._size or view.size
+        for system in world.systems:
+            if isinstance(system, MenuSystem):
+                system.theme = system.theme or self._theme
+        world.input._join(self.chosen, self.bindings)
+        return world
+
+    def _around(self, menu: Menu) -> World:
+        """A Menu is about the scene that opened it, so it has that one's size and bindings."""
+        world = World([MenuSystem()])
+        world.spawn(menu)
+        if self.stack:
+            opener = self.stack[-1].world
+            view = RenderSystem.of(opener)
+            world.add_system(RenderSystem(view.size, pixel_art=view.pixel_art))
+            world.input._own.update(opener.input._own)
+        return world
+
+    def restack(self, stack: list[Entry]) -> None:
+        top, old = stack[-1].world, self.stack[-1].world if self.stack else None
+        if old is not None:
+            RenderSystem.of(top).debug = RenderSystem.of(old).debug
+        # A shared Input simply carries on. Another must not see a held key as a new press.
+        if old is not None and top.input is not old.input:
+            if top.steps or self.down:
+                top.input._reset(self.down)
+            top.input.mouse_screen = old.input.mouse_screen
+        self.stack = stack
+
+    def on_show(self) -> list[SceneFrame]:
+        first = len(self.stack) - 1
+        while first > 0 and self.stack[first].is_overlay:
+            first -= 1
+        return [SceneFrame(world, RenderSystem.of(world)) for world in self.worlds[first:]]
+
+    @property
+    def take_escape(self) -> bool:
+        """Whether a Menu of the top scene has a use for that key."""
+        return any(menu._takes_escape for _, menu in self.stack[-1].world.query(Menu))

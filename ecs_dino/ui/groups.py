@@ -1,0 +1,120 @@
+"""Widgets that arrange others."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ecs_dino._checks import Point, non_negative, unknown
+from ecs_dino.ui.readouts import Label
+from ecs_dino.ui.widget import ALIGNMENTS, Live, Look, Rect, Widget, now
+
+if TYPE_CHECKING:
+    from ecs_dino.graphics import Canvas
+
+
+class _Group(Widget):
+    _usual_gap = 2  # Units.
+
+    def __init__(
+        self, *widgets: Widget | str, gap: float | None = None, visible: Live[bool] = True
+    ) -> None:
+        super().__init__(visible=visible)
+        self.widgets = [Label(each) if isinstance(each, str) else each for each in widgets]
+        for each in self.widgets:
+            if not isinstance(each, Widget):
+                advice = "; unpack a list with *" if isinstance(each, list | tuple) else ""
+                raise TypeError(f"Expected a widget or a string, got {each!r:.60}{advice}.")
+        self.gap = None if gap is None else non_negative("gap", gap)
+
+    def _members(self) -> list[Widget]:
+        return [each for each in self.widgets if now(each.visible)]
+
+    def _spacing(self, look: Look) -> float:
+        return self._usual_gap * look.unit if self.gap is None else self.gap
+
+    def _extent(self, look: Look, axis: int) -> tuple[float, float]:
+        """Along the line, and across it."""
+        sizes = [each._size(look) for each in self._members()] or [(0, 0)]
+        along = sum(size[axis] for size in sizes) + self._spacing(look) * (len(sizes) - 1)
+        return along, max(size[1 - axis] for size in sizes)
+
+    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+        for each in self._members():
+            each._draw(hud, look, focus)
+
+    def _shown(self) -> Iterator[Widget]:
+        yield self
+        for each in self._members():
+            yield from each._shown()
+
+
+class Row(_Group):
+    """Widgets from left to right. A string stands for a `Label`.
+
+    Args:
+        widgets: Also an attribute: a list that may change.
+        gap: Between them, in px; by default the theme's.
+        visible: A truth, or a function that gives one.
+    """
+
+    _usual_gap = 5
+
+    def _size(self, look: Look) -> Point:
+        return self._extent(look, 0)
+
+    def _place(self, look: Look, box: Rect) -> None:
+        self._box, x = box, box.x
+        for each in self._members():
+            size = each._size(look)
+            each._place(look, box._replace(x=x).placed(size, 0, 0.5))
+            x += size[0] + self._spacing(look)
+
+
+class Column(_Group):
+    """Widgets from top to bottom. Its controls are all as wide as it is.
+
+    Args:
+        widgets: As for `Row`.
+        gap: Likewise.
+        align: Of the other widgets: "left", "center" or "right".
+        visible: Likewise.
+    """
+
+    _stretches = True
+
+    def __init__(
+        self, *widgets: Widget | str, gap: float | None = None, align: str = "center",
+        visible: Live[bool] = True,
+    ) -> None:  # fmt: skip
+        super().__init__(*widgets, gap=gap, visible=visible)
+        if align not in ALIGNMENTS:
+            raise unknown("alignment", align, ALIGNMENTS)
+        self.align = align
+
+    def _size(self, look: Look) -> Point:
+        height, width = self._extent(look, 1)
+        return width, height
+
+    def _place(self, look: Look, box: Rect) -> None:
+        self._box, top = box, box.y + box.height
+        for each in self._members():
+            width, height = each._size(look)
+            line = Rect(box.x, top - height, box.width, height)
+            size = box.width if each._stretches else width, height
+            each._place(look, line.placed(size, ALIGNMENTS[self.align], 0))
+            top -= height + self._spacing(look)
+
+
+class Panel(Column):
+    """A `Column` on the theme's nine-slice panel."""
+
+    def _size(self, look: Look) -> Point:
+        width, height = super()._size(look)
+        return width + 3 * look.padding, height + 2 * look.padding
+
+    def _place(self, look: Look, box: Rect) -> None:
+        super()._place(look, box.inset(1.5 * look.padding, look.padding))
+        self._box = box
+
+    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+        look.panel(hud, self._box)
+        super()._draw(hud, look, focus)

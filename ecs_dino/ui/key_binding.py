@@ -1,0 +1,87 @@
+"""Lets the player choose a key."""
+
+from typing import TYPE_CHECKING
+
+from ecs_dino._checks import unknown, whole
+from ecs_dino.assets.colors import Color
+from ecs_dino.input import Input
+from ecs_dino.input.names import PAD_CONTROLS
+from ecs_dino.ui.controls import Line
+from ecs_dino.ui.widget import Control, Live, Look, Rect
+
+if TYPE_CHECKING:
+    from ecs_dino.graphics import Canvas
+
+_PROMPT = "press a key"
+_PATIENCE = 5.0  # Seconds. A gamepad has no Escape.
+
+
+class KeyBinding(Line):
+    """Shows an action's controls, and when chosen, takes the next one that is pressed.
+
+    A key or a mouse button replaces the action's keys and mouse buttons, and a gamepad's control
+    those of the gamepad. If another KeyBinding of the Menu had it, that one gives it up, and gets
+    the old one if it would have none. Escape, or five seconds, leaves things as they were.
+
+    Args:
+        text: As for `Button`, as are `enabled` and `visible`.
+        action: Its name, as in `bind`.
+        player: Whose.
+    """
+
+    def __init__(
+        self, text: Live[str], action: str, player: int = 0, *, enabled: Live[bool] = True,
+        visible: Live[bool] = True,
+    ) -> None:  # fmt: skip
+        super().__init__(text, enabled, visible)
+        self.action, self.player = action, whole("player", player)
+        self._patience = 0.0
+
+    @property
+    def _is_modal(self) -> bool:  # type: ignore[override]
+        return self._patience > 0
+
+    def _see(self, actions: Input, neighbours: list[Control]) -> None:
+        if self.action not in actions._actions:
+            raise unknown("action for a KeyBinding:", self.action, actions._actions)
+        self._input, self._neighbours = actions, neighbours
+
+    def _controls(self, *, on_pad: bool) -> list[str]:
+        bound = self._input._controls(self.action, self.player)
+        return [each for each in bound if (each in PAD_CONTROLS) == on_pad]
+
+    def _replace(self, controls: list[str], *, on_pad: bool) -> None:
+        kept = self._controls(on_pad=not on_pad)
+        both = kept + controls if on_pad else controls + kept
+        self._input.rebind(self.action, *both, player=self.player)
+
+    def _choose(self) -> None:
+        self._patience = _PATIENCE
+
+    def _tick(self, dt: float) -> None:
+        self._patience = max(self._patience - dt, 0)
+
+    def _take(self, pressed: list[str], command: str | None) -> None:
+        if pressed:
+            self._patience = 0
+        if not pressed or "escape" in pressed:
+            return
+        control, on_pad = pressed[0], pressed[0] in PAD_CONTROLS
+        spare = [each for each in self._controls(on_pad=on_pad) if each != control][:1]
+        for other in self._neighbours:
+            if not isinstance(other, KeyBinding) or (on_pad and other.player != self.player):
+                continue
+            if control in (theirs := other._controls(on_pad=on_pad)):
+                theirs.remove(control)
+                other._replace(theirs or spare, on_pad=on_pad)
+        self._replace([control], on_pad=on_pad)
+
+    def _caption(self) -> str:
+        first = self._controls(on_pad=False)[:1] + self._controls(on_pad=True)[:1]
+        return " / ".join(each.replace("_", " ").upper() for each in first) or "-"
+
+    def _value_width(self, look: Look) -> float:
+        return max(look.measure(words).width for words in (self._caption(), _PROMPT))
+
+    def _draw_value(self, hud: "Canvas", look: Look, box: Rect, color: Color) -> None:
+        look.write(hud, _PROMPT if self._is_modal else self._caption(), box, color, "right")
