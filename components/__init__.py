@@ -6,7 +6,7 @@ if __name__ != "ecs_dino.components":
 from ecs_dino.components.camera import Camera
 from ecs_dino.components.character import Character, Intent, Ladder, Thrown
 from ecs_dino.components.collider import Collider
-from ecs_dino.components.combat import Damage, Health, Stompable
+from ecs_dino.components.combat import Damage, Health, Stompable, Team
 from ecs_dino.components.controls import Controls
 from ecs_dino.components.course import AutoRun, JumpAI, Scrolling, Terrain, View
 from ecs_dino.components.fill import Fill
@@ -20,6 +20,7 @@ from ecs_dino.components.motion import (
     Static,
     body,
 )
+from ecs_dino.components.moves import Dash, TopDown, WallMoves
 from ecs_dino.components.particles import Particles
 from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, FollowPath, Patrol
@@ -48,6 +49,7 @@ __all__ = [
     "Collider",
     "Controls",
     "Damage",
+    "Dash",
     "Decoration",
     "DistanceJoint",
     "DragJoint",
@@ -72,13 +74,16 @@ __all__ = [
     "Sprite",
     "Static",
     "Stompable",
+    "Team",
     "Terrain",
     "Text",
     "Thrown",
     "TileLayer",
     "Timer",
+    "TopDown",
     "Velocity",
     "View",
+    "WallMoves",
     "WeldJoint",
     "WheelJoint",
     "body",

@@ -1,15 +1,45 @@
 """Health, and what takes it away."""
 
+from dataclasses import field
 from typing import Any
 
-from ecs_dino._checks import non_negative
-from ecs_dino.ecs.component import column, component
+from ecs_dino._checks import integer, non_negative, truth
+from ecs_dino.ecs.component import attribute, column, component
+from ecs_dino.ecs.fields import Column
 from ecs_dino.physics.bodies.store import OnBody
+
+USUAL_STUN = 0.25  # Seconds.
+
+
+class _Points(Column):
+    """Revives as it is assigned, so one that is healed and killed between two steps dies again."""
+
+    def descriptor(self) -> property:
+        plain: Any = super().descriptor()
+
+        def write(health: "Health", value: Any) -> None:
+            plain.fset(health, value)
+            if value > 0:
+                health._has_died = False
+
+        return property(plain.fget, write)
+
+
+def _entity_or_none(name: str, value: Any) -> int | None:
+    return None if value is None else integer(name, value)
+
+
+def _team_name(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be a string, such as 'heroes', got {value!r}.")
+    return value
 
 
 @component
 class Health(OnBody):
-    """Lets an entity be hurt. At 0 it gets a "died" event, and what follows is up to the game.
+    """Lets an entity be hurt. However it reaches 0, it gets one "died" event.
+
+    What follows is up to the game. Once healed, it can die again.
 
     Args:
         points: What is left.
@@ -19,26 +49,48 @@ class Health(OnBody):
         invulnerable: The seconds of that time that remain.
     """
 
-    points: float = column(default=3.0, check=non_negative)
+    points: float = column(default=3.0, check=non_negative, using=_Points)
     recovery: float = column(default=1.0, check=non_negative, kw_only=True)
     invulnerable: float = column(default=0.0, check=non_negative, init=False)
+    _has_died: bool = column(default=False, init=False)
 
 
 @component
 class Damage(OnBody):
     """Hurts whatever touches it and has Health.
 
-    Two entities that each have both Damage and Health are on one side, and spare each other.
+    It spares its own `Team`. Two entities with no Team spare each other if each has both Damage
+    and Health.
 
     Args:
         amount: The points that a hit takes.
-        knock_back: The speed at which it throws a dynamic body, away and up, in px/s.
-        stun: Seconds for which a Character that it hits ignores its Intent.
+        knock_back: The speed at which it throws a dynamic body, away and up, in px/s. A TopDown
+            goes straight away.
+        stun: Seconds for which a Character or a TopDown that it hits cannot steer.
+        owner: The entity that wields it. That one is spared, and victims are knocked away from it.
+        once: It hurts each victim only once, as a swing of a sword does.
+
+    Attributes:
+        struck: With `once`, the entities that it has hurt. Set it to `()` to swing again.
     """
 
     amount: float = column(default=1.0, check=non_negative)
     knock_back: float = column(default=300.0, check=non_negative, kw_only=True)
-    stun: float = column(default=0.25, check=non_negative, kw_only=True)
+    stun: float = column(default=USUAL_STUN, check=non_negative, kw_only=True)
+    owner: int | None = attribute(default=None, check=_entity_or_none, kw_only=True)
+    once: bool = column(default=False, check=truth, kw_only=True)
+    struck: tuple[int, ...] = field(default=(), init=False, repr=False)
+
+
+@component
+class Team(OnBody):
+    """Entities of one team neither hurt nor stomp each other. They still collide.
+
+    Args:
+        name: Any string.
+    """
+
+    name: str = attribute(check=_team_name)
 
 
 @component

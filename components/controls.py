@@ -12,6 +12,8 @@ from ecs_dino.physics.bodies.store import OnBody
 class Controls(OnBody):
     """`ControlSystem` writes this entity's Intent from the actions left, right, up, down and jump.
 
+    For a `TopDown`, it writes `move_x` and `move_y` too.
+
     Args:
         player: Whose actions.
     """

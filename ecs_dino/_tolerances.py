@@ -52,6 +52,10 @@ CHARACTER_GRAZE = 1e-4
 FOOTING = 0.05
 # The least upward part of a normal at which a character rides a dynamic body, not blocks it.
 RIDING_NORMAL = 0.5
+# px. A character this close beside a wall touches it.
+WALL_REACH = 0.5
+# The most upward or downward part of a wall's normal: it may lean by 15 degrees.
+WALL_NORMAL = 0.26
 # px. A character pressed this far into a moving solid is crushed.
 CRUSH_DEPTH = 0.5
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
 from ecs_dino._garbage import without_collection
+from ecs_dino.character.damage import hurt
 from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent
 from ecs_dino.components import Collider, Kinematic, Position, PrevPosition, Spin, Static, Velocity
 from ecs_dino.ecs.stored import Stored
@@ -193,6 +194,21 @@ class World(Core):
             torque = (place[0] - position.x - cx) * y - (place[1] - position.y - cy) * x
             self.get(entity, Spin).speed += math.degrees(torque / collider.inertia)
         self.set_velocity(entity, vx + x / mass, vy + y / mass)
+
+    def hurt(
+        self, victim: int, amount: float = 1.0, *,
+        by: int | None = None, knock_back: float = 0.0, stun: float | None = None,
+    ) -> bool:  # fmt: skip
+        """Deal damage as a touch of `Damage` does, with the same events. True if it was dealt.
+
+        Args:
+            victim: It is spared if it has no Health, is dead or recovering, or is on `by`'s Team.
+            amount: The points to take.
+            by: Who did it.
+            knock_back: The speed at which it is thrown away from `by`, in px/s.
+            stun: Seconds for which it cannot steer: by default 0.25 with a knock-back, else 0.
+        """
+        return hurt(self, self._require(victim), amount, by, knock_back, stun)
 
     def is_asleep(self, entity: int) -> bool:
         """Whether a body sleeps, which it can only do under `physics_systems(sleep=True)`."""

@@ -21,6 +21,7 @@ from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.scroll import ScrollSystem
 from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
+from ecs_dino.systems.top_down import TopDownSystem
 from ecs_dino.systems.verlet import VerletSystem
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "ScrollSystem",
     "TerrainSystem",
     "TimerSystem",
+    "TopDownSystem",
     "VerletSystem",
     "physics_systems",
     "platformer_systems",

@@ -4,19 +4,29 @@ import numpy as np
 
 from ecs_dino.character.controller import move_characters, scratch_buffers
 from ecs_dino.character.events import CharacterBatch
-from ecs_dino.components import Character, Collider, Intent, Position, Thrown
+from ecs_dino.character.moves import DASH, WALLS, MoveTables
+from ecs_dino.components import Character, Collider, Dash, Intent, Position, Thrown, WallMoves
 from ecs_dino.ecs.system import System
+from ecs_dino.ecs.table import NO_ROW
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.physics.bodies.body import JOINTED, NO_ENTITY, THROWN
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.space import OTHERS, PLATFORMS, STATICS
+from ecs_dino.systems.dashes import count_down_dashes
 from ecs_dino.systems.verlet import VerletSystem
+
+_NO_MOVES = MoveTables(
+    np.zeros(0, WallMoves._layout.dtype),
+    np.zeros(0, Dash._layout.dtype),
+    np.zeros((0, 2), np.int64),
+)
 
 
 class CharacterSystem(System):
     """Runs, jumps, ducks and climbs each `Character` as its `Intent` says.
 
-    It goes between Verlet and the broad phase. Characters pass through each other, with events.
+    It also carries out their `WallMoves` and `Dash`. It goes between Verlet and the broad phase.
+    Characters pass through each other, with events.
     """
 
     needs = (VerletSystem,)
@@ -39,13 +49,16 @@ class CharacterSystem(System):
         colliders.bodies.infer_accelerations(dt)
         space = colliders.space(STATICS | PLATFORMS | OTHERS)
         rows = tables.rows(Character), tables.rows(Intent)
-        count, broken = move_characters(space, *rows, joined, float(dt), self._buffers)
+        moves = _move_tables(tables) if tables.count(WallMoves) or tables.count(Dash) else _NO_MOVES
+        count, broken = move_characters(space, *rows, joined, moves, float(dt), self._buffers)
         colliders.bodies.note_moves(kinds_changed=True)
         if count:
             events = np.asarray(self._buffers.events)
             world.emit(CharacterBatch(events[:count]))
         if broken != NO_ENTITY:
             raise self._error_for(broken)
+        if len(moves.dashes):
+            count_down_dashes(world, Character, dt)
 
     def _update_throws(self) -> None:
         """One that hangs from a joint is Thrown, so that it flies on when it lets go."""
@@ -69,3 +82,11 @@ class CharacterSystem(System):
 
     def __getstate__(self) -> None:
         """It holds only scratch space."""
+
+
+def _move_tables(tables: Tables) -> MoveTables:
+    rows = np.full((tables.count(Character), 2), NO_ROW, np.int64)
+    for column, kind in ((WALLS, WallMoves), (DASH, Dash)):
+        characters, theirs = tables.join(Character, kind).T
+        rows[characters, column] = theirs
+    return MoveTables(tables.rows(WallMoves), tables.rows(Dash), rows)

@@ -1,12 +1,12 @@
 """From the players' actions to their characters."""
 
-from ecs_dino.components import Controls, Intent
+from ecs_dino.components import Controls, Intent, TopDown
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 
 
 class ControlSystem(System):
-    """Writes the Intent of each entity that has `Controls`. List it before `CharacterSystem`."""
+    """Steers each entity that has `Controls`. List it before the systems that move them."""
 
     def process(self, dt: float) -> None:
         actions = self.world.input
@@ -18,3 +18,7 @@ class ControlSystem(System):
                 intent.move[theirs] = actions.axis("left", "right", player)
                 for button in ("jump", "down", "up"):
                     getattr(intent, button)[theirs] = actions.held(button, player)
+        if self.world.resources[Tables].count(TopDown):
+            for _, who, mover in self.world.query(Controls, TopDown):
+                mover.move_x = actions.axis("left", "right", who.player)
+                mover.move_y = actions.axis("down", "up", who.player)

@@ -74,12 +74,15 @@ PARTS = {
     c.Chase: lambda rng: c.Chase(rng.randrange(12)),
     c.Spin: lambda rng: c.Spin(rng.choice([0, 40, -3000]), damping=rng.choice([1, 0.5])),
     c.Lifetime: lambda rng: c.Lifetime(0.1),
+    c.Dash: lambda rng: c.Dash(rng.choice([0, 600]), rng.choice([0, -300]), 0.05),
+    c.Team: lambda rng: c.Team(rng.choice("ab")),
     c.Timer: lambda rng: c.Timer(0.05),
     **{
         kind: lambda rng, kind=kind: kind()
         for kind in (
             *(c.Acceleration, c.GravityScale, c.Static, c.Character, c.Intent, c.Ladder, c.Patrol),
             *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles, c.Thrown, Restless),
+            c.WallMoves,
         )
     },
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_dino.character.controller import step_character
+from ecs_dino.character.moves import Moves
 from ecs_dino.character.walking import Scratch
 from ecs_dino.components._weight import pull
 from ecs_dino.components.character import Character, Intent
@@ -84,6 +85,7 @@ def rehearse(
     """Play plan n on player n."""
     characters, bodies, intents = players
     setting, intent, dt = settings[0], intents[0], settings[0].dt
+    no_moves = Moves(scratch.no_walls[0], scratch.no_dash[0])
     for n in range(len(characters)):
         c, body, ending = characters[n], bodies[n], endings[n]
         x, y, count = body.x, body.y, _list_dangers(space, body, setting, dangers)
@@ -96,7 +98,7 @@ def rehearse(
             _pull(body, setting.gx, setting.gy)
             advance_body(body, dt, setting.retained)
             ending.steps += 1
-            if step_character(space, body, c, intent, dt, scratch, 0) < 0:
+            if step_character(space, body, c, intent, no_moves, scratch, dt, 0) < 0:
                 ending.end = BROKEN
             elif max(abs(body.x - x), abs(body.y - y)) > setting.sight:
                 ending.end = OUT_OF_SIGHT

@@ -1,1 +1,1 @@
-"""The character controller's kernels."""
+"""The character controller's kernels, and what a hit does."""

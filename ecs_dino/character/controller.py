@@ -5,13 +5,21 @@ it started. Platforms have moved by then, and dynamic bodies have yet to be reso
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ecs_dino._tolerances import CHARACTER_GRAZE, FOOTING, GRAZE, ONE_WAY_DEPTH, ROUNDING
 from ecs_dino.character.carrying import fastest_neighbour, leave_walls, ride
 from ecs_dino.character.events import CRUSHED, JUMPED, LANDED, EventRow
+from ecs_dino.character.moves import (
+    Moves,
+    MoveTables,
+    feel_walls,
+    hold_dash,
+    rows_in,
+    wall_jump_reach,
+)
+from ecs_dino.character.steering import Buttons, jump, read_buttons, steer
 from ecs_dino.character.walking import (
     LONGEST_TRAIN,
     SELF,
@@ -24,6 +32,7 @@ from ecs_dino.character.walking import (
     slide,
 )
 from ecs_dino.components.character import Character, Intent
+from ecs_dino.components.moves import Dash, WallMoves
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import NO_ROW, Array, Array2, Rows
@@ -36,28 +45,20 @@ from ecs_dino.physics.bodies.body import (
     LADDER,
     NO_ENTITY,
     STATIC,
-    THROWN,
     Body,
 )
 from ecs_dino.physics.collision.space import Space, gap_between
 
 _EVENTS_PER_CHARACTER = 3
-_STEERING_TIME = 0.4  # Seconds that a thrown character with full air control takes to run speed.
-
-
-class _Controls(NamedTuple):
-    """What an Intent asks for. A stunned character asks for nothing."""
-
-    move: float
-    up: bool
-    down: bool
-    jump: bool
 
 
 def scratch_buffers(bodies: int, characters: int) -> Scratch:
     """For moving so many characters among so many bodies."""
     lists = np.empty((TRAIN + 1, bodies + LONGEST_TRAIN), np.int64)
-    return Scratch(Walk.zeros(2), lists, EventRow.zeros(_EVENTS_PER_CHARACTER * characters))
+    blanks = np.zeros(1, WallMoves._layout.dtype), np.zeros(1, Dash._layout.dtype)
+    return Scratch(
+        Walk.zeros(2), lists, EventRow.zeros(_EVENTS_PER_CHARACTER * characters), *blanks
+    )
 
 
 @inlined
@@ -82,42 +83,6 @@ def _duck(space: Space, body: Body, c: Character, walk: Walk, near: Array, wante
             body.shape = shape
         else:
             c.ducking = wanted
-
-
-@inlined
-def _run(c: Character, walk: Walk, move: float, is_thrown: bool, dt: float) -> None:
-    speed = c.climb_speed if c.climbing else c.run_speed * (c.duck_speed if c.ducking else 1.0)
-    control = 1.0 if walk.on_foot or c.climbing else 0.0 if c.stunned > 0 else c.air_control
-    if is_thrown and not (walk.on_foot or c.climbing):
-        gain = min(control * c.run_speed * dt / _STEERING_TIME, max(speed - walk.vx * move, 0.0))
-        walk.vx += move * gain
-    elif control > 0:
-        most = control * max(c.run_speed, speed, abs(walk.vx)) * dt
-        most = most / c.acceleration_time if c.acceleration_time > 0 else math.inf
-        walk.vx += min(max(move * speed - walk.vx, -most), most)
-    if move != 0:
-        c.facing = math.copysign(1.0, move)
-
-
-@inlined
-def _jump(c: Character, walk: Walk, held: bool, gravity: float, dt: float) -> bool:
-    pressed = held and not c._jump_held
-    c._since_press = 0.0 if pressed else c._since_press + dt
-    from_ground = c._since_ground <= c.coyote_time + ROUNDING
-    if from_ground and c._since_press <= c.jump_buffer + ROUNDING:
-        pass
-    elif pressed and c._air_jumps_used < c.air_jumps:
-        c._air_jumps_used += 1
-    else:
-        if c._rising and not held and walk.vy > 0:
-            walk.vy *= c.jump_cut
-        c._rising &= held and walk.vy > 0
-        return False
-    # The mean speed over the first step, so that every step lands on the true parabola.
-    walk.vy = max(math.sqrt(2 * gravity * c.jump_height) - gravity * dt / 2, 0.0)
-    c._since_press = c._since_ground = math.inf
-    c._rising, c.climbing, walk.on_foot = True, False, False
-    return True
 
 
 @inlined
@@ -174,10 +139,10 @@ def _be_moved(
 
 @inlined
 def _find_footing(
-    space: Space, body: Body, c: Character, walk: Walk, near: Array, controls: _Controls, dt: float
+    space: Space, body: Body, c: Character, walk: Walk, near: Array, buttons: Buttons, dt: float
 ) -> None:
     """Decide whether it stands, climbs or is in the air."""
-    up, down = controls.up, controls.down
+    up, down = buttons.up, buttons.down
     on_ladder = c.climb_speed > 0 and _on_ladder(space, body, walk, near)
     walk.skips_ladder_tops, walk.ground = on_ladder or down, NO_ROW
     if walk.vy <= 0:
@@ -228,29 +193,38 @@ def _end(body: Body, c: Character, walk: Walk, grounded: bool, dt: float) -> Non
 
 @helper
 def step_character(
-    space: Space, body: Body, c: Character, intent: Intent, dt: float, scratch: Scratch, count: int
-) -> int:
+    space: Space, body: Body, c: Character, intent: Intent, moves: Moves, scratch: Scratch,
+    dt: float, count: int,
+) -> int:  # fmt: skip
     """Move one body that Verlet has just advanced, appending to the events from row `count`.
 
     Returns the new count, or -1, with nothing changed, if one of its numbers is not finite.
     """
     walk, near, events = scratch.walks[SELF], scratch.lists[SELF], scratch.events
-    free, gravity = c.stunned <= 0, max(-body.applied_ay, 0.0)
-    move = min(max(intent.move, -1.0), 1.0) if free else 0.0
-    controls = _Controls(move, intent.up & free, intent.down & free, intent.jump & free)
-    _begin(body, c, walk, controls.down & (c.drop_through | c.climbing), dt)
-    reach = _reach(c, walk, gravity, dt)
+    (walls, dash), gravity = moves, max(-body.applied_ay, 0.0)
+    is_dashing = dash.seconds > 0
+    buttons = read_buttons(c, intent, is_dashing)
+    _begin(body, c, walk, buttons.down & (c.drop_through | c.climbing), dt)
+    if is_dashing:  # Both now, so that it can leave the ground, and once it has found its footing.
+        hold_dash(c, dash, walk)
+    reach = _reach(c, walk, gravity, dt) + wall_jump_reach(walls, gravity, dt)
     if not math.isfinite(reach + intent.move + c.run_speed + c.acceleration_time + c.jump_cut):
         return -1
     crusher = _be_moved(space, body, c, reach, dt, scratch)
     if crusher != NO_ROW and not c.crushed:
         count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
     c.crushed = crusher != NO_ROW
-    _find_footing(space, body, c, walk, near, controls, dt)
-    _duck(space, body, c, walk, near, controls.down & walk.on_foot)
-    _run(c, walk, controls.move, body.has & (THROWN | JOINTED) != 0, dt)
-    if _jump(c, walk, controls.jump, gravity, dt):
-        count = _note(events, count, JUMPED, body.entity, 0)
+    _find_footing(space, body, c, walk, near, buttons, dt)
+    c._since_press = 0.0 if buttons.jump and not c._jump_held else c._since_press + dt
+    if is_dashing:
+        hold_dash(c, dash, walk)
+        dash._begun, walls.sliding = True, False
+    else:
+        _duck(space, body, c, walk, near, buttons.down & walk.on_foot)
+        steer(body, c, walls, walk, buttons)
+        wall = jump(c, walls, walk, buttons.jump, gravity)
+        if wall != NO_ENTITY:
+            count, walls.sliding = _note(events, count, JUMPED, body.entity, wall), False
     c._jump_held = intent.jump
     attempt = (walk.vx + c._drift) * dt, walk.vy * dt + walk.carried_y
     grounded = _travel(space, body, c, dt, scratch)
@@ -258,6 +232,8 @@ def step_character(
         under = 0 if walk.ground == NO_ROW else space.bodies[walk.ground].entity
         count = _note(events, count, LANDED, body.entity, under)
     _end(body, c, walk, grounded, dt)
+    if walls.entity:
+        feel_walls(space, body, c, walls, walk, near)
     if body.has & JOINTED:  # Resolution makes its move again, so that the joint can hold it.
         body.kind, body.applied_ay = DYNAMIC, 0.0 if grounded or c.climbing else body.applied_ay
     else:
@@ -268,7 +244,7 @@ def step_character(
 @kernel
 def move_characters(
     space: Space, characters: Rows[Character], intents: Rows[Intent], joined: Array2[np.int64],
-    dt: float, scratch: Scratch,
+    tables: MoveTables, dt: float, scratch: Scratch,
 ) -> tuple[int, int]:  # fmt: skip
     """Returns the number of events, and the entity of one that could not move, or NO_ENTITY."""
     count, broken = 0, NO_ENTITY
@@ -278,6 +254,11 @@ def move_characters(
         if body.has & COLLIDES == COLLIDES:
             if body.kind != DYNAMIC:
                 continue
-            noted = step_character(space, body, c, intent, dt, scratch, count)
+            walls, dash = rows_in(tables, joined[n, 0])
+            moves = Moves(
+                scratch.no_walls[0] if walls == NO_ROW else tables.walls[walls],
+                scratch.no_dash[0] if dash == NO_ROW else tables.dashes[dash],
+            )
+            noted = step_character(space, body, c, intent, moves, scratch, dt, count)
         count, broken = max(count, noted), c.entity if noted < 0 else broken
     return count, broken

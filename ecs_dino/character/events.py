@@ -19,7 +19,7 @@ class CharacterEvent(PairEvent):
     Attributes:
         kind: "jumped", "landed", "crushed", "hurt", "stomped" or "died".
         entity: To whom.
-        other: What it landed on, or who did it; None if nobody.
+        other: What it landed on, the wall that it jumped off, or who did it; None if nobody.
     """
 
     kind: str

@@ -7,6 +7,7 @@ import numpy as np
 
 from ecs_dino._tolerances import CHARACTER_GRAZE, EXIT_DISTANCE, RIDING_NORMAL, SKIN
 from ecs_dino.character.events import EventRow
+from ecs_dino.components.moves import Dash, WallMoves
 from ecs_dino.geometry.convex import MISS, Convex, Path, back_off
 from ecs_dino.geometry.manifold import manifold, meeting_point
 from ecs_dino.jit.compiler import helper, inlined
@@ -66,6 +67,8 @@ class Scratch(NamedTuple):
         np.int64
     ]  # Of body rows: what is near each of those two, and the TRAIN of crates.
     events: Rows[EventRow]
+    no_walls: Rows[WallMoves]  # A row of zeros each, for the characters that lack them.
+    no_dash: Rows[Dash]
 
 
 class Stop(NamedTuple):

@@ -18,7 +18,7 @@ from ecs_dino.world import World
 _PHYSICS = "physics_systems platformer_systems"
 _COLLISION = f"{_PHYSICS} BroadPhaseSystem NarrowPhaseSystem ResolutionSystem Pairs Contacts"
 _JOINTS = "DistanceJoint DragJoint DragSystem PivotJoint SliderJoint WeldJoint WheelJoint rigging"
-_DYNAMIC = f"body PrevPosition Velocity Spin sleep {_JOINTS}"
+_DYNAMIC = f"body PrevPosition Velocity Spin sleep TopDown {_JOINTS}"
 _CASTS = "raycast raycast_many raycast_all shape_cast PatrolSystem ChaseSystem Patrol Chase"
 # The words in a game that call for a kernel, or for those of a module. The longest match counts,
 # and a kernel with none is always taken.
