@@ -23,6 +23,7 @@ from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.scroll import ScrollSystem
 from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
+from ecs_dino.systems.top_down import TopDownSystem
 from ecs_dino.systems.tween import ScriptSystem, TweenSystem
 from ecs_dino.systems.verlet import VerletSystem
 
@@ -49,6 +50,7 @@ __all__ = [
     "ScrollSystem",
     "TerrainSystem",
     "TimerSystem",
+    "TopDownSystem",
     "TweenSystem",
     "VerletSystem",
     "game_systems",

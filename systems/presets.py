@@ -18,6 +18,7 @@ from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.timer import TimerSystem
+from ecs_dino.systems.top_down import TopDownSystem
 from ecs_dino.systems.tween import ScriptSystem, TweenSystem
 from ecs_dino.systems.verlet import VerletSystem
 
@@ -78,6 +79,7 @@ def game_systems(
         PathSystem(),
         PatrolSystem(),
         ChaseSystem(),
+        TopDownSystem(),
         VerletSystem(),
         ScriptSystem(),
         TweenSystem(),
