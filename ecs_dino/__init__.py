@@ -8,19 +8,23 @@ if TYPE_CHECKING:
     from ecs_dino.ecs.component import component
     from ecs_dino.ecs.function_system import system
     from ecs_dino.ecs.system import System
+    from ecs_dino.files import BadFile
     from ecs_dino.physics.collision.events import ContactEvent
     from ecs_dino.physics.joints.joint import JointBroken
     from ecs_dino.physics.queries.queries import Hit, RayHits, Touching
+    from ecs_dino.settings import Settings
     from ecs_dino.state.snapshot import Snapshot
     from ecs_dino.warm_up.precompiling import precompile
     from ecs_dino.world import World
 
 __all__ = [
+    "BadFile",
     "CharacterEvent",
     "ContactEvent",
     "Hit",
     "JointBroken",
     "RayHits",
+    "Settings",
     "Snapshot",
     "System",
     "Touching",
@@ -32,11 +36,13 @@ __all__ = [
 
 # Loaded on first use: pytest imports this package for its plugin, and numpy is slow to import.
 _HOMES = {
+    "BadFile": "files",
     "CharacterEvent": "character.events",
     "ContactEvent": "physics.collision.events",
     "Hit": "physics.queries.queries",
     "JointBroken": "physics.joints.joint",
     "RayHits": "physics.queries.queries",
+    "Settings": "settings",
     "Snapshot": "state.snapshot",
     "System": "ecs.system",
     "Touching": "physics.queries.queries",

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import os
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
@@ -35,6 +36,8 @@ from ecs_dino.physics.dynamics.solver import Solver
 from ecs_dino.physics.joints.registry import Joints
 from ecs_dino.physics.queries.queries import Hit, Queries, RayHits, Touching, checked_filter
 from ecs_dino.state.hashing import digest_parts, state_hash
+from ecs_dino.state.saves.loading import load
+from ecs_dino.state.saves.saving import save
 from ecs_dino.state.snapshot import Snapshot, restore, take_snapshot
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
@@ -354,6 +357,31 @@ class World(Core):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""
         restore(self, snapshot)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the game, with its art, to a file. The old file stays until the new one is whole.
+
+        From a system or a handler, it happens when that step ends.
+
+        Raises:
+            TypeError: Something is not data, such as a function in a component.
+        """
+        save(self, path)
+
+    def load(self, path: str | os.PathLike[str], *, dropped: Iterable[str] = ()) -> None:
+        """Become the game that `save` wrote, in any process, from a world with the same systems.
+
+        From a system or a handler, the file is checked at once and loaded when that step ends.
+
+        Args:
+            path: The file.
+            dropped: The names of components, resources and systems that the game no longer has.
+
+        Raises:
+            FileNotFoundError: There is no such file.
+            BadFile: It is damaged, foreign or newer, or does not fit. The world is as it was.
+        """
+        load(self, path, dropped, World(dt=self.dt))
 
 
 def _without_velocity(

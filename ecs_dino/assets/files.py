@@ -10,7 +10,10 @@ FilePath = str | os.PathLike[str]
 BUILT_ICON = "ecs-dino-icon.png"  # Beside the script of a game that was built with an icon.
 _FRAMEWORK = tuple(
     f"ecs_dino.{name}"
-    for name in ("_", "assets", "audio", "components", "ecs", "geometry", "graphics", "levels")
+    for name in (
+        *("_", "assets", "audio", "components", "ecs", "geometry", "graphics", "levels"),
+        *("state", "world"),
+    )
 )
 
 

@@ -1,11 +1,13 @@
 """From what a game gives as `font` to the face that draws each character."""
 
+import contextlib
 import difflib
 import functools
 import os
 import unicodedata
 import warnings
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 from ecs_dino.assets.faces import Face, is_invisible, read_font
@@ -35,6 +37,20 @@ def checked_font(name: str, value: Any) -> Font:
         missing = " or ".join(map(repr, fonts))
         warnings.warn(f"No font {missing} is installed, so another is used. {hint}", stacklevel=3)
     return fonts if is_list else fonts[0]
+
+
+def relocated(font: Any) -> Any:
+    """A saved game's font: the game may have moved, and its files with it."""
+    if isinstance(font, tuple):
+        return tuple(map(relocated, font))
+    if font is None or not font.lower().endswith(_FILES) or os.path.isfile(font):
+        return font
+    parts = PureWindowsPath(font).parts  # Which splits at either kind of slash.
+    for start in range(1, len(parts)):
+        with contextlib.suppress(FileNotFoundError):
+            return _located("font", os.path.join(*parts[start:]))
+    warnings.warn(f"The saved game's font {font} is gone, so the default is used.", stacklevel=2)
+    return None
 
 
 def _located(name: str, font: Any) -> str | None:

@@ -1,6 +1,7 @@
 """Images and clips: plain pixels in memory, which reach the GPU when they are first drawn."""
 
 import functools
+import hashlib
 import inspect
 import itertools
 import os
@@ -61,9 +62,27 @@ IMAGE_REGISTRY = ImageRegistry()
 class Sheet:
     """The pixels that an image and its regions share."""
 
+    _living: ClassVar["weakref.WeakSet[Sheet]"] = weakref.WeakSet()
+
     def __init__(self, pixels: Array) -> None:
         self.pixels = pixels
         pixels.flags.writeable = False
+        self.images = weakref.WeakValueDictionary[tuple[int, ...], "Image"]()  # By rectangle.
+        Sheet._living.add(self)
+
+    @functools.cached_property
+    def _digest(self) -> bytes:
+        return hashlib.sha256(self.pixels.tobytes()).digest()
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"pixels": self.pixels}
+
+    @classmethod
+    def _from_save(cls, pixels: Array) -> "Sheet":
+        """One that the game has already, if it can be, so that loading fills no atlas."""
+        others = [sheet for sheet in cls._living if sheet.pixels.shape == pixels.shape]
+        new = cls(_pixels(pixels))
+        return next((sheet for sheet in others if sheet._digest == new._digest), new)
 
 
 class Image:
@@ -97,6 +116,7 @@ class Image:
         self.width: int = width
         self.height: int = height
         self._number = IMAGE_REGISTRY.enter(self)
+        sheet.images.setdefault((x, y, width, height), self)
 
     @classmethod
     def from_text(cls, rows: str | Sequence[str], palette: Mapping[str, Color]) -> Self:
@@ -145,6 +165,17 @@ class Image:
         columns = range(margin, self.width - width + 1, width + spacing)
         rows = range(margin, self.height - height + 1, height + spacing)
         return [self.region(x, y, width, height) for y in rows for x in columns]
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"sheet": self._sheet, "rectangle": (*self._corner, *self.size)}
+
+    @classmethod
+    def _from_save(cls, sheet: Sheet, rectangle: tuple[int, int, int, int]) -> "Image":
+        if (known := sheet.images.get(rectangle)) is not None:
+            return known
+        all_of_it = cls.__new__(cls)
+        all_of_it._cut(sheet, 0, 0, sheet.pixels.shape[1], sheet.pixels.shape[0])
+        return sheet.images.get(rectangle) or all_of_it.region(*rectangle)
 
     def __copy__(self) -> Self:
         return self
@@ -244,6 +275,13 @@ class Clip:
         seconds = seconds + 1e-9  # Six steps of 1/60 add up to a hair under 0.1.
         within = seconds % self.duration if self.loop else seconds
         return np.searchsorted(self._ends[:-1], within, side="right")
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"frames": self.frames, "loop": self.loop, "durations": tuple(self._durations)}
+
+    @classmethod
+    def _from_save(cls, frames: Iterable[Image], loop: bool, durations: Iterable[float]) -> Self:
+        return cls(frames, loop=loop, durations=durations)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

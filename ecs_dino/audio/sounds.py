@@ -40,6 +40,7 @@ class Sound:
     """
 
     presentation = True
+    _stays_in_systems = True  # A save embeds only those that components and resources hold.
     _group = "sound_volume"
 
     def __init__(self, path: FilePath, volume: float = 1.0) -> None:
@@ -120,6 +121,17 @@ class Sound:
         self.plays += 1
         mixer._start_sound(voice)
         return voice
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"samples": self._samples, "rate": self._rate, "volume": self.volume}
+
+    @classmethod
+    def _from_save(cls, samples: Array, rate: int, volume: float) -> Self:
+        if samples.ndim != 2 or samples.dtype != np.int16:
+            raise ValueError(f"A Sound cannot be {samples.dtype} of shape {samples.shape}.")
+        sound = cls.__new__(cls)
+        sound._hold(samples, whole("rate", rate), volume)
+        return sound
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

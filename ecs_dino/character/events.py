@@ -1,6 +1,7 @@
 """What happens to characters."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -41,6 +42,13 @@ class CharacterBatch(Batch):
 
     def __init__(self, rows: Array) -> None:
         self._bytes = rows.tobytes()
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"rows": np.frombuffer(self._bytes, EventRow.dtype)}
+
+    @classmethod
+    def _from_save(cls, rows: Array) -> "CharacterBatch":
+        return cls(rows)
 
     def events(self) -> list[CharacterEvent]:
         rows = np.frombuffer(self._bytes, EventRow.dtype)

@@ -164,7 +164,8 @@ class Handlers(Resource):
         return self._queue, self._last_called, self._began_as
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        self._queue, self._last_called, self._began_as = saved
+        self._queue, self._last_called, began_as = saved
+        self._began_as = _Pairs(began_as)
 
 
 _NUMBER = operator.attrgetter("number")

@@ -1,14 +1,21 @@
 """What a world has one of."""
 
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 _T = TypeVar("_T")
 _R = TypeVar("_R", bound="Resource")
 
 
 class Resource:
-    """A part of the engine. The world calls these hooks, and knows nothing else of it."""
+    """A part of the engine. The world calls these hooks, and knows nothing else of it.
+
+    Attributes:
+        save_version: Raise it when what `save` gives changes in form or meaning, other than by the
+            fields of a Record. Saved games of another version then load without this part.
+    """
+
+    save_version: ClassVar[int] = 1
 
     def begin_step(self) -> None:
         """Called before the first system."""

@@ -86,6 +86,15 @@ class Stored:
     def _restored(self, present: dict[type, Any]) -> None:
         """Called as a snapshot puts it back on its entity."""
 
+    def _saved_state(self) -> dict[str, Any]:
+        """What a saved game keeps of it."""
+        return self.__getstate__()
+
+    @classmethod
+    def _loaded_state(cls, state: dict[str, Any]) -> dict[str, Any]:
+        """Fit what a saved game kept to this process."""
+        return state
+
     def _bind(self, slot: Slot) -> None:
         layout = self._layout
         if layout.names:

@@ -41,6 +41,8 @@ class Core(Entities):
         self._handlers = install(Handlers(self._log, self._database))
         self._schedule = install(Schedule(self._log, self._tables))
         self._is_stepping = False
+        self._after_step: list[Callable[[], None]] = []
+        self._first_resources: list[type] | None = None
         self._adopt_systems()
 
     @property
@@ -79,12 +81,31 @@ class Core(Entities):
             first = log.window[1]
             if len(log.entries) > _SPARE_EVENTS:
                 log.forget_before(min(first, self._schedule.oldest_unread()))
+            self._starting_resources()
             outer, System._running, self._is_stepping = System._running, self, True
             try:
                 for _ in range(n):
                     self._step_once()
+                    while self._after_step:
+                        log.window = first, log.end
+                        self._after_step.pop(0)()
+                        first = log.window[0]  # A load brings a log of its own.
             finally:
+                self._after_step.clear()
                 System._running, self._is_stepping, log.window = outer, False, (first, log.end)
+
+    def _between_steps(self, action: Callable[[], None]) -> None:
+        """Do it now, or else when this step and its handlers have ended."""
+        if self._is_stepping:
+            self._after_step.append(action)
+        else:
+            action()
+
+    def _starting_resources(self) -> list[type]:
+        """Those that the game had before it first stepped or loaded."""
+        if self._first_resources is None:
+            self._first_resources = list(self._resources)
+        return self._first_resources
 
     def _step_once(self) -> None:
         schedule, added = self._schedule, self._database.processors

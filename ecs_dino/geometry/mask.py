@@ -88,6 +88,9 @@ class Mask(Shape):
         x, y = self.offset
         return x, y, x + self.w, y + self.h
 
+    def _to_save(self) -> dict[str, Any]:
+        return {"bool_array": self.pixels, "offset": self.offset}
+
     def _bake(self) -> Baked:
         return unite([box_pieces(rectangles(self.pixels[::-1], "Mask") + self.offset * 2)])
 

@@ -92,6 +92,10 @@ class Shape(ABC):
     def __hash__(self) -> int:
         return hash(self._key)
 
+    @classmethod
+    def _from_save(cls, **fields: Any) -> Self:
+        return cls(**fields)
+
     def _hashed(self) -> tuple[Any, ...]:
         return self._key
 
@@ -115,6 +119,9 @@ class Box(Shape):
         w, h = positive("Box width", w), positive("Box height", h)
         offset = offset if offset is ORIGIN else point("Box offset", offset)
         vars(self).update(w=w, h=h, offset=offset, _key=("Box", w, h, offset))
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"w": self.w, "h": self.h, "offset": self.offset}
 
     def _bake(self) -> Baked:
         x, y = self.offset
@@ -143,6 +150,9 @@ class Circle(Shape):
         r = positive("Circle radius", r)
         offset = offset if offset is ORIGIN else point("Circle offset", offset)
         vars(self).update(r=r, offset=offset, _key=("Circle", r, offset))
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"r": self.r, "offset": self.offset}
 
     def _bake(self) -> Baked:
         return circle_piece(self.offset, self.r)
@@ -189,6 +199,19 @@ class Polygon(Shape):
         polygon._set(_transformed(outline, matrix), mapped, ORIGIN)
         return polygon
 
+    def _to_save(self) -> dict[str, Any]:
+        return {"points": self.points, "parts": tuple(self._parts), "offset": self.offset}
+
+    @classmethod
+    def _from_save(cls, **fields: Any) -> Self:
+        """With the same parts: a turned outline might split in another way."""
+        outline, *parts = (point_array("Polygon", p) for p in (fields["points"], *fields["parts"]))
+        if not parts or min(map(len, parts)) < 3:
+            raise ValueError("Polygon: each part needs three points.")
+        polygon = cls.__new__(cls)
+        polygon._set(outline, parts, point("Polygon offset", fields["offset"]))
+        return polygon
+
     def _bake(self) -> Baked:
         pieces = [polygon_piece(part + self.offset) for part in self._parts]
         return pieces[0] if len(pieces) == 1 else unite(pieces)
@@ -226,6 +249,9 @@ class Compound(Shape):
         key = ("Compound", tuple(part._key for part in parts), offset)
         vars(self).update(parts=parts, offset=offset, _nesting=nesting, _key=key)
         vars(self)["_can_turn"] = all(part._can_turn for part in parts)
+
+    def _to_save(self) -> dict[str, Any]:
+        return {"parts": self.parts, "offset": self.offset}
 
     def _bake(self) -> Baked:
         pieces, vertices = unite([part._baked for part in self.parts])

@@ -58,6 +58,8 @@ class Level:
         entities: All that loading made, through spawn functions too, in id order.
     """
 
+    saved = False  # It is a view of the map's file.
+
     def __init__(self, world: World, plan: "Plan") -> None:
         self._world = world
         self.bounds: Bounds = plan.map.bounds

@@ -33,6 +33,8 @@ class LevelObject:
         entity: What its spawn function returned, if that was an entity; otherwise None.
     """
 
+    saved = False  # It is a view of the map's file.
+
     def __init__(self, thing: MapObject, layer: Layer, art: Art) -> None:
         map_object = thing  # The parameter's name is public.
         self._map_object, self._layer, self._art = map_object, layer, art

@@ -1,7 +1,7 @@
 """The dino runner, built on the public API alone."""
 
+from ecs_dino.files import BadFile
 from ecs_dino.runner.course import Course, Piece
-from ecs_dino.runner.files import BadFile
 from ecs_dino.runner.game import Game, Pose, Result
 from ecs_dino.runner.layout import DOWN, JUMP
 from ecs_dino.runner.playback import export_gif, save_last_frame, watch

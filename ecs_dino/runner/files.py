@@ -1,16 +1,10 @@
-"""Reading and writing the player's files, with errors that say what is wrong."""
+"""Reading the player's files, with errors that say what is wrong."""
 
 import codecs
-import contextlib
 import math
 import os
-from pathlib import Path
 
-_TEMPORARY = ".ecs-dino-{}.tmp"
-
-
-class BadFile(ValueError):
-    """A file cannot be used. The message names it and says why."""
+from ecs_dino.files import BadFile
 
 
 def read_text(path: str | os.PathLike[str], what: str, max_bytes: int) -> str:
@@ -40,30 +34,3 @@ def read_text(path: str | os.PathLike[str], what: str, max_bytes: int) -> str:
         raise BadFile(f"{name} is not a {what}: it is not a text file.")
     # Text pasted from a web page brings no-break spaces.
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
-
-
-def write_atomically(path: str | os.PathLike[str], text: str) -> None:
-    """Leave either the old file or the whole new one, whatever happens."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():  # Such as /dev/null, which must not be replaced.
-        target.write_text(text, encoding="utf-8")
-        return
-    for leftover in target.parent.glob(_TEMPORARY.format("*")):  # Of saves that were killed.
-        with contextlib.suppress(OSError):
-            leftover.unlink()
-    temporary = target.with_name(_TEMPORARY.format(os.getpid()))
-    try:
-        while True:
-            with open(temporary, "w", encoding="utf-8") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            try:
-                os.replace(temporary, target)
-                return
-            except FileNotFoundError:
-                if temporary.exists():  # Otherwise another process took it for a leftover.
-                    raise
-    finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()

@@ -8,9 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-import platformdirs
-
-from ecs_dino.runner.files import BadFile
+from ecs_dino.files import BadFile, data_folder
 from ecs_dino.runner.replay import NewerFile, Replay, Run
 from ecs_dino.runner.tuning import Tuning
 
@@ -23,7 +21,7 @@ class BestRun:
         changed = dict(dataclasses.asdict(tuning).items() - dataclasses.asdict(Tuning()).items())
         digest = hashlib.sha256(json.dumps(changed, sort_keys=True).encode()).hexdigest()[:12]
         name = f"best-{digest}.json" if changed else "best.json"
-        self.path = platformdirs.user_data_path("ecs_dino", appauthor=False) / name
+        self.path = data_folder("ecs_dino") / name
         self.run = self._read()
 
     @property

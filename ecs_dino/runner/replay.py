@@ -17,7 +17,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ecs_dino.runner.files import BadFile, read_text, write_atomically
+from ecs_dino.files import BadFile, write_atomically
+from ecs_dino.runner.files import read_text
 from ecs_dino.runner.game import Array, Game, Pose, Result
 from ecs_dino.runner.policies import Policy, pilot
 from ecs_dino.runner.tuning import Tuning

@@ -8,7 +8,8 @@ import tomllib
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ecs_dino.runner.files import BadFile, read_text
+from ecs_dino.files import BadFile
+from ecs_dino.runner.files import read_text
 from ecs_dino.runner.layout import DINO_WIDTH, DT, SIGHT
 from ecs_dino.runner.sprites import size_of
 

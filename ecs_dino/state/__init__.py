@@ -1,1 +1,1 @@
-"""Snapshots and hashes. They walk components, systems and resources, and name none."""
+"""Snapshots, hashes and saves. They walk components, systems and resources, and name none."""

@@ -7,7 +7,7 @@ from ecs_dino.ecs.esper_bridge import Components
 from ecs_dino.ecs.world import Core
 
 # Set on a system by esper and by World, not by its author.
-_WIRING = ("priority", "_home")
+WIRING = ("priority", "_home")
 
 
 def is_presentation(part: Any) -> bool:
@@ -37,7 +37,7 @@ def simulated_systems(world: Core) -> list[Any]:
 def system_state(system: Any) -> Any:
     state = system.__getstate__()
     if isinstance(state, dict):
-        return {name: value for name, value in state.items() if name not in _WIRING} or None
+        return {name: value for name, value in state.items() if name not in WIRING} or None
     return state
 
 

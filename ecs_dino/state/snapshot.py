@@ -47,12 +47,12 @@ class Snapshot:
         return f"<Snapshot at step {self._clock[0]}>"
 
 
-def _fixtures(world: Core) -> list[Any]:
+def fixtures(world: Core) -> list[Any]:
     """What a game may refer to, and every world has its own of."""
     return [world, world.random, world.resources]
 
 
-def _objects(world: Core) -> Objects:
+def objects_of(world: Core) -> Objects:
     return {RESOURCES: dict(world.resources), **all_entities(world)}
 
 
@@ -65,7 +65,7 @@ def take_snapshot(world: Core) -> Snapshot:
     _between_steps(world, "snapshot")
     systems, shown_by = simulated_systems(world), list(filter(is_presentation, world.systems))
     memo: Memo = {
-        id(owner): Saved(type(owner)) for owner in (*_fixtures(world), *systems, *shown_by)
+        id(owner): Saved(type(owner)) for owner in (*fixtures(world), *systems, *shown_by)
     }
     objects = SavedObjects(world, memo)
     for system in systems:
@@ -74,7 +74,7 @@ def take_snapshot(world: Core) -> Snapshot:
         memo[id(system)].state = system
     engine = world.resources._engine.items()
     return Snapshot(
-        [memo[id(fixture)] for fixture in _fixtures(world)],
+        [memo[id(fixture)] for fixture in fixtures(world)],
         world._database.name,
         (world.steps, world.dt),
         world._database.ids.upcoming,
@@ -92,12 +92,12 @@ def restore(world: Core, snapshot: Snapshot) -> None:
         raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
     systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
     memo: Memo = {id(saved): live for saved, live in systems}
-    memo |= zip(map(id, snapshot._fixtures), _fixtures(world), strict=True)
+    memo |= zip(map(id, snapshot._fixtures), fixtures(world), strict=True)
     for saved in snapshot._shown_by:
         same_kind = [system for system in world.systems if type(system) is saved.kind]
         memo[id(saved)] = same_kind[0] if len(same_kind) == 1 else saved.state
     world._delete_doomed()
-    present, saved_objects = _objects(world), snapshot._objects.by_entity()
+    present, saved_objects = objects_of(world), snapshot._objects.by_entity()
     unwritten = _find_objects(
         saved_objects, present, world._database.name == snapshot._world_name, memo
     )
@@ -113,7 +113,7 @@ def restore(world: Core, snapshot: Snapshot) -> None:
     for live, state in states:
         _write_state(live, state)
     _put_back_resources(world, objects.pop(RESOURCES))
-    _put_back_entities(world, objects)
+    put_back_entities(world, objects)
     world._database.ids.upcoming, world.steps = snapshot._next_id, snapshot._clock[0]
     world._database.doomed.update(snapshot._doomed)
     for kind, resource in world.resources._engine.items():
@@ -133,7 +133,7 @@ def _put_back_resources(world: Core, resources: dict[type, Any]) -> None:
     world.resources._empty_stage_data()
 
 
-def _put_back_entities(world: Core, entities: Objects) -> None:
+def put_back_entities(world: Core, entities: Objects) -> None:
     for entity, components in entities.items():
         for component in components.values():
             if isinstance(component, Stored):

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ecs_dino.files import write_atomically
 from ecs_dino.runner import Diverged, Replay, Tuning
-from ecs_dino.runner.files import write_atomically
 from ecs_dino.runner.high_score import BestRun
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -201,7 +201,7 @@ def test_a_failed_write_keeps_the_old_high_score(best, played, monkeypatch, caps
 
 def test_saves_that_are_killed_leave_no_pile_of_files(tmp_path):
     code = (
-        "import os; from ecs_dino.runner.files import write_atomically;"
+        "import os; from ecs_dino.files import write_atomically;"
         "os.fsync = lambda _: os._exit(9); write_atomically('best.json', 'new')"
     )
     (tmp_path / "best.json").write_text("old")

@@ -68,6 +68,13 @@ class ContactBatch(Batch):
         self.kind, self._bytes = kind, touches.tobytes()  # A tenth of the cost of `copy`.
         self._dtype = touches.dtype
 
+    def _to_save(self) -> dict[str, Any]:
+        return {"kind": self.kind, "touches": np.frombuffer(self._bytes, self._dtype)}
+
+    @classmethod
+    def _from_save(cls, kind: str, touches: Array) -> "ContactBatch":
+        return cls(kind, touches)
+
     def columns(self) -> tuple[Array, Array, Array, Array]:
         """The two entities and the normal's x and y."""
         touches = np.frombuffer(self._bytes, self._dtype)

@@ -308,6 +308,9 @@ class Sleep(Resource):
 
     def restore(self, saved: tuple[Array | None, Array]) -> None:
         self.islands, self._planes = saved
+        if self.islands is None:  # A save may have sleepers whose islands no longer fit.
+            rests = self._table.rows["rest"]
+            rests[rests < 0] = 0
 
     def digest(self) -> Iterator[tuple[str, Any]]:
         if self.islands is not None:

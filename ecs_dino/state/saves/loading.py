@@ -1,0 +1,175 @@
+"""`world.load`. It loads into a spare world first, so that a bad file changes nothing."""
+
+import itertools
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ecs_dino._checks import whole
+from ecs_dino._garbage import without_collection
+from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
+from ecs_dino.ecs.world import Core
+from ecs_dino.files import BadFile
+from ecs_dino.state.saved import RESOURCES, Objects
+from ecs_dino.state.saves import file
+from ecs_dino.state.saves.attributes import write_state
+from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems
+from ecs_dino.state.saves.file import Unfit
+from ecs_dino.state.saves.reader import Reader, blank
+from ecs_dino.state.saves.saving import left_out
+from ecs_dino.state.scope import is_presentation, is_simulated
+from ecs_dino.state.snapshot import fixtures, objects_of, put_back_entities
+
+
+def load(world: Core, path: str | os.PathLike[str], dropped: Iterable[str], spare: Core) -> None:
+    """`spare` is a new world with no systems."""
+    world._database.require_open()
+    names = {dropped} if isinstance(dropped, str) else set(dropped)
+    empty = {kind: resource.save() for kind, resource in spare.resources._engine.items()}
+    try:
+        with without_collection():
+            saved = _rehearsed(file.read(Path(path)), world, names, spare)
+    except Unfit as error:
+        raise BadFile(f"Cannot load {os.fspath(path)}: {error}.") from error.__cause__
+
+    def finish() -> None:
+        with without_collection():
+            saved.put_into(world, empty)
+
+    world._between_steps(finish)
+
+
+def _rehearsed(
+    content: dict[str, Any], world: Core, dropped: set[str], spare: Core
+) -> "_SavedGame":
+    try:
+        saved = _SavedGame(content, world, dropped)
+        saved.put_into(spare, {})
+    except Unfit:
+        raise
+    except Exception as error:  # A whole file can still be wrong in any way at all.
+        raise Unfit(f"it has bad data ({type(error).__name__}: {error})") from error
+    return saved
+
+
+class _SavedGame:
+    def __init__(self, content: dict[str, Any], world: Core, dropped: set[str]) -> None:
+        if content["dt"] != world.dt:
+            raise Unfit(f"it has a dt of {content['dt']!r:.30}, and this world has {world.dt}")
+        self._content, self._world, self._dropped = content, world, dropped
+        self._classes = Classes(world)
+        self._steps = whole("steps", content["steps"])
+        self._next_entity = whole("next_entity", content["next_entity"])
+        self._owners = {int(entity): parts for entity, parts in content["entities"].items()}
+        for entity in self._owners:
+            if not (0 < entity < self._next_entity or FIRST_DECORATION <= entity < 1 << 62):
+                raise ValueError(f"there can be no entity {entity}")
+        self._owners = {RESOURCES: content["resources"], **self._owners}
+        self._doomed = {entity for entity in content["doomed"] if entity in self._owners}
+        self._began_with = set(content["began_with"])
+
+    def put_into(self, target: Core, empty: dict[type, Any]) -> None:
+        """`empty` has the state for any part of the engine that the file cannot supply."""
+        content, is_real = self._content, target is self._world
+        systems = named_systems(self._world)
+        reader = Reader(content["values"], self._classes, self._dropped, fixtures(target), systems)
+        present = objects_of(self._world)
+        if is_real:
+            target._starting_resources()
+            target._database.doomed.clear()
+            target.despawn(*[entity for entity in present if not _stays(entity, present[entity])])
+        objects = self._objects(reader, present, is_real)
+        states = {name: self._system_state(reader, name) for name in content["systems"]}
+        if is_real:
+            self._write_systems(systems, states)
+            self._keep_unsaved(objects, present)
+        resources = objects.pop(RESOURCES)
+        for kind in target.resources:
+            del target.resources[kind]
+        target.resources.update(resources)
+        target.resources._empty_stage_data()
+        put_back_entities(target, objects)
+        target._database.ids.upcoming, target.steps = self._next_entity, self._steps
+        target._database.doomed.update(self._doomed & objects.keys())
+        reader.is_lenient = True  # Old events may be of classes that are gone.
+        for kind, resource in target.resources._engine.items():
+            part = content["engine"].get(kind.__name__)
+            if part is not None and part["version"] == resource.save_version:
+                resource.restore(reader.value(part["state"]))
+            elif empty.get(kind) is not None:
+                resource.restore(empty[kind])
+        target._adopt_systems()
+
+    def _objects(self, reader: Reader, present: Objects, may_reuse: bool) -> Objects:
+        """Where an entity has the same class already, that object lives on, as in a restore."""
+        listed: dict[int, dict[type, Any]] = {entity: {} for entity in self._owners}
+        unwritten, taken = [], set()
+        for entity, parts in self._owners.items():
+            now = present.get(entity, {})
+            now = {} if entity != RESOURCES and _stays(entity, now) else now
+            for name, data in parts.items():
+                what = "resource" if entity == RESOURCES else "component"
+                key = None if data is None else reader.kind(name, what)
+                if key is None or is_left_out(key):
+                    continue
+                listed[entity][key] = data
+                entry: Any = self._content["values"][data["@"]] if type(data) is dict else [None]
+                if entry[0] != "object" or data["@"] in reader.made:
+                    continue
+                if (kind := reader.data_kind(entry[1])) is None:
+                    del listed[entity][key]
+                    continue
+                live = now.get(key)
+                is_reused = may_reuse and type(live) is kind and id(live) not in taken
+                is_reused = is_reused and not _is_frozen(kind)  # It may be a shared constant.
+                made = reader.made[data["@"]] = live if is_reused else blank(kind)
+                taken.add(id(made))
+                unwritten.append((made, entry[2], live))
+        for made, state, live in unwritten:
+            write_state(made, reader.state(type(made), state, live))
+        return {
+            entity: {key: reader.value(data) for key, data in parts.items()}
+            for entity, parts in listed.items()
+        }
+
+    def _system_state(self, reader: Reader, name: str) -> Any:
+        data = self._content["systems"][name]
+        if (system := reader.system(name, is_needed=data != {"fields": {}})) is None:
+            return None
+        state = reader.state(type(system), data, system, is_system=True)
+        if not (isinstance(state, dict) or hasattr(system, "__setstate__")):
+            raise Unfit(f"its {name} has a state that only a __setstate__ could take")
+        return state
+
+    def _write_systems(self, systems: dict[str, Any], states: dict[str, Any]) -> None:
+        for name, system in systems.items():
+            if name in states and not (is_presentation(system) or is_left_out(type(system))):
+                write_state(system, states[name])
+
+    def _keep_unsaved(self, objects: Objects, present: Objects) -> None:
+        """Add to what was loaded those of the world's objects that outlive a load."""
+        world, resources = self._world, present.pop(RESOURCES)
+        added = {k for k in world._starting_resources() if k.__name__ not in self._began_with}
+        for kind, resource in resources.items():
+            if kind in added or is_presentation(resource) or is_left_out(type(resource)):
+                objects[RESOURCES].setdefault(kind, resource)
+        first = max(next(world._decoration_ids), max(objects) + 1)
+        ids = world._decoration_ids = itertools.count(first)
+        for entity, parts in present.items():
+            unsaved = left_out(parts)
+            if _stays(entity, parts):
+                if entity in objects:
+                    objects[next(ids)] = objects.pop(entity)
+            elif unsaved and all(kind.__name__ in self._owners.get(entity, ()) for kind in unsaved):
+                objects[entity] |= unsaved
+            elif unsaved and all(k in unsaved or is_presentation(parts[k]) for k in parts):
+                objects[next(ids)] = parts | {Decoration: Decoration()}  # Its id is the save's.
+
+
+def _stays(entity: int, parts: dict[type, Any]) -> bool:
+    return not is_simulated(entity) and bool(left_out(parts))
+
+
+def _is_frozen(kind: type) -> bool:
+    return bool(getattr(getattr(kind, "__dataclass_params__", None), "frozen", False))

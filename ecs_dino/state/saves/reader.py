@@ -1,0 +1,235 @@
+"""Turns what a Writer wrote back into values. An entry is read only when something needs it."""
+
+import base64
+import enum
+import random
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.ecs.stored import Stored, set_slot
+from ecs_dino.state.saves.arrays import unpacked
+from ecs_dino.state.saves.attributes import (
+    attributes_of,
+    declared,
+    has_own_state,
+    set_up,
+    write_state,
+)
+from ecs_dino.state.saves.classes import BASES, Classes, own_name
+from ecs_dino.state.saves.file import MAX_DEPTH, Unfit
+from ecs_dino.state.saves.writer import KEPT
+
+_MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
+_BIT_GENERATORS = "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"
+
+
+def lacking(what: str, name: str) -> Unfit:
+    return Unfit(
+        f"it has the {what} {name}, which this game does not. If the game has dropped it, load "
+        f"with dropped=[{name!r}]"
+    )
+
+
+def blank(kind: Any) -> Any:
+    """An instance with no attributes, made without running any of its class's code."""
+    made = object.__new__(kind)
+    if isinstance(made, Stored):
+        set_slot(made, None)
+    return made
+
+
+class Reader:
+    """Reads the values of one file, for one world.
+
+    Attributes:
+        made: The value of each entry so far.
+        is_lenient: What no longer fits the game becomes None.
+    """
+
+    def __init__(
+        self, entries: list[Any], classes: Classes, dropped: Collection[str],
+        fixtures: list[Any], systems: dict[str, Any],
+    ) -> None:  # fmt: skip
+        self.made: dict[int, Any] = {}
+        self.is_lenient = False
+        self._entries, self._classes, self._dropped = entries, classes, dropped
+        self._fixtures, self._systems, self._depth = fixtures, systems, 0
+
+    def kind(self, name: str, what: str = "class") -> Any:
+        """None if the game has dropped it."""
+        kind = self._classes.find(name)
+        if kind is None and own_name(name) not in self._dropped:
+            raise lacking(what, own_name(name))
+        return kind
+
+    def data_kind(self, name: str) -> Any:
+        kind = self.kind(name)
+        if kind is not None and not self._classes.can_make(kind):
+            raise Unfit(f"it has a {own_name(name)}, which is not a class that can be saved")
+        return kind
+
+    def system(self, name: str, is_needed: bool = True) -> Any:
+        if is_needed and name not in self._systems and name.split()[0] not in self._dropped:
+            raise lacking("system", name.split()[0])
+        return self._systems.get(name)
+
+    def value(self, data: Any, before: Any = None) -> Any:
+        """`before` is what the world now has in the same place."""
+        if type(data) is dict:
+            if data["@"] in self.made:
+                return self.made[data["@"]]
+        elif type(data) is not list:
+            return data
+        if self._depth == MAX_DEPTH:
+            raise Unfit(f"its values are nested more than the limit of {MAX_DEPTH} deep")
+        self._depth += 1
+        try:
+            if type(data) is list:
+                return tuple(map(self.value, data))
+            return self.made.setdefault(data["@"], self._entry(data["@"], before))
+        except Unfit:
+            if not self.is_lenient:
+                raise
+            return None
+        finally:
+            self._depth -= 1
+
+    def _entry(self, number: int, before: Any) -> Any:
+        made: Any
+        match self._entries[number]:
+            case ["object", name, state]:
+                if (kind := self.data_kind(name)) is not None:
+                    made = self.made[number] = blank(kind)  # First, since it may hold itself.
+                    write_state(made, self.state(kind, state, before))
+                return self.made.get(number)
+            case ["extended", name, state, content]:
+                return self._extended(self.data_kind(name), state, self.value(content))
+            case ["namedtuple", name, fields]:
+                kind = self.data_kind(name)
+                return kind and tuple.__new__(kind, self._fields(kind, fields, {}).values())
+            case ["made", name, fields]:
+                kind = self.data_kind(name)
+                return kind and kind._from_save(**{n: self.value(v) for n, v in fields.items()})
+            case ["list" | "set" | "deque" as tag, items, *rest]:
+                made = deque(maxlen=rest[0]) if tag == "deque" else [] if tag == "list" else set()
+                self.made[number] = made
+                (made.update if tag == "set" else made.extend)([*map(self.value, items)])
+                return made
+            case ["dict" | "Counter" | "OrderedDict" | "defaultdict" as tag, pairs, *rest]:
+                made = _MAPPINGS[tag]() if tag in _MAPPINGS else defaultdict(self.value(rest[0]))
+                self.made[number] = made
+                now = before if isinstance(before, dict) else {}
+                for key, value in pairs:
+                    key = self.value(key)
+                    made[key] = self._attribute(value, now.get(key))
+                return made
+            case entry:
+                return self._simple(entry)
+
+    def _simple(self, entry: Any) -> Any:
+        match entry:
+            case ["class", name]:
+                return self.kind(name)
+            case ["enum", name, member]:
+                kind = self.kind(name)
+                return None if kind is None else _member(kind, member)
+            case ["fixture", number]:
+                return self._fixtures[number]
+            case ["system", name]:
+                return self.system(name)
+            case ["frozenset", items]:
+                return frozenset(map(self.value, items))
+            case ["float" | "complex" as tag, text]:
+                return float(text) if tag == "float" else complex(text)
+            case ["bytes" | "bytearray" as tag, text]:
+                return (bytes if tag == "bytes" else bytearray)(base64.b64decode(text))
+            case ["range", start, stop, step]:
+                return range(start, stop, step)
+            case ["array" | "scalar" as tag, array]:
+                return unpacked(array) if tag == "array" else unpacked(array)[()]
+            case ["random", state]:
+                generator = random.Random(0)
+                generator.setstate(self.value(state))
+                return generator
+            case ["generator", state, seeds]:
+                state, seeds = self.value(state), self.value(seeds)
+                names = {name: getattr(np.random, name) for name in _BIT_GENERATORS}
+                bits = names[state["bit_generator"]](
+                    np.random.SeedSequence(**seeds) if seeds else 0
+                )
+                bits.state = state
+                return np.random.Generator(bits)
+            case ["lost"]:
+                return None
+        raise ValueError(f"{entry!r:.60} is not a value")
+
+    def _extended(self, kind: Any, state: Any, content: Any) -> Any:
+        if kind is None:
+            return None
+        base: Any = BASES[[issubclass(kind, base) for base in BASES].index(True)]
+        made = base.__new__(kind, content)
+        if base in (list, dict, set):
+            base.__init__(made, content)
+        write_state(made, self.state(kind, state, None))
+        return made
+
+    def state(self, kind: Any, data: dict[str, Any], before: Any, is_system: bool = False) -> Any:
+        """What to write into an object of today's class."""
+        if "state" in data:
+            return self.value(data["state"])
+        now = attributes_of(before) if type(before) is kind else {}
+        saved, others = data["fields"], data.get("attributes", {})
+        if has_own_state(kind):
+            return {n: self._attribute(v, now.get(n)) for n, v in (saved | others).items()}
+        added = {name: now[name] for name in now.keys() & set_up(kind)}
+        state = self._fields(kind, others | saved, now, is_system)
+        for name, value in (others if declared(kind) else saved | others).items():
+            if name not in state:
+                state[name] = self._attribute(value, now.get(name))
+        state = added | state
+        return _checked(kind, state) if issubclass(kind, Stored) else state
+
+    def _attribute(self, data: Any, before: Any) -> Any:
+        return before if data == KEPT else self.value(data, before)
+
+    def _fields(
+        self, kind: Any, saved: dict[str, Any], now: dict[str, Any], is_system: bool = False
+    ) -> dict[str, Any]:
+        fields = {}
+        for name, default in declared(kind).items():
+            data = saved.get(name, KEPT)
+            if type(data) is not dict and type(data) is not list:  # The fast twin.
+                fields[name] = data
+            elif data != KEPT:
+                fields[name] = self.value(data, now.get(name))
+            elif name in now and (is_system or name in saved):
+                fields[name] = now[name]
+            elif default or name in saved:
+                fields[name] = default and default()
+            elif issubclass(kind, tuple) or kind.__dataclass_fields__[name].init:
+                raise Unfit(
+                    f"its {kind.__name__} has no {name}; give that field a default, so that "
+                    "older saves can take it"
+                )
+        return fields
+
+
+def _member(kind: Any, member: Any) -> Any:
+    if issubclass(kind, enum.Flag):
+        return kind(member)
+    if member not in kind.__members__:
+        raise Unfit(f"it has {kind.__name__}.{member}, which this game does not")
+    return kind[member]
+
+
+def _checked(kind: Any, state: dict[str, Any]) -> dict[str, Any]:
+    """Check what stays on a component. Its table checks the numbers."""
+    state = dict(kind._loaded_state(state))
+    for name in kind._fields.keys() - set(kind._layout.names):
+        field = kind._fields[name]
+        if field.check is not None and state[name] is not None:
+            state[name] = field.check(field.label, state[name])
+    return state

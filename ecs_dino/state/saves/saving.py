@@ -1,0 +1,110 @@
+"""`world.save`: what of a world goes into the file."""
+
+import inspect
+import os
+from pathlib import Path
+from typing import Any
+
+from ecs_dino._garbage import without_collection
+from ecs_dino.ecs.world import Core
+from ecs_dino.state.saved import RESOURCES
+from ecs_dino.state.saves import file
+from ecs_dino.state.saves.attributes import state_of
+from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems
+from ecs_dino.state.saves.writer import Writer
+from ecs_dino.state.scope import WIRING, is_presentation, is_simulated, system_state
+from ecs_dino.state.snapshot import fixtures, objects_of
+
+
+def save(world: Core, path: str | os.PathLike[str]) -> None:
+    target = Path(path).absolute()
+
+    def write() -> None:
+        with without_collection():  # It makes many objects, and no garbage.
+            file.write(target, _content(world, target))
+
+    world._between_steps(write)
+
+
+def left_out(parts: dict[type, Any]) -> dict[type, Any]:
+    return {kind: part for kind, part in parts.items() if is_left_out(type(part))}
+
+
+def _content(world: Core, path: Path) -> dict[str, Any]:
+    classes, systems = Classes(world), named_systems(world)
+    writer = Writer(classes)
+    for number, fixture in enumerate(fixtures(world)):
+        writer.reserve(fixture, ["fixture", number])
+    for name, system in systems.items():
+        writer.reserve(system, ["system", name])
+    owners = {
+        entity: parts
+        for entity, parts in objects_of(world).items()
+        if is_simulated(entity) or not left_out(parts)
+    }
+    for parts in owners.values():
+        for part in parts.values():
+            if classes.can_make(type(part)):
+                writer.reserve(part)
+    saved = {entity: _parts(writer, classes, path, entity, owners[entity]) for entity in owners}
+    states = {}
+    for name, system in systems.items():
+        if not (is_presentation(system) or is_left_out(type(system))):
+            try:
+                if (state := _system_state(system)) is not None:
+                    states[name] = writer.state(type(system), state, is_system=True)
+            except TypeError as error:
+                raise _refusal(writer, path, name, "", error) from None
+    writer.is_lenient = True  # An old event that holds a function should not stop a save.
+    engine = {
+        kind.__name__: {"version": resource.save_version, "state": writer.value(state)}
+        for kind, resource in world.resources._engine.items()
+        if (state := resource.save()) is not None
+    }
+    first = world._first_resources
+    return {
+        "dt": world.dt,
+        "steps": world.steps,
+        "next_entity": world._database.ids.upcoming,
+        "doomed": sorted(map(int, world._database.doomed)),
+        "began_with": [kind.__name__ for kind in (world.resources if first is None else first)],
+        "resources": saved.pop(RESOURCES),
+        "entities": saved,
+        "systems": states,
+        "engine": engine,
+        "values": writer.entries,
+    }
+
+
+def _system_state(system: Any) -> Any:
+    """One that has no attributes yet is saved too, since it may gain some."""
+    state = system_state(system)
+    if inspect.isfunction(type(system).__getstate__):  # It has its own.
+        return state
+    if type(state) is tuple:  # It has slots.
+        return {name: value for name, value in state_of(system).items() if name not in WIRING}
+    return state or {}
+
+
+def _parts(
+    writer: Writer, classes: Classes, path: Path, entity: int, parts: dict[type, Any]
+) -> dict[str, Any]:
+    """What is left out is still listed, as null, so that a load knows where it belongs."""
+    saved: dict[str, Any] = {}
+    for kind, part in parts.items():
+        if is_left_out(type(part)):
+            saved[kind.__name__] = None
+            continue
+        try:
+            saved[classes.name(kind)] = writer.reserved(part)
+        except TypeError as error:
+            where = " in world.resources" if entity == RESOURCES else f" of entity {entity}"
+            raise _refusal(writer, path, kind.__name__, where, error) from None
+    return saved
+
+
+def _refusal(writer: Writer, path: Path, name: str, where: str, error: Exception) -> TypeError:
+    return TypeError(
+        f"Cannot save {'.'.join([name, *writer.path[:6]])}{where} to {path}: {error}. "
+        "To leave a class out of saves, set `saved = False` on it."
+    )
