@@ -8,12 +8,14 @@ from typing import Any, Self
 from ecs_dino._checks import non_negative, point, positive, whole
 from ecs_dino.app.fade import Fade
 from ecs_dino.app.missing_systems import warn_of_missing_systems
+from ecs_dino.app.preferences import Preferences
 from ecs_dino.app.scenes import Entry, Scene, Scenes
 from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.jit.records import Array
+from ecs_dino.settings import Settings
 from ecs_dino.ui import Theme
 from ecs_dino.warm_up.precompiling import precompile_game
 from ecs_dino.world import World
@@ -42,6 +44,8 @@ class App:
         size: As for `RenderSystem`, for each scene that has no size of its own.
         pixel_art: Likewise.
         theme: For every Menu.
+        settings: Where to keep the mixer's volumes, `fullscreen` and the player's keys. The App
+            reads them now, and stores each change.
 
     Attributes:
         steps: How many steps it has run, in all scenes.
@@ -66,6 +70,7 @@ class App:
         size: tuple[int, int] | None = None,
         pixel_art: bool = False,
         theme: Theme | None = None,
+        settings: Settings | None = None,
     ) -> None:
         if window_size is not None:
             positive("window_size", min(point("window_size", window_size)))
@@ -77,7 +82,7 @@ class App:
         self.after_step: Callable[[], object] | None = None
         self.on_focus_lost: Callable[[], object] | None = None
         self._scenes, self._fade = Scenes(size, pixel_art, theme), Fade([], 0, 0)
-        self._preferences = None
+        self._preferences = settings and Preferences(settings, self, self._scenes.chosen)
         self._warned_of: set[type] = set()
         self._owed = 0.0  # Seconds that have passed and have not been stepped.
         self._top_steps = 0  # Of the top scene, since it came to the top.

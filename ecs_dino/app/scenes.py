@@ -17,9 +17,12 @@ class Entry(NamedTuple):
 
 
 class Scenes:
-    """Attributes:
-    stack: From the bottom up.
-    down: The real controls that are held.
+    """Only the top one steps and gets input.
+
+    Attributes:
+        stack: From the bottom up.
+        chosen: The player's controls, which outrank the App's `bindings`.
+        down: The real controls that are held.
     """
 
     def __init__(self, size: tuple[int, int] | None, pixel_art: bool, theme: Theme | None) -> None:

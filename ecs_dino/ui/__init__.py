@@ -7,6 +7,7 @@ from ecs_dino.ui.key_binding import KeyBinding
 from ecs_dino.ui.menu import Menu
 from ecs_dino.ui.readouts import Bar, Label
 from ecs_dino.ui.theme import Theme
+from ecs_dino.ui.widget import Widget
 
 __all__ = [
     "Bar",
@@ -21,4 +22,5 @@ __all__ = [
     "Slider",
     "Theme",
     "Toggle",
+    "Widget",
 ]

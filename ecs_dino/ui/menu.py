@@ -34,7 +34,7 @@ class Menu:
         focus: The control that Confirm would choose, or None. It can be set.
     """
 
-    presentation = True
+    presentation, saved = True, False
 
     def __init__(
         self, *widgets: Widget | str, anchor: Point = (0.5, 0.5), offset: Point = (0, 0),

@@ -93,7 +93,7 @@ def _measured(text: str, size: float, font: Any, wrap: float | None) -> TextSize
 
 
 class Widget:
-    """A part of a Menu. `visible` and `enabled` may each be a function that says so."""
+    """The type of every part of a Menu, for annotations. To draw your own, use a `Canvas`."""
 
     _stretches = False  # To the width of its Column.
 

@@ -1,0 +1,135 @@
+"""Plays Lantern Keep with the keys that a player has."""
+
+import runpy
+
+import pytest
+from scripts import ROOT
+
+from ecs_dino.components import Character, Damage, Health, Position, WallMoves
+from ecs_dino.testing import choose
+from ecs_dino.ui import Menu
+
+# Cells to stand in, in turn, from the bottom left of each room.
+ROUTES = [
+    [(21, 5), (32, 3), (38, 6), (44, 3), (52, 3), (60, 3), (71, 3), (81, 3), (85, 6), (101, 3)],
+    [(3, 1), (4, 11), (15, 11), (12, 21), (3, 21), (4, 31), (15, 31), (17, 35), (14, 38), (2, 38)],
+    [],
+]
+
+
+class Player:
+    def __init__(self):
+        self.game = runpy.run_path(str(ROOT / "examples" / "lantern_keep" / "main.py"))
+        self.app, self.held, self.level, self.route = self.game["app"], set(), None, []
+        self.talks = self.wall = 0
+
+    @property
+    def quest(self):
+        return self.app.world.resources.get(self.game["Quest"])
+
+    def hold(self, *keys):
+        actions, keys = self.app.world.input, set(filter(None, keys))
+        for key in sorted(keys ^ self.held):
+            actions.press(key, value=key in keys)
+        self.held = keys
+        self.app.step()
+
+    def play_until(self, is_done, limit=12_000):
+        for _ in range(limit):
+            if is_done():
+                return
+            if self.quest is None:  # Someone is talking.
+                self.talks += 1
+                self.app.world.input.tap("enter")
+                self.app.step(2)
+                self.held = set()
+            else:
+                self.act(self.app.world)
+        raise AssertionError(f"Stuck in {self.quest} on the way to {self.route[:1]}.")
+
+    def act(self, world):
+        hero = self.quest.hero
+        (x, y), knight = world.get(hero, Position), world.get(hero, Character)
+        if world is not self.level:
+            route = [(16 * column, 16 * row) for column, row in ROUTES[self.quest.room]]
+            ahead = [
+                place for place in route if (place[1] >= y - 1 if self.quest.room else place[0] > x)
+            ]
+            self.level, self.route, self.held = world, ahead, set()
+        foes = [place for _, _, _, place in world.query(Damage, Health, Position)]
+        if not self.route:  # The King, and then the beacon.
+            goal = (foes[0].x + 16, foes[0].y) if foes else (144 + world.steps % 90 - 45, 16)
+            gap = goal[0] - x
+            is_facing = gap * knight.facing > 0
+            way = gap if not foes or abs(gap) > 32 or not is_facing else 0
+            swings = abs(gap) < 44 and goal[1] - y < 24
+            self.hold(steer(way), swings and "x" not in self.held and "x")
+            return
+        goal_x, goal_y = self.route[0]
+        if abs(goal_x - x) < 5 and -1 < y - goal_y < 40 and len(self.route) > 1:
+            self.wall = -1 if self.route.pop(0)[0] == 48 else 0
+        walls, falls = world.get(hero, WallMoves), world.velocity(hero)[1] <= 0
+        way = goal_x - x if abs(goal_x - x) > 3 else 0
+        if self.quest.room == 1 and goal_y > y and self.wall:
+            way = self.wall
+        ahead = x + 8 + 12 * knight.facing
+        floor = world.raycast((ahead, y + 12), (ahead, y - 8), sensors=True, ignore=hero)
+        is_risky = floor is None or world.has(floor.entity, Damage)
+        if knight.grounded:
+            jumps = knight.blocked or (way and is_risky) or (goal_y > y + 2 and abs(way) < 40)
+        else:
+            jumps = not falls or (y < goal_y + 10 and (walls.side or way))
+        dashes = falls and not knight.grounded and y < goal_y + 12 and abs(way) > 45 and y > goal_y
+        swings = any(0 < (f.x - x) * knight.facing < 34 and abs(f.y - y) < 22 for f in foes)
+        self.hold(
+            steer(way),
+            jumps and not (falls and "space" in self.held) and "space",
+            dashes and "shift",
+            swings and "x" not in self.held and "x",
+        )
+
+    def shows(self, text):
+        menus = self.app.world.query(Menu)
+        try:
+            return menus[-1][1].find(text)
+        except ValueError:
+            return None
+
+
+def steer(way):
+    return way and ("right_arrow" if way > 0 else "left_arrow")
+
+
+def test_the_game_can_be_won():
+    player = Player()
+    choose(player.app.world, "New game")
+    player.play_until(lambda: player.shows("The end"))
+    assert player.talks >= 10
+    assert not player.level.query(player.game["King"])
+    choose(player.app.world, "The end")
+    assert player.shows("Space jump    X sword    Shift dash")
+
+
+def test_a_death_or_a_new_start_goes_back_to_the_last_lantern():
+    player = Player()
+    choose(player.app.world, "New game")
+    player.play_until(lambda: player.route and player.route[0][0] == 71 * 16)
+    level, gems = player.level, player.quest.gems
+    level.get(player.quest.hero, Health).points = 0
+    player.app.step(40)
+    again = Player()
+    choose(again.app.world, "Continue")
+    for each in (player, again):
+        world, hero = each.app.world, each.quest.hero
+        assert world is not level
+        assert world.get(hero, Position).x == pytest.approx(56 * 16, abs=24)
+        assert (world.get(hero, Health).points, each.quest.gems) == (5, gems)
+
+
+def test_a_broken_save_is_explained_and_kept():
+    Player().game["enter"](0, 0)
+    player = Player()
+    player.game["SAVE"].write_bytes(cut := player.game["SAVE"].read_bytes()[:500])
+    choose(player.app.world, "Continue")
+    choose(player.app.world, "Back")
+    assert player.game["SAVE"].read_bytes() == cut
