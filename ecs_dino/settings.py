@@ -97,9 +97,10 @@ class Settings:
         content = json.loads(data, parse_constant=_refuse_constant)
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise ValueError(f'it does not say "format": "{FORMAT}"')
-        if (version := content.get("version")) != VERSION:
-            newer = ", from a newer game" if isinstance(version, int) and version > VERSION else ""
-            raise ValueError(f"it is version {version!r}{newer}, and this game reads {VERSION}")
+        if type(version := content.get("version")) is not int:
+            raise ValueError(f"its version is {version!r:.20}, which is not a whole number")
+        if version > VERSION:
+            raise ValueError(f"it is version {version}, from a newer game than this one")
         if not isinstance(values := content.get("values"), dict):
             raise ValueError('it has no "values": {...}')
         for name, value in values.items():

@@ -11,6 +11,9 @@ import esper
 import numpy as np
 from numpy.typing import ArrayLike
 
+# A load imports nothing, so these must be here for a save that holds their classes.
+import ecs_dino.audio.sounds
+import ecs_dino.components.level_part  # noqa: F401
 from ecs_dino._checks import ALL_LAYERS, Point, finite, integer, point, point_array, unknown
 from ecs_dino._garbage import without_collection
 from ecs_dino.character.events import CHARACTER_KINDS, CharacterEvent

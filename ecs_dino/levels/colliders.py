@@ -1,7 +1,6 @@
 """Works out a layer's static colliders, merging tiles into few boxes."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Self
 
@@ -9,11 +8,11 @@ import numpy as np
 
 from ecs_dino._checks import Point
 from ecs_dino.components import Collider, Ladder, Position, Static
+from ecs_dino.components.level_part import LevelPart
 from ecs_dino.geometry import Box, Compound, Shape
 from ecs_dino.geometry.mask import rectangles
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.jit.records import Array
-from ecs_dino.levels.fields import Properties
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import Grid, Layer, MapObject
 from ecs_dino.levels.outlines import united
@@ -23,26 +22,6 @@ from ecs_dino.levels.problems import MAX_COLLIDERS, refuse_past
 _MANY_BOXES = 100_000
 _BLOCK = 32
 _Placed = tuple[float, float, Shape]
-
-
-@dataclass
-class LevelPart:
-    """A component on each collider that a level makes, which says where it came from.
-
-    It is only a label, so `state_hash` leaves it out.
-
-    Attributes:
-        layer: The name of its layer.
-        name: The object's name; empty for tiles.
-        class_name: The class of the object or the tiles.
-        properties: The layer's custom properties, under those of the object or the tiles.
-    """
-
-    presentation = True
-    layer: str
-    name: str
-    class_name: str
-    properties: Properties
 
 
 class Solid(NamedTuple):

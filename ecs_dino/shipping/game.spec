@@ -19,6 +19,11 @@ analysis = Analysis(
         *("PIL._avif", "PIL.ImageQt", "PIL.ImageTk", "zstandard._cffi", "zstandard.backend_cffi"),
     ],
 )
+# A save may not name a library's classes, and a built game has no site-packages to tell them by.
+installed = [name for name, file, _ in analysis.pure if "-packages" in (file or "")]
+listing = Path(SPECPATH, "ecs-dino-libraries.txt")
+listing.write_text("\n".join(sorted({name.partition(".")[0] for name in installed})), "utf-8")
+analysis.datas.append((listing.name, str(listing), "DATA"))
 if sys.platform == "linux":
     # The player's graphics driver needs the player's own, which may be newer.
     system = "libstdc++.so", "libgcc_s.so", "libGL", "libEGL", "libX", "libxcb.so", "libfontconfig.so"

@@ -16,10 +16,12 @@ from scripts import ROOT, python
 from ecs_dino import System, World
 from ecs_dino import components as c
 from ecs_dino.app import App
+from ecs_dino.audio import Sound
 from ecs_dino.geometry import Box
 from ecs_dino.graphics import Image, render
+from ecs_dino.levels import ascii_level, load_level
 from ecs_dino.physics.dynamics.sleep import Sleep
-from ecs_dino.systems import ScrollSystem, TerrainSystem, physics_systems
+from ecs_dino.systems import RenderSystem, ScrollSystem, TerrainSystem, physics_systems
 from ecs_dino.systems.terrain import PerlinChunks
 
 
@@ -246,3 +248,36 @@ def test_a_process_that_is_killed_as_it_saves_leaves_the_last_save(path):
     world = World()
     world.load(path)
     assert world.steps == 7
+
+
+def test_a_system_saves_the_whole_of_its_step(path):
+    class Autosave(System):
+        def process(self, dt):
+            if self.world.steps == 2:
+                self.world.save(path)
+
+    world, other = (World([Autosave(), *physics_systems()]) for _ in range(2))
+    world.spawn(*c.body(0, 0, Box(4, 4)))
+    world.step(10)
+    other.load(path)
+    assert other.steps == 3
+    other.step(7)
+    assert other.state_hash() == world.state_hash()
+
+
+def test_a_process_that_has_imported_only_world_knows_the_engines_classes(path, tmp_path):
+    world = World()
+    ascii_level(world, "#/")
+    world.spawn([Sound.tone(440, 0.01)])
+    world.save(path)
+    code = "import sys, ecs_dino; w = ecs_dino.World(); w.load(sys.argv[1]); print(w.state_hash())"
+    assert python("-c", code, path, cwd=tmp_path).stdout.strip() == world.state_hash()
+
+
+def test_a_tiled_level_brings_its_art_to_an_empty_world(path, gl):
+    world, other = (World([RenderSystem((400, 225))]) for _ in range(2))
+    load_level(world, ROOT / "examples" / "platformer" / "level.tmx")
+    world.save(path)
+    other.load(path)
+    assert np.array_equal(picture := render(other), render(world))
+    assert len(np.unique(picture)) > 20

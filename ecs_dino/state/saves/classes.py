@@ -21,12 +21,7 @@ BASES = int, float, str, tuple, list, dict, set  # That a game's class may exten
 _PYTHON = *BASES, bool, bytes, frozenset, deque, Counter, OrderedDict, defaultdict
 _BUILT_IN = {f"python:{kind.__name__}": kind for kind in _PYTHON}
 _EMPTY_BASES = {"builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol"}
-# A frozen game has no site-packages to tell libraries by.
-_LIBRARIES = {
-    *("PIL", "bidi", "cffi", "charset_normalizer", "click", "esper", "llvmlite", "numba", "numpy"),
-    *("platformdirs", "pyglet", "rich", "soundfile", "typer", "uharfbuzz", "zstandard"),
-    *("PyInstaller", "pyimod01_archive", "pyimod02_importers", "pyimod03_ctypes", "setuptools"),
-}
+_BUILT_LIBRARIES = "ecs-dino-libraries.txt"  # shipping/game.spec writes it.
 
 
 def is_engine(kind: type) -> bool:
@@ -60,9 +55,17 @@ def _module(kind: type) -> str:
     return str(getattr(main.get("__spec__"), "name", Path(main.get("__file__", "main")).stem))
 
 
+@functools.cache
+def _built_libraries(home: str) -> set[str]:
+    listing = Path(home, _BUILT_LIBRARIES)  # A game that plain PyInstaller built has none.
+    return set(listing.read_text("utf-8").split()) if listing.is_file() else set()
+
+
 def _is_library(package: str) -> bool:
     if package == "__main__":
         return False
+    if home := getattr(sys, "_MEIPASS", None):
+        return package in _built_libraries(home) or package.startswith("pyimod")
     names = getattr(sys.modules.get(package), "__dict__", {})
     place = " ".join([names.get("__file__") or "", *names.get("__path__", ())])
     return "site-packages" in place or "dist-packages" in place
@@ -81,7 +84,7 @@ class Classes:
 
     def _is_games(self, kind: type) -> bool:
         package = _package(kind)
-        if package == ENGINE or package in sys.stdlib_module_names or package in _LIBRARIES:
+        if package == ENGINE or package in sys.stdlib_module_names:
             return False
         is_declared = issubclass(kind, Stored) or getattr(kind, "saved", None) is True
         return is_declared or package in self._homes or not _is_library(package)

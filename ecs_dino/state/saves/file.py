@@ -45,8 +45,8 @@ def read(path: Path) -> dict[str, Any]:
         raise Unfit(f"it is not a saved game ({error})" if data else "it is empty") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise Unfit("it is not a saved game")
-    if (version := content.get("version")) != VERSION:
-        raise Unfit(
-            f"it is version {version!r:.20}, and this game reads {VERSION}; update the game"
-        )
+    if type(version := content.get("version")) is not int:
+        raise Unfit(f"its version is {version!r:.20}, which is not a whole number")
+    if version > VERSION:
+        raise Unfit(f"it is version {version}, and this game reads {VERSION}; update the game")
     return content
