@@ -31,7 +31,7 @@ PACKAGES = [
             ".rigging",
             ".testing",
         ),
-        *(".runner", ".gym", ".shipping"),
+        *(".files", ".runner", ".gym", ".shipping"),
     )
 ]
 _SECTION = re.compile(r"^(Args|Attributes|Raises|Returns):\n((?: {4}.*\n?)+)", re.MULTILINE)

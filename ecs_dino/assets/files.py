@@ -12,7 +12,7 @@ _FRAMEWORK = tuple(
     f"ecs_dino.{name}"
     for name in (
         *("_", "assets", "audio", "components", "ecs", "geometry", "graphics", "levels"),
-        *("state", "world"),
+        *("state", "ui", "world"),
     )
 )
 

@@ -12,7 +12,7 @@ from ecs_dino.ui import Menu
 # Cells to stand in, in turn, from the bottom left of each room.
 ROUTES = [
     [(21, 5), (32, 3), (38, 6), (44, 3), (52, 3), (60, 3), (71, 3), (81, 3), (85, 6), (101, 3)],
-    [(3, 1), (4, 11), (15, 11), (12, 21), (3, 21), (4, 31), (15, 31), (17, 35), (14, 38), (2, 38)],
+    [(3, 1), (4, 11), (15, 11), (12, 21), (3, 21), (4, 31), (14, 31), (17, 35), (14, 38), (2, 38)],
     [],
 ]
 
@@ -67,7 +67,7 @@ class Player:
             return
         goal_x, goal_y = self.route[0]
         if abs(goal_x - x) < 5 and -1 < y - goal_y < 40 and len(self.route) > 1:
-            self.wall = -1 if self.route.pop(0)[0] == 48 else 0
+            self.wall = {3: -1, 15: 1}.get(self.route.pop(0)[0] // 16, 0)  # At the foot of a shaft.
         walls, falls = world.get(hero, WallMoves), world.velocity(hero)[1] <= 0
         way = goal_x - x if abs(goal_x - x) > 3 else 0
         if self.quest.room == 1 and goal_y > y and self.wall:

@@ -78,7 +78,7 @@ class _SavedGame:
         if is_real:
             target._starting_resources()
             target._database.doomed.clear()
-            target.despawn(*[entity for entity in present if not _stays(entity, present[entity])])
+            Core.despawn(target, *[e for e in present if not _stays(e, present[e])])
         objects = self._objects(reader, present, is_real)
         states = {name: self._system_state(reader, name) for name in content["systems"]}
         if is_real:
