@@ -7,13 +7,13 @@ import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecs_dino import System
+from ecs_dino import Settings, System
 from ecs_dino.app import App
 from ecs_dino.graphics import save_gif, save_png
 from ecs_dino.runner.game import Array, Game
 from ecs_dino.runner.layout import HEIGHT, WIDTH
 from ecs_dino.runner.replay import Replay
-from ecs_dino.runner.stage import Stage
+from ecs_dino.runner.stage import Stage, theme
 
 TITLE = "ecs-dino"
 LINGER = 90  # Steps for which a death stays on screen when nobody is playing.
@@ -22,7 +22,8 @@ _STEPS_A_FRAME = 2
 
 
 def window(stage: Stage) -> App:
-    return App(stage.world, title=TITLE, window_size=(WIDTH, HEIGHT))
+    size, settings = (WIDTH, HEIGHT), Settings("ecs_dino")
+    return App(stage.world, title=TITLE, window_size=size, theme=theme(), settings=settings)
 
 
 def perform(replay: Replay, stage: Stage, start: int = 0) -> Iterator[bool]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+from collections.abc import Callable
 from typing import Literal
 
 from ecs_dino import System, precompile
@@ -10,6 +11,7 @@ from ecs_dino.graphics import save_png
 from ecs_dino.runner.game import Game, load_kernels
 from ecs_dino.runner.high_score import BestRun
 from ecs_dino.runner.layout import DOWN, JUMP
+from ecs_dino.runner.options import show_options
 from ecs_dino.runner.playback import LINGER, TITLE, window
 from ecs_dino.runner.policies import Policy, pilot
 from ecs_dino.runner.replay import Recorder, Replay, Run
@@ -17,7 +19,6 @@ from ecs_dino.runner.stage import Stage, prepare
 from ecs_dino.runner.tuning import Tuning
 
 RESTART_DELAY = 30  # Steps in which a press meant for the last obstacle cannot restart the game.
-_KEYS = "SPACE jump, again in the air    DOWN duck    P pause"
 _DEATHS = {
     "cactus": "Prickled by a cactus",
     "flyer": "Met a flyer head on",
@@ -62,6 +63,9 @@ class Session(System):
         )
         self._input.bind("new", "n", "pad_y")
         self._input.bind("best", "b", "pad_x")
+        self._input.bind("options", "o", "pad_back")
+        self._show_options: Callable[[], None] | None = None
+        self._notice = "", ""
         self.stage.world.systems.insert(0, self)
         self.screen: Literal["title", "running", "paused", "over"] = "running"
         self._begin(new_seed() if seed is None else seed, waits=title and ai == "none")
@@ -80,16 +84,32 @@ class Session(System):
         self.screen = "title" if waits else "running"
         self.stage.caption = f"COURSE {seed}"
         self.stage.best = self._best.score if self._best else 0
-        if waits:
-            self.stage.announce("ECS DINO", f"Press SPACE to run\n{self._choices()}", _KEYS)
-        else:
-            self.stage.announce()
+        self._notice = "ECS DINO", "Press {jump} to run"
         self._show()
+
+    def _announce(self) -> None:
+        """Afresh on each step, since the keys that it names may have changed."""
+        if self.screen == "running":
+            self.stage.announce()
+            return
+        keys = {
+            action: (*controls, "-")[0].removesuffix("_arrow").replace("_", " ").upper()
+            for action, controls in self._input.bindings().items()
+        }
+        heading, message = self._notice
+        choices = "ESC quits" if self.screen == "paused" else self._choices()
+        choices += "    O options" if self._show_options else ""
+        hint = "{jump} jump, again in the air    {down} duck    {pause} pause"
+        if self.screen == "over":
+            hint = choices.replace("\n", "    ")
+        else:
+            message += f"\n\n{choices}"
+        self.stage.announce(heading, message.format_map(keys), hint.format_map(keys))
 
     def _choices(self) -> str:
         best = self._best.run if self._best else None
         can_race = best is not None and best.result.seed != self.game.seed()
-        return "N new course" + ("    B race your best" if can_race else "")
+        return "B race your best\n" * can_race + "N new course"
 
     def pause(self) -> None:
         """Stop a player's run until the next press."""
@@ -97,8 +117,8 @@ class Session(System):
             self._pause()
 
     def _pause(self) -> None:
-        self.screen = "paused"
-        self.stage.announce("PAUSED", "Press SPACE to go on\nESC quits", _KEYS)
+        self.screen, self._notice = "paused", ("PAUSED", "Press {jump} to go on")
+        self._announce()
 
     def process(self, dt: float) -> None:
         next(self._preparing, None)
@@ -106,11 +126,14 @@ class Session(System):
         if self.screen == "running":
             if pressed("pause"):
                 self._pause()
+        elif pressed("options") and self._show_options and not pressed("jump"):
+            self.stage.announce()
+            self._show_options()
+            return
         elif self.screen == "paused":
             if pressed("pause") or pressed("jump"):
                 # The press that ends a pause is not a jump.
                 self.screen, self._is_blocked = "running", pressed("jump")
-                self.stage.announce()
         else:
             self._since_death += 1
             if self.screen == "title" or self._since_death > RESTART_DELAY:
@@ -142,7 +165,7 @@ class Session(System):
         self._keep()
         self.screen = "over"
         heading = "NEW BEST!" if 0 < before < self.stage.best else "GAME OVER"
-        self.stage.announce(heading, f"{_DEATHS[cause]}\nPress SPACE to try again", self._choices())
+        self._notice = heading, _DEATHS[cause] + "\nPress {jump} to try again"
 
     def _keep(self) -> None:
         self._runs.append(self._recorder.run())
@@ -156,6 +179,7 @@ class Session(System):
         ghost = self._ghost.pose(steps) if self._ghost and steps else None
         is_running = self.screen == "running"
         self.stage.show(self.game, [self._recorder.pose], ghost=ghost, is_running=is_running)
+        self._announce()
 
     def finish(self) -> Replay:
         """End the session, and return all its runs."""
@@ -183,7 +207,7 @@ def play(
         precompile(window=TITLE if has_display() else None)
     session = Session(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
     app = window(session.stage)
-    app.on_focus_lost = session.pause
+    app.on_focus_lost, session._show_options = session.pause, lambda: show_options(app)
     # Ctrl+C is like Escape: the score and the recording are worth keeping.
     with contextlib.suppress(KeyboardInterrupt):
         app.run(steps=steps)

@@ -35,7 +35,8 @@ from ecs_dino.runner.layout import DT, GROUND_DEPTH, LEAD, PIXEL, PX_PER_POINT
 from ecs_dino.runner.scenery import LIP, SCREEN
 from ecs_dino.runner.sprites import INK, NAMES, frames_of, shape_of
 from ecs_dino.runner.tuning import Tuning
-from ecs_dino.systems import RenderSystem
+from ecs_dino.systems import MenuSystem, RenderSystem
+from ecs_dino.ui import Label, Menu, Panel, Theme
 
 MILESTONE = 100  # Points.
 DAY = 900  # Points from one morning to the next.
@@ -72,6 +73,15 @@ def sounds() -> dict[str, Sound]:
         "death": Sound.tone(200, 0.08, wave="noise", volume=0.25)
         + Sound.tone(300, 0.35, wave="saw", to=60, volume=0.18),
     }
+
+
+@functools.cache
+def theme() -> Theme:
+    board, tick = _image(scenery.board, 11, 11), Sound.tone(660, 0.03, "triangle")
+    return Theme(
+        text=_CREAM, accent=_GOLD, muted="#8d6a8f", background=INK, panel=board, border=5,
+        move_sound=tick, choose_sound=tick,
+    )  # fmt: skip
 
 
 class _Actor:
@@ -133,7 +143,7 @@ class Stage:
 
     def __init__(self) -> None:
         self._renderer = RenderSystem(SCREEN, background=INK, pixel_art=True, show_colliders=False)
-        self.world = world = World([self._renderer], DT)
+        self.world = world = World([MenuSystem(theme()), self._renderer], DT)
         self._camera = Camera(SCREEN[0] / 2, SCREEN[1] / 2)
         world.spawn(self._camera)
         self.best, self.caption = 0, ""
@@ -182,16 +192,15 @@ class Stage:
         self._score_label = label(width - 6, height - 5, 1, 16)
         self._best_label = label(width - 6, height - 24, 1)
         self._caption_label = label(6, height - 6, 0)
-        self._heading = label(width / 2, 141, 0.5, 24, _GOLD)
-        self._message = label(width / 2, 114, 0.5)
-        self._hint = label(width / 2, 25, 0.5)
-        board = _image(scenery.board, 184, 59)
-        self._panel = Sprite(board, anchor=(0.5, 0), opacity=0.9, hud=True, z=1, visible=False)
-        self.world.spawn(Position(width / 2, 89), self._panel)
+        self._hint = label(width / 2, 18, 0.5)
+        self._heading, self._message = Label("", scale=3), Label("")
+        self._panel = Panel(self._heading, self._message, gap=3, visible=False)
+        self.world.spawn(Menu(self._panel, offset=(0, 18)))
 
     def announce(self, heading: str = "", message: str = "", hint: str = "") -> None:
         """Put a notice over the game, or with no arguments, take it away."""
         self._heading.text, self._message.text, self._hint.text = heading, message, hint
+        self._heading.scale = 3 if len(heading) <= 8 else 2  # A wider panel would hide the dino.
         self._panel.visible = bool(heading)
 
     def show(

@@ -107,6 +107,8 @@ class Column(_Group):
 class Panel(Column):
     """A `Column` on the theme's nine-slice panel."""
 
+    _stretches = False
+
     def _size(self, look: Look) -> Point:
         width, height = super()._size(look)
         return width + 3 * look.padding, height + 2 * look.padding

@@ -46,7 +46,7 @@ class Theme:
     text: Color = "#f4efe1"
     accent: Color = "#ffd24d"
     muted: Color = "#66708c"
-    background: Color = "#161a2bf2"
+    background: Color = "#161a2b"
     panel: Any = None
     border: int = 3
     move_sound: Sound | None = None

@@ -20,7 +20,8 @@ from ecs_dino.systems import RenderSystem, game_systems
 ROOMS = (Path(__file__).parent / "assets" / "rooms.txt").read_text().split("\n\n")
 SETTINGS = Settings("Lantern Keep")
 SAVE = SETTINGS.folder / "keep.save"
-HEARTS, KING_HEALTH, GEMS = 5, 18, "".join(ROOMS).count("*")
+HEARTS, KING_HEALTH, GEMS = 5, 16, "".join(ROOMS).count("*")
+MOVES = "jump", "sword", "dash"
 
 ART = Image("tiles.png").split(16, 16)
 KNIGHT = {
@@ -76,7 +77,7 @@ def foe(points: int, box: Box, art: Clip, *, flies: bool = False) -> list[object
 
 
 def hero() -> list[object]:
-    moves = c.Character(110, 42, air_jumps=1, duck_height=1), c.WallMoves(45, 44, 125)
+    moves = c.Character(110, 42, air_jumps=1, duck_height=1), c.WallMoves(45, 48, 115)
     fights = c.Health(HEARTS), c.Team("lanterns")
     looks = c.Animation(KNIGHT), c.Sprite(ART[0], z=3)
     return [c.Collider(Box(10, 14, offset=(3, 0))), c.Controls(), *moves, *fights, *looks]
@@ -147,7 +148,8 @@ class Keep(System):
         self.world.spawn(ui.Menu(ui.Row(hearts, gems), anchor=(0, 1)), c.Decoration())
         if kings := self.world.query(King, c.Health):
             bar = ui.Bar(lambda: kings[0][2].points, KING_HEALTH, width=140, color="#a565d8")
-            self.world.spawn(ui.Menu(bar, anchor=(1, 1)), c.Decoration())
+            hint = ui.Label("Light the beacon!", visible=lambda: not bar.share)
+            self.world.spawn(ui.Menu(bar, hint, anchor=(1, 1)), c.Decoration())
         app.switch(self.world, fade=0.7)
 
     def process(self, dt: float) -> None:
@@ -279,13 +281,13 @@ def resume() -> None:
 
 
 def notice(*widgets: ui.Widget | str, on_back: Callable[[], None] | None = None) -> None:
-    app.push(ui.Menu(ui.Panel(*widgets), background="#0b0a1890", on_back=on_back), overlay=True)
+    app.push(ui.Menu(ui.Panel(*widgets), background="#0b0a18c8", on_back=on_back), overlay=True)
 
 
 def options() -> None:
     volumes = ui.Slider("Music", mixer, "music_volume"), ui.Slider("Sound", mixer, "sound_volume")
     screen = ui.Toggle("Fullscreen", app, "fullscreen")
-    keys = [ui.KeyBinding(action.title(), action) for action in ("jump", "sword", "dash")]
+    keys = [ui.KeyBinding(action.title(), action) for action in MOVES]
     last = ui.Row(ui.Button("Reset keys", app.reset_bindings), ui.Button("Back", app.pop))
     notice(ui.Label("OPTIONS", scale=2), *volumes, screen, *keys, last, on_back=app.pop)
 
@@ -308,7 +310,7 @@ def title() -> World:
         ui.Button("Options", options),
         ui.Button("Quit", app.quit),
     )
-    hint = ui.Label("Space jump    X sword    Shift dash", color="#b9b4dc")
+    hint = ui.Label(lambda: "    ".join(f"{world.input.bindings()[m][0]}: {m}" for m in MOVES))
     world.spawn(ui.Menu(ui.Label("LANTERN KEEP", scale=3), choices))
     world.spawn(ui.Menu(hint, anchor=(0.5, 0)))
     flies = c.Particles(rate=7, lifetime=6, speed=14, area=(320, 60), size=1, color="#ffd24d")

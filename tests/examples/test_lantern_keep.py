@@ -5,14 +5,14 @@ import runpy
 import pytest
 from scripts import ROOT
 
-from ecs_dino.components import Character, Damage, Health, Position, WallMoves
+from ecs_dino.components import Character, Damage, Health, Kinematic, Position, WallMoves
 from ecs_dino.testing import choose
 from ecs_dino.ui import Menu
 
 # Cells to stand in, in turn, from the bottom left of each room.
 ROUTES = [
     [(21, 5), (32, 3), (38, 6), (44, 3), (52, 3), (60, 3), (71, 3), (81, 3), (85, 6), (101, 3)],
-    [(3, 1), (4, 11), (15, 11), (12, 21), (3, 21), (4, 31), (14, 31), (17, 35), (14, 38), (2, 38)],
+    [(3, 1), (4, 11), (15, 11), (12, 21), (3, 21), (4, 31), (17, 33), (17, 36), (14, 38), (2, 38)],
     [],
 ]
 
@@ -57,13 +57,8 @@ class Player:
             ]
             self.level, self.route, self.held = world, ahead, set()
         foes = [place for _, _, _, place in world.query(Damage, Health, Position)]
-        if not self.route:  # The King, and then the beacon.
-            goal = (foes[0].x + 16, foes[0].y) if foes else (144 + world.steps % 90 - 45, 16)
-            gap = goal[0] - x
-            is_facing = gap * knight.facing > 0
-            way = gap if not foes or abs(gap) > 32 or not is_facing else 0
-            swings = abs(gap) < 44 and goal[1] - y < 24
-            self.hold(steer(way), swings and "x" not in self.held and "x")
+        if not self.route:
+            self.duel(world, x, y, knight, foes)
             return
         goal_x, goal_y = self.route[0]
         if abs(goal_x - x) < 5 and -1 < y - goal_y < 40 and len(self.route) > 1:
@@ -78,7 +73,7 @@ class Player:
         if knight.grounded:
             jumps = knight.blocked or (way and is_risky) or (goal_y > y + 2 and abs(way) < 40)
         else:
-            jumps = not falls or (y < goal_y + 10 and (walls.side or way))
+            jumps = not falls or (y < goal_y + 10 and (walls.side or way or y < goal_y))
         dashes = falls and not knight.grounded and y < goal_y + 12 and abs(way) > 45 and y > goal_y
         swings = any(0 < (f.x - x) * knight.facing < 34 and abs(f.y - y) < 22 for f in foes)
         self.hold(
@@ -87,6 +82,23 @@ class Player:
             dashes and "shift",
             swings and "x" not in self.held and "x",
         )
+
+    def duel(self, world, x, y, knight, kings):
+        """Stand back and hop over orbs, strike when he is low, and then light the beacon."""
+        if not kings:
+            self.hold(steer(100 + world.steps % 120 - x))
+            return
+        gap, is_low = kings[0].x + 16 - x, kings[0].y < 50
+        if is_low:
+            way = gap if abs(gap) > 36 or gap * knight.facing < 0 else 0
+        else:
+            way = (-gap if 30 < x < 270 else 150 - x) if abs(gap) < 50 else 0
+        orbs = world.query(Kinematic, Position)
+        soon = [(orb.x + 0.3 * v.vx - x - 5, orb.y + 0.3 * v.vy - y - 5) for _, v, orb in orbs]
+        dodges = any(abs(dx) < 12 and abs(dy) < 14 for dx, dy in soon)
+        jumps = dodges and "space" not in self.held if knight.grounded else True
+        swings = is_low and abs(gap) < 46 and "x" not in self.held
+        self.hold(steer(way), jumps and "space", swings and "x")
 
     def shows(self, text):
         menus = self.app.world.query(Menu)
@@ -107,7 +119,7 @@ def test_the_game_can_be_won():
     assert player.talks >= 10
     assert not player.level.query(player.game["King"])
     choose(player.app.world, "The end")
-    assert player.shows("Space jump    X sword    Shift dash")
+    assert player.shows("space: jump    x: sword    shift: dash")
 
 
 def test_a_death_or_a_new_start_goes_back_to_the_last_lantern():
