@@ -8,6 +8,7 @@ from benchmarks import (
     labels,
     masks,
     rigid,
+    routes,
     rules,
     spinning,
     sprites,
@@ -65,6 +66,7 @@ SCENES: dict[str, Callable[[float], Result]] = {
         growth.layouts,
         rules.rules,
         survivors.survivors,
+        routes.routes,
         vector,
     )
 } | {"sprites": moving_sprites}

@@ -21,6 +21,7 @@ from ecs_dino.components.motion import (
     body,
 )
 from ecs_dino.components.particles import Particles
+from ecs_dino.components.route import FollowRoute, RouteState
 from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, FollowPath, Patrol
 from ecs_dino.components.text import Text
@@ -53,6 +54,7 @@ __all__ = [
     "DragJoint",
     "Fill",
     "FollowPath",
+    "FollowRoute",
     "GravityScale",
     "Health",
     "Intent",
@@ -66,6 +68,7 @@ __all__ = [
     "PivotJoint",
     "Position",
     "PrevPosition",
+    "RouteState",
     "Scrolling",
     "SliderJoint",
     "Spin",

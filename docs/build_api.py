@@ -21,7 +21,7 @@ PACKAGES = [
     for part in (
         *("", ".components", ".systems", ".physics", ".geometry", ".spatial", ".terrain"),
         *(".graphics", ".input", ".audio", ".app", ".levels", ".lookahead", ".rigging", ".testing"),
-        *(".runner", ".gym", ".shipping"),
+        *(".routes", ".runner", ".gym", ".shipping"),
     )
 ]
 _SECTION = re.compile(r"^(Args|Attributes|Raises|Returns):\n((?: {4}.*\n?)+)", re.MULTILINE)

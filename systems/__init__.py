@@ -18,6 +18,7 @@ from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.presets import physics_systems, platformer_systems
 from ecs_dino.systems.render import RenderSystem
 from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.route import RouteSystem
 from ecs_dino.systems.scroll import ScrollSystem
 from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
@@ -40,6 +41,7 @@ __all__ = [
     "PerlinChunks",
     "RenderSystem",
     "ResolutionSystem",
+    "RouteSystem",
     "ScrollSystem",
     "TerrainSystem",
     "TimerSystem",

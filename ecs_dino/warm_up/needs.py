@@ -8,7 +8,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ecs_dino.components import Character, Collider, PrevPosition, Spin
+from ecs_dino.components import Character, Collider, FollowRoute, PrevPosition, Spin
 from ecs_dino.ecs.system import declared
 from ecs_dino.jit.routine import Routine
 from ecs_dino.physics.joints.components import JOINTS
@@ -20,12 +20,18 @@ _COLLISION = f"{_PHYSICS} BroadPhaseSystem NarrowPhaseSystem ResolutionSystem Pa
 _JOINTS = "DistanceJoint DragJoint DragSystem PivotJoint SliderJoint WeldJoint WheelJoint rigging"
 _DYNAMIC = f"body PrevPosition Velocity Spin sleep {_JOINTS}"
 _CASTS = "raycast raycast_many raycast_all shape_cast PatrolSystem ChaseSystem Patrol Chase"
+_ROUTES = "RouteGrid FollowRoute"
 # The words in a game that call for a kernel, or for those of a module. The longest match counts,
 # and a kernel with none is always taken.
 _WORDS = {
+    "ai.cells": _ROUTES,
+    "ai.cells.find_path": "RouteGrid",
+    "ai.flow": _ROUTES,
+    "ai.followers": "FollowRoute",
     "ai.rehearsal": "lookahead",
     "ai.sight.look_ahead": "lookahead",
     "ai.sight.press_jumps": "JumpAISystem",
+    "ai.solids": _ROUTES,
     "character": "CharacterSystem platformer_systems",
     "geometry.bulk.find_contacts": "contact contact_many",
     "geometry.bulk.find_overlaps": "overlaps overlaps_many ScrollSystem",
@@ -80,7 +86,7 @@ def words_of(world: World) -> set[str]:
     is_for_bodies = "ResolutionSystem" in words and "CharacterSystem" not in words
     if is_for_bodies or world.query(PrevPosition, Collider, without=Character):
         words.add("body")
-    parts = (kind.__name__ for kind in (Spin, *JOINTS) if world.query(kind))
+    parts = (kind.__name__ for kind in (FollowRoute, Spin, *JOINTS) if world.query(kind))
     return words.union(
         parts, ["sleep"] * any(getattr(each, "sleep", 0) is True for each in world.systems)
     )
