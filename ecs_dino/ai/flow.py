@@ -72,7 +72,8 @@ def _would_clip(cells: Cells, cell: int, offset: float, sideways: int, forwards:
     `sideways` and `forwards` are steps between cells.
     """
     beside = cell + (sideways if offset > 0 else -sideways)
-    return abs(offset) > ROUNDING and cells.is_open[beside] and not cells.is_open[beside + forwards]
+    is_at_opening = cells.is_open[beside] | cells.is_open[beside - forwards]
+    return bool((abs(offset) > ROUNDING) & is_at_opening & ~cells.is_open[beside + forwards])
 
 
 @inlined

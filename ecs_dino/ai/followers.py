@@ -15,9 +15,9 @@ from ecs_dino.physics.collision.space import Space
 
 _MOVING, _ARRIVED, _UNREACHABLE = map(int, RouteState)
 _DETOUR = 1.09  # In open ground, a route in eight directions is at most this much longer.
-# Two bodies that meet head on would push for ever. So one that makes under a share of its move
-# eases off, in spells of some steps that its entity picks at random.
-_HELD_UP, _EASED, _SPELL = 0.25, 0.3, 32
+# Two bodies that meet head on would push for ever, as would a fast one whose step cuts a rough
+# corner. So one that makes under a share of its move picks a pace at random, for a spell of steps.
+_HELD_UP, _PACES, _SPELL = 0.25, (1.0, 1.0, 0.3, 0.01), 32
 
 
 class Crowd(Record):
@@ -67,14 +67,15 @@ def _square_round(space: Space, body: Body) -> tuple[float, float, float]:
 
 
 @inlined
-def _gives_way(follower: FollowRoute, body: Body, steps: int) -> bool:
+def _pace_of(follower: FollowRoute, body: Body, steps: int) -> float:
+    """The share of its speed that it uses in this step."""
     dx, dy, least = body.x - body.prev_x, body.y - body.prev_y, _HELD_UP * follower._tried
     if body.kind == KINEMATIC or dx * dx + dy * dy >= least * least:
-        return False
+        return 1.0
     mixed = (body.entity + 40_503 * (steps // _SPELL)) & 0xFFFF_FFFF
     for _ in range(2):
         mixed = (mixed ^ mixed >> 16) * 0x45D_9F3B & 0xFFFF_FFFF
-    return mixed >> 16 & 1 == 1
+    return _PACES[(mixed >> 16) % len(_PACES)]
 
 
 @inlined
@@ -107,8 +108,7 @@ def muster_followers(
             continue
         body = space.bodies[follower.body]
         muster.centers[n, 0], muster.centers[n, 1], width = _square_round(space, body)
-        pace = _EASED if _gives_way(follower, body, tick.steps) else 1.0
-        muster.lengths[n] = follower.speed * pace * tick.dt
+        muster.lengths[n] = follower.speed * _pace_of(follower, body, tick.steps) * tick.dt
         radius = max(np.ceil(width / tick.cell_size - ROUNDING), 1.0) * tick.cell_size / 2
         muster.crowds[n] = _join(crowds, count, follower, body, radius)
         count = max(count, muster.crowds[n] + 1)

@@ -117,6 +117,16 @@ def test_two_that_meet_head_on_at_a_junction_both_get_through(shape, offset):
     assert all(where(world, each)[1] < 100 for each in pair)
 
 
+@pytest.mark.parametrize(("x", "shape"), [(95.5, Box(28, 28)), (94.1, Box(28, 22))])
+def test_a_fast_box_gets_past_a_rough_corner(x, shape):
+    world = level(["#######", "#.....#", *["###.###"] * 4, "#######"])
+    box = world.spawn(*body(x, 160, shape), FollowRoute((112, 48), speed=900))
+    for _, collider in world.query(Collider):
+        collider.friction = 1
+    world.step(300)
+    assert state(world, box) == ARRIVED
+
+
 def test_a_restored_hunt_plays_on_to_the_same_hash():
     world, fresh = hunt(60, 8), hunt(1, 16)
     world.despawn(*[entity for entity, _ in world.query(FollowRoute)][5:20])  # Reorders the rows.
