@@ -85,7 +85,8 @@ def _waypoint(flow: Flow, cell: int, x: float, y: float) -> tuple[float, float]:
     at_x, at_y = center_of(cells, cell)
     if not is_in_square(cells, x - at_x, y - at_y):  # A wall may hide the next cell.
         return at_x, at_y
-    dx, dy = flow.x - x, flow.y - y
+    # From the centre, or a body could dither between two equal routes as it crosses the cell.
+    dx, dy = flow.x - at_x, flow.y - at_y
     straight, diagonal = _moves_towards(dx, dy)
     move = way_down(cells, costs, cell, straight)
     # If both moves are shortest then so is any line between, and the direct one looks best.

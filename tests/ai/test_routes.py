@@ -10,6 +10,7 @@ import pytest
 from ecs_dino import World
 from ecs_dino.components import Collider, Kinematic, Position, Static, body
 from ecs_dino.geometry import Box, Circle, Polygon
+from ecs_dino.levels import ascii_level
 from ecs_dino.routes import RouteGrid
 
 CELL, SIDE = 10, 200
@@ -85,6 +86,18 @@ def test_following_a_field_from_anywhere_ends_at_the_goal_and_crosses_no_wall(se
         before, points = points, field.follow(points, 3).points
         assert (world.raycast_many(before, points).entity == -1).all()
     assert np.allclose(points, field.goal)
+
+
+@pytest.mark.parametrize("goal", [(48, 240), (235.7, 107), (176, 176)])
+def test_no_point_dithers_between_two_routes_of_one_length(world, goal):
+    ascii_level(world, ["#" * 9, *["#.......#", "#.#.#.#.#"] * 3, "#.......#", "#" * 9])
+    field = RouteGrid(world, 16, 8).flow_field(goal)
+    points = np.random.default_rng(0).uniform(32, 256, (400, 2))
+    points = points[np.isfinite(field.distances(points))]
+    for _ in range(300):
+        points = field.follow(points, 1.7).points
+    assert len(points) > 300
+    assert np.allclose(points, goal)
 
 
 def test_directions_lead_round_a_wall_or_straight_across_open_ground(world):
