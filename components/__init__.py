@@ -23,6 +23,7 @@ from ecs_dino.components.motion import (
 from ecs_dino.components.moves import Dash, TopDown, WallMoves
 from ecs_dino.components.parent import Parent
 from ecs_dino.components.particles import Particles
+from ecs_dino.components.route import FollowRoute, RouteState
 from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.steering import Chase, FollowPath, Patrol
 from ecs_dino.components.text import Text
@@ -58,6 +59,7 @@ __all__ = [
     "DragJoint",
     "Fill",
     "FollowPath",
+    "FollowRoute",
     "GravityScale",
     "Health",
     "Intent",
@@ -72,6 +74,7 @@ __all__ = [
     "PivotJoint",
     "Position",
     "PrevPosition",
+    "RouteState",
     "Script",
     "Scrolling",
     "SliderJoint",

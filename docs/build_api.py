@@ -20,18 +20,8 @@ PACKAGES = [
     f"ecs_dino{part}"
     for part in (
         *("", ".components", ".systems", ".physics", ".geometry", ".spatial", ".terrain"),
-        *(
-            ".graphics",
-            ".input",
-            ".audio",
-            ".app",
-            ".ui",
-            ".levels",
-            ".lookahead",
-            ".rigging",
-            ".testing",
-        ),
-        *(".files", ".runner", ".gym", ".shipping"),
+        *(".graphics", ".input", ".audio", ".app", ".ui", ".levels", ".lookahead", ".rigging"),
+        *(".routes", ".testing", ".files", ".runner", ".gym", ".shipping"),
     )
 ]
 _SECTION = re.compile(r"^(Args|Attributes|Raises|Returns):\n((?: {4}.*\n?)+)", re.MULTILINE)

@@ -20,6 +20,7 @@ from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.presets import game_systems, physics_systems, platformer_systems
 from ecs_dino.systems.render import RenderSystem
 from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.route import RouteSystem
 from ecs_dino.systems.scroll import ScrollSystem
 from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
@@ -46,6 +47,7 @@ __all__ = [
     "PerlinChunks",
     "RenderSystem",
     "ResolutionSystem",
+    "RouteSystem",
     "ScriptSystem",
     "ScrollSystem",
     "TerrainSystem",

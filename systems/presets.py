@@ -17,6 +17,7 @@ from ecs_dino.systems.parent import ParentSystem
 from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.resolution import ResolutionSystem
+from ecs_dino.systems.route import RouteSystem
 from ecs_dino.systems.timer import TimerSystem
 from ecs_dino.systems.top_down import TopDownSystem
 from ecs_dino.systems.tween import ScriptSystem, TweenSystem
@@ -79,6 +80,7 @@ def game_systems(
         PathSystem(),
         PatrolSystem(),
         ChaseSystem(),
+        RouteSystem(),
         TopDownSystem(),
         VerletSystem(),
         ScriptSystem(),
