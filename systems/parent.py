@@ -105,7 +105,8 @@ def _tied(tables: Tables, bodies: BodyTable) -> Array:
     order = _depths(ties["parent_link"], links["entity"]).argsort()
     is_placed = (links["body"] != NO_ROW) & (ties["parent_body"] != NO_ROW)
     is_placed &= bodies.data["has"][links["body"]] & IS_STATIC == 0
-    return np.take(ties, order[is_placed[order]])
+    placed: Array = np.take(ties, order[is_placed[order]])
+    return placed
 
 
 def _rows_in(table: ComponentTable, entities: Array) -> Array:

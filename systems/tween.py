@@ -4,6 +4,8 @@ import copy
 import math
 from typing import TYPE_CHECKING, Any
 
+import esper
+
 from ecs_dino._checks import unknown
 from ecs_dino.components import Cue, Script, Tween
 from ecs_dino.components._easing import EASES
@@ -82,7 +84,7 @@ def _holds(world: "World", entity: int, part: Any) -> bool:
 def _retire(world: "World", entity: int, part: Any) -> None:
     if not _holds(world, entity, part):
         return
-    if world._database.entities[entity].keys() <= {type(part), Decoration}:
+    if set(map(type, esper.components_for_entity(entity))) <= {type(part), Decoration}:
         world.despawn(entity)
     else:
         world.remove(entity, type(part))

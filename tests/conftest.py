@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ecs_dino.audio import mixer
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -72,3 +74,9 @@ def display(gl, skip_unless_ci):
             yield {**os.environ, "DISPLAY": f":{int(server.stdout.readline())}"}
         finally:
             server.terminate()
+
+
+@pytest.fixture(autouse=True)
+def _full_volume():
+    yield
+    mixer.volume = mixer.sound_volume = mixer.music_volume = 1.0

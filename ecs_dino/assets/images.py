@@ -246,7 +246,7 @@ class Clip:
 
     def __init__(
         self,
-        frames: Iterable[ImageSource],
+        frames: Iterable[ImageSource] | Image,
         fps: float = 10,
         loop: bool = True,
         durations: Iterable[float] | None = None,

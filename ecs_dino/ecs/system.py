@@ -71,7 +71,7 @@ def check_systems(systems: Sequence[Any]) -> None:
 
 
 def declared(system: Any, name: str) -> Sequence[type]:
-    """A system's `needs`, `provides` or `runs`."""
+    """A system's `needs` or `provides`."""
     kinds = getattr(system, name) if isinstance(system, System) else ()
     if isinstance(kinds, tuple | list):  # A `@system` function stands for its own class.
         kinds = [type(kind) if isinstance(kind, System) else kind for kind in kinds]

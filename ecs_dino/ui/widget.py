@@ -69,7 +69,8 @@ class Look:
         self.padding = max(theme.border + 3, 10) * self.unit
 
     def measure(self, text: str, scale: float = 1, wrap: float | None = None) -> TextSize:
-        return _measured(text, self.size * scale, self.theme.font, wrap)
+        font: Any = self.theme.font  # The Theme has made it hashable.
+        return _measured(text, self.size * scale, font, wrap)
 
     def write(
         self, hud: "Canvas", text: str, box: Rect, color: Color, align: str = "center",

@@ -54,6 +54,7 @@ class Quest:
     gems: int = 0
     hero: int = 0
     can_dash: bool = True
+    won: bool = False
 
 
 @component
@@ -98,7 +99,7 @@ def king() -> list[object]:
 def cast(world: World, item: LevelObject) -> int:
     x, y, path = item.x, item.y, [(item.x - 28, item.y), (item.x + 28, item.y - 24)]
     beetle, bat = Clip(ART[8:10], 8), Clip(ART[10:12], 7)
-    parts = {
+    parts: dict[str, Callable[[], list[object]]] = {
         "@": hero,
         "M": king,
         "b": lambda: [*foe(2, Box(12, 8, offset=(2, 0)), beetle), c.Character(28), c.Patrol()],
@@ -148,7 +149,7 @@ class Keep(System):
         self.world.spawn(ui.Menu(ui.Row(hearts, gems), anchor=(0, 1)), c.Decoration())
         if kings := self.world.query(King, c.Health):
             bar = ui.Bar(lambda: kings[0][2].points, KING_HEALTH, width=140, color="#a565d8")
-            hint = ui.Label("Light the beacon!", visible=lambda: not bar.share)
+            hint = ui.Label("Light the beacon!", visible=lambda: not (bar.share or self.quest.won))
             self.world.spawn(ui.Menu(bar, hint, anchor=(1, 1)), c.Decoration())
         app.switch(self.world, fade=0.7)
 
@@ -200,6 +201,7 @@ class Keep(System):
             if name == "lantern":
                 world.save(SAVE)
             else:
+                quest.won = True
                 world.remove(event.b, Thing)
                 world.add(event.b, c.Particles(rate=90, color="#ffb13d", offset=(8, 10), speed=90))
                 world.spawn(c.Script(c.Tween(RenderSystem, 2, ambient="#ffe2b0"), "dawn"))
@@ -311,7 +313,7 @@ def title() -> World:
         ui.Button("Quit", app.quit),
     )
     hint = ui.Label(lambda: "    ".join(f"{world.input.bindings()[m][0]}: {m}" for m in MOVES))
-    world.spawn(ui.Menu(ui.Label("LANTERN KEEP", scale=3), choices))
+    world.spawn(ui.Menu(ui.Label("LANTERN KEEP", scale=3), choices, offset=(0, -10)))
     world.spawn(ui.Menu(hint, anchor=(0.5, 0)))
     flies = c.Particles(rate=7, lifetime=6, speed=14, area=(320, 60), size=1, color="#ffd24d")
     world.spawn(c.Position(160, 20), flies)

@@ -110,3 +110,15 @@ def test_a_games_own_systems_can_declare_what_they_run():
     (world := World(game_systems())).spawn(Fuse())
     with pytest.warns(UserWarning, match="Fuse, which does nothing without Burn"):
         App(world).step()
+
+
+def test_a_system_may_use_the_name_runs_for_something_else():
+    class Counter(System):
+        runs = 0
+
+        def process(self, dt):
+            self.runs += 1
+
+    (world := World([counter := Counter(), *game_systems()])).spawn(Timer(1))
+    App(world).step(20)
+    assert counter.runs == 20

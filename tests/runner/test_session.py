@@ -3,10 +3,14 @@
 import numpy as np
 import pytest
 
+from ecs_dino.app import App
+from ecs_dino.audio import mixer
 from ecs_dino.components import Animation, Position, Sprite, Text
 from ecs_dino.runner import Game, Pose, Stage
-from ecs_dino.runner.session import Session
+from ecs_dino.runner.session import Session, play
 from ecs_dino.runner.stage import sounds
+from ecs_dino.testing import choose
+from ecs_dino.ui import Label, Menu
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +29,9 @@ def die(session):
 
 
 def words(stage):
-    return " ".join(text.text for _, text in stage.world.query(Text))
+    shown = [each for _, menu in stage.world.query(Menu) for each in menu._column._shown()]
+    labels = [each for each in shown if isinstance(each, Label)]
+    return " ".join(each.text for each in [*(text for _, text in stage.world.query(Text)), *labels])
 
 
 @pytest.mark.parametrize("key", ["space", "up_arrow", "mouse_left", "pad_a"])
@@ -105,3 +111,23 @@ def test_the_dino_is_drawn_in_its_place_and_night_is_darker_than_day(gl):
     stage.show(game, [Pose(150 + 40 * 650, 141)])
     stage.world.step()
     assert stage.picture(1)[:60].mean() < day[:60].mean() / 2
+
+
+def test_the_options_screen_sets_the_volume_and_the_keys_for_later_games(monkeypatch):
+    def press(app, *keys):
+        for key in keys:
+            app.world.input.tap(key)
+            app.step(2)
+
+    def set_options(app, steps):
+        press(app, "o", "left_arrow", "left_arrow")
+        choose(app.world, "Jump")
+        press(app, "j", "escape")
+        app.close()
+
+    monkeypatch.setattr(App, "run", set_options)
+    play(1)
+    mixer.volume, seen = 1.0, []
+    monkeypatch.setattr(App, "run", lambda app, steps: seen.append(app.world.input.bindings()))
+    play(1)
+    assert (mixer.volume, seen[0]["jump"]) == (0.8, ("j", "pad_a", "pad_up"))

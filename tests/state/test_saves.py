@@ -21,7 +21,13 @@ from ecs_dino.geometry import Box
 from ecs_dino.graphics import Image, render
 from ecs_dino.levels import ascii_level, load_level
 from ecs_dino.physics.dynamics.sleep import Sleep
-from ecs_dino.systems import RenderSystem, ScrollSystem, TerrainSystem, physics_systems
+from ecs_dino.systems import (
+    RenderSystem,
+    ScrollSystem,
+    TerrainSystem,
+    game_systems,
+    physics_systems,
+)
 from ecs_dino.systems.terrain import PerlinChunks
 
 
@@ -281,3 +287,25 @@ def test_a_tiled_level_brings_its_art_to_an_empty_world(path, gl):
     other.load(path)
     assert np.array_equal(picture := render(other), render(world))
     assert len(np.unique(picture)) > 20
+
+
+def test_a_game_goes_on_from_the_middle_of_a_script_a_tween_and_a_route(tmp_path):
+    def new():
+        world = World(game_systems(gravity=(0, 0)))
+        world.on("slam", lambda _: slams.append(world.steps))
+        return world
+
+    slams, first, second = [], new(), new()
+    script = c.Script(c.Tween(c.Position, 1, x=60, ease="in"), 0.5, "slam")
+    boss = first.spawn(c.Position(0, 0), script)
+    hat = first.spawn(c.Parent(boss, (0, 9)), c.Health(0.5), c.Tween(c.Health, 1, points=4))
+    hunter = first.spawn(c.Position(0, 200), c.FollowRoute(hat, 300))
+    first.step(30)
+    first.save(tmp_path / "game.save")
+    second.load(tmp_path / "game.save")
+    for world in (first, second):
+        world.step(70)
+    assert (tuple(second.get(hat, c.Position)), second.get(hat, c.Health).points) == ((60, 9), 4)
+    assert second.get(hunter, c.FollowRoute).state == c.RouteState.ARRIVED
+    assert slams == [90, 90]
+    assert second.state_hash() == first.state_hash()

@@ -135,11 +135,11 @@ def test_a_bad_save_is_named_and_changes_nothing(case, path):
 
 def test_a_built_game_knows_its_libraries_by_a_list(release, path, tmp_path, monkeypatch):
     world = World()
-    world.spawn(release("class Plain: pass").Plain())
+    world.spawn(release("class OfALibrary: pass").OfALibrary())
     world.save(path)
     (tmp_path / "ecs-dino-libraries.txt").write_text("numpy\na_game")
     monkeypatch.setattr(sys, "_MEIPASS", str(tmp_path), raising=False)
-    with pytest.raises(BadFile, match="component Plain"):
+    with pytest.raises(BadFile, match="component OfALibrary"):
         World().load(path)
 
 
