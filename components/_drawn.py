@@ -9,7 +9,7 @@ from ecs_dino.assets.images import NO_IMAGE
 from ecs_dino.components._looks import ScaleField, as_pair
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 def number_or_pair(name: str, value: Any) -> float | Point:

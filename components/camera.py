@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
 from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 Bounds = tuple[float, float, float, float]
 

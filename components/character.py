@@ -10,7 +10,7 @@ from ecs_dino.ecs.component import column, component
 from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.geometry import Box, Shape
 from ecs_dino.physics.bodies.body import LADDER, THROWN
-from ecs_dino.physics.bodies.store import BodyPart, Ducks, OnBody, refresh_shapes
+from ecs_dino.physics.bodies.parts import BodyPart, Ducks, OnBody, refresh_shapes
 
 
 def _slope(name: str, value: Any) -> float:

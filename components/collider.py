@@ -9,8 +9,8 @@ from ecs_dino.ecs.stored import SpellChecked
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.jit.arithmetic import cos_sin, turned
 from ecs_dino.physics.bodies.body import COLLIDER, SPINS
+from ecs_dino.physics.bodies.parts import BodyPart, refresh_shapes
 from ecs_dino.physics.bodies.spin import refuse_unturnable
-from ecs_dino.physics.bodies.store import BodyPart, refresh_shapes
 
 
 class _RotationColumn(Column):

@@ -6,7 +6,7 @@ from typing import Any
 from ecs_dino._checks import integer, non_negative, truth
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.fields import Column
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 USUAL_STUN = 0.25  # Seconds.
 

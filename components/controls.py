@@ -5,7 +5,7 @@ from typing import Any
 from ecs_dino._checks import whole
 from ecs_dino.components.character import Intent
 from ecs_dino.ecs.component import column, component
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 @component

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ecs_dino._checks import ALL_LAYERS, integer, layer_bits, non_negative, positive, whole
 from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 def _generator(name: str, value: Any) -> Any:

@@ -12,7 +12,7 @@ from ecs_dino.components._drawn import Drawn, number_or_pair
 from ecs_dino.components._looks import ColorField, as_pair
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 def _grid(name: str, value: Any) -> Array:

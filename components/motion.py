@@ -13,8 +13,8 @@ from ecs_dino.physics.bodies.body import (
     POSITION,
     PREV_POSITION,
 )
+from ecs_dino.physics.bodies.parts import BodyPart
 from ecs_dino.physics.bodies.places import PlaceColumn
-from ecs_dino.physics.bodies.store import BodyPart
 
 
 class _Vector(BodyPart):

@@ -16,7 +16,7 @@ from ecs_dino.components.motion import (
 )
 from ecs_dino.ecs.component import column, component
 from ecs_dino.ecs.fields import LIMITS, Limits
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 def _speed_limit(name: str, value: Any) -> float:

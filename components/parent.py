@@ -8,7 +8,7 @@ from ecs_dino.components.collider import Collider
 from ecs_dino.components.motion import Position, Static
 from ecs_dino.components.sprite import Sprite
 from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 @component

@@ -8,7 +8,7 @@ from ecs_dino._checks import Point, non_negative, point, whole
 from ecs_dino.components.motion import Kinematic, PrevPosition, Static
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.body import NO_ENTITY
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 class RouteState(enum.IntEnum):

@@ -17,7 +17,7 @@ from ecs_dino._checks import (
 from ecs_dino.components.motion import Kinematic, Position
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.fields import LIMITS, Limits
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 def _waypoints(name: str, value: Any) -> tuple[Point, ...]:

@@ -2,7 +2,7 @@
 
 from ecs_dino._checks import non_negative, positive, truth
 from ecs_dino.ecs.component import column, component
-from ecs_dino.physics.bodies.store import OnBody
+from ecs_dino.physics.bodies.parts import OnBody
 
 
 @component

@@ -15,6 +15,8 @@ ALL_LAYERS = 0xFFFF_FFFF
 
 
 def finite(name: str, value: Any) -> float:
+    if type(value) is float and not value - value:  # The usual case, without two calls.
+        return value
     try:
         if math.isfinite(value):
             return float(value)

@@ -125,10 +125,10 @@ class World(Core):
         if Velocity in map(type, components):
             components, given = _without_velocity(components, {})
             speed = speed or given
-        entity = super().spawn(*components)
+        entity = Core.spawn(self, *components)
         if speed is not None:
             try:
-                self._set_velocity(self._body(entity), *speed)
+                self._set_velocity(self._body(entity), speed[0], speed[1])
             except (KeyError, ValueError):
                 self.despawn(entity)
                 raise
@@ -146,7 +146,7 @@ class World(Core):
 
     def despawn(self, *entities: int) -> None:
         """Remove entities, and their children, at once. One that is already gone is passed over."""
-        super().despawn(*entities)
+        Core.despawn(self, *entities)
         while entities and self._parents.slots:
             links = self._parents.rows
             parents = links["entity_"]

@@ -136,7 +136,7 @@ def steer_followers(
         dx, dy = orders.ends[n, 0] - orders.starts[n, 0], orders.ends[n, 1] - orders.starts[n, 1]
         if state != _MOVING:
             dx = dy = 0.0
-        follower.state, follower._tried = state, math.sqrt(dx * dx + dy * dy)  # type: ignore[assignment]
+        follower.state, follower._tried = state, math.sqrt(dx * dx + dy * dy)
         if body.kind == KINEMATIC:
             body.vx, body.vy = dx / tick.dt, dy / tick.dt
         else:

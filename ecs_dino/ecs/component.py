@@ -183,7 +183,7 @@ def _initialiser(
 
     That makes a component a third as costly to build, which is most of the cost of a spawn.
     """
-    scope: dict[str, Any] = {}
+    scope: dict[str, Any] = {"__type": type, "__float": float, "__int": int, "__bool": bool}
     keywords: list[str] = []
     positional, lines = ["self"], ["__held = self.__dict__" if declared else "pass"]
     for each in declared:
@@ -198,6 +198,8 @@ def _initialiser(
                 lines.append(f"__held[{name!r}] = {usual}")
             continue
         value = value.format(name)
+        if (test := field.quick_test(name)) is not None:
+            value = f"{name} if {test} else {value}"
         if not is_required:
             value = f"{usual} if {name} is __given_{name} else {value}"
         parameter = name if is_required else f"{name}=__given_{name}"

@@ -10,6 +10,7 @@ from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
 from ecs_dino.ecs.esper_bridge import Components, Database
 from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.matching import Matcher, Types
+from ecs_dino.ecs.recipe import Recipe
 from ecs_dino.ecs.selection import Selection
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.tables import Tables, admit, refuse_non_component
@@ -18,6 +19,7 @@ from ecs_dino.jit.records import Array
 _A = TypeVar("_A")
 _B = TypeVar("_B")
 _C = TypeVar("_C")
+_MOST_RECIPES = 1024
 Without = type | Iterable[type]
 
 
@@ -27,6 +29,7 @@ class Entities:
         self._tables = Tables(self._database)
         self._matcher = Matcher(self._database, self._tables, dt)
         self._decoration_ids = itertools.count(FIRST_DECORATION)
+        self._recipes: dict[Types, Recipe] = {}
 
     def __enter__(self) -> Self:
         """Make plain `esper.*` calls address this world. Other threads' worlds wait meanwhile."""
@@ -41,17 +44,38 @@ class Entities:
         self._database.close()
 
     def spawn(self, *components: Any) -> int:
-        database = self._database
-        database.require_open()
-        self._tables.catch_up()
-        held = _by_type(components)
-        is_decoration = Decoration in held
-        stored = admit(held, components, database, is_decoration)
-        entity = next(self._decoration_ids if is_decoration else database.ids)
+        database, tables = self._database, self._tables
+        if database.is_closed or tables.changed:
+            database.require_open()
+            tables.catch_up()
+        kinds = tuple(map(type, components))
+        recipe = self._recipes.get(kinds)
+        if recipe is None or recipe.needs_admitting:
+            recipe, held = self._admit(components)
+            components = tuple(held.values())
+        else:
+            held = dict(zip(kinds, components))  # noqa: B905  A keyword would add to the cost.
+        stored = [*itertools.compress(components, recipe.is_stored)]
+        for component in stored:
+            if component._slot is not None:
+                self._admit(components)  # Raises, naming its entity.
+        entity = next(self._decoration_ids if recipe.is_decoration else database.ids)
         database.create(entity, held)
-        if stored:
-            self._tables.attach(entity, stored)
+        if recipe.cast is not None:
+            tables.held[entity] = recipe.cast(entity, stored)
+        elif stored:
+            tables.attach(entity, stored)
         return entity
+
+    def _admit(self, components: Sequence[Any]) -> tuple[Recipe, Components]:
+        """Check a new entity's components, and add those that they need."""
+        held = _by_type(components)
+        admit(held, components, self._database, Decoration in held)
+        if (kinds := tuple(held)) not in self._recipes:
+            if len(self._recipes) == _MOST_RECIPES:
+                self._recipes.clear()
+            self._recipes[kinds] = Recipe(kinds, self._tables)
+        return self._recipes[kinds], held
 
     def _replicate(self, original: int, count: int) -> list[int]:
         """Spawn copies of an entity that was spawned just now."""
@@ -72,8 +96,12 @@ class Entities:
     def despawn(self, *entities: int) -> None:
         """Remove entities at once. Removing one that is already gone does nothing."""
         database, tables = self._database, self._tables
-        tables.catch_up()
-        for entity in [e if type(e) is int else _checked_entity(e) for e in entities]:
+        if tables.changed:
+            tables.catch_up()
+        for entity in entities:
+            if type(entity) is not int and isinstance(entity, Iterable):
+                raise TypeError(f"Expected entity ids, got {entity!r}; unpack a list with *.")
+        for entity in entities:
             if entity in database.entities and entity not in database.doomed:
                 database.delete(entity)
                 tables.remove(entity)
@@ -216,12 +244,6 @@ class Entities:
 
 def _copied(components: Components) -> Components:
     return {kind: copy.deepcopy(component) for kind, component in components.items()}
-
-
-def _checked_entity(entity: Any) -> Any:
-    if isinstance(entity, Iterable):
-        raise TypeError(f"Expected entity ids, got {entity!r}; unpack a list with *.")
-    return entity
 
 
 def as_types(types: Without) -> Types:

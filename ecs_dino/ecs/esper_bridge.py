@@ -21,6 +21,7 @@ Components = dict[type, Any]
 _names = (f"ecs_dino-{number}" for number in itertools.count(1))
 _turn = threading.RLock()  # There is one current world for all threads.
 _turns_taken = 0
+_add_quietly, _discard_quietly = set[int].add, set[int].discard  # Past those of `_Members`.
 PATIENCE = 120.0  # Seconds. Longer than any compile, which also runs inside a world.
 
 
@@ -207,7 +208,7 @@ class Database:
         index, before = self._index, self.entities.get(entity)
         for kind in components:
             if before is None or kind not in before or before[kind] is not components[kind]:
-                set.add(members := index[kind], entity)
+                _add_quietly(members := index[kind], entity)
                 if members.dependents:
                     members.forget()
         self.entities[entity] = components
@@ -224,7 +225,7 @@ class Database:
     def delete(self, entity: int) -> None:
         index, self.version = self._index, self.version + 1
         for kind in self.entities.pop(entity):
-            set.discard(members := index[kind], entity)
+            _discard_quietly(members := index[kind], entity)
             if members.dependents:
                 members.forget()
 
@@ -232,7 +233,7 @@ class Database:
         self.version += 1
         for kind in kinds:
             del self.entities[entity][kind]
-            set.discard(self._index[kind], entity)
+            _discard_quietly(self._index[kind], entity)
             self._index[kind].forget()
 
     def take_changed(self) -> list[int]:

@@ -88,6 +88,10 @@ class Field:
 
         return property(read, write)
 
+    def quick_test(self, name: str) -> str | None:
+        """For `__init__`: source that is true of a value which `check` would leave as it is."""
+        return None
+
     def to_array(self, values: Sequence[Any]) -> Array:
         """From the values that objects have."""
         return np.fromiter(values, object if self.dtype is None else self.dtype, len(values))
@@ -140,6 +144,13 @@ class Column(Field):
         self.dtype = np.dtype(self.kind)
         self.limits = LIMITS.get(self.check, Limits(-math.inf, math.inf))
         self._is_unsigned = dtype[column].kind == "u"
+
+    def quick_test(self, name: str) -> str | None:
+        if self.check not in LIMITS or self.limits.ends_only:
+            return None
+        low = max(self.limits.low, 0 if self.check is _checks.layer_bits else -_LARGEST)
+        high = min(self.limits.high, _LARGEST)
+        return f"__type({name}) is __{self.kind.__name__} and {low!r} <= {name} <= {high!r}"
 
     def descriptor(self) -> property:
         name, label, check, index, kind = self.name, self.label, self.check, self.index, self.kind

@@ -119,9 +119,12 @@ class _Search:
 
     def result(self) -> Match:
         needs_shared = any(map(is_in_shared_row, (*self._kinds, *self._without)))
-        if needs_shared:
-            self._tables += self._shared.placed, self._shared.unplaced
+        self._placed: Any = (
+            self._shared.placed if needs_shared else None
+        )  # Or the part that counts.
         entities = self._candidates(needs_shared)
+        if needs_shared:
+            self._tables += self._placed, self._shared.unplaced
         unchecked = [kind for kind in self._kinds if kind not in self._rows or _is_subclass(kind)]
         masks = [self._has(kind, entities) for kind in unchecked]
         masks += [~self._has(kind, entities) for kind in self._without]
@@ -147,7 +150,8 @@ class _Search:
             return entities
         is_placed = needs_shared and (not self._shared.unplaced.slots or _has_facet(kinds))
         if is_placed and all(map(is_in_shared_row, kinds)):
-            placed, self._rows[None] = self._shared.candidates(kinds, self._without)
+            self._placed = self._shared.candidates(kinds, self._without)
+            placed, self._rows[None] = self._placed.in_entity_order()
             return np.asarray(placed)
         real = [kind for kind in kinds if not issubclass(kind, Facet)]
         rarest = min(real, key=lambda kind: len(self._matcher.database.members(kind)))

@@ -28,8 +28,9 @@ class Layout:
     def __init__(self, owner: Any, dtype: np.dtype[Any], columns: list[Column]) -> None:
         self.owner, self.dtype, self.is_shared = owner, dtype, owner._shared_dtype is not None
         self.names = names = tuple(column.name for column in columns)
+        self.row_fields = tuple(column.column for column in columns)
         self.coded = [column for column in columns if isinstance(column, CodedColumn)]
-        self.struct, self.offset = codec(dtype, *(column.column for column in columns))
+        self.struct, self.offset = codec(dtype, *self.row_fields)
         # itemgetter returns a tuple only when given two names or more.
         self.values: Callable[[dict[str, Any]], Iterable[Any]] = (
             operator.itemgetter(*names) if len(names) > 1 else lambda held: [held[n] for n in names]

@@ -13,6 +13,18 @@ if TYPE_CHECKING:
     from ecs_dino.world import World
 
 
+class _Running:
+    """Not on System: a write to a class undoes Python's tuning of all code that uses it."""
+
+    __slots__ = ("world",)
+
+    def __init__(self) -> None:
+        self.world: Any = None  # The one that is in mid-step.
+
+
+RUNNING = _Running()
+
+
 class System(esper.Processor):
     """An `esper.Processor` that also has `self.world`. Write `process(self, dt)`.
 
@@ -29,13 +41,12 @@ class System(esper.Processor):
     needs: ClassVar[tuple[type, ...]] = ()
     runs: ClassVar[tuple[type, ...]] = ()
     presentation: ClassVar[bool] = False
-    _running: ClassVar[Any] = None  # The world that is in mid-step.
     _home: "World | None" = None
 
     @property
     def world(self) -> "World":
         """The world that is running this system, or else the last one that listed it."""
-        world, running = self._home, System._running
+        world, running = self._home, RUNNING.world
         if (
             running is not world
             and running is not None

@@ -97,13 +97,11 @@ class Table:
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self.data = np.zeros(16, dtype)
         self._view_data()
-        self.blank = bytes(dtype.itemsize)
         self.slots: list[Any] = []
         self.version = 0  # Goes up whenever a row is added, moved or removed.
         self.lease = Lease()
         self._sorted_at = -1
         self._size = dtype.itemsize
-        self._entity_column = list(self.columns).index("entity")
 
     @property
     def rows(self) -> Array:
@@ -133,21 +131,6 @@ class Table:
         if self._sorted_at != self.version:
             self._sorted, self._sorted_at = sorted_with_places(self.entities), self.version
         return self._sorted
-
-    def insert(self, slot: Slot, entity: int, row: int) -> None:
-        """Give a slot a blank row. Whatever was there moves to the end."""
-        end = len(self.slots)
-        if end + 1 == len(self.data):
-            self.reserve(end + 1)
-        self.slots.append(slot)
-        if row != end:
-            self._move(self.slots[row], end)
-            self.slots[row] = slot
-        start = row * self._size
-        slot.table, slot.entity, slot.row, slot.start = self, entity, row, start
-        self.buffer[start : start + self._size] = self.blank
-        self.cells[self._entity_column][row] = entity
-        self.version += 1
 
     def delete(self, slot: Slot) -> None:
         last = self.slots[-1]
@@ -213,13 +196,17 @@ class ComponentTable(Table):
         self._keys = with_room(self._keys, len(self.data))
         self._view_keys()
 
-    def add(self, entity: int, components: dict[Any, Any]) -> Slot:
-        slot = Slot()
-        slot.components = components
-        self.insert(slot, entity, len(self.slots))
-        keys, row = self._key_cells, slot.row
-        keys[2 * row], keys[2 * row + 1] = entity, NO_ROW
-        self.cells[1][row] = NO_ROW
+    def add(self, entity: int, components: dict[Any, Any], shared_row: int = NO_ROW) -> Slot:
+        """A row at the end, for the component to fill."""
+        slot, row = Slot(), len(self.slots)
+        if row + 1 == len(self.data):
+            self.reserve(row + 1)
+        slot.table, slot.entity, slot.components = self, entity, components
+        slot.row, slot.start = row, row * self._size
+        self.slots.append(slot)
+        self._key_cells[2 * row] = self.cells[0][row] = entity
+        self._key_cells[2 * row + 1] = self.cells[1][row] = shared_row
+        self.version += 1
         if self.on_change is not None:
             self.on_change()
         return slot
@@ -235,4 +222,4 @@ class ComponentTable(Table):
     def _move(self, slot: Any, row: int) -> None:
         cells = self._key_cells
         cells[2 * row], cells[2 * row + 1] = cells[2 * slot.row], cells[2 * slot.row + 1]
-        super()._move(slot, row)
+        Table._move(self, slot, row)

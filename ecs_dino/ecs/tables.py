@@ -2,7 +2,7 @@
 
 import copy
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from ecs_dino.ecs.table import ComponentTable, places_in
 from ecs_dino.jit.records import Array
 
 Held = dict[Layout, Stored]  # One entity's stored components.
+Cast = Callable[[int, Sequence[Stored]], Held]  # Binds those of a new entity.
 _S = TypeVar("_S", bound=Stored)
 _set_attribute = object.__setattr__  # Past the spelling check.
 
@@ -31,8 +32,11 @@ class SharedRows(Protocol):
     placed: Any
     unplaced: Any
 
-    def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> tuple[Array, Array]:
-        """Sorted entities and their rows, among which are all in `placed` that might match."""
+    def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> Any:
+        """The part of `placed` that might match, with its `version` and `in_entity_order()`."""
+
+    def mould(self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]) -> Cast | None:
+        """A quicker way than `update` for new entities with these types, if there is one."""
 
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
         """Bind those of its components that are free, and forget those that were released."""
@@ -41,6 +45,12 @@ class SharedRows(Protocol):
         """The fast twin of `update`, for copies of an entity."""
 
     def remove(self, entity: int) -> None: ...
+
+
+class _ByLayout(dict[Layout, ComponentTable]):
+    def __missing__(self, layout: Layout) -> ComponentTable:
+        table = self[layout] = ComponentTable(layout.dtype)
+        return table
 
 
 class Tables(Resource):
@@ -52,20 +62,17 @@ class Tables(Resource):
         # Each open selection keeps here the components that leave their entities.
         self.departures: dict[int, dict[int, Held]] = {}
         self._database, self.changed = database, database.changed
-        self._tables: dict[Layout, ComponentTable] = {}
-        self._joins: dict[tuple[type, ...], tuple[list[int], Array]] = {}
+        self._tables = _ByLayout()
+        self._joins: dict[tuple[type, ...], tuple[list[tuple[ComponentTable, int]], Array]] = {}
 
     def table(self, component_type: type[Stored]) -> ComponentTable:
-        layout = component_type._layout
-        if layout not in self._tables:
-            self._tables[layout] = ComponentTable(layout.dtype)
-        return self._tables[layout]
+        return self._tables[component_type._layout]
 
     def rows(self, component_type: type[Stored]) -> Array:
-        return self.table(component_type).rows
+        return self._tables[component_type._layout].rows
 
     def count(self, component_type: type[Stored]) -> int:
-        return len(self.table(component_type).slots)
+        return len(self._tables[component_type._layout].slots)
 
     def component_at(self, component_type: type[_S], row: int) -> _S:
         found: _S = self.table(component_type).slots[row].components[component_type._layout]
@@ -78,13 +85,16 @@ class Tables(Resource):
 
     def join(self, *types: type[Stored]) -> Array:
         """For each entity with all `types`, in entity order, its row in each of their tables."""
+        if (cached := self._joins.get(types)) is not None:
+            for table, version in cached[0]:
+                if table.version != version:
+                    break
+            else:
+                return cached[1]
         tables = [self.table(component_type) for component_type in types]
-        versions = [table.version for table in tables]
-        cached = self._joins.get(types)
-        if cached is None or cached[0] != versions:
-            _, rows = intersect(tables)
-            cached = self._joins[types] = versions, np.stack(rows, axis=1)
-        return cached[1]
+        joined = np.stack(intersect(tables)[1], axis=1)
+        self._joins[types] = [(table, table.version) for table in tables], joined
+        return joined
 
     def attach(
         self, entity: int, components: Sequence[Stored], gone: Sequence[Stored] = ()
@@ -145,12 +155,10 @@ class Tables(Resource):
         held = self.held.pop(entity, None)
         if held is None:
             return
-        for departed in self.departures.values():
-            departed[entity] = held | departed.get(entity, {})
-        slots: list[Any] = []
-        for layout in held:
-            if not layout.is_shared:
-                slots.append(held[layout]._slot)
+        if self.departures:
+            for departed in self.departures.values():
+                departed[entity] = held | departed.get(entity, {})
+        slots: list[Any] = [held[layout]._slot for layout in held if not layout.is_shared]
         # Only components that the game still holds need their values back.
         survivors = [*map(weakref.ref, held.values())]
         held.clear()

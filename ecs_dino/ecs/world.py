@@ -14,7 +14,7 @@ from ecs_dino.ecs.handlers import Handlers
 from ecs_dino.ecs.randomness import Randomness
 from ecs_dino.ecs.resources import Resources
 from ecs_dino.ecs.schedule import Schedule, Timings
-from ecs_dino.ecs.system import System, check_systems, places_of
+from ecs_dino.ecs.system import RUNNING, System, check_systems, places_of
 
 _SPARE_EVENTS = 16  # Entries that the log may hold before old ones are looked for.
 _Event = TypeVar("_Event")
@@ -88,15 +88,18 @@ class Core(Entities):
 
     def step(self, n: int = 1) -> None:
         """Run every system `n` times, calling the event handlers after each step."""
-        n, log = whole("n", n), self._log
+        if n != 1 or type(n) is not int:
+            n = whole("n", n)
+        log = self._log
         with self._database:
             if self._is_stepping:
                 raise RuntimeError("world.step() was called from inside a step of the same world.")
             first = log.window[1]
             if len(log.entries) > _SPARE_EVENTS:
                 log.forget_before(min(first, self._schedule.oldest_unread()))
-            self._starting_resources()
-            outer, System._running, self._is_stepping = System._running, self, True
+            if self._first_resources is None:
+                self._starting_resources()
+            outer, RUNNING.world, self._is_stepping = RUNNING.world, self, True
             try:
                 for _ in range(n):
                     self._step_once()
@@ -106,7 +109,7 @@ class Core(Entities):
                         first = log.window[0]  # A load brings a log of its own.
             finally:
                 self._after_step.clear()
-                System._running, self._is_stepping, log.window = outer, False, (first, log.end)
+                RUNNING.world, self._is_stepping, log.window = outer, False, (first, log.end)
 
     def _between_steps(self, action: Callable[[], None]) -> None:
         """Do it now, or else when this step and its handlers have ended."""

@@ -104,9 +104,9 @@ class Shape(ABC):
 
 
 def checked_shape(name: str, value: Any) -> Shape:
-    if not isinstance(value, Shape):
+    if Shape not in type(value).__mro__:  # A quarter of the time of `isinstance` for an ABC.
         raise TypeError(f"{name} must be a shape, such as Box(16, 16), got {value!r}.")
-    return value
+    return value  # type: ignore[no-any-return]
 
 
 class Box(Shape):

@@ -1,7 +1,16 @@
 """Typed rows: one class names the fields both for numpy and for the type checker."""
 
 import math
-from typing import Annotated, Any, ClassVar, Protocol, SupportsIndex, TypeVar, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Protocol,
+    SupportsIndex,
+    TypeVar,
+    get_type_hints,
+    overload,
+)
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +36,10 @@ _Row_co = TypeVar("_Row_co", covariant=True)
 class Rows(Protocol[_Row_co]):
     """A structured array as a kernel sees it."""
 
+    @overload
     def __getitem__(self, row: SupportsIndex, /) -> _Row_co: ...
+    @overload
+    def __getitem__(self, rows: slice, /) -> "Rows[_Row_co]": ...
     def __len__(self) -> int: ...
 
 

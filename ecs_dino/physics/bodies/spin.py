@@ -6,7 +6,7 @@ from ecs_dino._checks import fraction
 from ecs_dino.ecs.component import column, component
 from ecs_dino.geometry import Shape
 from ecs_dino.physics.bodies.body import COLLIDER, SPINS
-from ecs_dino.physics.bodies.store import Ducks, OnBody
+from ecs_dino.physics.bodies.parts import Ducks, OnBody
 
 
 @component

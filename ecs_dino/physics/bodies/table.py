@@ -28,14 +28,14 @@ from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.spatial.box_tree import empty_trees
 
 EVERY_TREE = -1
-_X, _Y, _PREV_X, _PREV_Y = map(list(Body.dtype.names or ()).index, ("x", "y", "prev_x", "prev_y"))
+_COLUMNS = Body.dtype.names or ()
+_X, _Y, _PREV_X, _PREV_Y, _LEAF = map(_COLUMNS.index, ("x", "y", "prev_x", "prev_y", "leaf"))
 _XY, _XY_AT = codec(Body.dtype, "x", "y")
 _PREV_AT = codec(Body.dtype, "prev_x")[1]
 _LAST_AT = codec(Body.dtype, "last_x")[1]
 _CLASS, _CLASS_AT = codec(Body.dtype, "has", "kind", "is_character")
-_INT32, _LEAF_AT = codec(Body.dtype, "leaf")
-_SHAPE_FIELDS = ("shape", "standing_shape", "ducking_shape")
-_SHAPE_AT, _STANDING_AT, _DUCKING_AT = (codec(Body.dtype, name)[1] for name in _SHAPE_FIELDS)
+SHAPE_FIELDS = ("shape", "standing_shape", "ducking_shape")
+_SHAPES = tuple(map(_COLUMNS.index, SHAPE_FIELDS))
 # A body has these even without the components that would carry them into a snapshot.
 _ALWAYS_SAVED = ("prev_x", "prev_y", "ax", "ay", "gravity_scale", "rotation", "rest")
 
@@ -56,6 +56,19 @@ class BodySlot(Slot):
 
     has: int
     links: list[Slot]  # The entity's rows in other tables.
+
+
+class Roster:
+    """The bodies that are not static. Its `version` stays the same as statics come and go."""
+
+    def __init__(self, table: "BodyTable") -> None:
+        self._table, self.version, self._sorted_at = table, 0, -1
+
+    def in_entity_order(self) -> tuple[Array, Array]:
+        if self._sorted_at != self.version:
+            self._sorted = sorted_with_places(self._table.entities[: self._table.moving])
+            self._sorted_at = self.version
+        return self._sorted
 
 
 class BodyTable(Table, Resource):
@@ -79,11 +92,12 @@ class BodyTable(Table, Resource):
         self.slot_of: dict[int, BodySlot] = {}
         self.moving = 0
         self.shapes = ShapePool()
-        self.nodes = empty_trees()
+        self.roster = Roster(self)
+        self.set_nodes(empty_trees())
         self.has_platforms, self.is_integrated, self.are_turned = False, True, True
         self.has_mixed_masses = False
         self.joints_version = 0  # Goes up whenever the joints change which bodies they name.
-        self._kind_changes, self._movers_sorted_at = 0, -1
+        self._kind_changes = 0
         # What the box trees have yet to learn.
         self.dead_leaves: list[int] = []
         self.changed_statics: dict[BodySlot, None] = {}
@@ -92,24 +106,25 @@ class BodyTable(Table, Resource):
 
     def _view_data(self) -> None:
         super()._view_data()
+        self._movers = self.data[:0]
         self.positions = np.ndarray(
             len(self.data), np.complex128, self.data, _XY_AT, self.data.strides
         )
 
+    def set_nodes(self, nodes: Array) -> None:
+        """Those of the box trees, whose leaves name rows."""
+        self.nodes, self._items = nodes, nodes["item"].data
+
     @property
     def movers(self) -> Array:
-        return self.data[: self.moving]
+        if len(self._movers) != self.moving:
+            self._movers = self.data[: self.moving]
+        return self._movers
 
     @property
     def stamp(self) -> int:
         """While this stays the same, so do the row and the kind of every body."""
         return self.version + self._kind_changes
-
-    def movers_in_entity_order(self) -> tuple[Array, Array]:
-        if self._movers_sorted_at != self.version:
-            self._movers_sorted = sorted_with_places(self.entities[: self.moving])
-            self._movers_sorted_at = self.version
-        return self._movers_sorted
 
     def rows_of(self, entities: Array) -> Array:
         """The row of each entity, or NO_ROW."""
@@ -123,7 +138,8 @@ class BodyTable(Table, Resource):
         self.is_integrated = self.are_turned = self.has_mixed_masses = False
         if self.moving:
             broken, self.has_platforms, self.has_mixed_masses = begin_bodies(self.movers)
-            self.check_finite(broken)
+            if broken != NO_ROW:
+                self.check_finite(broken)
 
     def note_moves(self, *, kinds_changed: bool = False) -> None:
         """A kernel has moved some of the bodies that are not static."""
@@ -162,17 +178,35 @@ class BodyTable(Table, Resource):
                 f"{body['ay']}), gravity scale {body['gravity_scale']}. Mend or despawn it."
             )
 
-    def add(self, entity: int, components: dict[Any, Any], *, is_static: bool) -> BodySlot:
-        """A blank row in the right part of the table, for `classify` to complete."""
+    def add(self, entity: int, components: dict[Any, Any], is_static: bool) -> BodySlot:
+        """A row in the right part of the table, for the caller to fill."""
         slot = self.slot_of[entity] = BodySlot()
-        slot.components, slot.has, slot.links = components, 0, []
-        self.insert(slot, entity, len(self.slots) if is_static else self.moving)
-        self.moving += not is_static
+        slots, row = self.slots, len(self.slots)
+        if row + 1 == len(self.data):
+            self.reserve(row + 1)
+        slots.append(slot)
+        if not is_static:
+            if row != self.moving:
+                self._move(slots[self.moving], row)
+                slots[row := self.moving] = slot
+            self.moving += 1
+            self.roster.version += 1
+        slot.table, slot.entity, slot.components = self, entity, components
+        slot.row, slot.start, slot.has, slot.links = row, row * self._size, 0, []
+        self.version += 1
+        return slot
+
+    def add_blank(self, entity: int, components: dict[Any, Any], is_static: bool) -> BodySlot:
+        """For `classify` to complete."""
+        slot = self.add(entity, components, is_static)
+        self.blank_out(slot, 0, self._size)
+        self.columns["entity"][slot.row] = entity
         return slot
 
     def classify(self, slot: BodySlot, has: int, is_character: bool) -> None:
         """Record which components a body has, and move it to the matching part of the table."""
         had, slot.has, kind = slot.has, has, KINDS[has]
+        self.roster.version += slot.row < self.moving or kind != STATIC
         if (had | has) & SPINS:
             self.shapes.note_change()
         _CLASS.pack_into(self.buffer, slot.start + _CLASS_AT, has, kind, is_character)
@@ -215,6 +249,7 @@ class BodyTable(Table, Resource):
             self.unsettled.update(copies if original.has & PREV_POSITION else ())
         else:
             self.moving, self.stale_trees = self.moving + count, EVERY_TREE
+            self.roster.version += 1
         self.version += 1
         return copies
 
@@ -245,17 +280,9 @@ class BodyTable(Table, Resource):
             self.has_platforms = True
         self.touch(slot)
 
-    def set_shapes(self, slot: BodySlot, standing: Any, ducking: Any, is_ducking: bool) -> None:
-        if slot.has & SPINS:
-            self.shapes.note_change()
-        if self.shapes.is_due(len(self.slots)):
-            self._collect_shapes()
-        root = low_root = self.shapes.root(standing)
-        if ducking is not standing:
-            low_root = self.shapes.root(ducking)
-        _INT32.pack_into(self.buffer, slot.start + _SHAPE_AT, low_root if is_ducking else root)
-        _INT32.pack_into(self.buffer, slot.start + _STANDING_AT, root)
-        _INT32.pack_into(self.buffer, slot.start + _DUCKING_AT, low_root)
+    def set_shapes(self, slot: BodySlot, roots: tuple[int, int, int]) -> None:
+        for column, root in zip(_SHAPES, roots, strict=True):
+            self.cells[column][slot.row] = root
 
     def blank_out(self, slot: BodySlot, start: int, size: int) -> None:
         """Give some bytes of a row the values that they have in a new one."""
@@ -270,6 +297,7 @@ class BodyTable(Table, Resource):
         del self.slot_of[slot.entity]
         if slot.row < self.moving:
             self.moving -= 1
+            self.roster.version += 1
             if slot.row != self.moving:
                 self._move(self.slots[self.moving], slot.row)
                 slot.row, self.slots[self.moving] = self.moving, slot
@@ -309,36 +337,32 @@ class BodyTable(Table, Resource):
         buffer, start = self.buffer, slot.start
         _XY.pack_into(buffer, start + offset, *_XY.unpack_from(buffer, start + _XY_AT))
 
-    def _collect_shapes(self) -> None:
+    def collect_shapes(self) -> None:
+        """Drop from the pool those that no body has."""
         rows = self.rows
         np.copyto(rows["shape"], rows["standing_shape"], where=rows["has"] & SPINS != 0)
         used = np.flatnonzero(rows["has"] & COLLIDER)
-        roots = self.shapes.keep_only(np.concatenate([rows[name][used] for name in _SHAPE_FIELDS]))
-        for name, renumbered in zip(_SHAPE_FIELDS, roots.reshape(3, -1), strict=True):
+        roots = self.shapes.keep_only(np.concatenate([rows[name][used] for name in SHAPE_FIELDS]))
+        for name, renumbered in zip(SHAPE_FIELDS, roots.reshape(3, -1), strict=True):
             rows[name][used] = renumbered
 
     def _drop_leaf(self, slot: BodySlot) -> None:
-        (leaf,) = _INT32.unpack_from(self.buffer, slot.start + _LEAF_AT)
-        if leaf != NO_ROW:
+        if (leaf := self.cells[_LEAF][slot.row]) != NO_ROW:
             self.dead_leaves.append(leaf)
-            _INT32.pack_into(self.buffer, slot.start + _LEAF_AT, NO_ROW)
+            self.cells[_LEAF][slot.row] = NO_ROW
 
     def _swap(self, a: BodySlot, b: BodySlot) -> None:
         if a is not b:
             saved, row = bytes(self.buffer[a.start : a.start + self._size]), b.row
             self._move(b, a.row)
-            a.row, a.start = row, row * self._size
+            a.start = row * self._size
             self.buffer[a.start : a.start + self._size] = saved
-            self.slots[row] = a
-            self._relink(a)
+            self._move(a, row)
 
     def _move(self, slot: BodySlot, row: int) -> None:
+        """Also tells the box trees and the entity's other rows."""
         Table._move(self, slot, row)
-        self._relink(slot)
-
-    def _relink(self, slot: BodySlot) -> None:
-        (leaf,) = _INT32.unpack_from(self.buffer, slot.start + _LEAF_AT)
-        if leaf != NO_ROW:
-            self.nodes["item"][leaf] = slot.row
+        if (leaf := self.cells[_LEAF][row]) != NO_ROW:
+            self._items[leaf] = row
         for link in slot.links:
-            link.table.link(link, slot.row)
+            link.table.link(link, row)

@@ -175,7 +175,7 @@ class Colliders(Resource):
             self._rows = np.arange(count + count // 2 + 1)
             self.near = np.empty(len(self._rows), np.int64)
             self._stack = np.empty(len(self._rows) + TREES, np.uint32)
-            table.nodes = with_room(table.nodes, rows_needed(len(self._rows)))
+            table.set_nodes(with_room(table.nodes, rows_needed(len(self._rows))))
         if table.moving > len(self._static_caches):
             self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
         self.joints.refresh()

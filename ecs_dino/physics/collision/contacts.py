@@ -53,10 +53,8 @@ class Contacts(StageData):
     """
 
     _arrays: _Arrays | None = None
-    # The built-in stages pass only planes. `_places` are the Positions of the moving bodies then.
-    _finder: "ContactFinder | None" = None
+    _finder: "ContactFinder | None" = None  # The built-in stages pass only planes.
     _planes: Array
-    _places: Array
     _followed: Array  # The planes, with the rows that their bodies had at `_stamp`.
     _stamp = -1
     _may_wedge = True
@@ -114,7 +112,7 @@ class Contacts(StageData):
     def _read(self) -> _Arrays:
         if self._arrays is None:
             assert self._finder is not None
-            self._arrays = self._finder.describe(self._planes, self._places)
+            self._arrays = self._finder.describe(self._planes)
         return self._arrays
 
 
@@ -146,30 +144,30 @@ class ContactFinder(Resource):
         self._colliders, self._table = colliders, colliders.bodies
         self._found = self.solved = _NO_PLANES
         self._buffer, self._other_buffer = ContactPlane.zeros(64), ContactPlane.zeros(64)
+        self._places = np.empty((0, 2))  # By row, where the bodies in the planes were found.
         self._issued: Callable[[], Contacts | None] = lambda: None
         self._supplied: tuple[Contacts, Array, int] | None = None
 
     def find(self, pairs: Pairs) -> Contacts:
         if (earlier := self._issued()) is not None:  # The game has kept it.
             earlier._arrays, earlier._finder = earlier._read(), None
-        rows, space, table = (
-            pairs._packed(self._colliders),
-            self._colliders.settled_space(),
-            self._table,
-        )
-        self._colliders.foresee()
+        colliders, table = self._colliders, self._table
+        rows, space = pairs._packed(colliders), colliders.settled_space()
+        colliders.foresee()
+        if len(self._places) != table.moving + 1:
+            self._places = np.empty((table.moving + 1, 2))
         while True:
-            count, has_wedge = find_contacts(space, rows, self.solved, self._buffer)
-            refuse_too_many_pairs(count, MAX_CONTACTS)
+            count, has_wedge = find_contacts(space, rows, self.solved, self._buffer, self._places)
+            if count > MAX_CONTACTS:
+                refuse_too_many_pairs(count, MAX_CONTACTS)
             if count < len(self._buffer):
                 break
             self._buffer = with_room(_NO_PLANES, count + 1)
-        if self._colliders.poses.has_colliders:
-            add_levers(space, self._buffer[:count])
         contacts = Contacts.__new__(Contacts)
         contacts._finder, contacts._stamp, contacts._may_wedge = self, table.stamp, has_wedge
         contacts._planes = contacts._followed = self._found = self._buffer[:count]
-        contacts._places = table.positions[: table.moving if count else 0].copy()
+        if colliders.poses.has_colliders:
+            add_levers(space, self._found)
         self._issued = weakref.ref(contacts)
         return contacts
 
@@ -200,8 +198,8 @@ class ContactFinder(Resource):
             self._buffer, self._other_buffer = self._other_buffer, self._buffer
         self.solved = planes
 
-    def describe(self, found: Array, positions: Array) -> _Arrays:
-        planes, kept = self._follow(found)
+    def describe(self, found: Array) -> _Arrays:
+        (planes, kept), positions = self._follow(found), self._places.view(np.complex128)[:-1, 0]
         rows, then = (np.stack([each["a"], each["b"]], axis=1) for each in (planes, found[kept]))
         places = self._table.positions[rows]
         places[then < len(positions)] = positions[then[then < len(positions)]]
@@ -210,10 +208,8 @@ class ContactFinder(Resource):
             corners = places.view(np.float64).reshape(-1, 2, 2)
             describe_contacts(self._colliders.space(), planes, corners, overlaps)
         real = ~np.isnan(overlaps["depth"])
-        overlaps, entities = (
-            overlaps[real],
-            np.stack(entities_of(planes["key"].repeat(2)[real]), axis=1),
-        )
+        entities = np.stack(entities_of(planes["key"].repeat(2)[real]), axis=1)
+        overlaps = overlaps[real]
         normals = np.stack([overlaps["nx"], overlaps["ny"]], axis=1) + 0.0  # No negative zeros.
         points = np.stack([overlaps["x"], overlaps["y"]], axis=1)
         return _Arrays(*map(read_only, (entities, normals, overlaps["depth"], points)))

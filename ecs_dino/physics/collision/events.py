@@ -152,7 +152,8 @@ class Touches(Resource):
         planes, self._is_reported = self._finder.planes(self._resources[Contacts]), True
         if not (len(planes) or len(self.active)):
             return
-        if (most := max(len(planes), len(self.active))) > len(self._exited):
+        if len(planes) > len(self._exited) or len(self.active) > len(self._exited):
+            most = max(len(planes), len(self.active))
             buffers = [with_room(Touch.zeros(0), most) for _ in range(3)]
             self._buffer, self._spare, self._exited = buffers
             self._entered = Impact.zeros(len(self._exited))

@@ -30,7 +30,7 @@ from ecs_dino.geometry.unions import (
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
-from ecs_dino.jit.records import NO_ROW, Rows
+from ecs_dino.jit.records import NO_ROW, Array2, Rows
 from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, JOINTED, SPINS, Body, is_asleep
 from ecs_dino.physics.collision.broad import Pair
 from ecs_dino.physics.collision.planes import (
@@ -211,7 +211,7 @@ def _add_pieces(
     return count
 
 
-@helper
+@inlined
 def _add_pair(
     space: Space, pair: Pair, contacts: Rows[ContactPlane], count: int
 ) -> tuple[int, int]:
@@ -236,14 +236,13 @@ def _add_pair(
 
 @kernel
 def find_contacts(
-    space: Space,
-    pairs: Rows[Pair],
-    previous: Rows[ContactPlane],
-    contacts: Rows[ContactPlane],
-) -> tuple[int, bool]:
+    space: Space, pairs: Rows[Pair], previous: Rows[ContactPlane], contacts: Rows[ContactPlane],
+    places: Array2[np.float64],
+) -> tuple[int, bool]:  # fmt: skip
     """Returns the number of contacts, and whether any is a wedge.
 
-    They are valid only if `contacts` has a row to spare.
+    They are valid only if `contacts` has a row to spare. `places` has a row for each body that can
+    move, to note where it is now, and a last one for the statics, which means nothing.
     """
     has_wedge = False
     bodies, pieces, vertices, count, seams = space.bodies, space.pieces, space.vertices, 0, 0
@@ -253,6 +252,9 @@ def find_contacts(
         prefetch(bodies, upcoming.b, 0)
         prefetch_contact(contacts, count + AHEAD)
         a, b = bodies[pair.a], bodies[pair.b]
+        places[pair.a, 0], places[pair.a, 1] = a.x, a.y
+        row = np.uint64(min(pair.b, len(places) - 1))
+        places[row, 0], places[row, 1] = b.x, b.y
         first, second = pieces[a.shape], pieces[b.shape]
         are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
         is_special = a.sensor | b.sensor | ((a.has | b.has) & (SPINS | JOINTED) != 0) | is_asleep(a)

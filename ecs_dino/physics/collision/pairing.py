@@ -7,6 +7,7 @@ pairs are exactly those of a fresh search.
 
 import weakref
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -44,10 +45,11 @@ from ecs_dino.physics.collision.space import (
 )
 from ecs_dino.spatial import BSPTree, Grid, Quadtree
 from ecs_dino.spatial.box_tree import meets
-from ecs_dino.spatial.index import BuiltInIndex, Index, TooManyPairs, refuse_too_many_pairs
+from ecs_dino.spatial.index import Index, TooManyPairs, refuse_too_many_pairs
 
 IndexFactory = Callable[[Array], Index]
 _BUILT_IN = (Grid, Quadtree, BSPTree)
+_NO_PAIRS = np.empty((0, 2), np.uint32)
 _FAT_STEPS = 8  # A fat box is larger by the fastest body's move in this many steps,
 _THINNEST, _THICKEST = 0.15, 0.6  # within these shares of a typical body's side.
 _WORTHWHILE = 3  # Steps that candidates must last, to repay their longer search.
@@ -175,7 +177,7 @@ class Pairing(Resource):
         self._by_entity, self._ends = np.empty((2, 0), np.uint32)
         self._spare, self._listed, self._picked = (Pair.zeros(64) for _ in range(3))
         self._candidates: Array | None = None
-        self._version = -1  # The table's, at the last search.
+        self._order: tuple[Array, Array] | None = None  # What `_by_entity` was made from.
         self._uses = self._pause = 0
         self._longest_then = 0.0
 
@@ -200,13 +202,14 @@ class Pairing(Resource):
         """The pairs that may meet in this step."""
         if (earlier := self._issued()) is not None:
             earlier._leave_buffer()
-        pairs = Pairs._from_rows(self._find_rows(make_index), self._table)
+        pairs = Pairs.__new__(Pairs)
+        pairs._rows = self._find_rows(make_index)
+        pairs._table, pairs._stamp = self._table, self._table.stamp
         self._issued = weakref.ref(pairs)
         return pairs
 
     def _find_rows(self, make_index: IndexFactory) -> Array:
         table, space = self._table, self._colliders.settled_space(STATICS)
-        near = self._colliders.near
         self._colliders.foresee()
         if table.moving >= len(self._boxes):
             self._reserve(table.moving + table.moving // 2 + 1)
@@ -218,23 +221,24 @@ class Pairing(Resource):
         has_calmed = self._uses > _PAUSE and longest < self._longest_then / 2  # Thinner would do.
         if has_calmed or not (holds and count == self._count):
             self._forget()
-        self._count, self._shown, self._pause = count, None, max(self._pause - 1, 0)
-        table.check_finite(broken)
+        self._count, self._shown = count, None
+        self._pause -= self._pause > 0
+        if broken != NO_ROW:
+            table.check_finite(broken)
         if self._candidates is None:
             wants_fat = make_index in _BUILT_IN and not self._pause
             try:
-                found = self._search(space, make_index, longest if wants_fat else np.inf, near)
+                found = self._search(space, make_index, longest if wants_fat else np.inf)
             except TooManyPairs:
                 if not wants_fat:
                     raise
-                self._pause, found = _PAUSE, self._search(space, make_index, np.inf, near)
+                self._pause, found = _PAUSE, self._search(space, make_index, np.inf)
             if self._candidates is None:
                 return found
             self._uses, self._longest_then = 0, longest
+            self._picked = with_room(self._picked, len(self._candidates))
         self._uses += 1
-        self._picked = with_room(self._picked, len(self._candidates))
-        boxes = self._boxes[: table.moving]
-        return self._picked[: pick_pairs(space, boxes, self._candidates, self._picked)]
+        return self._picked[: pick_pairs(space, self._boxes, self._candidates, self._picked)]
 
     def _reserve(self, room: int) -> None:
         self._boxes, self._fat_boxes = (aligned_zeros(room, Bounds.dtype) for _ in range(2))
@@ -242,14 +246,11 @@ class Pairing(Resource):
         self._proxies, self._ends = Proxy.zeros(room), np.empty(room, np.uint32)
         self._candidates = None
 
-    def _search(
-        self, space: Space, make_index: IndexFactory, longest_move: float, near: Array
-    ) -> Array:
-        table = self._table
+    def _search(self, space: Space, make_index: IndexFactory, longest_move: float) -> Array:
+        table, near = self._table, self._colliders.near
         proxies, fat_boxes = self._proxies[: self._count], self._fat_boxes[: self._count]
-        if self._version != table.version:
-            self._by_entity = table.movers_in_entity_order()[1].astype(np.uint32)
-            self._version = table.version
+        if self._order is not (order := table.roster.in_entity_order()):
+            self._order, self._by_entity = order, order[1].astype(np.uint32)
         is_fat = fatten_boxes(table.data, self._boxes, proxies, longest_move, fat_boxes)
         box_pairs = self._box_pairs(make_index, self._fat_corners[: self._count])
         while True:
@@ -267,13 +268,13 @@ class Pairing(Resource):
         if make_index not in _BUILT_IN:
             self._searched = self._shown = make_index(boxes.copy())
             return _checked_pairs(self._searched, len(boxes))
-        index = self._searched
-        if isinstance(index, BuiltInIndex):
-            index._build(boxes)
-        else:
-            index = self._searched = make_index(boxes)
-        assert isinstance(index, BuiltInIndex)
-        return index._unsorted_pairs()
+        if self._searched is None:
+            self._searched = make_index(boxes)
+        if len(boxes) < 2:
+            return _NO_PAIRS
+        index: Any = self._searched
+        index._build(boxes)
+        return index._unsorted_pairs()  # type: ignore[no-any-return]
 
 
 def _corners(boxes: Array) -> Array:
@@ -284,7 +285,7 @@ def _checked_pairs(index: Index, box_count: int) -> Array:
     """A user's index may repeat pairs, but must not send a kernel out of bounds."""
     pairs = np.asarray(index.pairs())
     if pairs.size == 0:
-        return np.empty((0, 2), np.uint32)
+        return _NO_PAIRS
     is_table = pairs.ndim == 2 and pairs.shape[1] == 2 and pairs.dtype.kind in "iu"
     if not is_table or pairs.min() < 0 or pairs.max() >= box_count:
         raise ValueError(

@@ -1,6 +1,6 @@
 """What the broad phase hands to the narrow phase."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,12 +42,6 @@ class Pairs(StageData):
 
     def __init__(self, entities: ArrayLike) -> None:
         self._entities = checked_entities("Pairs", entities)
-
-    @classmethod
-    def _from_rows(cls, rows: Array, table: BodyTable) -> Self:
-        pairs = cls.__new__(cls)
-        pairs._rows, pairs._table, pairs._stamp = rows, table, table.stamp
-        return pairs
 
     @property
     def entities(self) -> Array:

@@ -38,6 +38,7 @@ from ecs_dino.jit.float4 import (
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.collision.colliders import Colliders
+from ecs_dino.physics.collision.planes import ContactPlane
 from ecs_dino.physics.collision.space import Space
 from ecs_dino.physics.dynamics.coloring import color_contacts
 from ecs_dino.physics.dynamics.walls import move_bodies
@@ -202,12 +203,14 @@ def _remove_overlaps(wide: Rows[WideContact], moves: Rows[Vector], dt: float) ->
 
 @kernel
 def resolve(
-    bodies: Rows[Body], solver: SolverBodies, contacts: SolverContacts, dt: float
-) -> tuple[int, bool]:
+    bodies: Rows[Body], solver: SolverBodies, planes: Rows[ContactPlane], room: SolverContacts,
+    count: int, dt: float,
+) -> tuple[int, bool]:  # fmt: skip
     """Returns the number of solver bodies, and whether any bears a heavy load.
 
-    Their velocities and moves are the result.
+    Their velocities and moves are the result. The planes fill `count` WideContacts of `room`.
     """
+    contacts = SolverContacts(planes, room.order[: count * WIDTH], room.wide[:count], room.bounces)
     prepared = prepare_bodies(bodies, solver, dt)
     has_bouncy_wall = prepare_contacts(bodies, solver, contacts, prepared.body_count)
     bouncing = list_bounces(bodies, contacts, dt) if prepared.is_bouncy | has_bouncy_wall else 0
@@ -223,32 +226,37 @@ class CrowdSolver:
     """The buffers that it reuses from step to step."""
 
     def __init__(self, colliders: Colliders) -> None:
-        self._colliders, self._sources = colliders, SolverBody.zeros(0)
-        self._wide, self._bounces = WideContact.zeros(0), Bounce.zeros(0)
+        self._colliders = colliders
+        self._bodies: SolverBodies
+        self._reserve_bodies(0)
+        order, wide, bounces = np.empty(0, np.uint32), WideContact.zeros(0), Bounce.zeros(0)
+        self._room = SolverContacts(ContactPlane.zeros(0), order, wide, bounces)
 
     def solve(self, space: Space, contacts: Array, taken: Array, dt: float) -> bool:
         """Returns whether any contact bears a heavy load."""
         table = self._colliders.bodies
-        most = 1 + table.moving + len(contacts)
-        if most >= len(self._sources):
-            self._sources = with_room(SolverBody.zeros(0), most + 1)
-            room = len(self._sources)
-            self._materials = aligned_zeros(room, Material.dtype)
-            self._vectors = [aligned_zeros(room, Vector.dtype) for _ in range(3)]
-            self._of_row, self._color_of, self._starts = np.empty((3, room), np.uint32)
-        if len(contacts) > len(self._bounces):
-            self._bounces = with_room(Bounce.zeros(0), len(contacts))
-            self._order = np.empty(WIDTH * len(self._bounces), np.uint32)
-        of_row = self._of_row[: table.moving + 1]
-        count = color_contacts(contacts, taken, of_row, self._color_of, self._starts, self._order)
+        if (most := 2 + table.moving + len(contacts)) > len(self._of_row):
+            self._reserve_bodies(most + most // 2)
+        if len(self._bodies.of_row) != table.moving + 1:
+            self._bodies = self._bodies._replace(of_row=self._of_row[: table.moving + 1])
+        if len(contacts) > len(self._room.bounces):
+            bounces = with_room(Bounce.zeros(0), len(contacts))
+            order = np.empty(WIDTH * len(bounces), np.uint32)
+            self._room = self._room._replace(order=order, bounces=bounces)
+        bodies, room = self._bodies, self._room
+        count = color_contacts(
+            contacts, taken, bodies.of_row, self._color_of, self._starts, room.order
+        )
         if not count:
             return False
-        self._wide = with_room(self._wide, count)
-        velocities, earlier, moves = self._vectors
-        bodies = SolverBodies(of_row, self._sources, self._materials, velocities, earlier, moves)
-        order, wide = self._order[: count * WIDTH], self._wide[:count]
-        planes = SolverContacts(contacts, order, wide, self._bounces)
-        count, is_strained = resolve(table.data, bodies, planes, dt)
-        solved = self._sources[1:count], velocities[1:], moves[1:]
-        move_bodies(space, contacts, *solved, dt, self._colliders.near)
+        if count > len(room.wide):
+            room = self._room = room._replace(wide=with_room(WideContact.zeros(0), count))
+        count, is_strained = resolve(table.data, bodies, contacts, room, count, dt)
+        move_bodies(space, contacts, bodies, count, dt, self._colliders.near)
         return is_strained
+
+    def _reserve_bodies(self, count: int) -> None:
+        self._of_row, self._color_of, self._starts = np.empty((3, count), np.uint32)
+        kinds = SolverBody, Material, Vector, Vector, Vector
+        columns = (aligned_zeros(count, kind.dtype) for kind in kinds)
+        self._bodies = SolverBodies(self._of_row, *columns)

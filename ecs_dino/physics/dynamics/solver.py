@@ -34,14 +34,17 @@ class Solver(Resource):
         if colliders.joints.are_in_use:
             colliders.joints.refresh()
         links, was_strained, self._is_strained = colliders.joints.links, self._is_strained, False
-        if not (len(planes) or len(links) or may_sleep) or sleep.holds_all():
+        if not (len(planes) or len(links) or may_sleep):
+            return
+        if sleep.islands is not None and sleep.holds_all():
             return
         table.infer_accelerations(dt)
         space = colliders.settled_space(PLATFORMS if table.has_platforms else 0)
         may_be_hard = table.has_mixed_masses or (
             was_strained and (table.has_platforms or not self._pause)
         )
-        self._pause, taken, left = max(self._pause - 1, 0), _NONE_TAKEN, len(planes)
+        self._pause -= self._pause > 0
+        taken, left = _NONE_TAKEN, len(planes)
         if (
             may_be_hard
             or contacts._may_wedge

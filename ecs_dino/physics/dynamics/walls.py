@@ -10,8 +10,9 @@ import numpy as np
 
 from ecs_dino._tolerances import BURIED, CONTACT_MARGIN, GRAZE, WALL_SINK
 from ecs_dino.geometry.convex import MISS, Path, back_off
+from ecs_dino.geometry.pieces import Piece
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.float4 import Vector, ahead, prefetch
+from ecs_dino.jit.float4 import ahead, prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Array1, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, SPINS, Body
 from ecs_dino.physics.collision.broad import key_of
@@ -24,10 +25,12 @@ from ecs_dino.physics.collision.space import (
     carried_by,
     gap_between,
     hit_between,
+    statics_in,
     swept_box,
     swing_of,
 )
-from ecs_dino.physics.dynamics.wide_contacts import SolverBody
+from ecs_dino.physics.dynamics.wide_contacts import SolverBodies
+from ecs_dino.spatial.box_tree import begin_walk
 
 _ATTEMPTS = 4
 
@@ -72,6 +75,21 @@ def _is_let_through(space: Space, contacts: Rows[ContactPlane], body: Body, wall
     return not wall.one_way and gap_between(space, body, wall, path.x, path.y, 0.0).gap < 0
 
 
+@inlined
+def _sink_of(shape: Piece) -> float:
+    """How far it must go into a wall to be stopped here."""
+    return min(WALL_SINK, min(shape.x1 - shape.x0, shape.y1 - shape.y0) / 4)
+
+
+@inlined
+def _only_grazes(space: Space, body: Body, move: tuple[float, float], near: Array) -> bool:
+    """Whether not even its bounds sink into anything, as when it rests on a floor."""
+    shape, x, y = space.pieces[body.shape], body.prev_x, body.prev_y
+    core = swept_box(shape, x, y, x + move[0], y + move[1], -_sink_of(shape) / 2)
+    has_platforms = begin_walk(space.nodes, space.stack, PLATFORMS)
+    return not (has_platforms or statics_in(space, body.entity, core, near))
+
+
 @helper
 def _clamp(
     space: Space, contacts: Rows[ContactPlane], body: Body, move: tuple[float, float], trees: int,
@@ -79,7 +97,7 @@ def _clamp(
 ) -> tuple[float, float, bool]:  # fmt: skip
     """As much of a move as the walls in some trees allow, and whether it is clear of them all."""
     shape, x, y, (dx, dy) = space.pieces[body.shape], body.prev_x, body.prev_y, move
-    sink = min(WALL_SINK, min(shape.x1 - shape.x0, shape.y1 - shape.y0) / 4)
+    sink = _sink_of(shape)
     for attempt in range(_ATTEMPTS):
         box = swept_box(shape, x, y, x + dx, y + dy, 0.0)
         first, free, back_x, back_y = MISS, 1.0, 0.0, 0.0
@@ -105,6 +123,8 @@ def _clamp(
 def _allowed(
     space: Space, contacts: Rows[ContactPlane], body: Body, move: tuple[float, float], near: Array
 ) -> tuple[float, float]:
+    if _only_grazes(space, body, move, near):
+        return move
     dx, dy, is_clear = _clamp(space, contacts, body, move, STATICS | PLATFORMS, near)
     if not is_clear:  # It is being crushed, and it is the platform that must give.
         dx, dy, _ = _clamp(space, contacts, body, (dx, dy), STATICS, near)
@@ -129,12 +149,12 @@ def move_body(
 
 @kernel
 def move_bodies(
-    space: Space, contacts: Rows[ContactPlane], solver_bodies: Rows[SolverBody],
-    velocities: Rows[Vector], moves: Rows[Vector], dt: float, near: Array1[np.int64],
+    space: Space, contacts: Rows[ContactPlane], solver: SolverBodies, count: int, dt: float,
+    near: Array1[np.int64],
 ) -> None:  # fmt: skip
-    for m in range(len(solver_bodies)):
-        prefetch(space.bodies, solver_bodies[ahead(m, len(solver_bodies))].row, 0)
-        solved, velocity, move = solver_bodies[m], velocities[m], moves[m]
+    for m in range(1, count):  # The first is only padding.
+        prefetch(space.bodies, solver.sources[ahead(m, count)].row, 0)
+        solved, velocity, move = solver.sources[m], solver.velocities[m], solver.moves[m]
         body = space.bodies[solved.row]
         if solved.pushed | solved.at_wall and body.kind == DYNAMIC:
             result = Result(move.x, move.y, velocity.x, velocity.y, solved.pushed, solved.at_wall)

@@ -1,0 +1,31 @@
+"""What spawning has worked out about one list of component types."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+from ecs_dino.ecs.decoration import Decoration
+from ecs_dino.ecs.stored import Stored
+from ecs_dino.ecs.tables import Cast, Tables
+
+
+class Recipe:
+    """Made only for types that have passed `admit` together.
+
+    Attributes:
+        is_decoration: The entity is one.
+        is_stored: For each type, whether it lives in a table.
+        needs_admitting: Some may refuse their entity, or bring others, according to their values.
+        cast: Binds the stored components, in place of `Tables.attach`, if not None.
+    """
+
+    def __init__(self, kinds: Sequence[Any], tables: Tables) -> None:
+        self.is_decoration = Decoration in kinds
+        self.is_stored = [issubclass(kind, Stored) for kind in kinds]
+        stored = list(compress(kinds, self.is_stored))
+        self.needs_admitting = any(kind._has_companions or kind._names_entities for kind in stored)
+        self.cast: Cast | None = None
+        # Of a class and its subclass, only one can have the row.
+        if tables.shared is not None and len({kind._layout for kind in stored}) == len(stored):
+            own = [kind for kind in stored if not kind._layout.is_shared]
+            self.cast = tables.shared.mould(stored, {k._layout: tables.table(k) for k in own})
