@@ -11,6 +11,7 @@ from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.records import NO_ROW, Array1, Array2, Array3, Record, Rows
 from ecs_dino.physics.bodies.body import DYNAMIC, SPINS
 from ecs_dino.physics.collision.broad import comes_first, key_of
+from ecs_dino.physics.collision.event_pairs import measure_event_pair
 from ecs_dino.physics.collision.levers import set_closing, set_levers
 from ecs_dino.physics.collision.pairs import can_pair
 from ecs_dino.physics.collision.planes import (
@@ -27,7 +28,6 @@ from ecs_dino.physics.collision.planes import (
     warm_start,
 )
 from ecs_dino.physics.collision.space import Space, are_exempt, center_of, gap_between, turn_of
-from ecs_dino.physics.collision.touches import measure_event_pair
 
 
 class Overlap(Record):

@@ -15,7 +15,8 @@ from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder, Contacts, merged
-from ecs_dino.physics.collision.touches import Impact, Touch, compare_touches
+from ecs_dino.physics.collision.impacts import Impact
+from ecs_dino.physics.collision.touches import Touch, compare_touches
 
 CONTACT_KINDS = ("enter", "exit")
 _FEW_SEARCHES = 32
