@@ -58,14 +58,12 @@ def rope(
     _refuse_too_many(links := length / positive("spacing", spacing))
     count = max(round(links), 2)
     places = _sagging(first, last, length, count)
-    ties = {"at_a": start}, {"at_b": end}
     with _Rigger(world, color, break_force, length / count) as rigger:
         beads = rigger.beads(places[a is not None : count + (b is None)], radius, collider)
         chain = [each for each in (a, *beads, b) if each is not None]
         for one, other in itertools.pairwise(chain):
-            rigger.join(
-                one, other, **(ties[0] if one == a else {}), **(ties[1] if other == b else {})
-            )
+            at_a, at_b = start if one == a else None, end if other == b else None
+            rigger.join(one, other, at_a=at_a, at_b=at_b)
     return rigger.rig
 
 
@@ -94,10 +92,9 @@ def cloth(
     places = np.stack([across, -down], axis=1) + point("corner", corner)
     with _Rigger(world, color, break_force, spacing) as rigger:
         grid = np.reshape(rigger.beads(places, radius, collider), shape)
-        for bead, place in (
-            zip(grid[0].tolist(), places.tolist(), strict=False) if a is not None else ()
-        ):
-            rigger.join(a, bead, at_a=place, length=0)
+        if a is not None:
+            for bead, place in zip(grid[0].tolist(), places.tolist(), strict=False):
+                rigger.join(a, bead, at_a=place, length=0)
         for line in (*grid.tolist(), *grid.T.tolist()):
             for one, other in itertools.pairwise(line):
                 rigger.join(one, other)
@@ -151,6 +148,5 @@ class _Rigger:
 
     def join(self, a: Any, b: int, **options: Any) -> None:
         drawn = () if self._color is None else (Fill(self._color),)
-        self.rig.joints.append(
-            self._world.spawn(DistanceJoint(a, b, **self._joint | options), *drawn)
-        )
+        joint = DistanceJoint(a, b, **self._joint | options)
+        self.rig.joints.append(self._world.spawn(joint, *drawn))

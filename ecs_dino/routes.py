@@ -23,7 +23,7 @@ from ecs_dino._checks import (
 from ecs_dino.ai.cells import NO_CELL, UNREACHED, Cells, cell_at, center_of, find_path, flood
 from ecs_dino.ai.flow import Flow, follow_flow, is_in_the_open
 from ecs_dino.ai.solids import Layers
-from ecs_dino.ai.survey import Settings, Survey
+from ecs_dino.ai.survey import GridSpec, Survey
 from ecs_dino.jit.arithmetic import lengths
 from ecs_dino.jit.records import Array
 from ecs_dino.world import World
@@ -60,6 +60,7 @@ class RouteGrid:
         size = positive("cell_size", cell_size)
         clearance = max(non_negative("radius", radius), size / 2)
         layers = layer_bits("layer", layer), layer_bits("collides_with", collides_with)
+        # Plain data, since saves and hashes hold it.
         self._settings = size, clearance, checked_bounds("bounds", bounds), layers
         self._world = world
         self._cache: Survey | None = None
@@ -107,8 +108,8 @@ class RouteGrid:
     def _survey(self) -> Survey:
         if self._cache is None:
             size, clearance, bounds, layers = self._settings
-            settings = Settings(size, clearance, bounds, Layers(*layers))
-            self._cache = Survey(self._world.resources, settings)
+            spec = GridSpec(size, clearance, bounds, Layers(*layers))
+            self._cache = Survey(self._world.resources, spec)
         return self._cache
 
     def __getstate__(self) -> dict[str, Any]:

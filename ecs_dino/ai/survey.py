@@ -22,7 +22,7 @@ _RING = 2  # Open cells round the solids, when there are no bounds.
 _NOWHERE = Aabb(math.inf, math.inf, -math.inf, -math.inf)
 
 
-class Settings(NamedTuple):
+class GridSpec(NamedTuple):
     cell_size: float
     clearance: float
     bounds: tuple[float, float, float, float] | None
@@ -32,9 +32,9 @@ class Settings(NamedTuple):
 class Survey:
     """It compares the solids themselves, so its cells depend on nothing but the world's state."""
 
-    def __init__(self, resources: Resources, settings: Settings) -> None:
+    def __init__(self, resources: Resources, spec: GridSpec) -> None:
         self._tables, self._colliders = resources[Tables], resources[Colliders]
-        self._settings, self._solids = settings, Solid.zeros(1)
+        self._spec, self._solids = spec, Solid.zeros(1)
         self._statics, self._statics_at = np.empty(0, np.int64), -1
         self._cells: Cells | None = None
         self._made_for = 0, 0
@@ -47,9 +47,7 @@ class Survey:
             _, rows = table.in_entity_order()  # Spawning anything can reorder the rows.
             self._statics, self._statics_at = rows[rows >= table.moving], table.version
             self._solids = with_room(self._solids, len(self._statics))
-        count, has_changed = list_solids(
-            table.data, self._statics, self._settings.layers, self._solids
-        )
+        count, has_changed = list_solids(table.data, self._statics, self._spec.layers, self._solids)
         if self._cells is None or has_changed or self._made_for != (count, table.shapes.clearings):
             self._cells = None  # In case the new grid is refused.
             self._cells = self._cells_round(self._solids[:count])
@@ -58,13 +56,13 @@ class Survey:
 
     def locate(self, cells: Cells, points: Array) -> Array:
         """The cell through which each point joins the grid, or NO_CELL."""
-        sight = Sight(self._colliders.space(STATICS), self._settings.layers, RAY)
+        sight = Sight(self._colliders.space(STATICS), self._spec.layers, RAY)
         found = np.empty(len(points), np.int64)
         locate(cells, sight, points, found)
         return found
 
     def _cells_round(self, solids: Array) -> Cells:
-        size, clearance, bounds, _ = self._settings
+        size, clearance, bounds, _ = self._spec
         space = self._colliders.space(STATICS)
         obstacles = _box_round(solids, np.asarray(space.pieces), clearance)
         if bounds is not None:

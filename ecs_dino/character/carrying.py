@@ -113,9 +113,7 @@ def _find_carrier(
         x, y = body.x - other.prev_x + turn_x, body.y - other.prev_y + turn_y
         within = EXIT_DISTANCE + _rocking(space, body, other)
         is_loose = other.kind == DYNAMIC and other.has & (SPINS | JOINTED) != 0
-        if (
-            is_loose and walk.was_grounded
-        ):  # It may have given way, or sprung up, since it was seen.
+        if is_loose and walk.was_grounded:  # It may have sunk or sprung up since it was seen.
             within += walk.step_height
         nearest = gap_between(space, body, other, x, y, within)
         gap, (mx, my) = nearest.gap, _coasting(other, dt)

@@ -11,9 +11,8 @@ from ecs_dino.physics.bodies.body import SPINS, Body
 from ecs_dino.physics.collision.planes import (
     FAR,
     SEAM,
-    SOLID,
     ContactPlane,
-    is_ridden,
+    can_bear,
     prefetch_contact,
     relative_path,
 )
@@ -52,7 +51,7 @@ def add_levers(space: Space, contacts: Rows[ContactPlane]) -> None:
         prefetch_contact(contacts, n + AHEAD)
         contact = contacts[n]
         a, b, nx, ny = bodies[contact.a], bodies[contact.b], contact.nx, contact.ny
-        if not ((a.has | b.has) & SPINS and (contact.role >= SOLID or is_ridden(contact, b))):
+        if not ((a.has | b.has) & SPINS and can_bear(contact, b)):
             continue
         _, _, mx, my = relative_path(a, b)
         closing, gap, share = -(mx * nx + my * ny), contact.gap, 0.0

@@ -18,9 +18,8 @@ from ecs_dino.physics.collision.space import Space, motion_of
 DISCARDED, EVENT_ONLY, DISABLED, SOLID, SEAM = range(5)
 FAR = 1e9  # px. The gap of a point that is not there.
 _WEDGE_SEARCH = 8  # Contacts.
-_HARD_HIT = (
-    2.0  # px a step, into both sides of a wide V. One sweep would make that a glancing blow.
-)
+# px a step, into both sides of a wide V. One sweep would make that a glancing blow.
+_HARD_HIT = 2.0
 
 
 class ContactPlane(Record):
@@ -103,6 +102,12 @@ def is_ridden(contact: ContactPlane, b: Body) -> bool:
     """Whether `b` is a character that stands on `a`."""
     is_on_top = b.kind == CHARACTER and -contact.ny > RIDING_NORMAL
     return contact.role == DISABLED and is_on_top and contact.gap <= CONTACT_MARGIN
+
+
+@inlined
+def can_bear(contact: ContactPlane, b: Body) -> bool:
+    """Whether it can put a force on `a`: it pushes, or it carries a rider."""
+    return contact.role >= SOLID or is_ridden(contact, b)
 
 
 @inlined

@@ -13,7 +13,7 @@ from ecs_dino.physics.bodies.body import DYNAMIC, SPINS, Body, is_asleep
 from ecs_dino.physics.collision.planes import (
     SOLID,
     ContactPlane,
-    is_ridden,
+    can_bear,
     is_wedge,
     prefetch_contact,
 )
@@ -75,6 +75,11 @@ def dynamic_end(link: Link, bodies: Rows[Body]) -> int:
 
 
 @inlined
+def is_moving(body: Body) -> bool:
+    return motion_of(body) != (0.0, 0.0) or turn_of(body) != 0
+
+
+@inlined
 def _connect(
     bodies: Rows[Body], contacts: Rows[ContactPlane], links: Rows[Link], islands: Islands
 ) -> None:
@@ -128,13 +133,13 @@ def group_bodies(
         contact = contacts[n]
         a, b = bodies[contact.a], bodies[contact.b]
         taken[n] = contact.role < SOLID or is_asleep(a)
-        if (contact.role >= SOLID or is_ridden(contact, b)) and not is_asleep(a):
+        if can_bear(contact, b) and not is_asleep(a):
             island = rows[roots[contact.a]]
             next_contact[n], island.first_contact = island.first_contact, n
             island.size += 1
             if contact.at_wall:
                 island.has_parts |= b.has & SPINS != 0
-                island.is_driven |= motion_of(b) != (0.0, 0.0) or turn_of(b) != 0
+                island.is_driven |= is_moving(b)
                 island.is_loaded |= not island.has_parts and is_wedge(contacts, n)
             if not island.has_parts:
                 _weigh(island, contact, a, b, dt)

@@ -34,9 +34,9 @@ from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder, Contacts, merged
 from ecs_dino.physics.collision.events import Touches
-from ecs_dino.physics.collision.planes import SOLID, ContactPlane, is_ridden
-from ecs_dino.physics.collision.space import Space, motion_of, turn_of
-from ecs_dino.physics.dynamics.islands import Islands, dynamic_end
+from ecs_dino.physics.collision.planes import ContactPlane, can_bear
+from ecs_dino.physics.collision.space import Space
+from ecs_dino.physics.dynamics.islands import Islands, dynamic_end, is_moving
 from ecs_dino.physics.joints.links import NOTHING, Link, is_live
 
 _UNKNOWN = 0  # A checksum that is yet to be taken.
@@ -62,9 +62,8 @@ def _checksum(space: Space, body: Body) -> int:
     """Of all about a body that its contacts depend on."""
     shape = space.pieces[body.shape]
     size = shape.x0 + 3 * shape.y0 + 5 * shape.x1 + 7 * shape.y1 if body.has & COLLIDER else 0.0
-    checksum = (
-        body.entity + (body.has & ~JOINTED) * 31 + body.layer * 1021 + body.collides_with * 65_521
-    )
+    checksum = body.entity + (body.has & ~JOINTED) * 31
+    checksum += body.layer * 1021 + body.collides_with * 65_521
     checksum = _mixed(_mixed(checksum + body.sensor + 2 * body.one_way, body.x), body.y)
     return _mixed(checksum, size + 11 * body.rotation + 13 * body.friction + 17 * body.mass)
 
@@ -110,8 +109,7 @@ def check_bodies(space: Space, moving: int, sleepers: Rows[Sleeper], has_moved: 
 def _disturbs(other: Body) -> bool:
     if other.kind == DYNAMIC:
         return not is_asleep(other)
-    is_moving = other.kind != STATIC and (motion_of(other) != (0.0, 0.0) or turn_of(other) != 0)
-    return is_moving or other.kind == CHARACTER
+    return other.kind == CHARACTER or (other.kind != STATIC and is_moving(other))
 
 
 @inlined
@@ -129,15 +127,14 @@ def check_supports(
     for n in range(len(contacts)):
         contact = contacts[n]
         a, b = bodies[contact.a], bodies[contact.b]
-        if (is_asleep(a) or is_asleep(b)) and (contact.role >= SOLID or is_ridden(contact, b)):
+        if (is_asleep(a) or is_asleep(b)) and can_bear(contact, b):
             body, other = (a, b) if is_asleep(a) else (b, a)
             sleeper = sleepers[_island_of(sleepers, body)]
             is_new = sleeper.supports == _UNKNOWN
             sleeper.wakes |= _disturbs(other) and not is_new
             is_support = contact.impulse + contact.second_impulse > 0
-            sleeper.wakes |= (
-                contact.at_wall and not is_support and contact.gap < -CONTACT_MARGIN and not is_new
-            )
+            is_deep = contact.gap < -CONTACT_MARGIN
+            sleeper.wakes |= contact.at_wall and is_deep and not (is_support or is_new)
             if contact.at_wall and is_support:
                 sleeper.sum += _checksum(space, other) * (2 * body.entity + 1)
     for n in range(len(links)):
@@ -146,9 +143,8 @@ def check_supports(
         if (is_asleep(a) or is_asleep(b)) and is_live(link, bodies):
             body, other = (a, b) if is_asleep(a) else (b, a)
             sleeper = sleepers[_island_of(sleepers, body)]
-            sleeper.wakes |= (
-                _disturbs(other) or _is_running(link) or (is_asleep(other) and a.rest != b.rest)
-            )
+            joins_two_islands = is_asleep(other) and a.rest != b.rest
+            sleeper.wakes |= _disturbs(other) or _is_running(link) or joins_two_islands
             checksum = _mixed(_mixed(link.joint, link.low), link.high)
             checksum = _mixed(_mixed(checksum, link.rest + 3 * link.frequency), link.strength)
             sleeper.sum += checksum + math.isnan(link.speed)
@@ -186,7 +182,7 @@ def put_to_sleep(
         numbers[root] = min(numbers[root], body.entity if body.rest == needed else NO_ROW)
     for n in range(len(contacts)):
         contact, b = contacts[n], bodies[contacts[n].b]
-        if (contact.role >= SOLID or is_ridden(contact, b)) and b.kind != DYNAMIC and _disturbs(b):
+        if can_bear(contact, b) and b.kind != DYNAMIC and _disturbs(b):
             numbers[roots[contact.a]] = NO_ROW
     for n in range(len(links)):
         link = links[n]
@@ -222,18 +218,15 @@ class Sleep(Resource):
         self._is_checked = False
 
     def holds_all(self) -> bool:
+        if self.islands is None:
+            return False
         count = self._table.moving
-        return (
-            self.islands is not None
-            and np.count_nonzero(self._table.columns["rest"][:count] < 0) == count
-        )
+        return bool(np.count_nonzero(self._table.columns["rest"][:count] < 0) == count)
 
     def wake_written(self) -> None:
         """Before Verlet: wake the islands whose bodies the game has changed."""
-        self._is_checked, space = True, self._colliders.space()
-        if self.islands is not None and check_bodies(
-            space, self._table.moving, self.islands, False
-        ):
+        self._is_checked, space, islands = True, self._colliders.space(), self.islands
+        if islands is not None and check_bodies(space, self._table.moving, islands, False):
             self._finder.solved = merged(self._finder.solved, self._wake(0.0))
 
     def wake_touched(
@@ -278,10 +271,8 @@ class Sleep(Resource):
 
     def settle(self, space: Space, planes: Array, islands: Islands, dt: float) -> None:
         """After the solvers. Those that fall asleep are put away once their touches are known."""
-        self._numbers, links = (
-            with_room(self._numbers, len(islands.roots)),
-            self._colliders.joints.links,
-        )
+        self._numbers = with_room(self._numbers, len(islands.roots))
+        links = self._colliders.joints.links
         if not put_to_sleep(space, planes, links, islands.roots, self._numbers, dt):
             return
         rests, known = self._table.movers["rest"], self.islands

@@ -149,9 +149,8 @@ class Joint(SpellChecked):
 
     def _changed(self, name: str) -> None:
         if self._slot is not None:
-            self._slot.table.joints.note_write(
-                type(self), is_rewiring=name in ("a", "b", "collide")
-            )
+            is_rewiring = name in ("a", "b", "collide")
+            self._slot.table.joints.note_write(type(self), is_rewiring=is_rewiring)
         if name in ("at", "at_a", "at_b", "axis") and self._is_anchored:
             raise ValueError(f"{type(self).__name__}.{name} is fixed; spawn a new joint instead.")
 

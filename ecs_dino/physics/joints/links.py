@@ -111,10 +111,8 @@ def foresee_motors(motors: Rows[Link], spinners: Spinners, dt: float) -> None:
 def _anchor(spinners: Spinners, row: int, x: float, y: float, alpha: float) -> tuple[float, float]:
     body = spinners.bodies[row]
     back = 0.0 if body.kind == STATIC else 1 - alpha
-    origin_x, origin_y = (
-        body.x + (body.last_x - body.x) * back,
-        body.y + (body.last_y - body.y) * back,
-    )
+    origin_x = body.x + (body.last_x - body.x) * back
+    origin_y = body.y + (body.last_y - body.y) * back
     cos, sin = cos_sin(body.rotation)
     if body.has & SPINS and back:
         origin_x, origin_y, cos, sin = between_steps(body, spinners.poses[body.spin], alpha)

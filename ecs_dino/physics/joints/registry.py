@@ -122,7 +122,7 @@ class Joints(Resource):
             self._blocks.append(block := _Block(kind, self._tables[kind], links))
             block.fill()
             a, b = (rows[end][~rows["collide"]] for end in "ab")
-            keys.append(np.minimum(a, b) << 32 | np.maximum(a, b))
+            keys.append(np.minimum(a, b) << 32 | np.maximum(a, b))  # As `are_exempt` looks for.
         self._poses.rows["lunge"] = 0
         self.are_in_use = bool(present)
         self.joined = np.sort(np.concatenate(keys))
@@ -141,7 +141,7 @@ class Joints(Resource):
         """Before contacts are looked for."""
         self.refresh()
         motors = [b.links.reshape(-1)[b.motors] for b in self._blocks if len(b.motors)]
-        if motors or self._had_motors:
+        if motors or self._had_motors:  # Once more after the last stops, to clear its lunges.
             listed = motors[0] if len(motors) == 1 else np.concatenate([_NO_LINKS, *motors])
             foresee_motors(listed, self._poses.spinners(), self._dt)
         self._had_motors = bool(motors)
@@ -153,19 +153,13 @@ class Joints(Resource):
             if not (block.can_break or self._has_lost_bodies):
                 continue
             links, rows, forces = block.links[:, 0], block.table.rows, block.forces()
-            is_lost = (links["a"] == NO_ROW) | (links["b"] == NO_ROW) & (
-                links["entity_b"] != NOTHING
-            )
+            has_lost_b = (links["b"] == NO_ROW) & (links["entity_b"] != NOTHING)
+            is_lost = (links["a"] == NO_ROW) | has_lost_b
             for n in np.flatnonzero(is_lost | (forces > rows["break_force"][block.order])).tolist():
                 joint, _, a, b = rows[block.order[n]].item()[:4]
                 kind = type(block.table.slots[block.order[n]].components[block.kind._layout])
-                found.append(
-                    (
-                        kind,
-                        joint,
-                        None if is_lost[n] else JointBroken(joint, a, b, float(forces[n])),
-                    )
-                )
+                event = None if is_lost[n] else JointBroken(joint, a, b, float(forces[n]))
+                found.append((kind, joint, event))
         return sorted(found, key=lambda each: each[1])
 
     def force_of(self, joint: Any) -> float:
@@ -204,6 +198,8 @@ class Joints(Resource):
         }
 
     def restore(self, saved: dict[str, tuple[Array, Array]]) -> None:
+        if not self.are_in_use:  # The entities are back already.
+            return
         self._blocks = []
         self._note_rewiring()
         self._rewire()

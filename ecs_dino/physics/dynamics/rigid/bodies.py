@@ -87,26 +87,16 @@ def clear_body(bodies: RigidBodies, m: int) -> None:
 def _add_body(space: Space, bodies: RigidBodies, row: int, m: int, clock: Clock) -> None:
     """Undo the Verlet step, and start the first substep."""
     body, rigid, rate = space.bodies[row], bodies.rows[m], 1 / clock.dt
-    start, (mx, my) = (
-        start_shape_of(space, body),
-        (0.0, 0.0) if body.kind == STATIC else motion_of(body),
-    )
-    x, y = (
-        (body.x - mx, body.y - my)
-        if body.kind in (STATIC, CHARACTER)
-        else (body.prev_x, body.prev_y)
-    )
-    rigid.row, rigid.colors, rigid.pushed, rigid.at_wall, rigid.is_swinging = (
-        row,
-        0,
-        False,
-        False,
-        False,
-    )
+    start = start_shape_of(space, body)
+    mx, my = (0.0, 0.0) if body.kind == STATIC else motion_of(body)
+    x, y = body.prev_x, body.prev_y
+    if body.kind in (STATIC, CHARACTER):
+        x, y = body.x - mx, body.y - my
+    rigid.row, rigid.colors = row, 0
+    rigid.pushed = rigid.at_wall = rigid.was_held = rigid.is_swinging = False
     rigid.x, rigid.y = x + start.shift_x + start.arm_x, y + start.shift_y + start.arm_y
     rigid.arm_x, rigid.arm_y, rigid.cos, rigid.sin = start.arm_x, start.arm_y, start.cos, start.sin
     rigid.vx, rigid.vy, rigid.speed = mx * rate, my * rate, turn_of(body) * rate
-    rigid.was_held = False
     rigid.inverse_mass = rigid.inverse_inertia = rigid.reach = 0.0
     rigid.least_mass = rigid.least_inertia = gain_x = gain_y = 0.0
     if body.kind == DYNAMIC:
@@ -139,6 +129,12 @@ def solver_body(
 
 
 @inlined
+def surface_speed(rigid: RigidBody) -> float:
+    """No point of it moves faster than this."""
+    return abs(rigid.vx) + abs(rigid.vy) + abs(rigid.speed) * rigid.reach
+
+
+@inlined
 def weigh_bodies(space: Space, bodies: RigidBodies, count: int) -> Load:
     """It also adds to the inertia of any that a joint holds too tightly to be stable."""
     mass = momentum = weight = 0.0
@@ -146,8 +142,7 @@ def weigh_bodies(space: Space, bodies: RigidBodies, count: int) -> Load:
         rigid = bodies.rows[m]
         if rigid.inverse_mass:
             body = space.bodies[rigid.row]
-            speed = abs(rigid.vx) + abs(rigid.vy) + abs(rigid.speed) * rigid.reach
-            mass, momentum = mass + body.mass, momentum + body.mass * speed
+            mass, momentum = mass + body.mass, momentum + body.mass * surface_speed(rigid)
             weight += body.mass * (abs(body.applied_ax) + abs(body.applied_ay))
             if _STIFFENING * rigid.least_mass * rigid.inverse_mass > 1:
                 rigid.inverse_mass = 1 / (_STIFFENING * rigid.least_mass)
@@ -167,11 +162,8 @@ def pushed(
     wide: Any, a: Triple, b: Triple, impulse: Triple, torque_b: Float4
 ) -> tuple[Triple, Triple]:
     """The velocities after an impulse on `a`, as x, y and a torque, and its opposite on `b`."""
-    (x, y, torque_a), light_a, light_b = (
-        impulse,
-        load(wide.inverse_mass_a),
-        load(wide.inverse_mass_b),
-    )
+    x, y, torque_a = impulse
+    light_a, light_b = load(wide.inverse_mass_a), load(wide.inverse_mass_b)
     return (
         (a[X] + x * light_a, a[Y] + y * light_a, a[TURN] + torque_a * load(wide.inverse_inertia_a)),
         (b[X] - x * light_b, b[Y] - y * light_b, b[TURN] - torque_b * load(wide.inverse_inertia_b)),

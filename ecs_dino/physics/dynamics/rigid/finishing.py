@@ -4,24 +4,9 @@ import math
 
 from ecs_dino._tolerances import WALL_PUSH_OUT_SPEED
 from ecs_dino.jit.compiler import helper, inlined
-from ecs_dino.jit.float4 import (
-    WIDTH,
-    greatest,
-    load,
-    maximum,
-    minimum,
-    prefetch,
-    repeated,
-    store,
-)
+from ecs_dino.jit.float4 import WIDTH, greatest, load, maximum, minimum, prefetch, repeated, store
 from ecs_dino.jit.records import NO_ROW
-from ecs_dino.physics.dynamics.rigid.bodies import (
-    NO_BODY,
-    TURN,
-    Clock,
-    X,
-    Y,
-)
+from ecs_dino.physics.dynamics.rigid.bodies import NO_BODY, TURN, Clock, X, Y, surface_speed
 from ecs_dino.physics.dynamics.rigid.contacts import (
     FIRST,
     SECOND,
@@ -30,10 +15,7 @@ from ecs_dino.physics.dynamics.rigid.contacts import (
     aim_apart,
     gaps_now,
 )
-from ecs_dino.physics.dynamics.rigid.lanes import (
-    store_impulses,
-    surface_speed,
-)
+from ecs_dino.physics.dynamics.rigid.lanes import store_impulses
 from ecs_dino.physics.dynamics.rigid.links import (
     DRIVE,
     LIMIT,
@@ -42,12 +24,7 @@ from ecs_dino.physics.dynamics.rigid.links import (
     prefetch_link,
 )
 from ecs_dino.physics.dynamics.rigid.preparing import Work, source_ahead, source_of
-from ecs_dino.physics.dynamics.rigid.sweeps import (
-    Counts,
-    contact_at,
-    converge,
-    link_at,
-)
+from ecs_dino.physics.dynamics.rigid.sweeps import Counts, contact_at, converge, link_at
 from ecs_dino.physics.joints.links import ROD
 
 PLACE_ERROR = 0.001  # px. A lesser overlap is left.
@@ -126,9 +103,8 @@ def remove_overlaps(work: Work, counts: Counts, sweeps: int, enough: float, cloc
     for m in range(NO_BODY + 1, counts.bodies):
         move = state[m].lanes
         move[TURN] = min(max(move[TURN], -_MOST_UNTWIST), _MOST_UNTWIST)
-        store(
-            moves[m].lanes, load(moves[m].lanes) + minimum(maximum(load(move), -furthest), furthest)
-        )
+        limited = minimum(maximum(load(move), -furthest), furthest)
+        store(moves[m].lanes, load(moves[m].lanes) + limited)
 
 
 @inlined
@@ -143,9 +119,7 @@ def note_ends(work: Work, counts: Counts, were_parted: bool) -> None:
             if source != NO_ROW:
                 contact = work.planes[source]
                 parting = state[at + FIRST].lanes[lane] + state[at + SECOND].lanes[lane]
-                contact.end_gap, contact.pushed = (
-                    c.gap[lane],
-                    contact.pushed | (were_parted & (parting > 0)),
-                )
+                contact.end_gap = c.gap[lane]
+                contact.pushed |= were_parted & (parting > 0)
                 rows[c.a[lane]].pushed |= contact.pushed
                 rows[c.b[lane]].pushed |= contact.pushed

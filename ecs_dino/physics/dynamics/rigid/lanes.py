@@ -1,4 +1,4 @@
-"""Takes a contact into its lane of a WideManifold, keeps it true as bodies turn."""
+"""Takes a contact into its lane of a WideManifold, and keeps it true as bodies turn."""
 
 import math
 from typing import NamedTuple
@@ -15,13 +15,7 @@ from ecs_dino.jit.records import Rows
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.poses import RADIANS
 from ecs_dino.physics.collision.levers import set_closing, set_levers
-from ecs_dino.physics.collision.planes import (
-    FAR,
-    SEAM,
-    ContactPlane,
-    gaps_of,
-    names_pieces,
-)
+from ecs_dino.physics.collision.planes import FAR, SEAM, ContactPlane, gaps_of, names_pieces
 from ecs_dino.physics.collision.space import Space, start_shape_of
 from ecs_dino.physics.dynamics.rigid.bodies import (
     NO_BODY,
@@ -33,6 +27,7 @@ from ecs_dino.physics.dynamics.rigid.bodies import (
     X,
     Y,
     copy_inverses,
+    surface_speed,
 )
 from ecs_dino.physics.dynamics.rigid.contacts import ENDLESS, FIRST, FRICTION, SECOND, WideManifold
 from ecs_dino.physics.dynamics.wide_contacts import pulls_on
@@ -68,11 +63,6 @@ def empty_lane(c: WideManifold, lane: int, nobody: RigidBody) -> None:
 
 
 @inlined
-def surface_speed(b: RigidBody) -> float:
-    return abs(b.vx) + abs(b.vy) + abs(b.speed) * b.reach
-
-
-@inlined
 def _limit_strength(
     c: WideManifold, lane: int, contact: ContactPlane, speed: float, load: Load, clock: Clock
 ) -> None:
@@ -94,9 +84,8 @@ def fill_lane(
     a, b = bodies[c.a[lane]], bodies[c.b[lane]]
     _set_geometry(c, lane, contact)
     copy_inverses(c, lane, a, b)
-    c.friction[lane] = math.sqrt(
-        space.bodies[contact.a].friction * space.bodies[contact.b].friction
-    )
+    one, other = space.bodies[contact.a], space.bodies[contact.b]
+    c.friction[lane] = math.sqrt(one.friction * other.friction)
     sliding = (a.vy - b.vy) * contact.nx - (a.vx - b.vx) * contact.ny
     if contact.span > 0 and abs(sliding) < _STILL:
         c.friction[lane] = max(c.friction[lane], _LEAST_FRICTION)
@@ -113,12 +102,8 @@ def add_rider(
     """Put a character's weight on what it stands on. The weight pulls as that body's does."""
     x, y = body.applied_ax * mass * h, body.applied_ay * mass * h
     share = 0.5 if abs(contact.tilt) < ENTER_DISTANCE else 1.0 * (contact.tilt < 0)
-    along, out, nx, ny = (
-        contact.along_a + contact.span * share,
-        contact.out_a,
-        contact.nx,
-        contact.ny,
-    )
+    along, out = contact.along_a + contact.span * share, contact.out_a
+    nx, ny = contact.nx, contact.ny
     torque = (out * nx - along * ny) * y - (out * ny + along * nx) * x
     velocity.lanes[X] += x * rigid.inverse_mass
     velocity.lanes[Y] += y * rigid.inverse_mass
@@ -133,9 +118,8 @@ def _turn_now(
     """Copy a piece as the solver has turned it. Returns from its origin to what it turns about."""
     root, angle = start_shape_of(space, space.bodies[rigid.row]).root, move.lanes[TURN]
     cos, sin = cos_sin(angle / RADIANS) if angle else (1.0, 0.0)
-    turn_piece(
-        Convex(space.pieces[root + piece], space.vertices), cos, sin, copy.piece, copy.vertices
-    )
+    source = Convex(space.pieces[root + piece], space.vertices)
+    turn_piece(source, cos, sin, copy.piece, copy.vertices)
     return turned(rigid.arm_x, rigid.arm_y, cos, sin)
 
 
@@ -147,16 +131,10 @@ def measure_again(
     """Find the plane and the points where the bodies now are. True if it faces a new way."""
     if contact.is_supplied or not names_pieces(space, contact):
         return False
-    a, b, move_a, move_b = (
-        bodies.rows[c.a[lane]],
-        bodies.rows[c.b[lane]],
-        bodies.moves[c.a[lane]],
-        bodies.moves[c.b[lane]],
-    )
-    first, second = (
-        Convex(scratch.pieces[0], scratch.vertices),
-        Convex(scratch.pieces[1], scratch.vertices),
-    )
+    a, b = bodies.rows[c.a[lane]], bodies.rows[c.b[lane]]
+    move_a, move_b = bodies.moves[c.a[lane]], bodies.moves[c.b[lane]]
+    first = Convex(scratch.pieces[0], scratch.vertices)
+    second = Convex(scratch.pieces[1], scratch.vertices)
     ax, ay = _turn_now(space, a, move_a, contact.piece_a, first)
     bx, by = _turn_now(space, b, move_b, contact.piece_b, second)
     dx, dy = move_a.lanes[X] - move_b.lanes[X], move_a.lanes[Y] - move_b.lanes[Y]
@@ -179,13 +157,9 @@ def measure_again(
 
 @inlined
 def fill_bounce(
-    space: Space,
-    c: WideManifold,
-    lane: int,
-    contact: ContactPlane,
-    bodies: Rows[RigidBody],
+    space: Space, c: WideManifold, lane: int, contact: ContactPlane, bodies: Rows[RigidBody],
     clock: Clock,
-) -> bool:
+) -> bool:  # fmt: skip
     """Returns whether it can bounce."""
     a, b = space.bodies[contact.a], space.bodies[contact.b]
     c.restitution[lane] = max(a.restitution, b.restitution)

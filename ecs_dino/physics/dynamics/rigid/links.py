@@ -46,11 +46,10 @@ from ecs_dino.physics.dynamics.rigid.bodies import (
 from ecs_dino.physics.dynamics.rigid.contacts import ENDLESS, Softness, inverse
 from ecs_dino.physics.joints.links import ANGLE, LINE, POINT, ROD, Link
 
-LIMIT, DRIVE = range(
-    2
-)  # A WideLink's impulses, from its place in the state. A POINT's are x and y.
+# A WideLink's impulses, from its place in the state. A POINT's are x and y.
+LIMIT, DRIVE = range(2)
 LINK_IMPULSES = 2
-_POINT_LINES = 10
+_POINT_LINES = 10  # The cache lines of a WideLink that a POINT uses.
 _FASTEST_RETURN = 1200.0  # px/s, at which a joint that has been torn apart closes.
 _MOST_PULL = 50_000.0  # px/s² that a spring or a motor can give its whole island.
 _SHORTEST_LEVER = 16.0  # px, for a motor's torque at that limit.
@@ -137,10 +136,8 @@ def fill_link(space: Space, c: WideLink, lane: int, link: Link, bodies: Rows[Rig
     a, b = bodies[c.a[lane]], bodies[c.b[lane]]
     copy_inverses(c, lane, a, b)
     c.dx[lane], c.dy[lane] = a.x - b.x, a.y - b.y
-    (c.ax[lane], c.ay[lane]), (c.bx[lane], c.by[lane]) = (
-        _anchor(a, link.ax, link.ay),
-        _anchor(b, link.bx, link.by),
-    )
+    c.ax[lane], c.ay[lane] = _anchor(a, link.ax, link.ay)
+    c.bx[lane], c.by[lane] = _anchor(b, link.bx, link.by)
     c.has_arms |= (a.inverse_inertia + b.inverse_inertia > 0) | (a.speed != 0) | (b.speed != 0)
     if link.kind == POINT:
         return
@@ -168,19 +165,12 @@ def fill_drive(
     lever = max(a.reach, b.reach, _SHORTEST_LEVER) if link.kind == ANGLE else 1.0
     most = min(link.strength, _MOST_PULL * load.mass * lever) * h
     if link.frequency > 0:
-        light = (
-            b.inverse_mass if link.bears_b and b.inverse_mass else a.inverse_mass + b.inverse_mass
-        )
-        rate = 2 * math.pi * link.frequency
-        c.stiffness[lane], c.damping[lane] = (
-            rate * rate / light,
-            2 * link.damping_ratio * rate / light,
-        )
-        c.rest[lane], c.least[lane], c.most[lane] = (
-            link.rest,
-            -most,
-            0.0 if link.only_pulls else most,
-        )
+        light, rate = a.inverse_mass + b.inverse_mass, 2 * math.pi * link.frequency
+        if link.bears_b and b.inverse_mass:
+            light = b.inverse_mass
+        c.rest[lane], c.stiffness[lane] = link.rest, rate * rate / light
+        c.damping[lane] = 2 * link.damping_ratio * rate / light
+        c.least[lane], c.most[lane] = -most, 0.0 if link.only_pulls else most
     elif not math.isnan(link.speed):
         c.speed[lane], c.least[lane], c.most[lane] = link.speed, -most, most
 
@@ -191,9 +181,8 @@ def _apply(
 ) -> tuple[Triple, Triple]:
     nx, ny, arm_a, arm_b = load(c.nx), load(c.ny), load(c.arm_a), load(c.arm_b)
     if c.kind == POINT:
-        return pushed(
-            c, a, b, (first, second, nx * second - ny * first), arm_a * second - arm_b * first
-        )
+        impulse = first, second, nx * second - ny * first
+        return pushed(c, a, b, impulse, arm_a * second - arm_b * first)
     sum_ = first + second
     return pushed(c, a, b, (sum_ * nx, sum_ * ny, sum_ * arm_a), sum_ * arm_b)
 
@@ -210,11 +199,8 @@ def _give(c: WideLink) -> Float4:
 def _point_gives(c: WideLink) -> tuple[Float4, Float4, Float4]:
     """Likewise for a POINT: along x, along y, and from each to the other."""
     ax, ay, bx, by = load(c.nx), load(c.ny), load(c.arm_a), load(c.arm_b)
-    a, b, linear = (
-        load(c.inverse_inertia_a),
-        load(c.inverse_inertia_b),
-        load(c.inverse_mass_a) + load(c.inverse_mass_b),
-    )
+    a, b = load(c.inverse_inertia_a), load(c.inverse_inertia_b)
+    linear = load(c.inverse_mass_a) + load(c.inverse_mass_b)
     return (
         linear + a * ay * ay + b * by * by,
         linear + a * ax * ax + b * bx * bx,

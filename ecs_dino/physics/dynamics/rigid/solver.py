@@ -12,13 +12,7 @@ import numpy as np
 from ecs_dino._tolerances import MAX_VERTICES, SUBSTEPS
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.jit.compiler import helper, inlined, kernel
-from ecs_dino.jit.float4 import (
-    WIDTH,
-    Four,
-    Vector,
-    load,
-    store,
-)
+from ecs_dino.jit.float4 import WIDTH, Four, Vector, load, store
 from ecs_dino.jit.records import Array, aligned_zeros
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.planes import is_ridden
@@ -31,10 +25,7 @@ from ecs_dino.physics.dynamics.rigid.bodies import (
     RigidBody,
     finish_bodies,
 )
-from ecs_dino.physics.dynamics.rigid.contacts import (
-    CONTACT_IMPULSES,
-    WideManifold,
-)
+from ecs_dino.physics.dynamics.rigid.contacts import CONTACT_IMPULSES, WideManifold
 from ecs_dino.physics.dynamics.rigid.dealing import COLORS, KINDS, Constraint, Deck
 from ecs_dino.physics.dynamics.rigid.finishing import (
     PLACE_ERROR,
@@ -45,18 +36,11 @@ from ecs_dino.physics.dynamics.rigid.finishing import (
     store_contacts,
     store_links,
 )
-from ecs_dino.physics.dynamics.rigid.lanes import (
-    Scratch,
-)
-from ecs_dino.physics.dynamics.rigid.links import (
-    WideLink,
-)
+from ecs_dino.physics.dynamics.rigid.lanes import Scratch
+from ecs_dino.physics.dynamics.rigid.links import WideLink
 from ecs_dino.physics.dynamics.rigid.preparing import Work, prepare
 from ecs_dino.physics.dynamics.rigid.substeps import contact_softness, run_substeps
-from ecs_dino.physics.dynamics.rigid.sweeps import (
-    Constraints,
-    Counts,
-)
+from ecs_dino.physics.dynamics.rigid.sweeps import Constraints, Counts
 
 # Fours that an island may solve in a substep; up to 8 times that if its masses differ.
 _BUDGET = 512
@@ -75,9 +59,8 @@ def _sweeps_for(island: Island, counts: Counts) -> int:
 def _error_allowed(island: Island, counts: Counts, sums: Load, dt: float) -> float:
     """In px/s. A sweep shows only a share of the error of a tall tower, or of a heavy body."""
     speed = max((sums.momentum - sums.weight * dt) / sums.mass - _SLOW, 0.0)
-    return (
-        _SPEED_ERROR / counts.bodies**2 + _ERROR_SHARE * speed * island.lightest / island.heaviest
-    )
+    at_rest = _SPEED_ERROR / counts.bodies**2
+    return at_rest + _ERROR_SHARE * speed * island.lightest / island.heaviest
 
 
 @helper
@@ -102,7 +85,7 @@ def _solve_island(space: Space, work: Work, islands: Islands, island: Island, cl
 @kernel
 def solve_islands(space: Space, work: Work, islands: Islands, dt: float) -> None:
     """No island affects another, so their order does not matter."""
-    footholds = work.footholds
+    footholds, clock = work.footholds, Clock(dt, SUBSTEPS, dt / SUBSTEPS)
     for row in range(len(islands.roots)):
         footholds[row] = 0
     for n in range(len(work.planes)):
@@ -110,9 +93,7 @@ def solve_islands(space: Space, work: Work, islands: Islands, dt: float) -> None
             footholds[work.planes[n].b] += 1
     for row in range(len(islands.roots)):
         if islands.roots[row] == row and islands.rows[row].is_rigid:
-            _solve_island(
-                space, work, islands, islands.rows[row], Clock(dt, SUBSTEPS, dt / SUBSTEPS)
-            )
+            _solve_island(space, work, islands, islands.rows[row], clock)
 
 
 class RigidSolver:

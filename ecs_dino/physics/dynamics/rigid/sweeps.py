@@ -42,11 +42,8 @@ def contact_at(counts: Counts, n: int) -> int:
 @inlined
 def _carry_on(state: Rows[Four], constraints: Constraints, size: int, share: float) -> None:
     for n in range(size):
-        now, before, heading = (
-            load(state[n].lanes),
-            constraints.before[n].lanes,
-            constraints.heading[n].lanes,
-        )
+        before, heading = constraints.before[n].lanes, constraints.heading[n].lanes
+        now = load(state[n].lanes)
         further = load(heading) * share if share else repeated(0.0)
         store(heading, further + (now - load(before)))
         store(state[n].lanes, now + further)
