@@ -8,13 +8,6 @@ from pathlib import Path
 
 FilePath = str | os.PathLike[str]
 BUILT_ICON = "ecs-dino-icon.png"  # Beside the script of a game that was built with an icon.
-_FRAMEWORK = tuple(
-    f"ecs_dino.{name}"
-    for name in (
-        *("_", "assets", "audio", "components", "ecs", "geometry", "graphics", "levels"),
-        *("state", "ui", "world"),
-    )
-)
 
 
 def find_asset(kind: str, name: FilePath) -> Path:
@@ -43,7 +36,7 @@ def built_icon() -> Path | None:
 
 def _folders() -> list[Path]:
     frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "ecs_dino._").startswith(_FRAMEWORK):
+    while frame and frame.f_globals.get("__name__", "ecs_dino.").startswith("ecs_dino."):
         frame = frame.f_back
     caller = frame.f_globals.get("__file__") if frame else None
     scripts = [caller, getattr(sys.modules.get("__main__"), "__file__", None)]

@@ -36,6 +36,19 @@ def test_assets_are_found_beside_the_code_from_any_folder(tmp_path):
     assert python("game/main.py", cwd=tmp_path).stdout == "(6, 4)\n"
 
 
+@pytest.mark.parametrize(
+    "call", ["App(icon='hero.png')", "Theme(panel='hero.png', border=1)", "fit_hull('hero.png')"]
+)
+def test_every_loader_looks_beside_the_module_that_calls_it(tmp_path, call):
+    (tmp_path / "scenes").mkdir()
+    PIL.Image.fromarray(ART).save(tmp_path / "scenes" / "hero.png")
+    imports = {"app": "App", "geometry": "fit_hull", "ui": "Theme"}
+    lines = [f"from ecs_dino.{home} import {name}" for home, name in imports.items()]
+    (tmp_path / "scenes" / "title.py").write_text("\n".join([*lines, call]))
+    (tmp_path / "main.py").write_text("import scenes.title")
+    python("main.py", cwd=tmp_path)
+
+
 def test_a_missing_file_says_where_it_looked_and_what_is_near(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "hero.png").write_text("not a picture")
