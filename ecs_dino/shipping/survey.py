@@ -17,10 +17,10 @@ MOST_FILES = 50_000  # In a game's folder.
 _NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
 # The calls of ours that read the files they are given.
 _LOADERS = {
-    *("Backdrop", "Clip", "Fill", "Image", "Mask", "Music", "Particles", "Sound", "Sprite"),
-    *("SpriteSheet", "TileLayer", "load_level"),
+    *("Animation", "Backdrop", "Clip", "Fill", "Image", "Mask", "Music", "Particles", "Sound"),
+    *("Sprite", "SpriteSheet", "TileLayer", "fit_boxes", "fit_hull", "load_level"),
 }
-_FILE_ARGUMENTS = "art", "font", "icon"  # Of any other call of ours.
+_FILE_ARGUMENTS = "art", "font", "icon", "panel"  # Of any other call of ours.
 
 
 class Module(NamedTuple):
@@ -144,7 +144,9 @@ def _loaded_strings(tree: ast.Module) -> Iterator[ast.expr]:
                 yield from _items(each)
 
 
-def _items(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.Dict):
-        return node.values
-    return node.elts if isinstance(node, ast.List | ast.Tuple) else [node]
+def _items(node: ast.expr) -> Iterator[ast.expr]:
+    if isinstance(node, ast.Dict | ast.List | ast.Tuple):
+        for each in node.values if isinstance(node, ast.Dict) else node.elts:
+            yield from _items(each)
+    else:
+        yield node

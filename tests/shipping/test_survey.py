@@ -59,6 +59,10 @@ def test_assets_are_shipped_and_other_things_are_not(tmp_path):
         "from ecs_dino.components import Particles\nParticles(image='boss.png')",
         "from ecs_dino.components import TileLayer\nTileLayer([[0]], {0: 'boss.png'}, 8)",
         "from ecs_dino.levels import ascii_level\nascii_level(w, '#', art={'#': 'boss.png'})",
+        "from ecs_dino import ui\nui.Theme(panel='boss.png')",
+        "from ecs_dino.components import Animation\nAnimation({'run': ['hero.png', 'boss.png']})",
+        "from ecs_dino.geometry import fit_hull\nfit_hull('boss.png')",
+        "from ecs_dino.geometry import fit_boxes\nfit_boxes('boss.png', 2)",
     ],
 )
 def test_an_asset_that_players_would_lack_is_named_though_no_start_reaches_it(tmp_path, call):
