@@ -10,6 +10,11 @@ from ecs_dino.ecs.world import Core
 WIRING = ("priority", "_home")
 
 
+def wiring_of(target: Any) -> tuple[str, ...]:
+    """The attributes that a restore or a load leaves alone. Only a system has any."""
+    return WIRING if hasattr(type(target), "process") else ()
+
+
 def is_presentation(part: Any) -> bool:
     return getattr(type(part), "presentation", False) is True
 

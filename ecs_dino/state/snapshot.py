@@ -26,6 +26,7 @@ from ecs_dino.state.scope import (
     is_simulated,
     simulated_systems,
     system_state,
+    wiring_of,
 )
 
 
@@ -192,7 +193,7 @@ def _write_state(target: Any, state: Any) -> None:
     kind: Any = type(target)
     is_whole = kind.__getstate__ in (object.__getstate__, Stored.__getstate__)
     if is_whole and hasattr(target, "__dict__"):
-        for name in vars(target).keys() - {"priority"}:
+        for name in vars(target).keys() - set(wiring_of(target)):
             del vars(target)[name]
     if attributes:
         vars(target).update(attributes)

@@ -164,6 +164,23 @@ def test_an_object_that_cannot_be_copied_is_named_and_can_supply_a_hook(world):
     assert (link.sent, link.lock.locked()) == (0, False)
 
 
+def test_a_restore_removes_a_later_attribute_whatever_its_name(world):
+    class Task:
+        pass
+
+    class Processor(esper.Processor):
+        def process(self):
+            pass
+
+    world.spawn(task := Task())
+    with world:
+        esper.add_processor(processor := Processor(), priority=3)
+    snapshot, before = world.snapshot(), world.state_hash()
+    task.priority, task.owner = 5, "Ann"
+    world.restore(snapshot)
+    assert (vars(task), processor.priority, world.state_hash()) == ({}, 3, before)
+
+
 def test_a_snapshot_of_other_systems_is_refused():
     world = busy_world()
     before = world.state_hash()

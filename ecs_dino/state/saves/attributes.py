@@ -7,7 +7,7 @@ from dataclasses import MISSING
 from typing import Any
 
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.state.scope import WIRING
+from ecs_dino.state.scope import wiring_of
 
 Default = Callable[[], Any] | None
 
@@ -67,7 +67,7 @@ def state_of(value: Any) -> Any:
 def write_state(target: Any, state: Any) -> None:
     kind = type(target)
     if hasattr(target, "__dict__") and not has_own_state(kind):
-        for name in vars(target).keys() - set(WIRING if hasattr(kind, "process") else ()):
+        for name in vars(target).keys() - set(wiring_of(target)):
             del vars(target)[name]
     if own := _own_method(kind, "__setstate__"):
         if state is not None:
