@@ -3,15 +3,12 @@
 from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
-from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
+from ecs_dino._checks import Point, finite, non_negative, point, positive
+from ecs_dino.components._references import optional_entity
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.store import OnBody
 
 Bounds = tuple[float, float, float, float]
-
-
-def _entity(name: str, value: Any) -> int | None:
-    return None if value is None else integer(name, value)
 
 
 def _bounds(name: str, value: Any) -> Bounds | None:
@@ -44,7 +41,7 @@ class Camera(OnBody):
     y: float = column(default=0.0)
     _: KW_ONLY
     zoom: float = column(default=1.0, check=positive)
-    follow: int | None = attribute(default=None, check=_entity)
+    follow: int | None = attribute(default=None, check=optional_entity)
     offset: Point = attribute(default=(0.0, 0.0), check=point)
     dead_zone: Point = attribute(default=(0.0, 0.0), check=point)
     smoothing: float = column(default=0.0, check=non_negative)

@@ -3,7 +3,8 @@
 from dataclasses import field
 from typing import Any
 
-from ecs_dino._checks import integer, non_negative, truth
+from ecs_dino._checks import non_negative, truth
+from ecs_dino.components._references import optional_entity
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.fields import Column
 from ecs_dino.physics.bodies.store import OnBody
@@ -23,10 +24,6 @@ class _Points(Column):
                 health._has_died = False
 
         return property(plain.fget, write)
-
-
-def _entity_or_none(name: str, value: Any) -> int | None:
-    return None if value is None else integer(name, value)
 
 
 def _team_name(name: str, value: Any) -> str:
@@ -77,7 +74,7 @@ class Damage(OnBody):
     amount: float = column(default=1.0, check=non_negative)
     knock_back: float = column(default=300.0, check=non_negative, kw_only=True)
     stun: float = column(default=USUAL_STUN, check=non_negative, kw_only=True)
-    owner: int | None = attribute(default=None, check=_entity_or_none, kw_only=True)
+    owner: int | None = attribute(default=None, check=optional_entity, kw_only=True)
     once: bool = column(default=False, check=truth, kw_only=True)
     struck: tuple[int, ...] = field(default=(), init=False, repr=False)
 

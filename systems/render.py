@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ecs_dino._checks import Point, finite, point
 from ecs_dino.assets.colors import Color, checked_color
-from ecs_dino.assets.images import MAX_IMAGE_SIDE
+from ecs_dino.assets.decoding import MAX_IMAGE_SIDE
 from ecs_dino.components import Animation, Camera
 from ecs_dino.ecs.schedule import Schedule
 from ecs_dino.ecs.system import System

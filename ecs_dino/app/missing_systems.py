@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Iterator
 
 from ecs_dino.ecs.system import System, meets_need
+from ecs_dino.state.scope import all_systems
 from ecs_dino.world import World
 
 
 def warn_of_missing_systems(world: World, warned: set[type]) -> None:
     """Adds to `warned` each class of component that it reports."""
-    listed = [*world.systems, *world._database.processors]
+    listed = all_systems(world)
     for usual in _system_classes(System):
         for kind in _run_by(usual) if "runs" in vars(usual) else ():
             if kind in warned or not world._database.members(kind):

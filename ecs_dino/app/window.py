@@ -141,9 +141,8 @@ class Window:
     def _draw(self, *, interpolated: bool) -> None:
         width, height = self._window.get_framebuffer_size()
         if width > 0 and height > 0:  # A minimised window may have no size.
-            status = (
-                "paused: F6 steps" if self._app.paused else f"{1 / self._frame_seconds:.0f} fps"
-            )
+            rate = f"{1 / self._frame_seconds:.0f} fps"
+            status = "paused: F6 steps" if self._app.paused else rate
             self._window.switch_to()
             to_window(self._app._frames(interpolated=interpolated), width, height, status)
             self._window.flip()
@@ -152,10 +151,8 @@ class Window:
         """The camera may have moved under a pointer that has not."""
         if self._pointer is None:
             return
-        frames, (width, height) = (
-            self._app._frames(interpolated=False),
-            self._window.get_framebuffer_size(),
-        )
+        frames = self._app._frames(interpolated=False)
+        width, height = self._window.get_framebuffer_size()
         left, bottom, wide, high = letterbox(frames[0].view, width, height)
         view, actions = frames[-1].view, self._app.world.input
         actions.mouse_screen = (

@@ -1,1 +1,1 @@
-"""Images and colours, and finding a game's files."""
+"""Images, sprite sheets, fonts and colours, and finding a game's files."""

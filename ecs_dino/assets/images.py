@@ -15,7 +15,6 @@ import PIL.Image
 
 from ecs_dino._checks import positive, unknown, whole
 from ecs_dino.assets.colors import Color, rgba
-from ecs_dino.assets.decoding import MAX_IMAGE_SIDE as MAX_IMAGE_SIDE
 from ecs_dino.assets.decoding import check_size, pixels_of, read_pixels
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.jit.records import Array, Int32, Record, with_room

@@ -7,12 +7,12 @@ import typer
 
 from ecs_dino.cli.common import fail
 
+_USUAL_OUT = Path("dist")
+
 
 def build(
     script: Annotated[Path, typer.Argument(metavar="GAME.py", help="The file that starts it.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets the game's folder.")] = Path(
-        "dist"
-    ),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets the game's folder.")] = _USUAL_OUT,
     name: Annotated[
         str | None, typer.Option(help="Of the folder and the program. Without it, the script's.")
     ] = None,

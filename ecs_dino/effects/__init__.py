@@ -1,1 +1,1 @@
-"""What moves only for show: the camera and particles. It needs no display."""
+"""What is only for show: the camera, particles, hit-stop and slow motion. It needs no display."""

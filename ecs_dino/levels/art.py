@@ -30,12 +30,8 @@ class Art:
         self._z: dict[Layer | MapObject, float] = {}
         for place, layer in enumerate(model.layers, -len(model.layers)):
             z = self._z[layer] = place if layer.z is None else layer.z
-            map_objects = sorted(
-                layer.objects, key=lambda map_object: -map_object.pivot[1] * layer.sorts_by_y
-            )
-            self._z |= {
-                map_object: z + n / len(map_objects) / 2 for n, map_object in enumerate(map_objects)
-            }
+            objects = sorted(layer.objects, key=lambda each: -each.pivot[1] * layer.sorts_by_y)
+            self._z |= {each: z + n / len(objects) / 2 for n, each in enumerate(objects)}
 
     def scenery(self) -> list[list[Any]]:
         """The components of each entity that the map needs, but for its objects."""
@@ -101,21 +97,15 @@ class Art:
         return self._looks[tile]
 
     def _tiles(self, grid: Grid, layer: Layer) -> TileLayer:
-        placed_tiles = {
-            n: placed_tile
-            for n, placed_tile in enumerate(grid.placed_tiles, 1)
-            if not placed_tile.tile.is_marker
-        }
+        drawn = {n: each for n, each in enumerate(grid.placed_tiles, 1) if not each.tile.is_marker}
         flips = np.array([0, *map(_flip_bits, grid.placed_tiles)], np.uint8)
         return TileLayer(
             grid.cells,
-            {n: self._look(placed_tile.tile) for n, placed_tile in placed_tiles.items()},
+            {n: self._look(each.tile) for n, each in drawn.items()},
             self._map.tile_size,
             flips=flips[grid.cells] if flips.any() else None,
-            tile_offsets={
-                n: placed_tile.frame.bounds[:2] for n, placed_tile in placed_tiles.items()
-            },
-            tile_sizes={n: placed_tile.drawn_size for n, placed_tile in placed_tiles.items()},
+            tile_offsets={n: each.frame.bounds[:2] for n, each in drawn.items()},
+            tile_sizes={n: each.drawn_size for n, each in drawn.items()},
             **self._style(layer),
         )
 

@@ -8,11 +8,11 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ecs_dino._checks import Point, positive, unknown
+from ecs_dino._checks import Point, positive
 from ecs_dino.assets.images import Clip, ImageSource, as_image
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
-from ecs_dino.levels.marks import KINDS, Marks
+from ecs_dino.levels.marks import Marks, check_kinds
 from ecs_dino.levels.model import Grid, Layer, Map, PlacedTile, Tile
 from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.problems import MAX_CELLS, LevelError, inside, refuse_past
@@ -67,9 +67,7 @@ def ascii_level(
         for character, look in _by_character("art", art).items()
     }
     kinds = dict.fromkeys(looks.keys() & _EMPTY, "none") | _by_character("collision", collision)
-    for kind in kinds.values():
-        if kind not in KINDS:
-            raise unknown("collision", kind, KINDS)
+    check_kinds(kinds.values())
     with inside(_NAME):
         codes = _character_codes(text)
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=1)).tolist()

@@ -56,9 +56,8 @@ def object_solids(map_object: MapObject, layer: Layer) -> list[Solid]:
         marks = layer.marks_for(own.over(map_object.marks), map_object.placed_tile)
         if marks.collides and (shape := map_object.shape_of(outline)):
             shapes.setdefault(marks, []).append(shape)
-    part = LevelPart(
-        layer.name, map_object.name, map_object.class_name, layer.properties | map_object.properties
-    )
+    properties = layer.properties | map_object.properties
+    part = LevelPart(layer.name, map_object.name, map_object.class_name, properties)
     return [
         Solid(x, y, shape, marks, part)
         for marks, parts in shapes.items()
@@ -74,9 +73,8 @@ def grid_solids(grid: Grid, layer: Layer, cell: Point, already: int) -> list[Sol
         for outline, own in placed_tile.hitboxes:
             marks = layer.marks_for(own.over(tile.marks), placed_tile)
             if marks.collides and (shape := outline.shape()):
-                part = LevelPart(
-                    layer.name, "", tile.class_name, layer.properties | tile.properties
-                )
+                properties = layer.properties | tile.properties
+                part = LevelPart(layer.name, "", tile.class_name, properties)
                 label = repr((tile.class_name, sorted(tile.properties.items())))
                 groups.setdefault((shape, marks, label), (part, []))[1].append(number)
     solids: list[Solid] = []

@@ -127,9 +127,8 @@ class Plan:
         for layer, map_objects in zip(model.layers, left_over, strict=True):
             with inside(f"layer {layer.name!r}"):
                 if layer.grid:
-                    self._solids += grid_solids(
-                        layer.grid, layer, model.tile_size, len(self._solids)
-                    )
+                    already = len(self._solids)
+                    self._solids += grid_solids(layer.grid, layer, model.tile_size, already)
                 for map_object in map_objects:
                     self._solids += object_solids(map_object, layer)
                     if picture := self._art.of(map_object, layer):
@@ -148,9 +147,8 @@ class Plan:
         with inside(f"layer {layer.name!r}"):
             for map_object in self._lift_tiles(layer.grid, layer) if layer.grid else layer.objects:
                 self.objects.append(found := LevelObject(map_object, layer, self._art))
-                if (
-                    key := self._spawner(map_object.class_name, map_object.name, layer.name)
-                ) is None:
+                key = self._spawner(map_object.class_name, map_object.name, layer.name)
+                if key is None:
                     left_over.append(map_object)
                 else:
                     found.components()  # Meets any fault in its shape or image before any spawn.

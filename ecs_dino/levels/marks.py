@@ -1,6 +1,7 @@
 """How a map says what collides: the classes and properties that the loader understands."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ecs_dino._checks import non_negative, unknown
@@ -30,6 +31,12 @@ class Marks(NamedTuple):
     def over(self, outer: "Marks") -> "Marks":
         merged: list[Any] = [b if a is None else a for a, b in zip(self, outer, strict=True)]
         return Marks(*merged)
+
+
+def check_kinds(kinds: Iterable[str]) -> None:
+    for kind in kinds:
+        if kind not in KINDS:
+            raise unknown("collision", kind, KINDS)
 
 
 def plain(name: object) -> str:

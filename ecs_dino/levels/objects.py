@@ -57,9 +57,8 @@ class LevelObject:
     @property
     def points(self) -> list[Point]:
         """Its outline in the world, in the order drawn. A polyline's make a path."""
-        return [
-            (x, y) for x, y in self._map_object.in_world(self._map_object.outline).vertices.tolist()
-        ]
+        outline = self._map_object.in_world(self._map_object.outline)
+        return [(x, y) for x, y in outline.vertices.tolist()]
 
     @cached_property
     def shape(self) -> Shape | None:

@@ -96,9 +96,8 @@ class Outline:
     def _circle(self) -> Circle | None:
         a, b, c, d = self.points.tolist()
         side = math.dist(a, b)
-        is_square = math.isclose(side, math.dist(b, c)) and math.isclose(
-            math.dist(a, c), math.dist(b, d)
-        )
+        has_equal_diagonals = math.isclose(math.dist(a, c), math.dist(b, d))
+        is_square = has_equal_diagonals and math.isclose(side, math.dist(b, c))
         centre = (a[0] + c[0]) / 2, (a[1] + c[1]) / 2
         return Circle(side / 2, offset=centre) if is_square and side > _SLIVER else None
 

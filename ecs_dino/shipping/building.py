@@ -69,9 +69,8 @@ def _build(
         report(f"[1/4] Trying {game.name}: {len(modules)} module(s), {len(assets)} asset(s)")
         trial = "from ecs_dino.shipping.trial import main; main()"
         command = [sys.executable, "-c", trial, game, libraries, work / "warnings"]
-        _run(
-            f"{game.name} cannot be built", command, _for_a_trial(work / "trial", os.environ), work
-        )
+        environment = _for_a_trial(work / "trial", os.environ)
+        _run(f"{game.name} cannot be built", command, environment, work)
         for warning in (work / "warnings").read_text(encoding="utf-8").splitlines():
             report(f"Warning: {warning}")
         report("[2/4] Prebuilding the kernels")

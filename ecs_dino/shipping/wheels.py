@@ -56,8 +56,7 @@ if __name__ == "__main__":
     parser.add_argument("platforms", nargs="*", metavar="PLATFORM", help=", ".join(PLATFORMS))
     chosen = parser.parse_args()
     try:
-        print(
-            *make_wheels(chosen.out, list(dict.fromkeys(chosen.platforms or PLATFORMS))), sep="\n"
-        )
+        platforms = list(dict.fromkeys(chosen.platforms or PLATFORMS))
+        print(*make_wheels(chosen.out, platforms), sep="\n")
     except BuildError as error:
         sys.exit(str(error))

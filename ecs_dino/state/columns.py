@@ -64,8 +64,7 @@ def _never_change(values: list[Any]) -> bool:
     if all(issubclass(kind, _ATOMS) or hasattr(kind, "_never_changes") for kind in kinds):
         return True
     try:
-        return all(
-            copy.deepcopy(v) is v for v in dict(zip(map(id, values), values, strict=True)).values()
-        )
+        distinct = dict(zip(map(id, values), values, strict=True)).values()
+        return all(copy.deepcopy(value) is value for value in distinct)
     except (TypeError, RecursionError):
         return False

@@ -8,11 +8,7 @@ from typing import Any
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.world import Core
 from ecs_dino.state.columns import SavedColumns, SavedRows
-from ecs_dino.state.scope import (
-    is_presentation,
-    is_simulated,
-    uncopyable,
-)
+from ecs_dino.state.scope import is_presentation, is_simulated, uncopyable
 
 # How an object comes back: its state is written into an object, a value such as an int or a list
 # is copied whole, and presentation is left as it is.
@@ -72,9 +68,8 @@ class SavedObjects:
             self._saved[entity, kind] = saved if is_value else memo.setdefault(id(part), saved)
         for entity, kind, part in singles:
             saved = self._saved[entity, kind]
-            where = "in world.resources" if entity == RESOURCES else f"of entity {entity}"
             state = part.__getstate__() if saved.how == BY_STATE else part
-            owner = f"{saved.kind.__name__} {where}"
+            owner = f"{saved.kind.__name__} {place_of(entity)}"
             saved.state = state if saved.how == AS_IT_IS else copied(owner, state, memo)
 
     def _stand_in(self, present: Objects, part: Stored) -> Saved | None:
@@ -101,13 +96,16 @@ class SavedObjects:
         }
 
 
+def place_of(entity: int) -> str:
+    return "in world.resources" if entity == RESOURCES else f"of entity {entity}"
+
+
 def _how(entity: int, part: Any) -> int:
     kind: Any = type(part)
     if is_presentation(part) or not is_simulated(entity):
         return AS_IT_IS
-    is_plain = (
-        kind.__new__ in (object.__new__, Stored.__new__) and kind.__reduce__ is object.__reduce__
-    )
+    has_usual_new = kind.__new__ in (object.__new__, Stored.__new__)
+    is_plain = has_usual_new and kind.__reduce__ is object.__reduce__
     copies_itself = getattr(kind, "__deepcopy__", Stored.__deepcopy__) is not Stored.__deepcopy__
     return BY_STATE if is_plain and not copies_itself else BY_VALUE
 

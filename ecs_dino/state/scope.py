@@ -29,14 +29,17 @@ def all_entities(world: Core) -> dict[int, Components]:
     database.require_open()
     world._tables.catch_up()
     entities = sorted(database.entities)
-    return dict(
-        zip(entities, map(dict.copy, map(database.entities.__getitem__, entities)), strict=True)
-    )
+    copies = map(dict.copy, map(database.entities.__getitem__, entities))
+    return dict(zip(entities, copies, strict=True))
+
+
+def all_systems(world: Core) -> list[Any]:
+    """Those of the list, and then those that `esper.add_processor` added."""
+    return [*world.systems, *world._database.processors]
 
 
 def simulated_systems(world: Core) -> list[Any]:
-    every = [*world.systems, *world._database.processors]
-    return [system for system in every if not is_presentation(system)]
+    return [system for system in all_systems(world) if not is_presentation(system)]
 
 
 def system_state(system: Any) -> Any:

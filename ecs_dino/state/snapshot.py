@@ -57,13 +57,13 @@ def objects_of(world: Core) -> Objects:
     return {RESOURCES: dict(world.resources), **all_entities(world)}
 
 
-def _between_steps(world: Core, action: str) -> None:
+def _require_between_steps(world: Core, action: str) -> None:
     if world._is_stepping:
         raise RuntimeError(f"Call world.{action}() between steps, not from a system or a handler.")
 
 
 def take_snapshot(world: Core) -> Snapshot:
-    _between_steps(world, "snapshot")
+    _require_between_steps(world, "snapshot")
     systems, shown_by = simulated_systems(world), list(filter(is_presentation, world.systems))
     memo: Memo = {
         id(owner): Saved(type(owner)) for owner in (*fixtures(world), *systems, *shown_by)
@@ -88,7 +88,7 @@ def take_snapshot(world: Core) -> Snapshot:
 
 
 def restore(world: Core, snapshot: Snapshot) -> None:
-    _between_steps(world, "restore")
+    _require_between_steps(world, "restore")
     if not isinstance(snapshot, Snapshot):
         raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
     systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
@@ -99,9 +99,8 @@ def restore(world: Core, snapshot: Snapshot) -> None:
         memo[id(saved)] = same_kind[0] if len(same_kind) == 1 else saved.state
     world._delete_doomed()
     present, saved_objects = objects_of(world), snapshot._objects.by_entity()
-    unwritten = _find_objects(
-        saved_objects, present, world._database.name == snapshot._world_name, memo
-    )
+    is_same_world = world._database.name == snapshot._world_name
+    unwritten = _find_objects(saved_objects, present, is_same_world, memo)
     # Copy everything before changing anything, in case a copy fails.
     states = [(live, copy.deepcopy(saved.state, memo)) for saved, live in systems + unwritten]
     objects = {

@@ -163,7 +163,7 @@ def choose(world: World, text: str) -> None:
 
 
 def record_events(world: World, *kinds: type | str) -> list[Any]:
-    """A list that gains the events of these kinds from now on; by default, all built-in ones."""
+    """A list that gains the events of these kinds; by default, those of contacts and characters."""
     recorded: list[Any] = []
     for kind in kinds or CONTACT_KINDS + CHARACTER_KINDS:
         world.on(kind, recorded.append)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ecs_dino._checks import Point, non_negative, unknown
+from ecs_dino.assets.text_layout import ALIGNMENTS
 from ecs_dino.ui.readouts import Label
-from ecs_dino.ui.widget import ALIGNMENTS, Live, Look, Rect, Widget, now
+from ecs_dino.ui.widget import Live, Look, Rect, Widget, now
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas

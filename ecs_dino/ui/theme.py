@@ -68,9 +68,8 @@ class Theme:
 
     @functools.cached_property
     def _frame(self) -> Image:
-        frame: Image = self.panel or Image.from_text(
-            _FRAME, {"o": self.muted, "#": self.background}
-        )
+        palette = {"o": self.muted, "#": self.background}
+        frame: Image = self.panel or Image.from_text(_FRAME, palette)
         return frame
 
 

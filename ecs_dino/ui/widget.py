@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from ecs_dino._checks import Point
 from ecs_dino.assets.colors import Color
+from ecs_dino.assets.text_layout import ALIGNMENTS
 from ecs_dino.components.text import Text, TextSize
 from ecs_dino.input import Input
 from ecs_dino.ui.theme import Theme, nine_slice
@@ -14,11 +15,9 @@ if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
 
 _T = TypeVar("_T")
-Live: TypeAlias = (
-    _T | Callable[[], _T]
-)  # A value, or a function that is asked for it on every frame.
+# A value, or a function that is asked for it on every frame.
+Live: TypeAlias = _T | Callable[[], _T]
 Action = Callable[[], object]
-ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 _PIXEL_FONT, _LINES = 8, 22.5  # A screen holds about this many lines of the default text.
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ecs_dino._checks import unknown
 from ecs_dino.assets.files import find_asset
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
-from ecs_dino.levels.marks import KINDS
+from ecs_dino.levels.marks import check_kinds
 from ecs_dino.levels.model import Layer
 from ecs_dino.levels.problems import LevelError, inside
 from ecs_dino.levels.tiled.guess import guess_collision
@@ -40,9 +40,7 @@ def load_level(
     spawners = check_arguments(world, spawn)
     if not isinstance(collision, Mapping | None):
         raise TypeError(f"collision must be a dict from layer names to kinds, got {collision!r}.")
-    for kind in (collision or {}).values():
-        if kind not in KINDS:
-            raise unknown("collision", kind, KINDS)
+    check_kinds((collision or {}).values())
     file, notes = _find_map(Path(path)), list[str]()
     with inside(file):
         model = read_map(file, notes)

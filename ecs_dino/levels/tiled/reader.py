@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ecs_dino._checks import Point
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields, Properties, is_number
 from ecs_dino.levels.marks import Marks
@@ -191,17 +192,14 @@ class _Reader:
             if any(key in own for key in _OUTLINE_KEYS):
                 inherited = {k: v for k, v in inherited.items() if k not in _OUTLINE_KEYS}
             fields = Fields(inherited | own.raw)
-            x, y = layer.offset
-            pivot = x + fields.number("x"), y + self._top - fields.number("y")
+            pivot = self._place_of(fields, layer)
             if gid := fields.integer("gid", 0):
-                placed_tile = (self._tilesets if "gid" in own else tilesets).placed_tile(
-                    gid, self._cell
-                )
-                width, height = placed_tile.tile.size
+                holder = self._tilesets if "gid" in own else tilesets
+                placed = holder.placed_tile(gid, self._cell)
+                width, height = placed.tile.size
                 size = abs(fields.number("width")) or width, abs(fields.number("height")) or height
-                map_object = MapObject.of_tile(
-                    placed_tile._replace(size=size), pivot, placed_tile.tile.anchor
-                )
+                placed = placed._replace(size=size)
+                map_object = MapObject.of_tile(placed, pivot, placed.tile.anchor)
             else:
                 map_object = MapObject(pivot, read_outline(fields))
                 if "text" in fields:
@@ -214,10 +212,8 @@ class _Reader:
                 map_object.properties |= properties
                 map_object.marks = marks.over(map_object.marks)
             map_object.id, map_object.name = own.integer("id", 0), fields.text("name")
-            map_object.rotation, map_object.visible = (
-                0 - fields.number("rotation"),
-                fields.flag("visible", True),
-            )
+            map_object.rotation = 0 - fields.number("rotation")
+            map_object.visible = fields.flag("visible", True)
             map_object.opacity = min(max(fields.number("opacity", 1), 0), 1)
             return map_object
 
@@ -240,9 +236,11 @@ class _Reader:
             fields.count("imageheight", 0) or _UNKNOWN_IMAGE_SIDE,
         )
         tile = Tile((width, height), partial(picture.cut, 0, 0, width, height))
+        return MapObject.of_tile(PlacedTile(tile, tile.size), self._place_of(fields, layer), (0, 1))
+
+    def _place_of(self, fields: Fields, layer: Layer) -> Point:
         x, y = layer.offset
-        top_left = x + fields.number("x"), y + self._top - fields.number("y")
-        return MapObject.of_tile(PlacedTile(tile, tile.size), top_left, (0, 1))
+        return x + fields.number("x"), y + self._top - fields.number("y")
 
 
 def _depth(properties: Properties, otherwise: float | None) -> float | None:

@@ -15,6 +15,7 @@ from ecs_dino.ecs.system import System
 from ecs_dino.ecs.world import Core
 from ecs_dino.state.saves.attributes import declared
 from ecs_dino.state.saves.file import Unfit
+from ecs_dino.state.scope import all_systems, is_presentation
 
 ENGINE = "ecs_dino"
 BASES = int, float, str, tuple, list, dict, set  # That a game's class may extend.
@@ -34,6 +35,16 @@ def is_left_out(kind: Any) -> bool:
         return True
     is_shown = getattr(kind, "presentation", False) is True
     return is_shown and is_engine(kind) and not _is_engine_data(kind)
+
+
+def outlives_a_load(part: Any) -> bool:
+    """Whether a system or a resource stays as it is."""
+    return is_presentation(part) or is_left_out(type(part))
+
+
+def base_of(kind: type) -> Any:
+    """Which of the `BASES` it extends."""
+    return next(base for base in BASES if issubclass(kind, base))
 
 
 def _is_engine_data(kind: type) -> bool:
@@ -75,7 +86,7 @@ class Classes:
     """The classes of the engine and of one world's game."""
 
     def __init__(self, world: Core) -> None:
-        systems = {type(system) for system in (*world.systems, *world._database.processors)}
+        systems = {type(system) for system in all_systems(world)}
         self._in_use = {*systems, *world.resources, *dict(world._database.by_type())}
         self._homes = set(map(_package, systems))  # An installed game is in site-packages too.
         self._named: dict[str, type] = dict(_BUILT_IN)
@@ -164,7 +175,7 @@ def own_name(name: str) -> str:
 def named_systems(world: Core) -> dict[str, Any]:
     """Each by its class's name. A second of the same name is "Name 2"."""
     named, counts = {}, Counter[str]()
-    for system in (*world.systems, *world._database.processors):
+    for system in all_systems(world):
         counts[name := type(system).__name__] += 1
         named[name if counts[name] == 1 else f"{name} {counts[name]}"] = system
     return named

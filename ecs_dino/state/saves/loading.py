@@ -14,7 +14,7 @@ from ecs_dino.files import BadFile
 from ecs_dino.state.saved import RESOURCES, Objects
 from ecs_dino.state.saves import file
 from ecs_dino.state.saves.attributes import write_state
-from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems
+from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems, outlives_a_load
 from ecs_dino.state.saves.file import Unfit
 from ecs_dino.state.saves.reader import Reader, blank
 from ecs_dino.state.saves.saving import left_out
@@ -144,7 +144,7 @@ class _SavedGame:
 
     def _write_systems(self, systems: dict[str, Any], states: dict[str, Any]) -> None:
         for name, system in systems.items():
-            if name in states and not (is_presentation(system) or is_left_out(type(system))):
+            if name in states and not outlives_a_load(system):
                 write_state(system, states[name])
 
     def _keep_unsaved(self, objects: Objects, present: Objects) -> None:
@@ -152,7 +152,7 @@ class _SavedGame:
         world, resources = self._world, present.pop(RESOURCES)
         added = {k for k in world._starting_resources() if k.__name__ not in self._began_with}
         for kind, resource in resources.items():
-            if kind in added or is_presentation(resource) or is_left_out(type(resource)):
+            if kind in added or outlives_a_load(resource):
                 objects[RESOURCES].setdefault(kind, resource)
         first = max(next(world._decoration_ids), max(objects) + 1)
         ids = world._decoration_ids = itertools.count(first)

@@ -18,7 +18,7 @@ from ecs_dino.state.saves.attributes import (
     set_up,
     write_state,
 )
-from ecs_dino.state.saves.classes import BASES, Classes, own_name
+from ecs_dino.state.saves.classes import Classes, base_of, own_name
 from ecs_dino.state.saves.file import MAX_DEPTH, Unfit
 from ecs_dino.state.saves.writer import KEPT
 
@@ -157,9 +157,8 @@ class Reader:
             case ["generator", state, seeds]:
                 state, seeds = self.value(state), self.value(seeds)
                 names = {name: getattr(np.random, name) for name in _BIT_GENERATORS}
-                bits = names[state["bit_generator"]](
-                    np.random.SeedSequence(**seeds) if seeds else 0
-                )
+                sequence = np.random.SeedSequence(**seeds) if seeds else 0
+                bits = names[state["bit_generator"]](sequence)
                 bits.state = state
                 return np.random.Generator(bits)
             case ["lost"]:
@@ -169,7 +168,7 @@ class Reader:
     def _extended(self, kind: Any, state: Any, content: Any) -> Any:
         if kind is None:
             return None
-        base: Any = BASES[[issubclass(kind, base) for base in BASES].index(True)]
+        base = base_of(kind)
         made = base.__new__(kind, content)
         if base in (list, dict, set):
             base.__init__(made, content)

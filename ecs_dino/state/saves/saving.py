@@ -7,12 +7,12 @@ from typing import Any
 
 from ecs_dino._garbage import without_collection
 from ecs_dino.ecs.world import Core
-from ecs_dino.state.saved import RESOURCES
+from ecs_dino.state.saved import RESOURCES, place_of
 from ecs_dino.state.saves import file
 from ecs_dino.state.saves.attributes import state_of
-from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems
+from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems, outlives_a_load
 from ecs_dino.state.saves.writer import Writer
-from ecs_dino.state.scope import WIRING, is_presentation, is_simulated, system_state
+from ecs_dino.state.scope import WIRING, is_simulated, system_state
 from ecs_dino.state.snapshot import fixtures, objects_of
 
 
@@ -49,7 +49,7 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
     saved = {entity: _parts(writer, classes, path, entity, owners[entity]) for entity in owners}
     states = {}
     for name, system in systems.items():
-        if not (is_presentation(system) or is_left_out(type(system))):
+        if not outlives_a_load(system):
             try:
                 if (state := _system_state(system)) is not None:
                     states[name] = writer.state(type(system), state, is_system=True)
@@ -98,8 +98,7 @@ def _parts(
         try:
             saved[classes.name(kind)] = writer.reserved(part)
         except TypeError as error:
-            where = " in world.resources" if entity == RESOURCES else f" of entity {entity}"
-            raise _refusal(writer, path, kind.__name__, where, error) from None
+            raise _refusal(writer, path, kind.__name__, f" {place_of(entity)}", error) from None
     return saved
 
 

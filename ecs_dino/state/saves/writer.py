@@ -18,7 +18,7 @@ from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.world import Core
 from ecs_dino.state.saves.arrays import packed
 from ecs_dino.state.saves.attributes import declared, state_of
-from ecs_dino.state.saves.classes import BASES, Classes, is_engine, is_left_out
+from ecs_dino.state.saves.classes import BASES, Classes, base_of, is_engine, is_left_out
 from ecs_dino.state.saves.file import MAX_DEPTH
 
 KEPT = {"kept": True}  # In place of an attribute that a load leaves as it finds it.
@@ -141,8 +141,7 @@ class Writer:
             return ["namedtuple", name, self._named(fields)]
         state = self.state(kind, state_of(value))
         if isinstance(value, BASES):
-            base: Any = next(base for base in BASES if isinstance(value, base))
-            return ["extended", name, state, self.value(base(value))]
+            return ["extended", name, state, self.value(base_of(kind)(value))]
         return ["object", name, state]
 
     def state(self, kind: type, state: Any, is_system: bool = False) -> dict[str, Any]:
