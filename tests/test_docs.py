@@ -22,6 +22,19 @@ def test_links_and_pictures_exist(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def headings(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    titles = re.findall(r"^#+ (.*)", prose, flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections_find_their_headings(page):
+    links = re.findall(r"\]\(([\w./-]*)#([^)\s]+)\)", page.read_text(encoding="utf-8"))
+    known = {file: headings(page.parent / (file or page.name)) for file in dict(links)}
+    assert [f"{file}#{section}" for file, section in links if section not in known[file]] == []
+
+
 def test_the_api_reference_explains_every_public_class_and_function():
     builder = runpy.run_path(str(ROOT / "docs" / "build_api.py"))
     page = builder["build"]()
