@@ -16,7 +16,7 @@ from benchmarks import (
     tiles,
     vector_environment,
 )
-from benchmarks.timing import OURS, Comparison, Result
+from benchmarks.timing import OURS, Result
 
 
 def moving_sprites(scale: float) -> Result:
@@ -31,17 +31,6 @@ def moving_sprites(scale: float) -> Result:
             result.quality[f"{name} frame"] = f"{timing.mismatch:.2%} of pixels differ"
         result.against(f"pyglet {part}", ours=f"{OURS} {part}")
         result.against(f"pygame-ce {part}", ours=f"{OURS} {part}")
-    return result
-
-
-def vector(scale: float) -> Result:
-    """1,024 courses in the vector environment, for each step of one course"""
-    result = Result({})
-    for policy, rates in vector_environment.measure(
-        round(1024 * scale), round(200 * scale)
-    ).items():
-        result.seconds |= {f"{kind}, {policy}": 1 / rates[kind] for kind in ("vector", "one")}
-        result.comparisons.append(Comparison(f"against one, {policy}", rates["ratio"]))
     return result
 
 
@@ -67,7 +56,7 @@ SCENES: dict[str, Callable[[float], Result]] = {
         rules.rules,
         survivors.survivors,
         routes.routes,
-        vector,
+        vector_environment.vector,
     )
 } | {"sprites": moving_sprites}
 

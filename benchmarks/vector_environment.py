@@ -1,11 +1,11 @@
-"""Steps a second of the native vector environment against one environment.
+"""The runner's environments, against Gymnasium's CartPole and against each other.
 
-    python benchmarks/vector_environment.py
-
-Both go through `gymnasium.make` or `make_vec`, with resets, under two policies: random presses,
-which die every few seconds, and a rule that jumps at what is near, which lives longer.
+All go through `gymnasium.make` or `make_vec`, with resets. The runner has two policies: random
+presses, which die every few seconds, and a rule that jumps at what is near, which lives longer.
+CartPole is pushed at random.
 """
 
+import functools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +14,10 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.timing import OURS, Comparison, Result, available
+
 Array = NDArray[Any]
+Policy = Callable[[Array], Array]
 NAME = "ecs_dino.gym:DinoRunner-v0"
 ROUNDS, TURNS = 5, 10
 _random = np.random.default_rng(0)
@@ -30,34 +33,60 @@ def by_rule(observations: Array) -> Array:
     return np.where(jumps, 1, 2 * (is_near & ~is_low & (observations[..., 2] > 0)))
 
 
-def _compare(policy: Callable[[Array], Array], courses: int, steps: int) -> dict[str, float]:
-    one, many = gymnasium.make(NAME), gymnasium.make_vec(NAME, num_envs=courses)
-    seen, all_seen = one.reset(seed=0)[0], many.reset(seed=0)[0]
-    seconds = np.zeros((ROUNDS + 1, 2))
-    for spent in seconds:
+def _pushes(observations: Array) -> Array:
+    return _random.integers(2, size=observations.shape[:-1])
+
+
+class _Player:
+    """One environment and a vector of them. Choosing an action is not timed."""
+
+    def __init__(self, name: str, policy: Policy, courses: int) -> None:
+        self._one, self._many = gymnasium.make(name), gymnasium.make_vec(name, num_envs=courses)
+        self._seen, self._all_seen = self._one.reset(seed=0)[0], self._many.reset(seed=0)[0]
+        self._policy = policy
+
+    def play(self, steps: int) -> tuple[float, float]:
+        """The seconds for ten times `steps` of the one, and for `steps` of the vector."""
+        alone = together = 0.0
+        for _ in range(steps * 10):
+            action, began = int(self._policy(self._seen)), time.perf_counter()
+            self._seen, _, terminated, truncated, _ = self._one.step(action)
+            if terminated or truncated:
+                self._seen = self._one.reset()[0]
+            alone += time.perf_counter() - began
+        for _ in range(steps):
+            actions, began = self._policy(self._all_seen), time.perf_counter()
+            self._all_seen = self._many.step(actions)[0]
+            together += time.perf_counter() - began
+        return alone, together
+
+
+def _race(policy: Policy, courses: int, steps: int) -> dict[str, Array]:
+    """Seconds for a step of one course, alone and in a vector: medians, after a round's warm-up."""
+    builders = {OURS: functools.partial(_Player, NAME, policy, courses)}
+    if policy is at_random:
+        builders["CartPole"] = functools.partial(_Player, "CartPole-v1", _pushes, courses)
+    players = available(builders)
+    seconds = {name: np.zeros((ROUNDS + 1, 2)) for name in players}
+    for lap in range(ROUNDS + 1):
         for turn in np.array_split(np.arange(steps), TURNS):
-            for _ in range(len(turn) * 10):
-                action, began = int(policy(seen)), time.perf_counter()
-                seen, _, terminated, truncated, _ = one.step(action)
-                if terminated or truncated:
-                    seen = one.reset()[0]
-                spent[0] += time.perf_counter() - began
-            for _ in turn:
-                actions, began = policy(all_seen), time.perf_counter()
-                all_seen = many.step(actions)[0]
-                spent[1] += time.perf_counter() - began
-    single, vector = np.array([10, courses]) * steps / np.median(seconds[1:], axis=0)
-    return {"one": float(single), "vector": float(vector), "ratio": float(vector / single)}
+            for name, player in players.items():
+                seconds[name][lap] += player.play(len(turn))
+    counts = np.array([10, courses]) * steps
+    return {name: np.median(spent[1:], axis=0) / counts for name, spent in seconds.items()}
 
 
-def measure(courses: int = 1024, steps: int = 200) -> dict[str, dict[str, float]]:
-    """For each policy, steps a second and their ratio: medians of rounds, after one to warm up."""
-    return {policy.__name__: _compare(policy, courses, steps) for policy in (at_random, by_rule)}
-
-
-if __name__ == "__main__":
-    for name, row in measure().items():
-        print(
-            f"{name}: one {row['one']:,.0f} steps/s, vector {row['vector']:,.0f} steps/s, "
-            f"{row['ratio']:.1f} times"
-        )
+def vector(scale: float) -> Result:
+    """The runner's environment, alone and as a vector of 1,024, for each step of one course"""
+    result, courses, steps = Result({}), round(1024 * scale), round(200 * scale)
+    for policy in (at_random, by_rule):
+        seconds, name = _race(policy, courses, steps), policy.__name__
+        one, many = seconds[OURS].tolist()
+        result.seconds |= {f"vector, {name}": many, f"one, {name}": one}
+        result.comparisons.append(Comparison(f"against one, {name}", one / many))
+        if "CartPole" in seconds:
+            their_one, their_many = seconds["CartPole"].tolist()
+            result.seconds |= {"CartPole vector": their_many, "CartPole one": their_one}
+            result.comparisons.append(Comparison("one, against CartPole", their_one / one))
+            result.comparisons.append(Comparison("vector, against CartPole", their_many / many))
+    return result

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ecs_dino._checks import ALL_LAYERS, layer_bits, non_negative, positive, whole
 from ecs_dino.ai import rehearsal
 from ecs_dino.ai.rehearsal import Ending, Setting, rehearse
-from ecs_dino.ai.sight import FieldOfView, Sighting, look_ahead
+from ecs_dino.ai.sight import FieldOfView, Sighting, any_in_layers, look_ahead
 from ecs_dino.character.controller import scratch_buffers
 from ecs_dino.components import Character, Intent
 from ecs_dino.ecs.table import NO_ROW
@@ -28,8 +28,6 @@ from ecs_dino.systems import GravitySystem, VerletSystem
 from ecs_dino.world import World
 
 __all__ = ["Button", "End", "Outcomes", "colliders_ahead", "motion", "try_plans"]
-
-_FEW = 64  # Entities that are quicker to look up one by one.
 
 
 class Button(enum.IntFlag):
@@ -100,7 +98,8 @@ def try_plans(
     characters["air_jumps"] *= bool(air_jumps)
     space = world.resources[Colliders].space(EVERYTHING)
     bodies = world.resources[BodyTable].data.take(characters["body"])
-    _require_colliders(bodies["has"], characters["entity"])
+    if (bare := bodies["has"] & COLLIDES != COLLIDES).any():
+        raise _needs_collider(characters["entity"][bare][0])
     gx, gy, retained = _forces(world)
     limits = positive("sight", sight), layer_bits("avoid", avoid), bool(until_landed)
     settings[0] = world.dt, gx, gy, retained, *limits
@@ -132,17 +131,16 @@ def colliders_ahead(
         the edges `left`, `bottom`, `right` and `top` relative to the onlooker's Position, and a
         kinematic body's `vx` and `vy`.
     """
-    rows, bodies = _body_rows(world, entities), world.resources[BodyTable].data
-    _require_colliders(bodies["has"][rows], np.reshape(entities, -1))
-    count = whole("count", count)
-    limits = non_negative("reach", reach), non_negative("height", height)
-    layers, characters = layer_bits("layers", layers), _tables(world).rows(Character)
+    tables, colliders = _tables(world), world.resources[Colliders]
+    rows, count = _body_rows(colliders.bodies, entities), whole("count", count)
+    reach, height = non_negative("reach", reach), non_negative("height", height)
+    layers, bodies = layer_bits("layers", layers), colliders.bodies.data
     # Filing the characters costs as much as the search, and most who look ahead ignore them.
-    sees_characters = (bodies["layer"][characters["body"]] & layers).any()
+    sees_characters = any_in_layers(bodies, tables.rows(Character), layers)
     trees = EVERYTHING if sees_characters else EVERYTHING & ~CHARACTERS
-    seen = Sighting.zeros(len(rows) * count)
-    field = FieldOfView(trees, layers, *limits)
-    look_ahead(world.resources[Colliders].space(trees), rows, field, count, seen)
+    seen, field = Sighting.zeros(len(rows) * count), FieldOfView(trees, layers, reach, height)
+    if (bare := look_ahead(colliders.space(trees), rows, field, count, seen)) != NO_ROW:
+        raise _needs_collider(bodies["entity"][bare])
     return seen.reshape(len(rows), count)
 
 
@@ -151,10 +149,12 @@ def motion(world: World, entities: ArrayLike) -> tuple[Array, Array]:
 
     Unlike `world.bodies.position`, which anyone may then write, this costs the next step nothing.
     """
-    rows = _body_rows(world, entities)
-    bodies = world.resources[BodyTable].data.take(rows)
-    positions = np.array([bodies["x"], bodies["y"]]).T
-    return positions, (positions - np.array([bodies["prev_x"], bodies["prev_y"]]).T) / world.dt
+    _tables(world)
+    table = world.resources[BodyTable]
+    rows, columns = _body_rows(table, entities), table.columns
+    positions = table.positions[rows].view(np.float64).reshape(-1, 2)
+    before = np.array([columns["prev_x"][rows], columns["prev_y"][rows]]).T
+    return positions, (positions - before) / world.dt
 
 
 def _tables(world: World) -> Tables:
@@ -163,14 +163,8 @@ def _tables(world: World) -> Tables:
     return tables
 
 
-def _body_rows(world: World, entities: ArrayLike) -> Array:
-    tables, wanted = _tables(world), np.asarray(entities).reshape(-1)
-    if len(wanted) > _FEW:
-        characters = tables.rows(Character)
-        rows = _character_rows(characters, wanted)
-        if rows is not None and NO_ROW not in (found := characters["body"][rows]):
-            return np.asarray(found)
-    slot_of = world.resources[BodyTable].slot_of
+def _body_rows(table: BodyTable, entities: ArrayLike) -> Array:
+    wanted, slot_of = np.asarray(entities).ravel(), table.slot_of
     try:
         return np.array([slot_of[entity].row for entity in wanted.tolist()], np.int64)
     except KeyError as error:
@@ -187,9 +181,8 @@ def _character_rows(table: Array, entities: Array) -> Array | None:
     return rows if (listed[rows] == entities).all() else None
 
 
-def _require_colliders(has: Array, entities: Array) -> None:
-    if (bare := has & COLLIDES != COLLIDES).any():
-        raise KeyError(f"Entity {entities[bare][0]} needs a Position and a Collider.")
+def _needs_collider(entity: int) -> KeyError:
+    return KeyError(f"Entity {entity} needs a Position and a Collider.")
 
 
 def _forces(world: World) -> tuple[float, float, float]:

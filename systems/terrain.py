@@ -5,11 +5,15 @@ import random
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ecs_dino._checks import finite, fraction, non_negative, positive
 from ecs_dino.components import Collider, Position, Scrolling, Static, Terrain, View
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry import Box
+from ecs_dino.jit.compiler import inlined, kernel
+from ecs_dino.jit.records import Array1, Array2, Rows
 from ecs_dino.terrain import PerlinNoise1D
 
 if TYPE_CHECKING:
@@ -118,18 +122,16 @@ class TerrainSystem(System):
     def process(self, dt: float) -> None:
         tables = self.world.resources[Tables]
         joined = tables.join(View, Terrain)
-        views, terrains = tables.rows(View), tables.rows(Terrain)
-        in_views, in_terrains = joined.T
-        wanted = (views["x"] + views["width"])[in_views]
-        short = (terrains["cursor"] - terrains["ahead"])[in_terrains] < wanted
-        for entity in views["entity"][in_views[short]].tolist():
-            self._fill(entity)
+        short = np.empty(len(joined), np.int64)
+        if count := list_short(tables.rows(View), tables.rows(Terrain), joined, short):
+            for entity in short[:count].tolist():
+                self._fill(entity)
 
     def _fill(self, entity: int) -> None:
         view, terrain = self.world.get(entity, View), self.world.get(entity, Terrain)
         generator = PerlinChunks() if terrain.generator is None else terrain.generator
         for _ in range(MAX_CHUNKS):
-            if terrain.cursor - terrain.ahead >= view.x + view.width:
+            if not _is_short(view, terrain):
                 return
             width = generator(Chunk(self.world, entity))
             terrain.cursor += positive("The width that a Terrain's generator returns", width)
@@ -138,3 +140,21 @@ class TerrainSystem(System):
             f"The View of entity {entity} needs over {MAX_CHUNKS:,} chunks at once; make wider "
             f"chunks, or start Terrain.cursor (now {terrain.cursor:g}) near View.x ({view.x:g})."
         )
+
+
+@inlined
+def _is_short(view: View, terrain: Terrain) -> bool:
+    return terrain.cursor - terrain.ahead < view.x + view.width
+
+
+@kernel
+def list_short(
+    views: Rows[View], terrains: Rows[Terrain], joined: Array2[np.int64], short: Array1[np.int64]
+) -> int:
+    count = 0
+    for n in range(len(joined)):
+        view = views[joined[n, 0]]
+        if _is_short(view, terrains[joined[n, 1]]):
+            short[count] = view.entity
+            count += 1
+    return count

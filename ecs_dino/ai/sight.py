@@ -69,12 +69,24 @@ def _look(
 
 
 @kernel
+def any_in_layers(bodies: Rows[Body], characters: Rows[Character], layers: int) -> bool:
+    found = 0
+    for n in range(len(characters)):
+        found |= bodies[characters[n].body].layer & layers
+    return found != 0
+
+
+@kernel
 def look_ahead(
     space: Space, rows: Array1[np.int64], field: FieldOfView, count: int, seen: Rows[Sighting]
-) -> None:
-    """Fill up to `count` rows of `seen` for each of the bodies."""
+) -> int:
+    """Fill up to `count` rows of `seen` for each. Returns one that has no collider, or NO_ROW."""
     for n in range(len(rows)):
-        _look(space, space.bodies[rows[n]], field, seen, n * count, (n + 1) * count)
+        body = space.bodies[rows[n]]
+        if body.has & COLLIDES != COLLIDES:
+            return int(rows[n])
+        _look(space, body, field, seen, n * count, (n + 1) * count)
+    return NO_ROW
 
 
 @helper

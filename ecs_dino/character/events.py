@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.events import Batch, from_columns
+from ecs_dino.ecs.events import Batch, quick_maker
 from ecs_dino.ecs.handlers import PairEvent
+from ecs_dino.ecs.table import codec
 from ecs_dino.jit.records import Array, Record
 
 CHARACTER_KINDS = ("jumped", "landed", "crushed", "hurt", "stomped", "died")
@@ -37,6 +38,10 @@ class EventRow(Record):
     other: int  # Or 0.
 
 
+_ROW = codec(EventRow.dtype, "kind", "entity", "other")[0]
+_make_event = quick_maker(CharacterEvent)
+
+
 class CharacterBatch(Batch):
     kinds = (CharacterEvent, *CHARACTER_KINDS)
 
@@ -50,8 +55,9 @@ class CharacterBatch(Batch):
     def _from_save(cls, rows: Array) -> "CharacterBatch":
         return cls(rows)
 
-    def events(self) -> list[CharacterEvent]:
-        rows = np.frombuffer(self._bytes, EventRow.dtype)
-        numbers, entities, others = (rows[name].tolist() for name in ("kind", "entity", "other"))
-        kinds = [CHARACTER_KINDS[number] for number in numbers]
-        return from_columns(CharacterEvent, kinds, entities, [other or None for other in others])
+    def events(self, name: str | None = None) -> list[CharacterEvent]:
+        return [
+            _make_event(CHARACTER_KINDS[number], entity, other or None)
+            for number, entity, other in _ROW.iter_unpack(self._bytes)
+            if name is None or name == CHARACTER_KINDS[number]
+        ]

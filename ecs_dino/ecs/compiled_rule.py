@@ -46,13 +46,6 @@ class CompiledRule:
         self._for_other_types: Self | None = None  # Two worlds' resources may differ in theirs.
         self._rebuilds = 0
 
-    def reaches(self, match: Match | None) -> bool:
-        """Whether all the stored components are in rows that one loop can index."""
-        for part in match.parts if match else ():
-            if part.table is None and issubclass(part.kind, Stored):
-                return False
-        return True
-
     def prepare(self, world: Core, owner: Any, match: Match | None) -> tuple[Self, list[Any]]:
         """The rule that suits the resources, and its arguments. It may not be compiled yet."""
         if self.loop is not None and (changed := self._translation.what_changed()):
@@ -74,7 +67,8 @@ class CompiledRule:
         rule, arguments = self.prepare(world, owner, match)
         if not (rule.loop.is_loaded or rule._load()):  # type: ignore[union-attr]
             return False
-        rule._run(world, owner, match, dt, arguments)
+        if len(arguments[1]):
+            rule._run(world, owner, match, dt, arguments)
         return True
 
     def _load(self) -> bool:
@@ -86,8 +80,6 @@ class CompiledRule:
     def _run(
         self, world: Core, owner: Any, match: Match | None, dt: float, arguments: list[Any]
     ) -> None:
-        if not len(entities := arguments[1]):
-            return
         arguments[3], run = dt, self._runs
         if self._reads_clock:
             run["time"], run["steps"] = world.time, world.steps
@@ -98,26 +90,26 @@ class CompiledRule:
         except Exception as error:
             at, _, marks, count = self._progress
             self._marked[count], self._progress[3] = (at, marks), count + 1
-            raise self._as_python_would(error, int(entities[at])) from None
+            raise self._as_python_would(error, int(arguments[1][at])) from None
         finally:
             if self._draws:
                 world.random.setstate((version, tuple(run["random"][0].tolist()), gauss))
             for parameter, view in self._resources:
-                if view is not None:
+                if view is not None and view.settable:
                     view.write_back(_resource(world, owner, parameter))
             if match is not None:
-                self._follow_up(world, match)
+                for part, field in self._written:
+                    field.note_writes(match.parts[part].table)
+                if self._progress[3]:
+                    self._follow_marks(world, match)
 
-    def _follow_up(self, world: Core, match: Match) -> None:
+    def _follow_marks(self, world: Core, match: Match) -> None:
+        places, marks = self._marked[: self._progress[3]].T
         for part, field in self._written:
-            field.note_writes(match.parts[part].table)
-        if count := self._progress[3]:
-            places, marks = self._marked[:count].T
-            for part, field in self._written:
-                if field.notifies:
-                    for each in match.parts[part].subset(places[marks & NOTIFY != 0]).components():
-                        each._changed(field.name)
-            world.despawn(*match.entities[places[marks & DESPAWN != 0]].tolist())
+            if field.notifies:
+                for each in match.parts[part].subset(places[marks & NOTIFY != 0]).components():
+                    each._changed(field.name)
+        world.despawn(*match.entities[places[marks & DESPAWN != 0]].tolist())
 
     def _arguments(self, world: Core, owner: Any, match: Match | None) -> list[Any] | None:
         """None if a resource no longer has the types that were compiled for."""

@@ -153,7 +153,10 @@ class Entities:
 
         `without` is a type, or several, that they must not have.
         """
-        key = as_types(component_types), as_types(without)
+        try:
+            return self._database.cache[component_types, without].copy()
+        except (KeyError, TypeError):
+            key = as_types(component_types), as_types(without)
         found = self._database.cache.get(key)
         return (self._run_query(*key) if found is None else found).copy()
 

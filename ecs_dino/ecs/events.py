@@ -1,8 +1,8 @@
 """The log of what has happened, which systems read and handlers hear."""
 
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import make_dataclass
 from typing import Any, ClassVar, Self
 
 from ecs_dino.ecs.resources import Resource
@@ -22,18 +22,23 @@ class Batch(ABC):
     is_urgent: ClassVar[bool] = False
 
     @abstractmethod
-    def events(self) -> list[Any]: ...
+    def events(self, name: str | None = None) -> list[Any]:
+        """All of them, or those with one name."""
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 
 
-def from_columns(kind: Any, *columns: list[Any]) -> list[Any]:
-    """Make many events at once: a frozen dataclass's own `__init__` takes twice as long."""
-    events = [object.__new__(kind) for _ in columns[0]]
-    for name, column in zip(kind.__slots__, columns, strict=True):
-        deque(map(vars(kind)[name].__set__, events, column), maxlen=0)
-    return events
+def quick_maker(kind: Any) -> Callable[..., Any]:
+    """Calls to it make a frozen dataclass with slots, in a third of the time of its `__init__`."""
+    thawed = make_dataclass(kind.__name__, kind.__slots__, bases=kind.__bases__, slots=True)
+
+    def make(*values: Any) -> Any:
+        event = thawed(*values)
+        event.__class__ = kind
+        return event
+
+    return make
 
 
 def name_of(event: Any) -> str | None:
@@ -75,14 +80,14 @@ class EventLog(Resource):
         return self.entries[max(start - first, 0) : max(end - first, 0)]
 
     def read(self, kind: Kind) -> list[Any]:
-        found = []
-        for entry in self.between(*self.window):
+        found: list[Any] = []
+        start, end = self.window
+        for entry in self.between(start, end) if start != end else ():
             if not isinstance(entry, Batch):
                 if is_of_kind(entry, kind):
                     found.append(entry)
             elif kind in entry.kinds:
-                events = entry.events()
-                found += [e for e in events if e.kind == kind] if isinstance(kind, str) else events
+                found += entry.events(kind if isinstance(kind, str) else None)
         return found
 
     def take_unheard(self) -> list[Any]:

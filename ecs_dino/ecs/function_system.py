@@ -98,7 +98,8 @@ class FunctionSystem(System, Generic[_P]):
         match = self._match(binding, world)
         # Those that have no Position keep an Acceleration, say, outside the table of bodies.
         rule = self.compiled and (binding.compiled or self._compiled(binding))
-        if not (rule and rule.reaches(match) and rule.run(world, owner, match, float(dt))):
+        is_in_rows = match is None or match.is_in_rows
+        if not (rule and is_in_rows and rule.run(world, owner, match, float(dt))):
             self._run_plainly(binding, world, owner, match, dt)
 
     def _match(self, binding: _Binding, world: Core) -> Match | None:

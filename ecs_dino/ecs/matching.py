@@ -71,10 +71,15 @@ class Located:
 
 
 class Match:
-    """The matching entities in id order, and a `Located` for each type."""
+    """The matching entities in id order, and a `Located` for each type.
+
+    Attributes:
+        is_in_rows: All its stored components are in rows that one compiled loop can index.
+    """
 
     def __init__(self, entities: Array, parts: list[Located]) -> None:
         self.entities, self.parts = entities, parts
+        self.is_in_rows = all(p.table is not None or not issubclass(p.kind, Stored) for p in parts)
         self.held_at = -1  # The database's version when it was last checked.
         self.versions: list[tuple[Any, int]] = []  # Of the tables that it relies on.
         self.members: list[tuple[type, Array]] = []  # And the types that it looked up in esper.
@@ -147,6 +152,7 @@ class _Search:
             self._rows = dict(zip(own, rows, strict=True))
             if needs_shared:
                 self._rows[None] = listed[0].links[rows[0]]
+                self._placed = self._shared.part_with(self._rows[None])
             return entities
         is_placed = needs_shared and (not self._shared.unplaced.slots or _has_facet(kinds))
         if is_placed and all(map(is_in_shared_row, kinds)):

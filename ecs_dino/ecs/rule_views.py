@@ -3,9 +3,7 @@
 import enum
 import functools
 import inspect
-import operator
 from collections.abc import Iterator
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -123,39 +121,43 @@ class ResourceView:
         }
         values = self._values(resource)
         self._shape = [kind, *map(shape_of, values)]
-        self._settable: list[tuple[int, str, EnumColumn | None]] = []
+        self.settable: list[tuple[int, str, EnumColumn | None]] = []
         self._passed: list[int] = []
         self._last: tuple[list[Any], tuple[Array, tuple[Any, ...]]] | None = None
         for place, (name, value) in enumerate(zip(self._names, values, strict=True)):
             if value is not _MISSING:
                 self.spec.attributes[name] = self._access(place, name, value, translation)
         kinds = [
-            (name, int if codes else type(values[place])) for place, name, codes in self._settable
+            (name, int if codes else type(values[place])) for place, name, codes in self.settable
         ]
         self.row = np.zeros(1, np.dtype(kinds or [("none", bool)], align=True))
 
     def inputs(self, resource: Any) -> tuple[Array, tuple[Any, ...]] | None:
         """The row and the extras, or None if the resource now holds other types."""
-        held = [type(resource), *map(getattr, repeat(resource), self._names, repeat(_MISSING))]
-        if self._last and not self._settable and all(map(operator.is_, held, self._last[0])):
-            return self._last[1]
+        if self._last is not None and type(resource) is self._shape[0]:
+            for name, value in self._last[0]:
+                if getattr(resource, name, _MISSING) is not value:
+                    break
+            else:
+                return self._last[1]
         values = self._values(resource)
         if [type(resource), *map(shape_of, values)] != self._shape:
             return None
-        if self._settable:
+        inputs = self.row, tuple(map(values.__getitem__, self._passed))
+        if self.settable:
             self._before = self.row[0] = tuple(
                 codes.encode(values[place]) if codes else values[place]
-                for place, _, codes in self._settable
+                for place, _, codes in self.settable
             )
-        self._last = held, (self.row, tuple(map(values.__getitem__, self._passed)))
-        return self._last[1]
+        else:
+            self._last = [(name, getattr(resource, name, _MISSING)) for name in self._names], inputs
+        return inputs
 
     def write_back(self, resource: Any) -> None:
-        if self._settable:
-            changes = zip(self._settable, self._before, self.row[0].item(), strict=True)
-            for (_, name, codes), before, now in changes:
-                if now != before:
-                    setattr(resource, name, codes.decode(now) if codes else now)
+        changes = zip(self.settable, self._before, self.row[0].item(), strict=True)
+        for (_, name, codes), before, now in changes:
+            if now != before:
+                setattr(resource, name, codes.decode(now) if codes else now)
 
     def _values(self, resource: Any) -> list[Any]:
         values = []
@@ -171,7 +173,7 @@ class ResourceView:
             EnumColumn(self.spec.name, name, type(value)) if isinstance(value, enum.Enum) else None
         )
         if codes or (type(value) in (float, int, bool) and name in translation.written):
-            self._settable.append((place, name, codes))
+            self.settable.append((place, name, codes))
 
             def write(view: Any, value: Any) -> None:
                 if value != value:

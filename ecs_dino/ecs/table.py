@@ -166,7 +166,7 @@ class ComponentTable(Table):
         self._public = np.dtype(layout)  # type: ignore[call-overload]
 
     def _view_keys(self) -> None:
-        self._key_cells = self._keys.reshape(-1).data
+        self._key_cells, self._rows = self._keys.reshape(-1).data, self.data[:0]
         self._true_keys = self._keys.view(_KEYS)[:, 0]
         self._row_keys = np.ndarray(len(self.data), _KEYS, self.data, 0, self._size)
 
@@ -176,7 +176,9 @@ class ComponentTable(Table):
         if self.lease.is_out:
             self._row_keys[:count] = self._true_keys[:count]
             self.lease.check_in()
-        return self.data[:count]
+        if len(self._rows) != count:
+            self._rows = self.data[:count]
+        return self._rows
 
     @property
     def entities(self) -> Array:

@@ -35,6 +35,9 @@ class SharedRows(Protocol):
     def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> Any:
         """The part of `placed` that might match, with its `version` and `in_entity_order()`."""
 
+    def part_with(self, rows: Array) -> Any:
+        """A part of `placed` whose `version` goes up if any of these rows changes."""
+
     def mould(self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]) -> Cast | None:
         """A quicker way than `update` for new entities with these types, if there is one."""
 

@@ -21,23 +21,20 @@ from ecs_dino.components import (
     Terrain,
     View,
 )
-from ecs_dino.lookahead import colliders_ahead, motion
+from ecs_dino.lookahead import motion
 from ecs_dino.runner.course import Course
 from ecs_dino.runner.layout import (
-    DINO_WIDTH,
     DOWN,
     DT,
     FIRST_LANE,
-    HAZARD,
     JUMP,
     LANE_HEIGHT,
     LEAD,
     MAX_LANES,
-    PIT,
     PX_PER_POINT,
-    SIGHT,
     WIDTH,
 )
+from ecs_dino.runner.observation import Observer
 from ecs_dino.runner.rules import Dino, RulesSystem, dino
 from ecs_dino.runner.tuning import Tuning
 from ecs_dino.systems import (
@@ -49,11 +46,8 @@ from ecs_dino.systems import (
 )
 
 Array = NDArray[Any]
-SEEN = 3  # Obstacles in an observation.
-OBSERVATION_SIZE = 4 + 5 * SEEN
-OBSERVATION_LIMIT = 4.0
-_FAR = 2.0  # Seconds to an obstacle that is not there.
 _AHEAD = 96  # px of terrain past the screen.
+_FEW = 8  # Dinos that are quicker to reach one by one.
 
 
 @dataclass(frozen=True)
@@ -126,6 +120,7 @@ class Game:
         load_kernels(broad_phase)
         self.views = np.array([self._add_lane(lane) for lane in range(len(listed))], np.int64)
         self.dinos = np.array([self.world.spawn() for _ in range(len(listed) * dinos)], np.int64)
+        self._observer: Observer | None = None
         self.restart(range(len(listed)), listed)
 
     def _add_lane(self, lane: int) -> int:
@@ -139,7 +134,7 @@ class Game:
         if not all(0 <= course < len(self.views) for course in courses):
             raise IndexError(f"Courses are from 0 to {len(self.views) - 1}, got {courses!r}.")
         pieces = world.columns(Scrolling)
-        stale = pieces["entity"][np.isin(pieces["course"], self.views[list(courses)])]
+        stale = pieces["entity"][self._is_among(pieces["course"], self.views[list(courses)])]
         with world:
             world.despawn(*stale.tolist())
             for course, seed in starts:
@@ -161,7 +156,11 @@ class Game:
 
         None leaves each `Intent` to the systems.
         """
-        if buttons is not None:
+        if type(buttons) is int and len(self.dinos) <= _FEW:
+            for entity in self.dinos.tolist():
+                intent = self.world.get(entity, Intent)
+                intent.jump, intent.down = buttons & JUMP != 0, buttons & DOWN != 0
+        elif buttons is not None:
             held = np.asarray(buttons)
             if held.dtype.kind not in "iub" or held.shape not in ((), self.dinos.shape):
                 raise ValueError(
@@ -180,10 +179,7 @@ class Game:
     @property
     def alive(self) -> Array:
         """A bool for each dino."""
-        running = self.world.columns(AutoRun)["entity"]
-        is_running = np.zeros(len(self.dinos) + len(self.views) + 2, bool)
-        is_running[np.minimum(running, len(is_running) - 1)] = True
-        return is_running[self.dinos]
+        return self._is_among(self.dinos, self.world.columns(AutoRun)["entity"])
 
     @property
     def scores(self) -> Array:
@@ -199,22 +195,9 @@ class Game:
         100 px, and whether it is a pit. Where there is no obstacle they are 2, 2, 0, 0, 0.
         All are clipped to the range from -4 to 4.
         """
-        world, count = self.world, len(self.dinos)
-        table, rows = self._table(Character)
-        speed = np.maximum(table["run_speed"][rows], 1.0)
-        seen = colliders_ahead(
-            world, self.dinos, SIGHT, count=SEEN, height=900, layers=HAZARD | PIT
-        )
-        values = np.empty((count, OBSERVATION_SIZE), np.float32)
-        values[:, 0] = speed / 1000
-        values[:, 1] = motion(world, self.dinos)[1][:, 1] / 1000
-        values[:, 2], values[:, 3] = table["grounded"][rows], table["ducking"][rows]
-        closing, absent = speed[:, None] - seen["vx"], seen["entity"] == 0
-        values[:, 4::5] = np.where(absent, _FAR, (seen["left"] - DINO_WIDTH) / closing)
-        values[:, 5::5] = np.where(absent, _FAR, seen["right"] / closing)
-        values[:, 6::5], values[:, 7::5] = seen["bottom"] / 100, seen["top"] / 100
-        values[:, 8::5] = seen["layer"] == PIT
-        return values.clip(-OBSERVATION_LIMIT, OBSERVATION_LIMIT, out=values)
+        if self._observer is None:
+            self._observer = Observer(self.world, self.dinos)
+        return self._observer.observe()
 
     def pose(self, index: int = 0) -> Pose:
         """Where one dino is, and what it is doing."""
@@ -235,6 +218,13 @@ class Game:
             self.seed(index // self._each), steps, pose.score, run.jumps,
             run.cause is None, run.cause, self.world.state_hash() if len(self.dinos) == 1 else "",
         )  # fmt: skip
+
+    def _is_among(self, entities: Array, chosen: Array) -> Array:
+        """A quick `np.isin` that finds only views and dinos, which have the first ids."""
+        is_chosen = np.zeros(len(self.views) + len(self.dinos) + 2, bool)
+        is_chosen.put(chosen, True, mode="clip")
+        is_chosen[-1] = False
+        return is_chosen.take(entities, mode="clip")
 
     def _table(self, kind: type) -> tuple[Array, Array]:
         """A component's columns, and each dino's row in them."""

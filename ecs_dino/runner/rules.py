@@ -87,21 +87,21 @@ class RulesSystem(System):
 
     def process(self, dt: float) -> None:
         world = self.world
-        for happening in world.character_events:
-            if happening.kind == "jumped" and (run := esper.try_component(happening.entity, Dino)):
+        for jump in world.events_of("jumped"):
+            if run := esper.try_component(jump.entity, Dino):
                 run.jumps += 1
         for event in world.events:
             for pair in ((event.a, event.b), (event.b, event.a)):
                 if event.kind == "exit":
                     self._near.discard(pair)
-                elif _is_hazard(pair[1]) and esper.has_component(pair[0], Dino):
+                elif esper.has_component(pair[0], Dino) and _is_hazard(pair[1]):
                     self._near.add(pair)
-        for entity, hazard in sorted(self._near):
+        for entity, hazard in sorted(self._near) if self._near else ():
             if esper.has_component(entity, AutoRun) and self._is_hit(entity, hazard):
                 self._end(entity, world.get(hazard, Piece).kind)
         characters = world.columns(Character)
-        for entity in characters["entity"][characters["blocked"] != 0].tolist():
-            if esper.has_components(entity, Dino, AutoRun):
+        for row in characters["blocked"].nonzero()[0].tolist():
+            if esper.has_components(entity := int(characters["entity"][row]), Dino, AutoRun):
                 self._end(entity, "wall")
 
     def _is_hit(self, entity: int, hazard: int) -> bool:

@@ -29,7 +29,7 @@ _WORDS = {
     "ai.flow": _ROUTES,
     "ai.followers": "FollowRoute",
     "ai.rehearsal": "lookahead",
-    "ai.sight.look_ahead": "lookahead",
+    "ai.sight": "lookahead",
     "ai.sight.press_jumps": "JumpAISystem",
     "ai.solids": _ROUTES,
     "character": "CharacterSystem platformer_systems game_systems",
@@ -60,6 +60,7 @@ _WORDS = {
     "systems.parent": "Parent",
     "systems.path": "PathSystem FollowPath",
     "systems.scroll": "ScrollSystem",
+    "systems.terrain": "TerrainSystem",
 }
 
 

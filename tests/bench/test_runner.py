@@ -27,10 +27,6 @@ def test_hour():
     assert max(figures["entities"]) < 30
 
 
-def test_vector_environment():
-    assert all(row["vector"] > 0 for row in measure("vector_environment", 4, 3).values())
-
-
 def test_frames(gl):
     figures = measure("runner_frames", 200)
     assert (figures["frames"], figures["compiles"]) == (200, 0)

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Layout, Stored, set_slot
 from ecs_dino.ecs.table import NO_ROW, ComponentTable
 from ecs_dino.ecs.tables import Cast, Held
+from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION
 from ecs_dino.physics.bodies.mould import Mould
 from ecs_dino.physics.bodies.parts import Ducks, OnBody, pooled_shapes
@@ -31,6 +34,10 @@ class BodyStore(Resource):
         if no_statics or any(issubclass(kind, Facet) for kind in kinds):
             return self.placed.roster
         return self.placed
+
+    def part_with(self, rows: Array) -> Any:
+        are_movers = not np.count_nonzero((rows < 0) | (rows >= self.placed.moving))
+        return self.placed.roster if are_movers else self.placed
 
     def mould(self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]) -> Cast | None:
         is_placed = any(getattr(kind, "_flag", 0) == POSITION for kind in kinds)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ecs_dino._checks import Point
-from ecs_dino.ecs.events import Batch, EventLog, from_columns
+from ecs_dino.ecs.events import Batch, EventLog, quick_maker
 from ecs_dino.ecs.handlers import PairEvent
 from ecs_dino.ecs.resources import Resource, Resources
+from ecs_dino.ecs.table import codec
 from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.physics.collision.colliders import Colliders
@@ -20,6 +21,8 @@ from ecs_dino.physics.collision.touches import Touch, compare_touches
 
 CONTACT_KINDS = ("enter", "exit")
 _FEW_SEARCHES = 32
+_IMPACT, _TOUCH = (codec(row.dtype, *row.dtype.names or ())[0] for row in (Impact, Touch))
+_NO_BLOW = 0.0, 0.0, 0.0, 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,9 @@ class ContactEvent(PairEvent):
         return self.kind == "exit"
 
 
+_make_event = quick_maker(ContactEvent)
+
+
 class ContactBatch(Batch):
     """Rows of `Impact` for those that have entered, or of `Touch` for those that have exited."""
 
@@ -81,17 +87,16 @@ class ContactBatch(Batch):
         touches = np.frombuffer(self._bytes, self._dtype)
         return *entities_of(touches["key"]), touches["nx"], touches["ny"]
 
-    def events(self) -> list[ContactEvent]:
-        a, b, xs, ys = (column.tolist() for column in self.columns())
-        rows = zip(a, b, xs, ys, strict=True)
-        normals = [(x, y) if first < second else (0 - x, 0 - y) for first, second, x, y in rows]
-        lows, highs = list(map(min, a, b)), list(map(max, a, b))
-        blows: list[list[Any]] = [[(0.0, 0.0)] * len(a), [0.0] * len(a), [0.0] * len(a)]
-        if self.kind == "enter":
-            impacts = np.frombuffer(self._bytes, Impact.dtype)
-            xs, ys, *blows[1:] = (impacts[name].tolist() for name in ("x", "y", "speed", "impulse"))
-            blows[0] = list(zip(xs, ys, strict=True))
-        return from_columns(ContactEvent, [self.kind] * len(a), lows, highs, normals, *blows)
+    def events(self, name: str | None = None) -> list[ContactEvent]:
+        kind, events = self.kind, list[ContactEvent]()
+        if name is not None and name != kind:
+            return events
+        for key, nx, ny, *blow in (_IMPACT if kind == "enter" else _TOUCH).iter_unpack(self._bytes):
+            (a, b), (x, y, speed, impulse) = entities_of(key), blow or _NO_BLOW
+            if b < a:
+                a, b, nx, ny = b, a, 0 - nx, 0 - ny
+            events.append(_make_event(kind, a, b, (nx, ny), (x, y), speed, impulse))
+        return events
 
 
 def contact_arrays(
