@@ -1,18 +1,14 @@
-"""The runner as a Gymnasium environment: `gymnasium.make("ecs_dino.gym:DinoRunner-v0")`."""
+"""Gymnasium environments: the runner, as "ecs_dino.gym:DinoRunner-v0", and a game of your own."""
 
 try:
-    import gymnasium
+    import gymnasium  # noqa: F401
 except ImportError as error:
     raise ImportError("ecs_dino.gym needs Gymnasium: pip install gymnasium.") from error
 
 from ecs_dino.gym.env import DinoRunnerEnv
+from ecs_dino.gym.registration import register
 from ecs_dino.gym.vector import DinoRunnerVectorEnv
 
 __all__ = ["DinoRunnerEnv", "DinoRunnerVectorEnv"]
 
-gymnasium.register(
-    "DinoRunner-v0",
-    entry_point="ecs_dino.gym:DinoRunnerEnv",
-    vector_entry_point="ecs_dino.gym.vector:make_vector_env",
-    max_episode_steps=10_800,
-)
+register()

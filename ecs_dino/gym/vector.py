@@ -7,36 +7,45 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.utils import seeding
-from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ecs_dino.gym.env import ACTIONS, TuningLike, as_tuning, course_seed, plain_seed, vector_space
-from ecs_dino.gym.screen import FPS, RENDER_MODES, Array, Screen
+from ecs_dino.gym.arguments import checked_count, episode_seed, metadata_for, plain_seed
+from ecs_dino.gym.copying import CopiesGame
+from ecs_dino.gym.env import ACTIONS, FPS, TuningLike, as_tuning, vector_space
+from ecs_dino.gym.screen import Array, Screen
+from ecs_dino.gym.separate import SeparateEnvs, Wrappers
 from ecs_dino.runner import Game
 
+Info = dict[str, Any]
+_NEVER = 2**62  # Steps.
 
-class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
+
+class DinoRunnerVectorEnv(CopiesGame, VectorEnv[Array, Array, Array]):
     """Up to 1,024 of `DinoRunnerEnv`, with the same results, stepped together in one `Game`.
 
-    A course that has ended is reset by the next step. Rendering shows the first course.
+    Rendering shows the first course. A copy or a pickle plays on as the original does.
 
     Args:
         num_envs: How many courses.
-        max_episode_steps: When to truncate; None is never.
+        max_episode_steps: After how many actions to truncate; None is never.
         render_mode: None, "rgb_array" or "human".
         tuning: A `Tuning`, or a dict of the values to change.
+        frame_skip: As for `DinoRunnerEnv`.
+        autoreset_mode: When a course that has ended is reset: an `AutoresetMode`, or its value,
+            "NextStep", "SameStep" or "Disabled".
     """
 
-    metadata = {  # noqa: RUF012
-        "render_modes": RENDER_MODES,
-        "render_fps": FPS,
-        "autoreset_mode": AutoresetMode.NEXT_STEP,
-    }
+    metadata = metadata_for(FPS, 1) | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self, num_envs: int = 1, max_episode_steps: int | None = 10_800,
         render_mode: str | None = None, tuning: TuningLike = None,
+        *, frame_skip: int = 1, autoreset_mode: AutoresetMode | str = "NextStep",
     ) -> None:  # fmt: skip
+        self._frame_skip = checked_count("frame_skip", frame_skip)
+        self.autoreset_mode = mode = _checked_mode(autoreset_mode)
+        self.metadata = metadata_for(FPS, self._frame_skip) | {"autoreset_mode": mode}
         self._screen = Screen(render_mode)
         self.game = Game(range(num_envs), as_tuning(tuning))
         self.num_envs, self.render_mode = num_envs, render_mode
@@ -44,68 +53,135 @@ class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
         self.single_observation_space = vector_space()
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self._limit = max_episode_steps if max_episode_steps and max_episode_steps > 0 else np.inf
+        limit = max_episode_steps or _NEVER
+        self._limit = limit if 0 < limit < _NEVER else _NEVER
         self._generators: dict[int, np.random.Generator] = {}
-        self._seeds, self._ages = np.zeros(num_envs, np.uint64), np.zeros(num_envs, np.int64)
-        self._ended = np.zeros(num_envs, bool)
+        self._seeds: Array = np.zeros(num_envs, np.int64)
+        self._steps, self._deadlines = 0, np.full(num_envs, self._limit, np.int64)
+        self._waiting: list[int] = []  # The courses that have ended and have not been reset.
+        self._everyone = np.ones(num_envs, bool)
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
-    ) -> tuple[Array, dict[str, Any]]:  # fmt: skip
+    ) -> tuple[Array, Info]:  # fmt: skip
         count, seed = self.num_envs, plain_seed(seed)
         if seed is None or isinstance(seed, int):
             super().reset(seed=seed)
             seed = [None] * count if seed is None else range(seed, seed + count)
         if len(seed) != count:
             raise ValueError(f"There are {count} environments but {len(seed)} seeds.")
-        lanes = np.flatnonzero((options or {}).get("reset_mask", np.ones(count, bool))).tolist()
-        self._restart({lane: seed[lane] for lane in lanes})
+        courses = np.flatnonzero((options or {}).get("reset_mask", self._everyone)).tolist()
+        self._restart({course: seed[course] for course in courses})
         self._screen.follow(self.game, is_reset=True)
         return self.game.observe(), self._info()
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        held = np.asarray(actions)
-        if held.shape != (self.num_envs,) or not np.isin(held, range(ACTIONS)).all():
-            raise ValueError(
-                f"actions must be {self.num_envs} numbers, each 0 to run, 1 to jump or 2 to duck, "
-                f"not {actions!r}."
-            )
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+        buttons, game, mode = self._buttons(actions), self.game, self.autoreset_mode
         if not self._generators:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
-        self.game.step(held.astype(np.uint8))
-        self._ages += 1
-        fresh = self._ended.copy()
-        if fresh.any():
-            self._restart(dict.fromkeys(np.flatnonzero(fresh).tolist()))
-        self._screen.follow(self.game)
-        terminated, truncated = ~self.game.alive, self._ages >= self._limit
-        self._ended = terminated | truncated
-        info = self._info()
-        if terminated.any():
-            info["cause"], info["_cause"] = np.full(self.num_envs, None, object), terminated.copy()
-            for lane in np.flatnonzero(terminated).tolist():
-                info["cause"][lane] = self.game.pose(lane).cause
-        rewards = (~(terminated | fresh)).astype(np.float64)
-        return self.game.observe(), rewards, terminated, truncated, info
+        if self._waiting and mode is AutoresetMode.DISABLED:
+            raise gymnasium.error.ResetNeeded(
+                f"The courses {self._waiting} have ended, and autoreset is disabled: call "
+                "reset(options={'reset_mask': terminated | truncated}) before step()."
+            )
+        alive, rewards, last_sights = self._hold(buttons)
+        self._steps += 1
+        if fresh := self._waiting:
+            self._restart(dict.fromkeys(fresh))
+            alive[fresh], rewards[fresh] = True, 0
+        seen, info = game.observe(), self._info()
+        for courses, rows in last_sights:
+            seen[courses] = rows
+        terminated, truncated = ~alive, self._deadlines <= self._steps
+        ended = terminated | truncated
+        if np.count_nonzero(ended):
+            self._waiting = ended.nonzero()[0].tolist()
+            self._add_causes(info, terminated)
+            if mode is AutoresetMode.SAME_STEP:
+                seen, info = self._begin_again(ended, seen, info)
+        self._screen.follow(game)
+        return seen, rewards, terminated, truncated, info
+
+    def _buttons(self, actions: Array) -> Array:
+        held = np.asarray(actions)
+        if held.shape != self._everyone.shape:
+            raise self._refusal(f"not {actions!r}")
+        is_whole = held.dtype.kind in "iub"  # Then a negative one, unsigned, is too large as well.
+        wrong = held.astype(np.uint64) >= ACTIONS if is_whole else ~np.isin(held, range(ACTIONS))
+        if np.count_nonzero(wrong):
+            first = wrong.argmax()
+            raise self._refusal(f"but actions[{first}] is {held.tolist()[first]!r}")
+        return held.astype(np.uint8)
+
+    def _refusal(self, fault: str) -> ValueError:
+        return ValueError(
+            f"actions must be {self.num_envs} numbers, each 0 to run, 1 to jump or 2 to duck, "
+            f"{fault}."
+        )
+
+    def _hold(self, buttons: Array) -> tuple[Array, Array, list[tuple[Array, Array]]]:
+        """Run the steps of one action, and return who lives and what each has earned.
+
+        The world goes on round a dino that dies early, so also return what those last saw.
+        """
+        game, last_sights = self.game, []
+        game.step(buttons)
+        alive = game.alive
+        rewards = alive.astype(np.float64)
+        if self._frame_skip > 1:
+            running = self._everyone.copy()
+            running[self._waiting] = False
+            for _ in range(self._frame_skip - 1):
+                if len(fallen := (running & ~alive).nonzero()[0]):
+                    last_sights.append((fallen, game.observe()[fallen]))
+                    running[fallen] = False
+                self._screen.follow(game)
+                game.step(buttons)
+                alive = game.alive
+                rewards += alive
+        return alive, rewards, last_sights
 
     def _restart(self, given: dict[int, int | None]) -> None:
-        for lane, seed in given.items():
-            if seed is not None or lane not in self._generators:
-                self._generators[lane] = seeding.np_random(seed)[0]
-        lanes = list(given)
-        seeds = [course_seed(given[lane], self._generators[lane]) for lane in lanes]
-        self.game.restart(lanes, seeds)
-        self._seeds[lanes] = seeds
-        self._ages[lanes], self._ended[lanes] = 0, False
+        generators = self._generators
+        for course, seed in given.items():
+            if seed is not None or course not in generators:
+                generators[course] = seeding.np_random(seed)[0]
+        courses = list(given)
+        seeds = [episode_seed(seed, generators[course]) for course, seed in given.items()]
+        self.game.restart(courses, seeds)
+        every_seed = self._seeds.view(np.uint64)
+        every_seed[courses] = seeds
+        self._seeds = every_seed.view(np.int64) if every_seed.max() < 2**63 else every_seed
+        self._deadlines[courses] = self._steps + self._limit
+        self._waiting = [course for course in self._waiting if course not in given]
 
-    def _info(self) -> dict[str, Any]:
-        scored, seeded = np.ones((2, self.num_envs), bool)
+    def _info(self) -> Info:
         return {
             "score": self.game.scores,
-            "_score": scored,
-            "seed": self._seeds.astype(np.int64 if self._seeds.max() < 2**63 else np.uint64),
-            "_seed": seeded,
+            "_score": self._everyone.copy(),
+            "seed": self._seeds.copy(),
+            "_seed": self._everyone.copy(),
+        }
+
+    def _add_causes(self, info: Info, terminated: Array) -> None:
+        if dead := terminated.nonzero()[0].tolist():
+            info["cause"], info["_cause"] = np.empty(self.num_envs, object), terminated.copy()
+            info["cause"][dead] = [self.game.pose(course).cause for course in dead]
+
+    def _begin_again(self, ended: Array, seen: Array, info: Info) -> tuple[Array, Info]:
+        """Reset in the same step, and put the last of each episode in the info of the next."""
+        courses, final_obs = self._waiting, np.empty(self.num_envs, object)
+        for course in courses:
+            final_obs[course] = seen[course].copy()  # A view would keep every row alive.
+        for key in ("score", "seed"):
+            info[key], info[f"_{key}"] = info[key] * ended, ended.copy()
+        self._restart(dict.fromkeys(courses))
+        return self.game.observe(), self._info() | {
+            "final_obs": final_obs,
+            "_final_obs": ended.copy(),
+            "final_info": info,
+            "_final_info": ended,
         }
 
     def render(self) -> Any:
@@ -115,25 +191,26 @@ class DinoRunnerVectorEnv(VectorEnv[Array, Array, Array]):
     def close_extras(self, **kwargs: Any) -> None:
         self._screen.close()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self._generators:
+            self._screen.follow(self.game, is_live=False)
 
-class _SeparateEnvs(SyncVectorEnv):
-    """Takes the seeds that the others do."""
 
-    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
-        return super().reset(seed=plain_seed(seed), options=options)
-
-    def _add_info(self, infos: dict[str, Any], info: dict[str, Any], lane: int) -> dict[str, Any]:
-        if info["seed"] >= 2**63:  # Gymnasium would gather it into an array of int64.
-            infos["seed"] = infos.get("seed", np.zeros(self.num_envs)).astype(np.uint64)
-        return super()._add_info(infos, info, lane)
+def _checked_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        choices = ", ".join(each.value for each in AutoresetMode)
+        raise ValueError(f"Unknown autoreset_mode {mode!r}. Choose one of {choices}.") from None
 
 
 def make_vector_env(
-    num_envs: int = 1, obs_type: str = "vector", **settings: Any
-) -> VectorEnv[Any, Any, Any]:
-    """What `gymnasium.make_vec` calls. For pixels, each course has a world of its own."""
-    if obs_type == "vector":
-        return DinoRunnerVectorEnv(num_envs, **settings)
-    return _SeparateEnvs(
-        [lambda: gymnasium.make("DinoRunner-v0", obs_type=obs_type, **settings)] * num_envs
-    )
+    num_envs: int = 1, obs_type: str = "vector", *, wrappers: Wrappers = (),
+    autoreset_mode: AutoresetMode | str = "NextStep", **settings: Any,
+) -> VectorEnv[Any, Any, Any]:  # fmt: skip
+    """What `gymnasium.make_vec` calls. Pixels and wrappers need a world for each course."""
+    mode = _checked_mode(autoreset_mode)
+    if obs_type == "vector" and not wrappers:
+        return DinoRunnerVectorEnv(num_envs, autoreset_mode=mode, **settings)
+    return SeparateEnvs(num_envs, wrappers, mode, obs_type=obs_type, **settings)
