@@ -82,7 +82,7 @@ def test_a_recording_with_frame_skip_plays_in_real_time():
 
 
 @pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mode.value)
-@pytest.mark.parametrize(("frame_skip", "limit", "steps"), [(1, 150, 170), (7, 24, 60)])
+@pytest.mark.parametrize(("frame_skip", "limit", "steps"), [(1, 165, 180), (7, 24, 52)])
 def test_each_autoreset_mode_matches_gymnasiums_own(mode, frame_skip, limit, steps):
     def single():
         return wrappers.TimeLimit(Repeat(DinoRunnerEnv(), frame_skip), limit)
@@ -102,16 +102,15 @@ def test_each_autoreset_mode_matches_gymnasiums_own(mode, frame_skip, limit, ste
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
 def test_a_dino_that_dies_in_a_skip_reports_what_it_saw_then(mode):
-    envs = DinoRunnerVectorEnv(2, frame_skip=500, autoreset_mode=mode)
-    one = DinoRunnerEnv(frame_skip=500)
+    only_walkers = dict.fromkeys(["cacti", "pits", "flyers", "platforms"], 0)  # They walk on.
+    envs = DinoRunnerVectorEnv(2, tuning=only_walkers, frame_skip=600, autoreset_mode=mode)
+    one = Repeat(DinoRunnerEnv(tuning=only_walkers), 600)
     envs.reset(seed=0)
     one.reset(seed=1)
-    for env in (envs, one):  # Whatever the dead dino then sees has changed.
-        dino = int(env.game.dinos[-1])
-        env.game.world.get(dino, Character).jump_height = 1
-    seen, _, terminated, _, info = envs.step(np.array([0, 2]))
-    assert terminated.all()
-    assert_same(info.get("final_obs", seen)[1], one.step(2)[0])
+    seen, rewards, terminated, _, info = envs.step(np.zeros(2, int))
+    expected, reward, _, _, expected_info = one.step(0)
+    assert (terminated[1], rewards[1], expected_info["cause"]) == (True, reward, "walker")
+    assert_same(info.get("final_obs", seen)[1], expected)
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
@@ -137,7 +136,7 @@ def test_mistakes_in_the_options_are_named():
         DinoRunnerEnv(frame_skip=0)
     with pytest.raises(TypeError, match=r"frame_skip must be a whole number, got 2\.5"):
         DinoRunnerVectorEnv(frame_skip=2.5)
-    with pytest.raises(ValueError, match="'same'. Choose one of NextStep, SameStep, Disabled"):
+    with pytest.raises(ValueError, match=r"'same'\. Choose one of NextStep, SameStep, Disabled"):
         gymnasium.make_vec(NAME, autoreset_mode="same")
     envs = DinoRunnerVectorEnv(3, 1, autoreset_mode="Disabled")
     envs.reset(seed=0)
@@ -188,7 +187,7 @@ MAKERS = {
     "many": lambda **more: gymnasium.make_vec(NAME, 2, **more),
     "same step": lambda **more: gymnasium.make_vec(NAME, 2, autoreset_mode="SameStep", **more),
     "wrapped": lambda **more: gymnasium.make_vec(
-        NAME, 2, wrappers=[wrappers.TimeAwareObservation], **more
+        NAME, 2, wrappers=[wrappers.NormalizeObservation], **more
     ),
 }
 
