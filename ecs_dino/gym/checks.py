@@ -115,7 +115,7 @@ class _Keyed:
 
 
 class _Ordered:
-    def __init__(self, space: spaces.Tuple, name: str, rule: str) -> None:
+    def __init__(self, space: "spaces.Tuple[Any]", name: str, rule: str) -> None:
         self._name, self._rule = name, rule
         self._parts = [check_for(part, f"{name}[{n}]", rule) for n, part in enumerate(space.spaces)]
 

@@ -82,7 +82,7 @@ def test_a_recording_with_frame_skip_plays_in_real_time():
 
 
 @pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mode.value)
-@pytest.mark.parametrize(("frame_skip", "limit", "steps"), [(1, 165, 180), (7, 24, 52)])
+@pytest.mark.parametrize(("frame_skip", "limit", "steps"), [(1, 190, 200), (7, 24, 52)])
 def test_each_autoreset_mode_matches_gymnasiums_own(mode, frame_skip, limit, steps):
     def single():
         return wrappers.TimeLimit(Repeat(DinoRunnerEnv(), frame_skip), limit)
