@@ -176,7 +176,8 @@ NESTED = spaces.Dict(at=UNIT, pair=spaces.Tuple([spaces.Discrete(2), spaces.Mult
     ids=lambda space: type(space).__name__,
 )
 def test_whatever_a_space_holds_passes_both_ways(space):
-    given = [space.seed(0) and space.sample()]
+    space.seed(0)
+    given = [space.sample()]
     env = started(
         act=lambda world, action: given.append(action), observe=lambda world: given[-1],
         action_space=space, observation_space=space,

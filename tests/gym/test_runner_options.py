@@ -16,6 +16,7 @@ from gymnasium.vector import AutoresetMode  # noqa: E402
 from ecs_dino.gym import DinoRunnerEnv, DinoRunnerVectorEnv  # noqa: E402
 
 NAME = "ecs_dino.gym:DinoRunner-v0"
+FAST = {"start_speed": 700}  # For an early death.
 each_copier = pytest.mark.parametrize(
     "copier", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
 )
@@ -82,12 +83,12 @@ def test_a_recording_with_frame_skip_plays_in_real_time():
 
 
 @pytest.mark.parametrize("mode", AutoresetMode, ids=lambda mode: mode.value)
-@pytest.mark.parametrize(("frame_skip", "limit", "steps"), [(1, 190, 200), (7, 24, 52)])
+@pytest.mark.parametrize(("frame_skip", "limit", "steps"), [(1, 130, 145), (7, 19, 45)])
 def test_each_autoreset_mode_matches_gymnasiums_own(mode, frame_skip, limit, steps):
     def single():
-        return wrappers.TimeLimit(Repeat(DinoRunnerEnv(), frame_skip), limit)
+        return wrappers.TimeLimit(Repeat(DinoRunnerEnv(tuning=FAST), frame_skip), limit)
 
-    ours = DinoRunnerVectorEnv(4, limit, frame_skip=frame_skip, autoreset_mode=mode)
+    ours = DinoRunnerVectorEnv(4, limit, tuning=FAST, frame_skip=frame_skip, autoreset_mode=mode)
     theirs = gymnasium.vector.SyncVectorEnv([single] * 4, autoreset_mode=mode)
     assert ours.metadata["autoreset_mode"] is mode
     assert_same(ours.reset(seed=5), theirs.reset(seed=5))
