@@ -37,6 +37,7 @@ class DinoRunnerVectorEnv(CopiesGame, VectorEnv[Array, Array, Array]):
     """
 
     metadata = metadata_for(FPS, 1) | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    _screen = Screen(None)  # Gymnasium 1.1 closes even an environment whose arguments were refused.
 
     def __init__(
         self, num_envs: int = 1, max_episode_steps: int | None = 10_800,
