@@ -79,7 +79,7 @@ class Ours(OnTheGpu):
             self.world.spawn(Position(0, 0), Sprite(image))
 
     def move(self, places: Array) -> None:
-        self.world.bodies.position[:] = places
+        self.world.bodies.position = places
 
     def prepare(self) -> None:
         self.quads.count = 0

@@ -16,7 +16,7 @@ from ecs_dino.ai.rehearsal import Ending, Setting, rehearse
 from ecs_dino.ai.sight import FieldOfView, Sighting, any_in_layers, look_ahead
 from ecs_dino.character.controller import scratch_buffers
 from ecs_dino.components import Character, Intent
-from ecs_dino.ecs.table import NO_ROW
+from ecs_dino.ecs.table import NO_ROW, places_in
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.arithmetic import power
 from ecs_dino.jit.records import Array
@@ -28,6 +28,8 @@ from ecs_dino.systems import GravitySystem, VerletSystem
 from ecs_dino.world import World
 
 __all__ = ["Button", "End", "Outcomes", "colliders_ahead", "motion", "try_plans"]
+
+_FEW = 64  # Entities that are quicker to look up one by one.
 
 
 class Button(enum.IntFlag):
@@ -91,7 +93,7 @@ def try_plans(
     if players.shape not in ((), (len(presses),)):
         raise ValueError(f"There are {len(presses)} plans but entities has shape {players.shape}.")
     table, settings = _tables(world).rows(Character), Setting.zeros(1)
-    rows = _character_rows(table, np.broadcast_to(players, len(presses)))
+    rows = _character_rows(_tables(world), np.broadcast_to(players, len(presses)))
     if rows is None:
         raise KeyError(f"Entity {np.setdiff1d(players, table['entity'])[0]} has no Character.")
     characters = table.take(rows)
@@ -132,7 +134,7 @@ def colliders_ahead(
         kinematic body's `vx` and `vy`.
     """
     tables, colliders = _tables(world), world.resources[Colliders]
-    rows, count = _body_rows(colliders.bodies, entities), whole("count", count)
+    rows, count = _body_rows(tables, colliders.bodies, entities), whole("count", count)
     reach, height = non_negative("reach", reach), non_negative("height", height)
     layers, bodies = layer_bits("layers", layers), colliders.bodies.data
     # Filing the characters costs as much as the search, and most who look ahead ignore them.
@@ -149,9 +151,8 @@ def motion(world: World, entities: ArrayLike) -> tuple[Array, Array]:
 
     Unlike `world.bodies.position`, which anyone may then write, this costs the next step nothing.
     """
-    _tables(world)
     table = world.resources[BodyTable]
-    rows, columns = _body_rows(table, entities), table.columns
+    rows, columns = _body_rows(_tables(world), table, entities), table.columns
     positions = table.positions[rows].view(np.float64).reshape(-1, 2)
     before = np.array([columns["prev_x"][rows], columns["prev_y"][rows]]).T
     return positions, (positions - before) / world.dt
@@ -163,22 +164,23 @@ def _tables(world: World) -> Tables:
     return tables
 
 
-def _body_rows(table: BodyTable, entities: ArrayLike) -> Array:
-    wanted, slot_of = np.asarray(entities).ravel(), table.slot_of
+def _body_rows(tables: Tables, bodies: BodyTable, entities: ArrayLike) -> Array:
+    wanted, slot_of = np.asarray(entities).ravel(), bodies.slot_of
+    if len(wanted) > _FEW and (rows := _character_rows(tables, wanted)) is not None:
+        found: Array = tables.table(Character).links[rows]
+        if NO_ROW not in found:
+            return found
     try:
         return np.array([slot_of[entity].row for entity in wanted.tolist()], np.int64)
     except KeyError as error:
         raise KeyError(f"Entity {error} is gone, or has no Position.") from None
 
 
-def _character_rows(table: Array, entities: Array) -> Array | None:
-    """None unless they are all in the table."""
-    listed = table["entity"].copy()
-    if not len(listed):
-        return None if len(entities) else listed
-    order = listed.argsort(kind="stable")
-    rows = order.take(listed[order].searchsorted(entities), mode="clip")
-    return rows if (listed[rows] == entities).all() else None
+def _character_rows(tables: Tables, entities: Array) -> Array | None:
+    """None unless they are all Characters."""
+    listed, rows = tables.table(Character).in_entity_order()
+    places, is_there = places_in(listed, entities)
+    return rows[places] if is_there.all() else None
 
 
 def _needs_collider(entity: int) -> KeyError:

@@ -111,7 +111,7 @@ class World(Core):
             self.resources._install_empty(empty)
 
     def _begin_step(self) -> None:
-        super()._begin_step()
+        Core._begin_step(self)
         self.input._begin_step()
 
     @property
@@ -314,7 +314,8 @@ class World(Core):
         """
         if not self._is_stepping:
             raise RuntimeError("Call world.report_contacts() from a system.")
-        self._tables.catch_up()
+        if self._tables.changed:
+            self._tables.catch_up()
         self._touches.report()
 
     def touching(self, entity: int) -> list[int]:

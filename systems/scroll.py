@@ -7,7 +7,8 @@ import numpy as np
 from ecs_dino.components import AutoRun, Character, Intent, Scrolling, View
 from ecs_dino.ecs.system import System
 from ecs_dino.ecs.tables import Tables
-from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.jit.compiler import inlined, kernel
+from ecs_dino.jit.float4 import ahead, prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Array1, Array2, Rows
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.table import BodyTable
@@ -48,10 +49,13 @@ def _advance(view: View, dt: float) -> None:
     view.speed += gain
 
 
-@helper
+@inlined
 def _find(views: Rows[View], by_entity: Array, entity: int) -> int:
     """A binary search with arithmetic in place of branches, which could not be predicted."""
     low, left = 0, len(views)
+    guess = entity - views[0].entity if left else NO_ROW  # Right, if they were spawned together.
+    if guess >= 0 and guess < left and views[guess].entity == entity:
+        return guess
     while left > 1:
         half = left >> 1
         low += half * (views[by_entity[low + half, 0]].entity <= entity)
@@ -90,11 +94,11 @@ def list_left_behind(
     views: Rows[View], by_entity: Array2[np.int64], bodies: Rows[Body], items: Rows[Scrolling],
     gone: Array1[np.int64],
 ) -> int:  # fmt: skip
-    count, row = 0, NO_ROW
+    count = 0
     for n in range(len(items)):
+        prefetch(bodies, items[ahead(n, len(items))].body, 0)
         item = items[n]
-        if row == NO_ROW or views[row].entity != item.course:
-            row = _find(views, by_entity, item.course)
+        row = _find(views, by_entity, item.course)
         if row == NO_ROW or bodies[item.body].x + item.reach < views[row].x - views[row].behind:
             gone[count] = item.entity
             count += 1

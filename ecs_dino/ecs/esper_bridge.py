@@ -146,12 +146,13 @@ class Database:
     def make_current(self) -> None:
         """Have plain esper calls address this world, without keeping other threads out."""
         global _turns_taken
-        self.require_open()
+        if self.is_closed:
+            self.require_open()
         _turns_taken += 1
         if not self._outer:
             esper._context_map[self.name] = self._variables
-        self._outer.append(esper.current_world)
-        if esper.current_world != self.name:
+        self._outer.append(outer := esper.current_world)
+        if outer != self.name:
             esper.switch_world(self.name)
 
     def step_aside(self) -> None:

@@ -147,7 +147,8 @@ class Core(Entities):
             self.timings.update(timings)
 
     def _begin_step(self) -> None:
-        self._delete_doomed()
+        if self._database.doomed or self._tables.changed:
+            self._delete_doomed()
         self._resources._empty_stage_data()
         for begin_step in self._resources._begin_hooks:
             begin_step()

@@ -101,8 +101,18 @@ def _keeping_signals() -> Iterator[None]:
                 signal.signal(number, handler)
 
 
-@functools.cache
 def window() -> Any:
+    hidden, process = _open_window()
+    if process != os.getpid():  # The driver's threads did not come along, so drawing would hang.
+        raise DisplayError(
+            "This process cannot draw, since it was forked from one that has: start it with "
+            "multiprocessing's 'spawn' method."
+        )
+    return hidden
+
+
+@functools.cache
+def _open_window() -> tuple[Any, int]:
     with explained(), _keeping_signals():
         import pyglet
 
@@ -118,7 +128,7 @@ def window() -> Any:
         )
         hidden = pyglet.window.Window(640, 360, resizable=True, visible=False, config=config)
         pyglet.app.windows.discard(hidden)  # A game's own pyglet loop must not wait for it.
-    return hidden
+    return hidden, os.getpid()
 
 
 @contextlib.contextmanager

@@ -96,7 +96,9 @@ def _add_images(
         upcoming = sprites[np.uint64(order[ahead(n, len(order))])]
         prefetch(bodies, upcoming.body, 0)
         prefetch(bodies, upcoming.body, 2)
-        prefetch(quads, count + AHEAD, 0)
+        for line in range(2):
+            prefetch(sprites, order[ahead(n + AHEAD, len(order))], line)
+            prefetch(quads, count + AHEAD, line)
         row = np.uint64(order[n])
         sprite = sprites[row]
         image = images[row] if len(images) else sprite._image

@@ -205,6 +205,7 @@ def play(
         load_kernels(window=TITLE if has_display() else None, reflex=ai == "reflex")
     else:  # It may use anything.
         precompile(window=TITLE if has_display() else None)
+        Game().observe()
     session = Session(seed, tuning, ai, title=steps is None, ai_restarts=steps is None)
     app = window(session.stage)
     app.on_focus_lost, session._show_options = session.pause, lambda: show_options(app)

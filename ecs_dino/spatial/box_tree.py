@@ -7,6 +7,7 @@ The row after the anchors heads the free list, and counts the rows ever used in 
 from typing import NamedTuple
 
 from ecs_dino.jit.compiler import helper, inlined
+from ecs_dino.jit.float4 import prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Int32, Record, Rows
 
 TREES = 4
@@ -187,6 +188,7 @@ def next_in_box(nodes: Rows[Node], stack: Array, depth: int, box: Aabb) -> tuple
         if meets(node, box):
             if node.left == NO_ROW:
                 return node.item, depth
+            prefetch(nodes, node.left, 0)
             stack[depth], stack[depth + 1] = node.left, node.right
             depth += 2
     return NO_ROW, 0

@@ -225,7 +225,7 @@ def test_a_window_leaves_the_signals_alone(pyglet, monkeypatch):
 
     before = list(map(signal.getsignal, numbers))
     monkeypatch.setattr(pyglet.window, "Window", window)
-    context.window.__wrapped__()
+    context._open_window.__wrapped__()
     assert list(map(signal.getsignal, numbers)) == before
 
 

@@ -17,6 +17,7 @@ from ecs_dino.components import (
     Health,
     Intent,
     Kinematic,
+    Lifetime,
     Position,
     PrevPosition,
     Static,
@@ -336,3 +337,21 @@ def test_a_system_knows_its_own_world_while_another_is_stepping():
     for world in (first, second, first):
         world.step()
         assert builder.seen is world
+
+
+def test_a_match_of_movers_follows_them_as_statics_come_and_go(make_world):
+    """It is kept while only statics change, so it must be dropped when one of its own moves."""
+    world = make_world([])
+    walls = [world.spawn(Position(-n, 0), Static()) for n in range(3)]
+    movers = [world.spawn(Position(x, 0), Lifetime(9)) for x in (10, 20)]
+    changes = [
+        lambda: world.despawn(walls[0]),
+        lambda: world.spawn(Position(0, 0), Static()),
+        lambda: world.add(movers[0], Static()),
+        lambda: world.despawn(walls[1], walls[2]),
+        lambda: world.remove(movers[0], Static),
+    ]
+    for change in changes:
+        change()
+        with world.select(Lifetime, Position) as (entities, _, places):
+            assert (entities.tolist(), places.x.tolist()) == (movers, [10, 20])

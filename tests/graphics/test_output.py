@@ -142,3 +142,22 @@ except graphics.DisplayError as error:
 def test_swapped_arguments_are_named(world):
     with pytest.raises(TypeError, match=r"first argument .* got 'shot\.png'"):
         save_png("shot.png", world)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere, processes are spawned.")
+def test_a_process_forked_after_drawing_is_told_why_it_cannot_draw(gl, tmp_path):
+    code = """
+import os
+from ecs_dino import World
+from ecs_dino.graphics import DisplayError, render
+render(World())
+if os.fork():
+    os.wait()
+else:
+    try:
+        render(World())
+    except DisplayError as error:
+        print(error, flush=True)
+    os._exit(0)
+"""
+    assert "forked from one that has" in python("-c", code, cwd=tmp_path).stdout

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs_dino.ecs.table import codec
 from ecs_dino.ecs.tables import Tables
@@ -15,7 +16,8 @@ class Bodies:
     """The hot components of every entity that has a Position, as numpy columns: `world.bodies`.
 
     Each is a writable view with a row for each body. Adding or removing entities or components
-    reorders the rows and may move the arrays, so read a column again afterwards.
+    reorders the rows and may move the arrays, so read a column again afterwards. Assigning a whole
+    column, as in `bodies.position = places`, is the quickest way to fill it.
     """
 
     def __init__(self, tables: Tables, table: BodyTable) -> None:
@@ -43,21 +45,37 @@ class Bodies:
         """An (n, 2) array. While you hold it, each step and query must check every static."""
         return self._watched("x")
 
+    @position.setter
+    def position(self, pairs: ArrayLike) -> None:
+        _copy_pairs(self.position, pairs)
+
     @property
     def prev_position(self) -> Array:
         """An (n, 2) array. It means something only in the rows of dynamic bodies."""
         return self._watched("prev_x")
+
+    @prev_position.setter
+    def prev_position(self, pairs: ArrayLike) -> None:
+        _copy_pairs(self.prev_position, pairs)
 
     @property
     def acceleration(self) -> Array:
         """An (n, 2) array, cleared by each Verlet step."""
         return _pairs(len(self), self._table.data, "ax")
 
+    @acceleration.setter
+    def acceleration(self, pairs: ArrayLike) -> None:
+        _copy_pairs(self.acceleration, pairs)
+
     @property
     def gravity_scale(self) -> Array:
         """An (n,) array. Only a `GravityScale` component carries it into `state_hash`."""
         self._tables.catch_up()
         return self._table.rows["gravity_scale"]
+
+    @gravity_scale.setter
+    def gravity_scale(self, scales: ArrayLike) -> None:
+        self.gravity_scale[...] = scales
 
     def _watched(self, first: str) -> Array:
         count, table = len(self), self._table
@@ -67,3 +85,11 @@ class Bodies:
 def _pairs(count: int, memory: Any, first: str) -> Array:
     offset, strides = codec(Body.dtype, first)[1], (Body.dtype.itemsize, 8)
     return np.ndarray((count, 2), np.float64, memory, offset, strides)
+
+
+def _copy_pairs(column: Array, pairs: ArrayLike) -> None:
+    """numpy would start a loop for each row of two. As complex numbers, they take one loop."""
+    source = np.asarray(pairs, np.float64)
+    if source.shape == column.shape and source.flags.c_contiguous:
+        column, source = column.view(np.complex128), source.view(np.complex128)
+    column[...] = source

@@ -1,3 +1,4 @@
+import itertools
 import warnings
 
 import numpy as np
@@ -10,16 +11,21 @@ from ecs_dino.components import (
     Character,
     Collider,
     Fill,
+    GravityScale,
     Health,
     Intent,
+    Kinematic,
+    Lifetime,
     Position,
     PrevPosition,
+    Spin,
     Sprite,
     Static,
     Timer,
     body,
 )
 from ecs_dino.geometry import Box, Circle
+from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision import colliders
 from ecs_dino.physics.collision.pairing import Pairing
 from ecs_dino.systems import physics_systems, platformer_systems
@@ -111,3 +117,51 @@ def test_a_misspelt_field_warns_and_a_new_one_does_not():
     with warnings.catch_warnings(action="error"):
         character.nickname = "Rex"
     assert (sprite.flip_x, character.nickname) == (False, "Rex")
+
+
+@pytest.mark.parametrize("name", ["position", "prev_position", "acceleration"])
+def test_a_whole_column_can_be_assigned(make_world, name):
+    world = make_world([])
+    for x in range(3):
+        world.spawn(*body(x, 0, Circle(1)))
+    bodies, pairs = world.bodies, np.arange(6.0).reshape(3, 2)
+    for given in (pairs, pairs[::-1], pairs.astype(int).tolist(), np.asfortranarray(pairs), (7, 8)):
+        setattr(bodies, name, given)
+        assert getattr(bodies, name).tolist() == np.broadcast_to(given, (3, 2)).tolist()
+    with pytest.raises(ValueError, match="shape"):
+        setattr(bodies, name, pairs[:2])
+
+
+def test_a_static_that_an_assigned_column_moves_is_found_there(make_world):
+    world = make_world([])
+    wall = world.spawn(Position(0, 0), Collider(Box(10, 10)), Static())
+    assert world.query_point((5, 5)) == [wall]
+    world.bodies.position += (100, 0)
+    assert (world.query_point((5, 5)), world.query_point((105, 5))) == ([], [wall])
+
+
+PARTS = [
+    lambda: PrevPosition(1, 2),
+    lambda: Acceleration(3, 4),
+    lambda: Collider(Box(4, 6), friction=0.3, layer=2, sensor=True),
+    lambda: Kinematic(5, 6),
+    lambda: Spin(30),
+    lambda: GravityScale(0.5),
+    lambda: Lifetime(2),
+    Static,
+]
+
+
+def test_spawning_at_once_gives_the_row_that_adding_later_does(make_world):
+    at_once, in_turn, compared = make_world([]), make_world([]), 0
+    for chosen in itertools.product((False, True), repeat=len(PARTS)):
+        makers = [lambda: Position(7, 8), *itertools.compress(PARTS, chosen)]
+        for _ in range(2):  # The second spawn finds the first one's recipe.
+            entity = at_once.spawn(*(make() for make in makers))
+            assert in_turn.spawn() == entity
+            in_turn.add(entity, *(make() for make in makers))
+            rows = [w.resources[BodyTable].data[w.bodies.row(entity)] for w in (at_once, in_turn)]
+            assert rows[0].item() == rows[1].item(), chosen
+            compared += 1
+    assert compared == 512
+    assert at_once.state_hash() == in_turn.state_hash()
