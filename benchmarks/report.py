@@ -1,5 +1,6 @@
 """The results as a Markdown table and a chart."""
 
+import math
 import os
 import platform
 from importlib import metadata
@@ -17,6 +18,7 @@ _LIBRARIES = (
     "arcade",
     "pygame-ce",
     "xecs",
+    "gymnasium",
 )
 
 
@@ -31,7 +33,8 @@ def machine() -> str:
 
 
 def milliseconds(seconds: float) -> str:
-    return f"{seconds * 1000:,.{4 if seconds < 1e-4 else 3 if seconds < 1e-3 else 2}f}"
+    """To three figures, and at least two decimals."""
+    return f"{seconds * 1000:,.{max(2, -1 - math.floor(math.log10(seconds or 1)))}f}"
 
 
 def section(title: str, result: Result) -> str:

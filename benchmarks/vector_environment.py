@@ -83,10 +83,10 @@ def vector(scale: float) -> Result:
         seconds, name = _race(policy, courses, steps), policy.__name__
         one, many = seconds[OURS].tolist()
         result.seconds |= {f"vector, {name}": many, f"one, {name}": one}
-        result.comparisons.append(Comparison(f"against one, {name}", one / many))
+        result.comparisons.append(Comparison(f"1,024 against one, {name}", one / many))
         if "CartPole" in seconds:
             their_one, their_many = seconds["CartPole"].tolist()
             result.seconds |= {"CartPole vector": their_many, "CartPole one": their_one}
             result.comparisons.append(Comparison("one, against CartPole", their_one / one))
-            result.comparisons.append(Comparison("vector, against CartPole", their_many / many))
+            result.comparisons.append(Comparison("1,024, against CartPole", their_many / many))
     return result

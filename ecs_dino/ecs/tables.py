@@ -83,7 +83,9 @@ class Tables(Resource):
 
     def every(self, component_type: type[_S]) -> list[_S]:
         """The components of a type and of its subclasses, in entity order."""
-        slots = sorted(self.table(component_type).slots, key=lambda slot: slot.entity)
+        if not (slots := self._tables[component_type._layout].slots):
+            return []
+        slots = sorted(slots, key=lambda slot: slot.entity)
         return [slot.components[component_type._layout] for slot in slots]
 
     def join(self, *types: type[Stored]) -> Array:

@@ -58,7 +58,9 @@ def transform_of(world: "World", view: Any, width: int, height: int, alpha: floa
     """How a RenderSystem's view falls on a target of this size."""
     scale = min(width / view.size[0], height / view.size[1])
     camera = view.camera
-    x, y = shaken(camera, view.size, view._centre(alpha), _time(world, alpha))
+    x, y = view._centre(alpha)
+    if camera._shake:
+        x, y = shaken(camera, view.size, (x, y), _time(world, alpha))
     origin = view.size[0] / 2, view.size[1] / 2
     for chosen in world.resources[Tables].every(ParallaxOrigin):
         origin = chosen.x, chosen.y

@@ -11,6 +11,9 @@ from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.table import BodyTable
 
+_OFFSETS = {name: codec(Body.dtype, name)[1] for name in ("x", "prev_x", "ax")}
+_STRIDES = Body.dtype.itemsize, 8
+
 
 class Bodies:
     """The hot components of every entity that has a Position, as numpy columns: `world.bodies`.
@@ -83,8 +86,7 @@ class Bodies:
 
 
 def _pairs(count: int, memory: Any, first: str) -> Array:
-    offset, strides = codec(Body.dtype, first)[1], (Body.dtype.itemsize, 8)
-    return np.ndarray((count, 2), np.float64, memory, offset, strides)
+    return np.ndarray((count, 2), np.float64, memory, _OFFSETS[first], _STRIDES)
 
 
 def _copy_pairs(column: Array, pairs: ArrayLike) -> None:
