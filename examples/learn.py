@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from rich.progress import track
 
-from ecs_dino import ContactEvent, World
+from ecs_dino import ContactEvent, World, precompile
 from ecs_dino.components import Collider, Fill, Kinematic, Position, Static, body
 from ecs_dino.geometry import Box, Circle
 from ecs_dino.gym import GameEnv
@@ -107,6 +107,7 @@ def main() -> None:
     parser.add_argument("--watch", action="store_true", help="play one game in a window at the end")
     options = parser.parse_args()
 
+    precompile(build(0))
     env = GameEnv(build, act, observe, reward, action_space=3, frame_skip=4, max_episode_steps=300)
     weights, curve = train(env, options.rounds, options.games)
     save_curve(curve, options.curve)

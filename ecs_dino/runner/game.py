@@ -193,7 +193,7 @@ class Game:
         it is ducking. Then come five for each of the next three obstacles on screen: the seconds
         until it is reached and until it is passed, its bottom and its top above the feet in
         100 px, and whether it is a pit. Where there is no obstacle they are 2, 2, 0, 0, 0.
-        All are clipped to the range from -4 to 4. The first call on a machine compiles.
+        All are clipped to the range from -4 to 4.
         """
         if self._observer is None:
             self._observer = Observer(self.world, self.dinos)

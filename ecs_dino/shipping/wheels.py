@@ -11,8 +11,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from ecs_dino.ecs.function_system import loops_of
 from ecs_dino.jit.loading import LIBRARIES
+from ecs_dino.jit.routine import Routine
 from ecs_dino.jit.targets import PLATFORMS
+from ecs_dino.runner import Game
+from ecs_dino.runner.observation import Observer
 from ecs_dino.shipping.errors import BuildError, require
 from ecs_dino.shipping.libraries import write_libraries
 from ecs_dino.warm_up.catalogue import engine_routines
@@ -28,7 +32,8 @@ def make_wheels(out: Path, platforms: Sequence[str]) -> list[Path]:
         )
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        write_libraries(engine_routines(), {each: work / each / "engine" for each in platforms})
+        stems = {each: work / each / "engine" for each in platforms}
+        write_libraries([*engine_routines(), *_observer_loops()], stems)
         _tool(work, "build", "--outdir", "plain", _CHECKOUT)  # From the sdist: nothing stale.
         [plain] = work.glob("plain/*.whl")
         (work / "done").mkdir()
@@ -41,6 +46,13 @@ def make_wheels(out: Path, platforms: Sequence[str]) -> list[Path]:
             _tool(work, "wheel", "tags", "--remove", "--platform-tag", tag, f"done/{plain.name}")
         out.mkdir(parents=True, exist_ok=True)
         return [Path(shutil.copy(each, out)) for each in (*sorted(work.glob("done/*")), plain)]
+
+
+def _observer_loops() -> list[Routine]:
+    """The runner's own compiled system."""
+    game = Game()
+    game.world.systems[:] = [Observer(game.world, game.dinos)]
+    return list(loops_of(game.world))
 
 
 def _tool(folder: Path, *arguments: object) -> None:
