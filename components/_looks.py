@@ -88,7 +88,7 @@ class ScaleField(Field):
         name, label = self.name, self.label
 
         def read(drawn: Any) -> Any:
-            given, (x, y) = drawn.__dict__[name], (drawn._scale_x, drawn._scale_y)
+            given, x, y = drawn.__dict__[name], drawn._scale_x, drawn._scale_y
             return given if as_pair(given) == (x, y) else x if x == y else (x, y)
 
         def write(drawn: Any, value: Any) -> None:

@@ -3,8 +3,8 @@
 from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
-from ecs_dino._checks import Point, finite, non_negative, point, positive
-from ecs_dino.components._references import optional_entity
+from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
+from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.parts import OnBody
 
@@ -41,7 +41,7 @@ class Camera(OnBody):
     y: float = column(default=0.0)
     _: KW_ONLY
     zoom: float = column(default=1.0, check=positive)
-    follow: int | None = attribute(default=None, check=optional_entity)
+    follow: int | None = attribute(default=None, check=optional(integer))
     offset: Point = attribute(default=(0.0, 0.0), check=point)
     dead_zone: Point = attribute(default=(0.0, 0.0), check=point)
     smoothing: float = column(default=0.0, check=non_negative)

@@ -3,8 +3,8 @@
 from dataclasses import field
 from typing import Any
 
-from ecs_dino._checks import non_negative, truth
-from ecs_dino.components._references import optional_entity
+from ecs_dino._checks import integer, non_negative, truth
+from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.fields import Column
 from ecs_dino.physics.bodies.parts import OnBody
@@ -74,7 +74,7 @@ class Damage(OnBody):
     amount: float = column(default=1.0, check=non_negative)
     knock_back: float = column(default=300.0, check=non_negative, kw_only=True)
     stun: float = column(default=USUAL_STUN, check=non_negative, kw_only=True)
-    owner: int | None = attribute(default=None, check=optional_entity, kw_only=True)
+    owner: int | None = attribute(default=None, check=optional(integer), kw_only=True)
     once: bool = column(default=False, check=truth, kw_only=True)
     struck: tuple[int, ...] = field(default=(), init=False, repr=False)
 

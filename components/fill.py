@@ -6,6 +6,7 @@ from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import optional_image
 from ecs_dino.components._drawn import Drawn, Misnomer, as_is
 from ecs_dino.components._looks import ColorField
+from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.table import Slot
 from ecs_dino.geometry.shapes import Shape, checked_shape
@@ -13,10 +14,6 @@ from ecs_dino.jit.records import Int32
 
 # Values of `Fill._root` that are not a row in the pool of drawn shapes.
 OF_COLLIDER, NOT_POOLED = -2, -1
-
-
-def _optional_shape(name: str, value: Any) -> Shape | None:
-    return None if value is None else checked_shape(name, value)
 
 
 @component
@@ -33,7 +30,7 @@ class Fill(Drawn):
     """
 
     color: Color = attribute(default="white", check=checked_color, using=ColorField)
-    shape: Shape | None = attribute(default=None, check=_optional_shape)
+    shape: Shape | None = attribute(default=None, check=optional(checked_shape))
     image: Any = attribute(default=None, check=optional_image, kw_only=True)
     _root: Int32 = column(default=OF_COLLIDER, check=as_is, init=False)
     _outline: float = column(default=0.0, init=False)  # A line's width, for overlay and canvas.

@@ -10,6 +10,7 @@ from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.components._drawn import Drawn, number_or_pair
 from ecs_dino.components._looks import ColorField, as_pair
+from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.parts import OnBody
@@ -25,10 +26,6 @@ def _grid(name: str, value: Any) -> Array:
             f"{name} must be a 2D array of whole numbers, got {array.dtype} of shape {array.shape}."
         )
     return array
-
-
-def _optional_grid(name: str, value: Any) -> Array | None:
-    return None if value is None else _grid(name, value)
 
 
 def _tileset(name: str, value: Any) -> dict[int, Image | Clip]:
@@ -79,7 +76,7 @@ class TileLayer(Drawn):
     tiles: Any = attribute(check=_grid)
     tileset: Any = attribute(check=_tileset)
     tile_size: float | Point = attribute(check=_extent)
-    flips: Any = attribute(default=None, check=_optional_grid, kw_only=True)
+    flips: Any = attribute(default=None, check=optional(_grid), kw_only=True)
     tile_offsets: Mapping[int, Point] | None = attribute(
         default=None, check=_points_by_id, kw_only=True
     )

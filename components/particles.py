@@ -8,18 +8,11 @@ from ecs_dino._checks import Point, non_negative, point, positive, whole
 from ecs_dino.assets.colors import WHITE, Color, checked_color, packed
 from ecs_dino.assets.images import NO_IMAGE, optional_image
 from ecs_dino.components._drawn import Mirrored, as_is
+from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
 
 _MAX_WAITING_BURSTS = 1024  # A world with no RenderSystem never collects them.
-
-
-def _optional_color(name: str, value: Any) -> Color | None:
-    return None if value is None else checked_color(name, value)
-
-
-def _optional_size(name: str, value: Any) -> float | None:
-    return None if value is None else non_negative(name, value)
 
 
 @component
@@ -51,9 +44,9 @@ class Particles(Mirrored):
     spread: float = column(default=360.0, check=non_negative)
     gravity: Point = attribute(default=(0.0, 0.0), check=point)
     size: float = column(default=3.0, check=non_negative, notify=True)
-    end_size: float | None = attribute(default=None, check=_optional_size)
+    end_size: float | None = attribute(default=None, check=optional(non_negative))
     color: Color = attribute(default="white", check=checked_color)
-    end_color: Color | None = attribute(default=None, check=_optional_color)
+    end_color: Color | None = attribute(default=None, check=optional(checked_color))
     image: Any = attribute(default=None, check=optional_image)
     offset: Point = attribute(default=(0.0, 0.0), check=point)
     area: Point = attribute(default=(0.0, 0.0), check=point)

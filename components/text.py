@@ -11,6 +11,7 @@ from ecs_dino.assets.images import NO_IMAGE
 from ecs_dino.assets.text_layout import ALIGNMENTS, Look, laid_out
 from ecs_dino.components._drawn import DrawnImage, Misnomer
 from ecs_dino.components._looks import ColorField
+from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, component
 from ecs_dino.ecs.fields import Check
 
@@ -31,10 +32,6 @@ def _alignment(name: str, value: Any) -> str:
     if value not in ALIGNMENTS:
         raise unknown("alignment", value, ALIGNMENTS)
     return str(value)
-
-
-def _optional(check: Check) -> Check:
-    return lambda name, value: None if value is None else check(name, value)
 
 
 def _up_to(limit: int, check: Check) -> Check:
@@ -86,12 +83,12 @@ class Text(DrawnImage):
     font: FontSource = attribute(default=None, check=checked_font, kw_only=True)
     align: str = attribute(default="left", check=_alignment, kw_only=True)
     shadow: bool = attribute(default=False, check=truth, kw_only=True)
-    wrap: float | None = attribute(default=None, check=_optional(positive), kw_only=True)
+    wrap: float | None = attribute(default=None, check=optional(positive), kw_only=True)
     bold: bool = attribute(default=False, check=truth, kw_only=True)
     italic: bool = attribute(default=False, check=truth, kw_only=True)
     outline: float = attribute(default=0.0, check=_up_to(MAX_OUTLINE, non_negative), kw_only=True)
     outline_color: Color = attribute(default="black", check=checked_color, kw_only=True)
-    shown: float | None = attribute(default=None, check=_optional(non_negative), kw_only=True)
+    shown: float | None = attribute(default=None, check=optional(non_negative), kw_only=True)
     colour, tint, font_size = Misnomer("color"), Misnomer("color"), Misnomer("size")
 
     def measure(self) -> TextSize:
