@@ -16,9 +16,9 @@ from ecs_dino.geometry.shapes import checked_shape
 from ecs_dino.graphics.kernels import add_fills
 from ecs_dino.graphics.painter import Painter, plain_fills
 from ecs_dino.graphics.quads import (
+    CANVAS_Z,
     HUD_Z,
     IMMEDIATE,
-    Z_LIMIT,
     QuadList,
     ViewTransform,
     nearest,
@@ -50,7 +50,7 @@ class Canvas:
 
     def __init__(self, quads: QuadList, lens: ViewTransform, *, on_hud: bool = False) -> None:
         self._quads, self._transform, self._on_hud = quads, lens, on_hud
-        self._z = 2 * Z_LIMIT + (HUD_Z if on_hud else 0)
+        self._z = CANVAS_Z + (HUD_Z if on_hud else 0)
         x, y, self._zoom = origin(lens, hud=on_hud)
         self._zero = np.array([x, y])
         self._drawables: list[Any] = []
@@ -115,10 +115,8 @@ class Canvas:
             body["x"], body["y"] = x, y
             fill["_color"], fill["hud"] = packed("color", color), self._on_hud
             fill["_outline"] = 0 if filled else self._thickness(1)
-            drawn, pool = (
-                (fill, _FIRST, body, IMAGE_REGISTRY.regions, _NO_POSES),
-                tuple(shape._baked),
-            )
+            drawn = fill, _FIRST, body, IMAGE_REGISTRY.regions, _NO_POSES
+            pool = tuple(shape._baked)
             self._quads.fill(add_fills, drawn, pool, pool, self._transform)
             added = self._quads.rows[first:]
             added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False

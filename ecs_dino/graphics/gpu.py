@@ -71,11 +71,10 @@ class Device:
             )
         surface = self._surfaces.pop((purpose, width, height), None)
         if surface is None:
-            surface = (
-                pyglet.image.Framebuffer(),
-                pyglet.image.Renderbuffer(width, height, gl.GL_RGBA8),
-            )
-            surface[0].attach_renderbuffer(surface[1])
+            framebuffer = pyglet.image.Framebuffer()
+            pixels = pyglet.image.Renderbuffer(width, height, gl.GL_RGBA8)
+            framebuffer.attach_renderbuffer(pixels)
+            surface = framebuffer, pixels
         self._surfaces[purpose, width, height] = surface
         if len(self._surfaces) > _SURFACES_KEPT:
             for part in self._surfaces.pop(next(iter(self._surfaces))):
@@ -147,13 +146,6 @@ class Device:
             context.window().projection = projection
             for drawable in drawables:
                 drawable.draw()
-
-    def picture_of(self, drawables: list[Any], width: int, height: int) -> Array:
-        """pyglet's objects on black."""
-        target = self.surface("pyglet", width, height)
-        self.clear(target, (0, 0, 0, 255))
-        self.draw_pyglet(drawables, target, 0, 0, 1)
-        return self.read(target)
 
     def enlarge(self, source: Target, target: Target) -> None:
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.framebuffer)

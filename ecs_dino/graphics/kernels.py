@@ -10,6 +10,7 @@ from ecs_dino.components import Fill, Sprite, Text
 from ecs_dino.geometry.convex import Convex
 from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Pool
 from ecs_dino.graphics.quads import (
+    CANVAS_Z,
     DISC,
     FILLS,
     PARALLELOGRAM,
@@ -20,7 +21,6 @@ from ecs_dino.graphics.quads import (
     STRETCHED,
     TEXTS,
     TRIANGLE,
-    Z_LIMIT,
     Placement,
     Quad,
     Run,
@@ -180,10 +180,8 @@ def add_fills(
         body = bodies[fill.body]
         (pieces, vertices), at = own_shapes, int(fill._root)
         if at < 0:
-            (pieces, vertices), at = (
-                collider_shapes,
-                int(body.standing_shape if body.has & SPINS else body.shape),
-            )
+            pieces, vertices = collider_shapes
+            at = int(body.standing_shape if body.has & SPINS else body.shape)
         if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
             continue
         placement, cos, sin = _locate_turning(transform, fill, body, poses)
@@ -192,11 +190,9 @@ def add_fills(
         while at < end:
             piece = pieces[at]
             middle_x, middle_y = turned(piece.x0 + piece.x1, piece.y0 + piece.y1, cos, sin)
-            width, height = piece.x1 - piece.x0, piece.y1 - piece.y0
-            width, height = (
-                width * abs(cos) + height * abs(sin),
-                width * abs(sin) + height * abs(cos),
-            )
+            across, up = piece.x1 - piece.x0, piece.y1 - piece.y0
+            width = across * abs(cos) + up * abs(sin)
+            height = across * abs(sin) + up * abs(cos)
             on_screen = (
                 abs(2 * x + middle_x * zoom - transform.width) < transform.width + width * zoom
                 and abs(2 * y + middle_y * zoom - transform.height)
@@ -230,7 +226,8 @@ def _add_piece(
     quads: Rows[Quad], count: int, convex: Convex, at: Placement, angle: tuple[float, float],
     outline: float, transform: ViewTransform,
 ) -> int:  # fmt: skip
-    (piece, vertices), x, y, zoom, last = convex, at.x, at.y, at.zoom, len(quads) - 1
+    piece, vertices = convex
+    x, y, zoom, last = at.x, at.y, at.zoom, len(quads) - 1
     quad, start = quads[min(count, last)], vertices[piece.first]
     cos, sin = angle[0] * zoom, angle[1] * zoom
     start_x, start_y = turned(start.x, start.y, cos, sin)
@@ -267,11 +264,8 @@ def _add_spoke(
     width: float,
 ) -> int:  # fmt: skip
     """So that the outline of a circle shows how it has turned."""
-    (cos, sin), centre, length = (
-        angle,
-        circle.vertices[circle.piece.first],
-        circle.piece.radius * at.zoom,
-    )
+    cos, sin = angle
+    centre, length = circle.vertices[circle.piece.first], circle.piece.radius * at.zoom
     x, y = turned(centre.x * at.zoom, centre.y * at.zoom - width / 2, cos, sin)
     quad = quads[min(count, len(quads) - 1)]
     _span(quad, at.x + x, at.y + y, length * cos, length * sin, -width * sin, width * cos)
@@ -307,7 +301,7 @@ def arrange(quads: Rows[Quad], regions: Rows[ImageRegion], runs: Rows[Run], is_s
         quad.page = page if quad.rank & 1 else NO_PAGE
         next_key = quad.rank * 2**32 + quad.page
         in_order &= quad.z > z or (quad.z == z and next_key >= key)
-        z, key, hud = quad.z, next_key, quad.z > 2.5 * Z_LIMIT
+        z, key, hud = quad.z, next_key, quad.z > CANVAS_Z
         if row == 0 or hud != run_hud or (page != run_page and min(page, run_page) != NO_PAGE):
             run_page, run_hud = NO_PAGE, hud
             run = runs[count]

@@ -51,10 +51,8 @@ def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
 
 def _draw_joints(canvas: Canvas, world: "World") -> None:
     if (joints := world.resources[Joints]).are_in_use:
-        ends, half = (
-            joints.lines(canvas.alpha)[1],
-            2 * canvas._transform.scale / canvas._transform.zoom,
-        )
+        _, ends = joints.lines(canvas.alpha)
+        half = 2 * canvas._transform.scale / canvas._transform.zoom
         ends = ends[np.isfinite(ends).all(axis=(1, 2))]
         canvas.lines(ends, _JOINT_COLOR)
         anchors = ends.reshape(-1, 2)

@@ -20,7 +20,7 @@ from ecs_dino.graphics.riders import as_drawn
 from ecs_dino.graphics.text import lettered, spell_out
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import COLLIDER
+from ecs_dino.physics.bodies.body import CHARACTER, COLLIDER
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.physics.bodies.table import BodyTable
@@ -31,14 +31,9 @@ if TYPE_CHECKING:
     from ecs_dino.world import World
 
 # By `Body.kind`, and then for sensors.
-_CHARACTER, _SENSOR = 3, 5
-_KIND_COLORS = np.array(
-    [
-        packed("color", color)
-        for color in ("#6b7a94", "#b48ef0", "#5aa9f5", "#7ddf8a", "#ffa552", "#ffe15a70")
-    ],
-    np.uint32,
-)
+_PALETTE = "#6b7a94", "#b48ef0", "#5aa9f5", "#7ddf8a", "#ffa552", "#ffe15a70"
+_KIND_COLORS = np.array([packed("color", color) for color in _PALETTE], np.uint32)
+_SENSOR = len(_PALETTE) - 1
 _OWN_IMAGES = np.empty(0, np.int32)
 _JOINT_COLOR, _JOINT_WIDTH = packed("color", "#e8e2d0"), 2  # Screen pixels.
 
@@ -61,10 +56,10 @@ def transform_of(world: "World", view: Any, width: int, height: int, alpha: floa
     x, y = view._centre(alpha)
     if camera._shake:
         x, y = shaken(camera, view.size, (x, y), _time(world, alpha))
-    origin = view.size[0] / 2, view.size[1] / 2
+    parallax_origin = view.size[0] / 2, view.size[1] / 2
     for chosen in world.resources[Tables].every(ParallaxOrigin):
-        origin = chosen.x, chosen.y
-    numbers = x, y, *origin, camera.zoom * scale, scale, width, height, alpha
+        parallax_origin = chosen.x, chosen.y
+    numbers = x, y, *parallax_origin, camera.zoom * scale, scale, width, height, alpha
     return ViewTransform(*map(float, numbers))
 
 
@@ -88,9 +83,8 @@ class Painter:
         self._add_layers(Backdrop, add_backdrop)
         self._add_layers(TileLayer, add_tiles)
         if self._shows_colliders(view):
-            self.add_colliders(
-                np.concatenate([tables.rows(each)["body"] for each in (Sprite, Fill)])
-            )
+            drawn = np.concatenate([tables.rows(each)["body"] for each in (Sprite, Fill)])
+            self.add_colliders(skip=drawn)
         if count(Fill):
             self._pool_shapes(drawing.shapes)
             self._add_fills(tables.rows(Fill), self._order(Fill), drawing.shapes)
@@ -111,7 +105,7 @@ class Painter:
         wanted = bodies["has"] & COLLIDER != 0
         wanted[skipped[skipped != NO_ROW]] = False
         rows = np.flatnonzero(wanted)
-        kinds = np.where(bodies["is_character"][rows], _CHARACTER, bodies["kind"][rows])
+        kinds = np.where(bodies["is_character"][rows], CHARACTER, bodies["kind"][rows])
         fills = plain_fills(len(rows))
         fills["body"], fills["_root"], fills["_outline"] = rows, OF_COLLIDER, outline
         fills["_color"] = _KIND_COLORS[np.where(bodies["sensor"][rows], _SENSOR, kinds)]
@@ -131,11 +125,8 @@ class Painter:
         shown = fills["visible"] & np.isfinite(ends).all(axis=(1, 2))
         (x, y, zoom), fills = origin(self._transform), fills[shown]
         alphas = np.rint((fills["_color"] >> 24) * fills["opacity"].clip(0, 1)).astype(np.uint32)
-        colors, depths = (
-            fills["_color"] & 0xFF_FFFF | alphas << 24,
-            fills["z"].clip(-Z_LIMIT, Z_LIMIT),
-        )
-        added = self._quads.add(len(fills), FILLS, depths, colors)
+        colors = fills["_color"] & 0xFF_FFFF | alphas << 24
+        added = self._quads.add(len(fills), FILLS, fills["z"].clip(-Z_LIMIT, Z_LIMIT), colors)
         span_lines(added, ends[shown] * zoom + (x, y), _JOINT_WIDTH * self._transform.scale)
 
     def _order(self, kind: Any) -> Array:

@@ -12,10 +12,9 @@ import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE
 from ecs_dino.jit.compiler import inlined
-from ecs_dino.jit.records import Array, Int32, Record, UInt8, UInt32, with_room
+from ecs_dino.jit.records import Array, Float32, Int32, Record, UInt8, UInt32, with_room
 from ecs_dino.physics.bodies.body import STATIC
 
-Float32 = Annotated[float, np.float32]
 Int16 = Annotated[int, np.int16]
 
 PARALLELOGRAM, TRIANGLE, DISC, RING = range(4)  # Values of `Quad.form`.
@@ -24,6 +23,7 @@ SOLID, STRETCHED, REPEATED = range(3)  # Values of `Quad.paint`.
 # That of text is even, so that no outline comes to lie over its letters.
 BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1, 2, 3, 5, 7, 8, 10
 Z_LIMIT = 1e9
+CANVAS_Z = 2 * Z_LIMIT  # Of immediate drawing, which lies over every component.
 HUD_Z = 4 * Z_LIMIT  # Added to the z of whatever is on the HUD.
 # For rounding. Just off a half, so that error cannot tip a followed body back and forth.
 HALF = 0.5 + 2.0**-12

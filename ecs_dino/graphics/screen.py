@@ -77,9 +77,8 @@ def _draw(gpu: "Device", frames: Sequence[SceneFrame], target: "Target", status:
         _flush(gpu, canvas, target, False, _WHITE)
     if top.view.debug:
         _quads.clear()
-        canvas = Canvas(
-            _quads, transform._replace(scale=float(max(target.height // _OVERLAY_HEIGHT, 1)))
-        )
+        scale = float(max(target.height // _OVERLAY_HEIGHT, 1))
+        canvas = Canvas(_quads, transform._replace(scale=scale))
         draw_overlay(canvas, top.world, status)
         _flush(gpu, canvas, target, False, _WHITE)
 
