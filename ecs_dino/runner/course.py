@@ -299,8 +299,8 @@ class Course:
         x, ground = self._xs[-1], self._ys[-1]
         first, y = self._time(x) - window, ground
         low, high = self._footing(first)
-        for left in range(platforms, -1, -1):
-            if left:
+        for remaining in range(platforms, -1, -1):
+            if remaining:
                 target = ground + _down_to(draw.uniform(0.5, 1.8) * most, PIXEL)
             else:
                 target = self._hill(x + SEGMENT)
@@ -310,7 +310,7 @@ class Course:
             lip = min(y, far)
             _dig(chunk, x, lip, width, PIT)
             x, y = x + width, far
-            if not left:
+            if not remaining:
                 break
             landed = first + window + tuning._rise_time + tuning._half_time_above(far - high)
             length = _up_to(self._place(landed + 1.5 * window) - x, GRAIN)

@@ -248,11 +248,15 @@ def load_kernels(
     precompile(World(systems), window=window)
 
 
+def fits_in_64_bits(seed: int) -> bool:
+    return -(2**63) <= seed < 2**64
+
+
 def _seed(value: Any) -> int:
     try:
         seed = operator.index(value)
     except TypeError:
         raise TypeError(f"A seed must be a whole number, got {value!r}.") from None
-    if not -(2**63) <= seed < 2**64:
+    if not fits_in_64_bits(seed):
         raise ValueError(f"A seed must fit in 64 bits, got {seed}.")
     return seed

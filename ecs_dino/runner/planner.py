@@ -100,9 +100,8 @@ class Planner:
         go = works.any(axis=1)
         presses = waits[choice[go]]
         self._commit(dinos[go], JUMP, now, presses, presses + self._airtime // 2 + 1)
-        self._rethink[dinos[~go]] = now + np.maximum(
-            _STRIDE, waits[unknown[~go].argmax(axis=1)] // 2
-        )
+        first_unknown = waits[unknown[~go].argmax(axis=1)]
+        self._rethink[dinos[~go]] = now + np.maximum(_STRIDE, first_unknown // 2)
 
     def _commit(self, dinos: Array, button: int, now: int, press: Array, release: Array) -> None:
         self._button[dinos], self._press[dinos] = button, now + press

@@ -66,10 +66,8 @@ def export_gif(
     stage = Stage()
 
     def frames() -> Iterator[Array]:
-        scenes = itertools.islice(
-            perform(replay, stage, start), None if steps is None else steps or 1
-        )
-        for step, _ in enumerate(scenes):
+        most = None if steps is None else steps or 1
+        for step, _ in enumerate(itertools.islice(perform(replay, stage, start), most)):
             stage.world.step()
             if step % _STEPS_A_FRAME == 0:
                 yield stage.picture(scale)

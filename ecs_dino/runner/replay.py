@@ -19,7 +19,8 @@ import numpy as np
 
 from ecs_dino.files import BadFile, write_atomically
 from ecs_dino.runner.files import read_text
-from ecs_dino.runner.game import Array, Game, Pose, Result
+from ecs_dino.runner.game import Array, Game, Pose, Result, fits_in_64_bits
+from ecs_dino.runner.layout import DOWN, JUMP
 from ecs_dino.runner.policies import Policy, pilot
 from ecs_dino.runner.tuning import Tuning
 
@@ -219,12 +220,12 @@ def _run(entry: Any, budget: int) -> Run:
     result = Result(*(_field(recorded, f.name, f.type) for f in dataclasses.fields(Result)))
     if not 0 <= result.steps <= budget:
         raise ValueError(f"{result.steps:,} steps is outside the limit of {MAX_STEPS:,} in all.")
-    if not -(2**63) <= result.seed < 2**64:
+    if not fits_in_64_bits(result.seed):
         raise ValueError(f"the seed {result.seed} does not fit in 64 bits.")
     inputs = _field(entry, "inputs", list)
     for pair in inputs:
         is_pair = isinstance(pair, list) and [type(number) for number in pair] == [int, int]
-        if not (is_pair and 0 <= pair[0] <= 3 and pair[1] >= 0):
+        if not (is_pair and 0 <= pair[0] <= JUMP | DOWN and pair[1] >= 0):
             raise ValueError(f"the input {pair!r:.40} is not a pair of buttons and steps.")
     if (total := sum(count for _, count in inputs)) != result.steps:
         raise ValueError(f"its inputs cover {total:,} steps, not {result.steps:,}.")

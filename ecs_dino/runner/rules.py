@@ -112,12 +112,12 @@ class RulesSystem(System):
 
     def _end(self, entity: int, cause: str) -> None:
         world = self.world
-        run, view = world.get(entity, Dino), world.remove(entity, AutoRun).course
+        run, course = world.get(entity, Dino), world.remove(entity, AutoRun).course
         run.cause, run.ended = cause, world.steps + 1
         world.add(entity, Static())
-        if not (world.columns(AutoRun)["course"] == view).any():
-            scroll = world.get(view, View)
-            scroll.speed = scroll.acceleration = 0
+        if not (world.columns(AutoRun)["course"] == course).any():
+            view = world.get(course, View)
+            view.speed = view.acceleration = 0
 
 
 def _is_hazard(entity: int) -> bool:

@@ -73,12 +73,8 @@ def sun() -> Pixels:
 def moon() -> Pixels:
     x, y = _grid(21, 21)
     bite = np.hypot(x - 15, y - 13)
-    return _paint(
-        (np.hypot(x - 10, y - 10) < 9.6) * ((bite > 8) * 1 + (bite > 9.5)),
-        _CLEAR,
-        "#d9d4f2",
-        "#fffdf0",
-    )
+    shades = (np.hypot(x - 10, y - 10) < 9.6) * ((bite > 8) * 1 + (bite > 9.5))
+    return _paint(shades, _CLEAR, "#d9d4f2", "#fffdf0")
 
 
 def clouds(seed: int, size: float) -> Pixels:
@@ -100,15 +96,8 @@ def mountains() -> Pixels:
     width = 640
     x, y = _grid(width, 124)
     peaks = [
-        (30, 100),
-        (105, 118),
-        (170, 96),
-        (262, 108),
-        (330, 92),
-        (420, 120),
-        (478, 102),
-        (570, 106),
-    ]
+        (30, 100), (105, 118), (170, 96), (262, 108), (330, 92), (420, 120), (478, 102), (570, 106),
+    ]  # fmt: skip
     shades = np.zeros(x.shape, int)
     for n, (at, height) in enumerate(sorted(peaks, key=lambda peak: -peak[1])):
         across = (x - at + width // 2) % width - width // 2
@@ -123,14 +112,9 @@ def mesas() -> Pixels:
     x, y = _grid(width, 104)
     shades = np.zeros(x.shape, int)
     buttes = [
-        (60, 22, 92),
-        (96, 4, 84),
-        (215, 40, 80),
-        (370, 9, 100),
-        (392, 3, 88),
-        (520, 30, 90),
+        (60, 22, 92), (96, 4, 84), (215, 40, 80), (370, 9, 100), (392, 3, 88), (520, 30, 90),
         (640, 14, 78),
-    ]
+    ]  # fmt: skip
     for n, (at, half, height) in enumerate(buttes):
         below = height - y
         reach = half + np.minimum(below, 2) + below // 7 + np.maximum(below - 17, 0) * 1.5
@@ -158,16 +142,9 @@ def dunes() -> Pixels:
 
 
 _SOIL = (
-    "#fff0b8",
-    "#f7cf7c",
-    "#e3a857",
-    "#8a4432",
-    "#b8603a",
-    "#a14f36",
-    "#87402f",
-    "#6b3130",
+    "#fff0b8", "#f7cf7c", "#e3a857", "#8a4432", "#b8603a", "#a14f36", "#87402f", "#6b3130",
     "#d4834b",
-)
+)  # fmt: skip
 
 
 def ground(width: int, rise: int) -> Pixels:
@@ -187,14 +164,8 @@ def ground(width: int, rise: int) -> Pixels:
     specks = draw.rand(*x.shape)
     shades[(depth > 1) & (depth < 4) & (specks < 0.06)] = 3
     stones = (depth > 10) & (specks < 0.007) & (x < width - 3)
-    for shift, shade in (
-        ((0, 0), 9),
-        ((0, 1), 9),
-        ((0, 2), 5),
-        ((-1, 0), 4),
-        ((-1, 1), 4),
-        ((-1, 2), 4),
-    ):
+    stone = {(0, 0): 9, (0, 1): 9, (0, 2): 5, (-1, 0): 4, (-1, 1): 4, (-1, 2): 4}
+    for shift, shade in stone.items():
         placed = np.roll(stones, shift, (0, 1)) & (depth > 9)
         shades[placed] = np.where(depth[placed] > 29, 6 if shade == 9 else 8, shade)
     return _paint(shades, _CLEAR, *_SOIL)
@@ -208,9 +179,8 @@ def cliffs(width: int, rise: int) -> Pixels:
     out = np.maximum(CLIFF - x, x - (width + CLIFF - 1))
     juts = np.where(depth < 7, 2, np.array([1, 1, 2, 3, 3, 2, 2, 1, 2, 3, 2])[depth // 3 % 11])
     rock = np.where(out == juts, 1, 2 + (depth < 7))
-    return _paint(
-        rock * ((out > 0) & (out <= juts) & (depth > out - 1)), _CLEAR, INK, "#6b3130", "#e3a857"
-    )
+    is_rock = (out > 0) & (out <= juts) & (depth > out - 1)
+    return _paint(rock * is_rock, _CLEAR, INK, "#6b3130", "#e3a857")
 
 
 def platform(width: int) -> Pixels:

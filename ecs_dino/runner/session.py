@@ -13,7 +13,7 @@ from ecs_dino.runner.high_score import BestRun
 from ecs_dino.runner.layout import DOWN, JUMP
 from ecs_dino.runner.options import show_options
 from ecs_dino.runner.playback import LINGER, TITLE, window
-from ecs_dino.runner.policies import Policy, pilot
+from ecs_dino.runner.policies import BUILT_IN, Policy, pilot
 from ecs_dino.runner.replay import Recorder, Replay, Run
 from ecs_dino.runner.stage import Stage, prepare
 from ecs_dino.runner.tuning import Tuning
@@ -201,7 +201,7 @@ def play(
         steps: Skip the title, and close after this many steps on any screen.
         screenshot: Where to save the last frame.
     """
-    if ai in ("none", "planner", "reflex"):
+    if ai in BUILT_IN:
         load_kernels(window=TITLE if has_display() else None, reflex=ai == "reflex")
     else:  # It may use anything.
         precompile(window=TITLE if has_display() else None)
