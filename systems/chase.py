@@ -58,10 +58,8 @@ class ChaseSystem(System):
         """Note who sees its target. Returns how far to the right and how far down that is."""
         bodies = self.world.resources[BodyTable]
         rows = bodies.rows_of(chases["target"])
-        exists, (left, bottom, right, top) = (
-            rows != NO_ROW,
-            bounds_of(self.world.resources[Colliders], rows),
-        )
+        exists = rows != NO_ROW
+        left, bottom, right, top = bounds_of(self.world.resources[Colliders], rows)
         x, y = (senses.left + senses.right) / 2, (senses.bottom + senses.top) / 2
         to_x, to_y = (left + right) / 2, (bottom + top) / 2
         sees = exists & (lengths(to_x - x, to_y - y) <= chases["range"])

@@ -98,8 +98,8 @@ class PerlinChunks:
         depth = self.relief + 100
         block = Collider(Box(width, depth, offset=(0, -depth)))
         chunk.spawn(Position(chunk.x, top), block, Static())
-        if self._draws_cactus(chunk.seed, index) and not (
-            self._draws_cactus(chunk.seed, index - 1)
+        if self._wants_cactus(chunk.seed, index) and not (
+            self._wants_cactus(chunk.seed, index - 1)
             or self._is_platform(chunk.seed, index - 1)
             or self._is_platform(chunk.seed, index + 1)
         ):
@@ -110,7 +110,7 @@ class PerlinChunks:
     def _is_platform(self, seed: int, index: int) -> bool:
         return index > 2 and _noise(seed + 1)(index * 0.37 + 0.185) > self.platform_threshold
 
-    def _draws_cactus(self, seed: int, index: int) -> bool:
+    def _wants_cactus(self, seed: int, index: int) -> bool:
         return index > 2 and random.Random(f"{seed} {index}").random() < self.cactus_share
 
 

@@ -56,9 +56,8 @@ def scratch_buffers(bodies: int, characters: int) -> Scratch:
     """For moving so many characters among so many bodies."""
     lists = np.empty((TRAIN + 1, bodies + LONGEST_TRAIN), np.int64)
     blanks = np.zeros(1, WallMoves._layout.dtype), np.zeros(1, Dash._layout.dtype)
-    return Scratch(
-        Walk.zeros(2), lists, EventRow.zeros(_EVENTS_PER_CHARACTER * characters), *blanks
-    )
+    events = EventRow.zeros(_EVENTS_PER_CHARACTER * characters)
+    return Scratch(Walk.zeros(2), lists, events, *blanks)
 
 
 @inlined

@@ -63,9 +63,7 @@ class Scratch(NamedTuple):
     """The buffers that moving a character needs."""
 
     walks: Rows[Walk]  # Rows SELF and CRATE.
-    lists: Array2[
-        np.int64
-    ]  # Of body rows: what is near each of those two, and the TRAIN of crates.
+    lists: Array2[np.int64]  # Of body rows: what is near each of those, and the TRAIN of crates.
     events: Rows[EventRow]
     no_walls: Rows[WallMoves]  # A row of zeros each, for the characters that lack them.
     no_dash: Rows[Dash]
@@ -245,14 +243,10 @@ def slide(space: Space, body: Body, scratch: Scratch, mx: float, my: float) -> N
             if gained > 0:
                 mx, my = mx * (1 - gained), 0.0
                 continue
-            shove = math.copysign(min(abs(mx), walk.push_left), mx)
-            can_push = walk.on_foot and shove != 0 and space.bodies[row].kind == DYNAMIC
-            is_loose = space.bodies[row].has & (SPINS | JOINTED) != 0
-            if (
-                can_push
-                and is_loose
-                and _lean_on(space, body, space.bodies[row], walk, shove, nx, ny)
-            ):
+            other, shove = space.bodies[row], math.copysign(min(abs(mx), walk.push_left), mx)
+            can_push = walk.on_foot and shove != 0 and other.kind == DYNAMIC
+            is_loose = other.has & (SPINS | JOINTED) != 0
+            if can_push and is_loose and _lean_on(space, body, other, walk, shove, nx, ny):
                 mx, my, walk.push_left = 0.0, 0.0, 0.0
             elif can_push and not is_loose and _push_crates(space, row, shove, scratch):
                 mx, my, walk.push_left = shove, 0.0, 0.0

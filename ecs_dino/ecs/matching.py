@@ -124,9 +124,7 @@ class _Search:
 
     def result(self) -> Match:
         needs_shared = any(map(is_in_shared_row, (*self._kinds, *self._without)))
-        self._placed: Any = (
-            self._shared.placed if needs_shared else None
-        )  # Or the part that counts.
+        self._placed: Any = self._shared.placed if needs_shared else None
         entities = self._candidates(needs_shared)
         if needs_shared:
             self._tables += self._placed, self._shared.unplaced

@@ -71,12 +71,8 @@ class GameEnv(gymnasium.Env[Any, Any]):
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
     ) -> None:
-        functions = self._build, self._act, self._observe, self._reward = (
-            build,
-            act,
-            observe,
-            reward,
-        )
+        functions = build, act, observe, reward
+        self._build, self._act, self._observe, self._reward = functions
         for signature, function in zip(_SIGNATURES, functions, strict=True):
             if not callable(function):
                 raise TypeError(f"GameEnv needs a function {signature}, got {function!r}.")

@@ -88,10 +88,9 @@ def words_of(world: World) -> set[str]:
     is_for_bodies = "ResolutionSystem" in words and "CharacterSystem" not in words
     if is_for_bodies or world.query(PrevPosition, Collider, without=Character):
         words.add("body")
-    parts = (kind.__name__ for kind in (FollowRoute, Spin, *JOINTS) if world.query(kind))
-    return words.union(
-        parts, ["sleep"] * any(getattr(each, "sleep", 0) is True for each in world.systems)
-    )
+    if any(getattr(each, "sleep", 0) is True for each in world.systems):
+        words.add("sleep")
+    return words | {kind.__name__ for kind in (FollowRoute, Spin, *JOINTS) if world.query(kind)}
 
 
 def words_in_game() -> set[str]:

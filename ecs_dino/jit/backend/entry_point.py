@@ -26,9 +26,8 @@ def entry_point(compiled: Any, signature: Signature, symbol: str, object_header:
         raise RuntimeError("This numba passes exceptions in a way that ecs_dino does not know.")
     module = compiled.target_context.create_module(symbol)
     fits = _ArrayCheck(module, object_header).function
-    _EntryPoint(module, symbol, object_header, compiled.target_context, fits).write(
-        compiled, signature
-    )
+    entry = _EntryPoint(module, symbol, object_header, compiled.target_context, fits)
+    entry.write(compiled, signature)
     return module
 
 

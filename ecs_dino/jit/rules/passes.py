@@ -45,15 +45,13 @@ def _index_checker(*place: int) -> Any:
             if not isinstance(of_kind, types.Integer):
                 break
             at = context.cast(builder, each, of_kind, types.intp)
-            low, high = (
-                builder.icmp_signed("<", at, builder.neg(length)),
-                builder.icmp_signed(">=", at, length),
-            )
-            with builder.if_then(builder.or_(low, high), likely=False):
+            too_low = builder.icmp_signed("<", at, builder.neg(length))
+            too_high = builder.icmp_signed(">=", at, length)
+            with builder.if_then(builder.or_(too_low, too_high), likely=False):
                 context.call_conv.return_user_exc(builder, OutOfRange, place)
-        return (
-            context.make_tuple(builder, kind, indices) if is_tuple and kind != index else values[1]
-        )
+        if is_tuple and kind != index:
+            return context.make_tuple(builder, kind, indices)
+        return values[1]
 
     return intrinsic(lambda _, container, index: (_as_index(index)(container, index), check))
 

@@ -142,12 +142,10 @@ class Translation:
                 scope[name] = value
         defaults = self._value("a default", function.__defaults__, {}, is_games)
         # `x in {1, 2}` keeps its set among the constants.
-        constants = [
+        constants = tuple(
             tuple(sorted(c, key=repr)) if type(c) is frozenset else c for c in code.co_consts
-        ]
-        twin = types.FunctionType(
-            code.replace(co_consts=(*constants,)), scope, None, defaults, cells
         )
+        twin = types.FunctionType(code.replace(co_consts=constants), scope, None, defaults, cells)
         # `passes` reads these. The number names the function in an `OutOfRange`.
         vars(twin).update(
             number=len(self._functions), is_games=is_games, exceptions=self.exceptions
@@ -274,11 +272,10 @@ def _contents(cell: types.CellType) -> Any:
 
 def _is_unseeded(value: Any) -> bool:
     """Whether it is a module or a generator of random numbers, or a method of one."""
-    home = (
-        value.__name__
-        if inspect.ismodule(value)
-        else type(getattr(value, "__self__", value)).__module__
-    )
+    if inspect.ismodule(value):
+        home = value.__name__
+    else:
+        home = type(getattr(value, "__self__", value)).__module__
     return home == "random" or home.startswith("numpy.random")
 
 

@@ -42,8 +42,6 @@ def begin_bodies(movers: Rows[Body]) -> tuple[int, bool, bool]:
         if not body.has & COLLIDER:
             continue
         mass = body.mass
-        lightest, heaviest = (
-            mass if mass < lightest else lightest,
-            mass if mass > heaviest else heaviest,
-        )
+        lightest = mass if mass < lightest else lightest
+        heaviest = mass if mass > heaviest else heaviest
     return NO_ROW, has_platforms, heaviest > HEAVY_LOAD * lightest

@@ -149,9 +149,5 @@ def describe_contacts(
         else:
             _describe(space, contact, positions[n, 0, 0] - bx, positions[n, 0, 1] - by, first)
             second.depth = math.nan
-        first.x, first.y, second.x, second.y = (
-            first.x + bx,
-            first.y + by,
-            second.x + bx,
-            second.y + by,
-        )
+        first.x, first.y = first.x + bx, first.y + by
+        second.x, second.y = second.x + bx, second.y + by
