@@ -204,7 +204,8 @@ class Game:
         world, entity = self.world, int(self.dinos[index])
         place, me = world.get(entity, Position), world.get(entity, Character)
         run = world.get(entity, Dino)
-        y = place.y - FIRST_LANE - index // self._each * LANE_HEIGHT
+        lane = (index + len(self.dinos) if index < 0 else index) // self._each
+        y = place.y - FIRST_LANE - lane * LANE_HEIGHT
         return Pose(place.x, y, me.grounded, me.ducking, run.jumps, run.cause)
 
     def seed(self, course: int = 0) -> int:

@@ -129,6 +129,11 @@ def test_a_course_plays_alike_to_the_last_bit_in_any_lane_and_after_a_restart():
     assert alone.result().jumps > 3
 
 
+def test_a_negative_index_counts_from_the_last_dino():
+    game = Game([1, 2], dinos=2)
+    assert [game.pose(index).y for index in range(-4, 0)] == [141] * 4
+
+
 @pytest.mark.parametrize("moment", [0, 777, 1301])
 def test_restore_then_the_same_inputs_gives_the_uninterrupted_hash(moment):
     played = Replay.record(2, "planner", 1800)
