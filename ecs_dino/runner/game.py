@@ -204,7 +204,8 @@ class Game:
         world, entity = self.world, int(self.dinos[index])
         place, me = world.get(entity, Position), world.get(entity, Character)
         run = world.get(entity, Dino)
-        y = place.y - FIRST_LANE - index // self._each * LANE_HEIGHT
+        lane = (index + len(self.dinos) if index < 0 else index) // self._each
+        y = place.y - FIRST_LANE - lane * LANE_HEIGHT
         return Pose(place.x, y, me.grounded, me.ducking, run.jumps, run.cause)
 
     def seed(self, course: int = 0) -> int:
@@ -248,11 +249,15 @@ def load_kernels(
     precompile(World(systems), window=window)
 
 
+def fits_in_64_bits(seed: int) -> bool:
+    return -(2**63) <= seed < 2**64
+
+
 def _seed(value: Any) -> int:
     try:
         seed = operator.index(value)
     except TypeError:
         raise TypeError(f"A seed must be a whole number, got {value!r}.") from None
-    if not -(2**63) <= seed < 2**64:
+    if not fits_in_64_bits(seed):
         raise ValueError(f"A seed must fit in 64 bits, got {seed}.")
     return seed
