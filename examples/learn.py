@@ -81,7 +81,7 @@ def train(env: GameEnv, rounds: int, games: int) -> tuple[Array, list[float]]:
             returns[step] += DISCOUNT * returns[step + 1] * ~ended[step]
         gradient = np.tensordot(returns - returns.mean(), slopes, 2)
         weights += RATE * gradient / (np.linalg.norm(gradient) + 1e-9)
-        curve.append(np.count_nonzero(rewards > 0) / np.count_nonzero(rewards))
+        curve.append(float(np.mean(rewards[rewards != 0] > 0)))
     envs.close()
     return weights, curve
 

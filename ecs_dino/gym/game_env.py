@@ -57,6 +57,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
     """
 
     metadata = metadata_for(60, 1)
+    spec: EnvSpec
 
     def __init__(
         self,
