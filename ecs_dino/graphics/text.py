@@ -24,6 +24,7 @@ _SMALL = 48  # Texels to the em.
 # Past these many texels a side, for a glyph and for all of a label's, glyphs are enlarged instead.
 _GLYPH_SIDE, _LABEL_SIDE = 1024, 4096
 _KEPT_BYTES, _BYTES_EACH = 2**25, 1500  # For recent labels, and for the objects of one.
+_KEPT_LABELS = 1024  # A full garbage collection visits them all, and must fit in a frame.
 
 # One quad of a label. Its rectangle is in shares of the label's. `tint` masks the label's colour.
 _PIECE = np.dtype(
@@ -55,14 +56,14 @@ class Lettering(Image):
 
 
 class _Recent:
-    """Limited by memory and not by count, since a label may be a number or a page."""
+    """Limited by memory as well as by count, since a label may be a number or a page."""
 
     def __init__(self) -> None:
         self.kept: OrderedDict[Any, tuple[Lettering, int]] = OrderedDict()
         self._bytes = 0
 
     def keep(self, key: Any, lettering: Lettering) -> None:
-        while self._bytes > _KEPT_BYTES:
+        while self._bytes > _KEPT_BYTES or len(self.kept) >= _KEPT_LABELS:
             self._bytes -= self.kept.popitem(last=False)[1][1]
         cost = _BYTES_EACH + len(lettering.pieces) + 8 * len(lettering.glyphs)
         for glyph in lettering.glyphs:

@@ -6,6 +6,7 @@ import gc
 import pickle
 import sys
 import unicodedata
+import weakref
 
 import numpy as np
 import PIL.Image
@@ -319,3 +320,12 @@ def test_a_font_that_fails_while_drawing_does_not_blame_the_driver(tmp_path, mon
     monkeypatch.setattr(sys, "platform", "win32")
     with pytest.raises(ValueError, match=r"^The font .*huge\.ttf is damaged: glyph 3 is huge\.$"):
         drawn("b", font=font)
+
+
+def test_a_counter_leaves_no_more_than_1024_old_labels_for_the_garbage_collector():
+    label = Text("")
+    letterings = weakref.WeakSet()
+    for number in range(3000):
+        label.text = f"Score {number}"
+        letterings.add(lettering.lettered(label, 1))
+    assert len(letterings) == 1024
