@@ -8,7 +8,7 @@ from ecs_dino.ecs.stored import Layout, Stored, set_slot
 from ecs_dino.ecs.table import ComponentTable, codec
 from ecs_dino.ecs.tables import Held
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, PREV_POSITION, SPINS, Body
-from ecs_dino.physics.bodies.parts import Ducks, pooled_shapes
+from ecs_dino.physics.bodies.parts import Ducks, flag_of, pooled_shapes
 from ecs_dino.physics.bodies.table import KINDS, SHAPE_FIELDS, BodyTable
 
 _FIELDS = Body.dtype.names or ()
@@ -35,7 +35,7 @@ class Mould:
         self._with_numbers = [(layout, layout.values) for layout in self._parts if layout.names]
         self._collider = self._character = None
         for kind in kinds:
-            flag = getattr(kind, "_flag", 0)
+            flag = flag_of(kind)
             self._has |= flag
             self._collider = kind._layout if flag == COLLIDER else self._collider
             self._character = kind._layout if issubclass(kind, Ducks) else self._character

@@ -41,9 +41,14 @@ class Ducks(OnBody):
         raise NotImplementedError
 
 
+def flag_of(kind: type) -> int:
+    """A type's bit of `Body.has`, or 0. A game's own component may use the name `_flag` too."""
+    return kind._flag if issubclass(kind, BodyPart | OnBody) else 0
+
+
 def refresh_shapes(held: Held) -> None:
     """Give a body the shapes that its Collider and Character call for."""
-    flagged = {getattr(component, "_flag", 0): component for component in held.values()}
+    flagged = {flag_of(type(component)): component for component in held.values()}
     if COLLIDER in flagged and POSITION in flagged:
         character = next((each for each in held.values() if isinstance(each, Ducks)), None)
         slot: Any = flagged[COLLIDER]._slot

@@ -6,7 +6,7 @@ from ecs_dino._checks import fraction
 from ecs_dino.ecs.component import column, component
 from ecs_dino.geometry import Shape
 from ecs_dino.physics.bodies.body import COLLIDER, SPINS
-from ecs_dino.physics.bodies.parts import Ducks, OnBody
+from ecs_dino.physics.bodies.parts import Ducks, OnBody, flag_of
 
 
 @component
@@ -32,7 +32,7 @@ class Spin(OnBody):
         for each in present.values():
             if isinstance(each, Ducks):
                 raise ValueError("A Character cannot have a Spin; turn its Sprite instead.")
-            if getattr(each, "_flag", 0) == COLLIDER:
+            if flag_of(type(each)) == COLLIDER:
                 refuse_unturnable(each.shape)
         return []
 

@@ -13,7 +13,7 @@ from ecs_dino.ecs.tables import Cast, Held
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION
 from ecs_dino.physics.bodies.mould import Mould
-from ecs_dino.physics.bodies.parts import Ducks, OnBody, pooled_shapes
+from ecs_dino.physics.bodies.parts import Ducks, OnBody, flag_of, pooled_shapes
 from ecs_dino.physics.bodies.table import BodySlot, BodyTable
 
 
@@ -30,7 +30,7 @@ class BodyStore(Resource):
 
     def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> Any:
         """A level may have 100,000 statics, and most systems are about what moves."""
-        no_statics = any(getattr(kind, "_flag", 0) == IS_STATIC for kind in without)
+        no_statics = any(flag_of(kind) == IS_STATIC for kind in without)
         if no_statics or any(issubclass(kind, Facet) for kind in kinds):
             return self.placed.roster
         return self.placed
@@ -40,7 +40,7 @@ class BodyStore(Resource):
         return self.placed.roster if are_movers else self.placed
 
     def mould(self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]) -> Cast | None:
-        is_placed = any(getattr(kind, "_flag", 0) == POSITION for kind in kinds)
+        is_placed = any(flag_of(kind) == POSITION for kind in kinds)
         return Mould(self.placed, kinds, own_tables).cast if is_placed else None
 
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:

@@ -13,6 +13,7 @@ from ecs_dino.ecs.stored import SpellChecked
 from ecs_dino.jit.arithmetic import cos_sin, lengths, turned
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, SPINS
+from ecs_dino.physics.bodies.parts import flag_of
 
 LinkValues = dict[str, Any]  # Fields of a `Link`: each one number, or one for each joint.
 
@@ -131,7 +132,7 @@ class Joint(SpellChecked):
         return f"entities {self.a} and {self.b} are both"
 
     def _end(self, entity: int, entities: dict[int, dict[type, Any]]) -> End:
-        parts = {getattr(each, "_flag", 0): each for each in entities.get(entity, {}).values()}
+        parts = {flag_of(type(each)): each for each in entities.get(entity, {}).values()}
         if POSITION not in parts or entity >= FIRST_DECORATION:
             fault = "has no Position" if entity in entities else "does not exist"
             fault = "is a Decoration" if POSITION in parts else fault

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scenery import Hero, block, floor, where
 
-from ecs_dino import World
+from ecs_dino import World, component
 from ecs_dino.components import (
     Acceleration,
     Character,
@@ -25,6 +25,7 @@ from ecs_dino.components import (
     body,
 )
 from ecs_dino.geometry import Box, Circle
+from ecs_dino.physics.bodies.body import IS_STATIC
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision import colliders
 from ecs_dino.physics.collision.pairing import Pairing
@@ -165,3 +166,21 @@ def test_spawning_at_once_gives_the_row_that_adding_later_does(make_world):
             compared += 1
     assert compared == 512
     assert at_once.state_hash() == in_turn.state_hash()
+
+
+@component
+class Captured:
+    _flag: int = 0
+
+
+@component
+class Banner:
+    _flag = IS_STATIC
+
+
+@pytest.mark.parametrize("kind", [Captured, Banner])
+def test_a_games_own_component_may_use_the_name_flag(make_world, kind):
+    world = make_world(physics_systems(gravity=(0, 0)))
+    balls = [world.spawn(*body(0, y, Circle(1)), kind(), velocity=(60, 0)) for y in (0, 50)]
+    world.step(10)
+    assert [world.get(ball, Position).x for ball in balls] == pytest.approx([10, 10])
