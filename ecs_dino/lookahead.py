@@ -92,8 +92,9 @@ def try_plans(
     players = np.asarray(entities)
     if players.shape not in ((), (len(presses),)):
         raise ValueError(f"There are {len(presses)} plans but entities has shape {players.shape}.")
-    table, settings = _tables(world).rows(Character), Setting.zeros(1)
-    rows = _character_rows(_tables(world), np.broadcast_to(players, len(presses)))
+    tables, settings = _tables(world), Setting.zeros(1)
+    table = tables.rows(Character)
+    rows = _character_rows(tables, np.broadcast_to(players, len(presses)))
     if rows is None:
         raise KeyError(f"Entity {np.setdiff1d(players, table['entity'])[0]} has no Character.")
     characters = table.take(rows)

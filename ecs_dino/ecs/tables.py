@@ -160,9 +160,8 @@ class Tables(Resource):
         held = self.held.pop(entity, None)
         if held is None:
             return
-        if self.departures:
-            for departed in self.departures.values():
-                departed[entity] = held | departed.get(entity, {})
+        for departed in self.departures.values():
+            departed[entity] = held | departed.get(entity, {})
         slots: list[Any] = [held[layout]._slot for layout in held if not layout.is_shared]
         # Only components that the game still holds need their values back.
         survivors = [*map(weakref.ref, held.values())]

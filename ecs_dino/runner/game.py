@@ -120,7 +120,6 @@ class Game:
         load_kernels(broad_phase)
         self.views = np.array([self._add_lane(lane) for lane in range(len(listed))], np.int64)
         self.dinos = np.array([self.world.spawn() for _ in range(len(listed) * dinos)], np.int64)
-        self._observer: Observer | None = None
         self.restart(range(len(listed)), listed)
 
     def _add_lane(self, lane: int) -> int:
@@ -195,9 +194,11 @@ class Game:
         100 px, and whether it is a pit. Where there is no obstacle they are 2, 2, 0, 0, 0.
         All are clipped to the range from -4 to 4.
         """
-        if self._observer is None:
-            self._observer = Observer(self.world, self.dinos)
         return self._observer.observe()
+
+    @functools.cached_property
+    def _observer(self) -> Observer:
+        return Observer(self.world, self.dinos)
 
     def pose(self, index: int = 0) -> Pose:
         """Where one dino is, and what it is doing."""

@@ -96,7 +96,7 @@ class RulesSystem(System):
                     self._near.discard(pair)
                 elif esper.has_component(pair[0], Dino) and _is_hazard(pair[1]):
                     self._near.add(pair)
-        for entity, hazard in sorted(self._near) if self._near else ():
+        for entity, hazard in sorted(self._near):
             if esper.has_component(entity, AutoRun) and self._is_hit(entity, hazard):
                 self._end(entity, world.get(hazard, Piece).kind)
         characters = world.columns(Character)
