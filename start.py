@@ -40,7 +40,11 @@ def main(arguments: list[str]) -> int:
         )
     if arguments[:1] == ["test"]:
         install("[test]")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start hundreds of processes.
+        # Once here, on all cores, and not in each of those.
+        subprocess.check_call([str(PYTHON), "-c", "import ecs_dino; ecs_dino.precompile()"])
+        pytest = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "worksteal"]
+        return subprocess.call([*pytest, *arguments[1:]], cwd=ROOT)
     if arguments[:1] == ["play"]:
         install("")
         # Bare `ecs-dino` falls back to the terminal where there is no display.

@@ -20,6 +20,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--builds", action="store_true", help="also run the tests that build a game")
+
+
+def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))  # Or one core would idle.
+    for item in () if config.getoption("--builds") else items:
+        if item.get_closest_marker("builds"):
+            item.add_marker(pytest.mark.skip(reason="it builds a game; pass --builds"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_data_folder(tmp_path_factory):
     """By the environment, so that it holds for subprocesses too."""

@@ -28,4 +28,4 @@ jobs:
           sudo apt-get install -y libgl1 libegl1 libgl1-mesa-dri libfontconfig1 libxrender1 \
             xvfb xauth xdotool x11-xkb-utils fonts-dejavu-core fonts-dejavu-extra \
             fonts-droid-fallback fonts-lohit-deva fonts-noto-color-emoji
-      - run: python start.py test -q -n auto
+      - run: python start.py test -q

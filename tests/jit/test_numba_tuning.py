@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from scripts import python, without_display
 
 SCENE = """
@@ -41,6 +42,7 @@ print(json.dumps({
 """
 
 
+@pytest.mark.slow
 def test_ordinary_compiling_gives_the_same_physics(tmp_path):
     own_cache = without_display(NUMBA_CACHE_DIR=str(tmp_path / "cache"))
     ordinary = json.loads(python("-c", SCENE, "ordinary", cwd=tmp_path, env=own_cache).stdout)

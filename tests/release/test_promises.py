@@ -2,6 +2,8 @@
 
 import io
 import json
+import runpy
+import shutil
 import subprocess
 import tarfile
 from pathlib import Path
@@ -10,10 +12,13 @@ import pytest
 from scripts import ROOT, python, run_example, run_page
 from surface import breaks, surface
 
+from ecs_dino import Settings
 from ecs_dino.runner import Replay, Tuning
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/api.json"))
 FIRST = Path(__file__).parent / "a0af199"
+SECOND = Path(__file__).parent / "16fffcf"
+TOUR = runpy.run_path(str(SECOND / "tour.py"), run_name="tour")
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
@@ -51,6 +56,22 @@ def test_a_stored_config_gives_the_course_that_it_gave():
     tuning, then = Tuning.load(FIRST / "config.toml"), Replay.load(FIRST / "configured.json")
     assert (tuning.gravity, tuning.air_jumps, tuning.flyers) == (2600, 0, 4)
     assert Replay.record(11, "planner", 2400, tuning).result == then.result
+
+
+@pytest.mark.parametrize("scene", TOUR["SCENES"], ids=lambda scene: scene.__name__)
+@pytest.mark.parametrize("start", ["built", "loaded"])
+def test_a_program_and_its_saves_play_to_the_hashes_that_they_gave(scene, start):
+    world = TOUR["built"](scene) if start == "built" else TOUR["loaded"](scene, SECOND)
+    then = json.loads((SECOND / "hashes.json").read_text())
+    assert TOUR["hashes"](world) == then[scene.__name__][start]
+
+
+def test_stored_settings_open(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path)
+    shutil.copy(SECOND / "settings.json", tmp_path)
+    settings = Settings("Tour", volume=1.0, player="", keys={})
+    assert (settings.volume, settings.player) == (0.25, "Zoë")
+    assert settings.keys == {"jump": ["space", "w"]}
 
 
 @each_release

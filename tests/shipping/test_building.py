@@ -79,6 +79,8 @@ def tools(skip_unless_ci):
         skip_unless_ci("building needs the build extra")
 
 
+@pytest.mark.builds
+@pytest.mark.slow
 def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, tools, gl):
     home = tmp_path / "it's [here]"
     (home / "assets").mkdir(parents=True)
