@@ -19,6 +19,7 @@ from ecs_dino.graphics.quads import (
     CANVAS_Z,
     HUD_Z,
     IMMEDIATE,
+    Z_LIMIT,
     QuadList,
     ViewTransform,
     nearest,
@@ -42,6 +43,10 @@ class Canvas:
     Positions are in the world, and those of `canvas.hud` on the screen. The widths of lines and
     the sizes of text are in screen pixels at any zoom. Later calls draw over earlier ones.
 
+    A call with a `z` is drawn among the entities: over those of that z or less, under the rest,
+    and tinted by `ambient` as they are. With `sort_by_y` it is sorted among those of equal z by its
+    `y`; each line and box is sorted by its lowest point.
+
     Attributes:
         hud: A canvas whose (0, 0) is the bottom left of the screen.
         size: The width and height of the screen.
@@ -50,7 +55,6 @@ class Canvas:
 
     def __init__(self, quads: QuadList, lens: ViewTransform, *, on_hud: bool = False) -> None:
         self._quads, self._transform, self._on_hud = quads, lens, on_hud
-        self._z = CANVAS_Z + (HUD_Z if on_hud else 0)
         x, y, self._zoom = origin(lens, hud=on_hud)
         self._zero = np.array([x, y])
         self._drawables: list[Any] = []
@@ -59,26 +63,36 @@ class Canvas:
         self.alpha = lens.alpha
         self.hud: Canvas = self if on_hud else Canvas(quads, lens, on_hud=True)
 
-    def line(self, start: Point, end: Point, color: Color = "white", width: float = 1) -> None:
+    def line(
+        self, start: Point, end: Point, color: Color = "white", width: float = 1, *,
+        z: float | None = None,
+    ) -> None:  # fmt: skip
         """A straight line."""
-        self.lines([(point("start", start), point("end", end))], color, width)
+        self.lines([(point("start", start), point("end", end))], color, width, z=z)
 
-    def lines(self, segments: ArrayLike, color: Color = "white", width: float = 1) -> None:
+    def lines(
+        self, segments: ArrayLike, color: Color = "white", width: float = 1, *,
+        z: float | None = None,
+    ) -> None:  # fmt: skip
         """Many lines, from an (n, 2, 2) array of starts and ends."""
-        ends, thickness = self._on_screen("segments", segments), self._thickness(width)
-        span_lines(self._add(len(ends), color), ends, thickness)
+        (ends, lowest), thickness = self._on_screen("segments", segments), self._thickness(width)
+        span_lines(self._add(len(ends), color, z, lowest), ends, thickness)
 
     def box(
         self, x: float, y: float, width: float, height: float, color: Color = "white",
-        filled: bool = False,
+        filled: bool = False, *, z: float | None = None,
     ) -> None:  # fmt: skip
         """A rectangle that extends up and right from (x, y)."""
-        self.boxes([((x, y), (x + width, y + height))], color, filled)
+        self.boxes([((x, y), (x + width, y + height))], color, filled, z=z)
 
-    def boxes(self, corners: ArrayLike, color: Color = "white", filled: bool = False) -> None:
+    def boxes(
+        self, corners: ArrayLike, color: Color = "white", filled: bool = False, *,
+        z: float | None = None,
+    ) -> None:  # fmt: skip
         """Many rectangles, from an (n, 2, 2) array of opposite corners."""
         edge, screen = self._thickness(1), (self._transform.width, self._transform.height)
-        corners = np.sort(nearest(self._on_screen("corners", corners)), axis=1)
+        corners, lowest = self._on_screen("corners", corners)
+        corners = np.sort(nearest(corners), axis=1)
         (left, bottom), (right, top) = corners.clip(-edge, np.add(screen, edge)).transpose(1, 2, 0)
         sides = [(left, bottom, right, top)]
         if not filled:
@@ -89,29 +103,31 @@ class Canvas:
                 (right - edge, bottom + edge, right, top - edge),
             ]
         x0, y0, x1, y1 = np.concatenate(sides, axis=1)
-        added = self._add(len(x0), color)
+        added = self._add(len(x0), color, z, np.concatenate([lowest] * len(sides)))
         added["x"], added["y"], added["across_x"], added["up_y"] = x0, y0, x1 - x0, y1 - y0
 
     def circle(
-        self, x: float, y: float, radius: float, color: Color = "white", filled: bool = False
-    ) -> None:
+        self, x: float, y: float, radius: float, color: Color = "white", filled: bool = False, *,
+        z: float | None = None,
+    ) -> None:  # fmt: skip
         """A circle about (x, y)."""
-        self.shape(Circle(radius), x, y, color, filled)
+        self.shape(Circle(radius), x, y, color, filled, z=z)
 
     def shape(
-        self, shape: Shape, x: float, y: float, color: Color = "white", filled: bool = False
-    ) -> None:
+        self, shape: Shape, x: float, y: float, color: Color = "white", filled: bool = False, *,
+        z: float | None = None,
+    ) -> None:  # fmt: skip
         """Any shape from `ecs_dino.geometry`, as it would be at the Position (x, y)."""
         shape, x, y = checked_shape("shape", shape), finite("x", x), finite("y", y)
-        placed = np.add(shape.offset, (x, y))
+        placed, first, depth = np.add(shape.offset, (x, y)), self._quads.count, self._depth(z)
         if isinstance(shape, Compound) and not filled:
             for part in shape.parts:
-                self.shape(part, *placed, color=color)  # type: ignore[misc]
+                self.shape(part, *placed, color=color, z=z)  # type: ignore[misc]
         elif isinstance(shape, Polygon) and not filled:  # Its outline, and not its convex pieces.
             points = np.add(shape.points, placed)
-            self.lines(np.stack([points, np.roll(points, -1, axis=0)], axis=1), color)
+            self.lines(np.stack([points, np.roll(points, -1, axis=0)], axis=1), color, z=z)
         else:
-            fill, body, first = plain_fills(1), Body.zeros(1), self._quads.count
+            fill, body = plain_fills(1), Body.zeros(1)
             body["x"], body["y"] = x, y
             fill["_color"], fill["hud"] = packed("color", color), self._on_hud
             fill["_outline"] = 0 if filled else self._thickness(1)
@@ -119,13 +135,15 @@ class Canvas:
             pool = tuple(shape._baked)
             self._quads.fill(add_fills, drawn, pool, pool, self._transform)
             added = self._quads.rows[first:]
-            added["z"], added["rank"], added["lit"] = self._z, IMMEDIATE, False
+            added["z"], added["rank"], added["lit"] = depth, IMMEDIATE, depth <= Z_LIMIT
+        self._sort_by(y, first)  # As one thing, however many parts or edges it has.
 
     def text(
         self, text: object, x: float, y: float, color: Color = "white", size: float = 8,
         anchor: Point = (0, 0), shadow: bool = False, *, font: FontSource = None,
         align: str = "left", wrap: float | None = None, bold: bool = False, italic: bool = False,
         outline: float = 0, outline_color: Color = "black", shown: float | None = None,
+        z: float | None = None,
     ) -> None:  # fmt: skip
         """A label, with the arguments of `Text`."""
         label = Text(
@@ -133,14 +151,15 @@ class Canvas:
             italic=italic, outline=outline, outline_color=outline_color, shown=shown,
         )  # fmt: skip
         scale = self._transform.scale
-        self._place(lettered(label, math.ceil(scale)), x, y, scale, anchor, color)
+        self._place(lettered(label, math.ceil(scale)), x, y, scale, anchor, color, z)
         spell_out(self._quads, self._quads.count - 1)
 
     def image(
-        self, image: ImageSource, x: float, y: float, tint: Color = "white", anchor: Point = (0, 0)
-    ) -> None:
+        self, image: ImageSource, x: float, y: float, tint: Color = "white", anchor: Point = (0, 0),
+        *, z: float | None = None,
+    ) -> None:  # fmt: skip
         """An image, with the arguments of `Sprite`."""
-        self._place(as_image("image", image), x, y, self._zoom, anchor, tint)
+        self._place(as_image("image", image), x, y, self._zoom, anchor, tint, z)
 
     def entities(self, view: "RenderSystem") -> None:
         """The sprites, fills, tiles, text and particles of a RenderSystem's world, by their z."""
@@ -152,30 +171,47 @@ class Canvas:
             raise TypeError(f"canvas.pyglet needs something with a draw(), got {drawable!r}.")
         self._drawables.append(drawable)
 
-    def _add(self, count: int, color: Color, image: int = NO_IMAGE) -> Array:
-        return self._quads.add(count, IMMEDIATE, self._z, packed("color", color), image)
+    def _add(
+        self, count: int, color: Color, z: float | None, y: float | Array, image: int = NO_IMAGE
+    ) -> Array:
+        first = self._quads.count
+        added = self._quads.add(count, IMMEDIATE, self._depth(z), packed("color", color), image)
+        self._sort_by(y, first)
+        return added
+
+    def _depth(self, z: float | None) -> float:
+        """The z of a call's quads."""
+        depth = CANVAS_Z if z is None else min(max(finite("z", z), -Z_LIMIT), Z_LIMIT)
+        return depth + (HUD_Z if self._on_hud else 0)
+
+    def _sort_by(self, y: float | Array, first: int) -> None:
+        """Give the quads from `first` on their height in the world, if the view sorts by y."""
+        if len(self._quads.sort_ys):
+            self._quads.sort_ys[first : self._quads.count] = y
 
     def _thickness(self, width: float) -> float:
         return max(round(positive("width", width) * self._transform.scale), 1)
 
-    def _on_screen(self, name: str, pairs: ArrayLike) -> Array:
-        """Pairs of points in the target's pixels, without those whose box is off the screen."""
+    def _on_screen(self, name: str, pairs: ArrayLike) -> tuple[Array, Array]:
+        """The pairs of points whose box is on the screen, in pixels, and each one's lower y."""
         array = finite_array(name, pairs)
         if array.size and array.shape[1:] != (2, 2):
             raise ValueError(f"{name} must be an (n, 2, 2) array, got shape {array.shape}.")
-        array = array.reshape(-1, 2, 2) * self._zoom + self._zero
+        array = array.reshape(-1, 2, 2)
+        pixels = array * self._zoom + self._zero
         screen = self._transform.width, self._transform.height
-        shown: Array = array[((array.max(axis=1) >= 0) & (array.min(axis=1) <= screen)).all(axis=1)]
-        return shown
+        shown = ((pixels.max(axis=1) >= 0) & (pixels.min(axis=1) <= screen)).all(axis=1)
+        return pixels[shown], np.minimum(array[:, 0, 1], array[:, 1, 1])[shown]
 
     def _place(
-        self, image: Image, x: float, y: float, scale: float, anchor: Point, color: Color
-    ) -> None:
+        self, image: Image, x: float, y: float, scale: float, anchor: Point, color: Color,
+        z: float | None,
+    ) -> None:  # fmt: skip
         self._images.append(image)
         region = IMAGE_REGISTRY.regions[image._number]
         width, height = region["width"] * scale, region["height"] * scale
         (x, y), (across, up) = point("x and y", (x, y)), point("anchor", anchor)
-        added = self._add(1, color, image._number)[0]
+        added = self._add(1, color, z, y, image._number)[0]
         added["x"] = nearest(x * self._zoom + self._zero[0] - width * across)
         added["y"] = nearest(y * self._zoom + self._zero[1] - height * up)
         added["across_x"], added["up_y"] = width, height

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_dino.graphics.quads import FILLS, PARTICLES, TEXTS, Z_LIMIT
+from ecs_dino.graphics.quads import FILLS, PARTICLES, Z_LIMIT
 from ecs_dino.jit.records import Array
 
 
@@ -14,10 +14,11 @@ def usual_order(quads: Array) -> Array:
 def sorted_by_y(quads: Array, sort_ys: Array, usual: Array) -> Array:
     """The `usual` order, but with the world's fills, sprites and texts of each z from the top down.
 
+    Immediate drawing is among them if it was given a z, since otherwise it lies past `Z_LIMIT`.
     Particles cannot stay both above every sprite and below every text, so they go above both.
     """
     ranks, z = quads["rank"], quads["z"]
-    slots = np.flatnonzero(((ranks >= FILLS) & (ranks <= TEXTS) & (z <= Z_LIMIT))[usual])
+    slots = np.flatnonzero(((ranks >= FILLS) & (z <= Z_LIMIT))[usual])
     rows = usual[slots]
     nearness = np.where(ranks[rows] == PARTICLES, np.inf, -sort_ys[rows])
     rows = rows[_stable_argsort(nearness)]
