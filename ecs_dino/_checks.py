@@ -102,6 +102,13 @@ def point(name: str, value: Any) -> Point:
     return finite(name, x), finite(name, y)
 
 
+def function(name: str, value: Any) -> Any:
+    """Anything that can be called."""
+    if not callable(value):
+        raise TypeError(f"{name} must be a function, such as app.quit with no (), got {value!r}.")
+    return value
+
+
 def finite_array(name: str, value: Any) -> Array:
     """A writable, contiguous float64 array: the one kind that kernels are compiled for."""
     try:

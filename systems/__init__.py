@@ -3,6 +3,8 @@
 if __name__ != "ecs_dino.systems":
     raise ImportError("Import this folder as ecs_dino.systems, or each class would exist twice.")
 
+# First, since features import it from this package.
+from ecs_dino.systems.render import RenderSystem  # isort: skip
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
 from ecs_dino.systems.character import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
@@ -18,7 +20,6 @@ from ecs_dino.systems.parent import ParentSystem
 from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.presets import game_systems, physics_systems, platformer_systems
-from ecs_dino.systems.render import RenderSystem
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.route import RouteSystem
 from ecs_dino.systems.scroll import ScrollSystem

@@ -1,16 +1,25 @@
-"""Menus get their input, and are drawn."""
+"""Menus are laid out, get their input, and are drawn."""
 
 from typing import TYPE_CHECKING
 
-from ecs_dino.ecs.system import System
-from ecs_dino.systems.render import RenderSystem
-from ecs_dino.ui import Menu, Theme
-from ecs_dino.ui.widget import Look
+from ecs_dino import System
+from ecs_dino.audio import Sound
+from ecs_dino.input import Input
+from ecs_dino.systems import RenderSystem
+from ecs_dino.ui import Control, Look, Rect, Theme
+
+from ..components.menu import Menu
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
 
 _PLAIN = Theme()
+_MARGIN = 6  # Units, from the edge of the screen.
+_WAYS = {"left": (0, -1), "right": (0, 1), "up": (1, 1), "down": (1, -1)}  # Axis and sign.
+_ACTIONS = ("confirm", *_WAYS)
+# The default controls work however the actions are bound, so that no choice locks a player out.
+_FIXED = {name: Input().bindings()[name] for name in _ACTIONS} | {"back": ("escape", "pad_b")}
+_FIRST_REPEAT, _NEXT_REPEAT = 0.35, 0.08  # Seconds.
 
 
 class MenuSystem(System):
@@ -30,20 +39,118 @@ class MenuSystem(System):
 
     def process(self, dt: float) -> None:
         if (menu := self._active()) is not None:
-            menu._lay_out(look := self._look(), self.world.input)
-            menu._respond(look, self.world.input, dt)
+            _lay_out(menu, look := self._look(), self.world.input)
+            _respond(menu, look.theme, self.world.input, dt)
 
     def draw(self, canvas: "Canvas") -> None:
         """Called once a frame."""
         for _, menu in self.world.query(Menu):
-            menu._lay_out(look := self._look(), self.world.input)
-            menu._draw(canvas.hud, look, has_input=menu is self._active())
+            _lay_out(menu, look := self._look(), self.world.input)
+            if menu.background:
+                canvas.hud.box(*look.screen, menu.background, filled=True)
+            focus = menu.focus if menu is self._active() else None
+            menu._column.draw_widget(canvas.hud, look, focus)
 
     def _active(self) -> Menu | None:
         for _, menu in reversed(self.world.query(Menu)):
-            if menu.on_back is not None or menu._choices():
+            if menu.on_back is not None or menu.choosable_controls():
                 return menu
         return None
 
     def _look(self) -> Look:
         return Look(self.theme or _PLAIN, RenderSystem.of(self.world).size)
+
+
+def _lay_out(menu: Menu, look: Look, actions: Input) -> None:
+    """Give every widget its box, and keep the focus on a control that can have it."""
+    controls = [each for each in menu.widgets_on_show() if isinstance(each, Control)]
+    for control in controls:
+        control.prepare_control(actions, controls)
+    choices = menu.choosable_controls()
+    if menu.focus not in choices:
+        menu.focus = choices[0] if choices else None
+    menu.focus = next((each for each in choices if each.is_modal_control), menu.focus)
+    room = look.screen.inset(_MARGIN * look.unit, _MARGIN * look.unit)
+    x, y, width, height = room.aligned(look.size_of(menu._column), *menu.anchor)
+    menu._column.place_widget(look, Rect(x + menu.offset[0], y + menu.offset[1], width, height))
+
+
+def _respond(menu: Menu, theme: Theme, actions: Input, dt: float) -> None:
+    focus, command = menu.focus, _read_command(menu, actions, dt)
+    before = focus, getattr(focus, "value", None)
+    if focus is not None and focus.is_modal_control:
+        menu._repeating = None
+        focus.handle_modal_input(actions.pressed_controls(), command)
+    elif command == "back" and menu.on_back is not None:
+        menu.on_back()
+    elif focus is not None and (command == "confirm" or _follow_pointer(menu, actions)):
+        _play(theme.choose_sound)
+        (menu.focus or focus).handle_choose()
+    elif focus is not None:
+        if command in _WAYS:
+            _steer(menu, focus, *_WAYS[command])
+        if before != (menu.focus, getattr(menu.focus, "value", None)):
+            _play(theme.move_sound)
+    if focus is not None:
+        focus.tick_control(dt)
+
+
+def _read_command(menu: Menu, actions: Input, dt: float) -> str | None:
+    """This step's "confirm", "back" or direction. A direction that is held repeats."""
+    if press := _new_press(actions):
+        menu._repeating, menu._until_repeat = press if press[0] in _WAYS else None, _FIRST_REPEAT
+        return press[0]
+    if menu._repeating is None or not actions.held(menu._repeating[1]):
+        menu._repeating = None
+        return None
+    menu._until_repeat -= dt
+    if menu._until_repeat > 0:
+        return None
+    menu._until_repeat += _NEXT_REPEAT
+    return menu._repeating[0]
+
+
+def _new_press(actions: Input) -> tuple[str, str] | None:
+    """A command that was given in this step, and the control or action that gave it."""
+    pressed = actions.pressed_controls()
+    for command, controls in _FIXED.items():
+        for control in pressed:
+            if control in controls:
+                return command, control
+    if "mouse_left" in pressed:  # It points, whatever it is bound to.
+        return None
+    return next(((name, name) for name in _ACTIONS if actions.pressed(name)), None)
+
+
+def _follow_pointer(menu: Menu, actions: Input) -> bool:
+    """Hover and drag, and return whether a control was clicked."""
+    pointer, is_new = actions.mouse_screen, actions.pressed("mouse_left")
+    has_moved, menu._pointer = menu._pointer not in (None, pointer), pointer
+    choices = menu.choosable_controls()
+    under = next((each for each in choices if each.widget_box.contains(*pointer)), None)
+    menu._gripped = under if is_new else menu._gripped if actions.held("mouse_left") else None
+    if menu._gripped is not None:
+        menu.focus = menu._gripped
+        menu._gripped.handle_pointer_held(pointer, is_new)
+    elif has_moved and under is not None:  # A pointer that lies still leaves the focus to the keys.
+        menu.focus = under
+    return is_new and under is not None
+
+
+def _steer(menu: Menu, focus: Control, axis: int, sign: int) -> None:
+    """Focus the nearest control that way, or else wrap round to the farthest the other way."""
+    if axis == 0 and focus.handle_adjust(sign):
+        return
+    ranked = []
+    for place, other in enumerate(menu.choosable_controls()):
+        ahead = sign * (other.center[axis] - focus.center[axis])
+        aside = abs(other.center[1 - axis] - focus.center[1 - axis])
+        is_level = abs(other.center[1] - focus.center[1]) < focus.widget_box.height / 2
+        if other is not focus and is_level == (axis == 0):
+            ranked.append((ahead < 0, ahead, aside, place, other))
+    menu.focus = min(ranked)[-1] if ranked else focus
+
+
+def _play(sound: Sound | None) -> None:
+    if sound is not None:
+        sound.play()

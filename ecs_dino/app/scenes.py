@@ -82,4 +82,4 @@ class Scenes:
     @property
     def take_escape(self) -> bool:
         """Whether a Menu of the top scene has a use for that key."""
-        return any(menu._takes_escape for _, menu in self.stack[-1].world.query(Menu))
+        return any(menu.has_use_for_escape() for _, menu in self.stack[-1].world.query(Menu))

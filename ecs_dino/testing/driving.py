@@ -19,7 +19,7 @@ from ecs_dino.ecs.system import (
     usual_provider,
 )
 from ecs_dino.physics.collision.events import CONTACT_KINDS
-from ecs_dino.ui import Menu
+from ecs_dino.ui import Control, Menu
 from ecs_dino.world import World
 
 
@@ -152,10 +152,14 @@ def choose(world: World, text: str) -> None:
     It runs one step. For an App's top scene, write `choose(app.world, "Play")`.
     """
     __tracebackhide__ = True
-    menus = [menu for _, menu in world.query(Menu) if menu._controls()]
+    menus = [
+        menu
+        for _, menu in world.query(Menu)
+        if any(isinstance(each, Control) for each in menu.widgets_on_show())
+    ]
     if not menus:
         raise AssertionError(f"The world has no Menu in which to choose {text!r}.")
-    if (control := menus[-1].find(text)) not in menus[-1]._choices():
+    if (control := menus[-1].find(text)) not in menus[-1].choosable_controls():
         raise AssertionError(f"{text!r} cannot be chosen: it is disabled, or is no control.")
     menus[-1].focus = control
     world.input.tap("confirm")

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ecs_dino._checks import Point, finite, positive, unknown
+from ecs_dino._checks import Point, finite, function, positive, unknown
 from ecs_dino.assets.colors import Color, rgba
-from ecs_dino.ui.widget import Action, Control, Live, Look, Rect, Widget, checked_action, now
+from ecs_dino.ui.widget import Action, Control, Live, Look, Rect, Widget, current
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
@@ -16,7 +16,7 @@ _TRACK = 60  # Units.
 class Line(Control):
     """Words, and to their right a value if it has one."""
 
-    _stretches = True
+    fills_column_width = True
 
     def _value_width(self, look: Look) -> float:
         return 0
@@ -24,21 +24,24 @@ class Line(Control):
     def _draw_value(self, hud: "Canvas", look: Look, box: Rect, color: Color) -> None:
         pass
 
-    def _size(self, look: Look) -> Point:
-        width, height, _ = look.measure(str(now(self.text)))
+    def measure_widget(self, look: Look) -> Point:
+        width, height, _ = look.measure_text(str(current(self.text)))
         value = self._value_width(look)
         return width + value + (24 if value else 12) * look.unit, height + 3 * look.unit
 
-    def _place(self, look: Look, box: Rect) -> None:
-        self._box, self._inner = box, box.inset(6 * look.unit, 0)
-        self._value_box = self._inner.placed((self._value_width(look), box.height), 1, 0)
+    def place_widget(self, look: Look, box: Rect) -> None:
+        super().place_widget(look, box)
+        self._inner = box.inset(6 * look.unit, 0)
+        self._value_box = self._inner.aligned((self._value_width(look), box.height), 1, 0)
 
-    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+    def draw_widget(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
         theme, has_value = look.theme, self._value_box.width > 0
-        color = theme.accent if self is focus else theme.text if now(self.enabled) else theme.muted
+        color = theme.text if current(self.enabled) else theme.muted
         if self is focus:
-            hud.box(*self._box, (*rgba("accent", theme.accent)[:3], _GLOW), filled=True)
-        look.write(hud, str(now(self.text)), self._inner, color, "left" if has_value else "center")
+            color = theme.accent
+            hud.box(*self.widget_box, (*rgba("accent", theme.accent)[:3], _GLOW), filled=True)
+        align = "left" if has_value else "center"
+        look.draw_text(hud, str(current(self.text)), self._inner, color, align)
         self._draw_value(hud, look, self._value_box, color)
 
 
@@ -56,10 +59,10 @@ class Button(Line):
         self, text: Live[str], on_press: Action, *, enabled: Live[bool] = True,
         visible: Live[bool] = True,
     ) -> None:  # fmt: skip
-        super().__init__(text, enabled, visible)
-        self.on_press = checked_action("A Button's on_press", on_press)
+        super().__init__(text, enabled=enabled, visible=visible)
+        self.on_press = function("A Button's on_press", on_press)
 
-    def _choose(self) -> None:
+    def handle_choose(self) -> None:
         self.on_press()
 
 
@@ -68,7 +71,7 @@ class _Setting(Line):
         self, text: Live[str], owner: object, attribute: str, *, enabled: Live[bool] = True,
         visible: Live[bool] = True,
     ) -> None:  # fmt: skip
-        super().__init__(text, enabled, visible)
+        super().__init__(text, enabled=enabled, visible=visible)
         if not hasattr(owner, attribute):
             known = [name for name in dir(owner) if not name.startswith("_")]
             raise unknown(f"attribute of {type(owner).__name__}:", attribute, known)
@@ -93,10 +96,10 @@ class Toggle(_Setting):
         attribute: Its name.
     """
 
-    def _choose(self) -> None:
+    def handle_choose(self) -> None:
         self._set(not self.value)
 
-    def _adjust(self, way: int) -> bool:
+    def handle_adjust(self, way: int) -> bool:
         self._set(way > 0)
         return True
 
@@ -105,9 +108,9 @@ class Toggle(_Setting):
 
     def _draw_value(self, hud: "Canvas", look: Look, box: Rect, color: Color) -> None:
         theme, unit, is_on = look.theme, look.unit, bool(self.value)
-        well = box.placed((box.width, 7 * unit), 0, 0.5)
+        well = box.aligned((box.width, 7 * unit), 0, 0.5)
         hud.box(*well, theme.accent if is_on else theme.muted, filled=True)
-        knob = well.inset(unit, unit).placed((6 * unit, 5 * unit), is_on, 0)
+        knob = well.inset(unit, unit).aligned((6 * unit, 5 * unit), is_on, 0)
         hud.box(*knob, theme.background, filled=True)
 
 
@@ -138,12 +141,12 @@ class Slider(_Setting):
         snapped = round(self._low + round((value - self._low) / self._step) * self._step, 12)
         self._set(min(max(snapped, self._low), self._high))
 
-    def _adjust(self, way: int) -> bool:
+    def handle_adjust(self, way: int) -> bool:
         self._snap(self.value + way * self._step)
         return True
 
-    def _drag(self, x: float, *, is_new: bool) -> None:
-        track = self._value_box
+    def handle_pointer_held(self, pointer: Point, is_new: bool) -> None:
+        x, track = pointer[0], self._value_box
         if is_new:  # A click on its name must not turn the sound off.
             self._is_gripped = x >= track.x - track.height / 2
         if self._is_gripped:
@@ -154,7 +157,7 @@ class Slider(_Setting):
 
     def _draw_value(self, hud: "Canvas", look: Look, box: Rect, color: Color) -> None:
         share = min(max((self.value - self._low) / (self._high - self._low), 0), 1)
-        track = box.placed((box.width, 3 * look.unit), 0, 0.5)
+        track = box.aligned((box.width, 3 * look.unit), 0, 0.5)
         hud.box(*track, look.theme.muted, filled=True)
         hud.box(*track._replace(width=track.width * share), look.theme.accent, filled=True)
-        hud.box(*box.placed((3 * look.unit, 7 * look.unit), share, 0.5), color, filled=True)
+        hud.box(*box.aligned((3 * look.unit, 7 * look.unit), share, 0.5), color, filled=True)

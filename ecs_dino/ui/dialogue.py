@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ecs_dino._checks import Point, positive, whole
-from ecs_dino.ui.widget import Action, Control, Look, Rect, Widget, checked_action
+from ecs_dino._checks import Point, function, positive, whole
+from ecs_dino.ui.widget import Action, Control, Look, Rect, Widget
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
@@ -28,42 +28,43 @@ class Dialogue(Control):
         speaker: Whose it is, or "".
     """
 
-    _is_modal = True
+    is_modal_control = True
 
     def __init__(
         self, *pages: str | tuple[str, str], on_done: Action | None = None, speed: float = 45,
         lines: int = 3,
     ) -> None:  # fmt: skip
-        super().__init__("", enabled=True, visible=True)
+        super().__init__()
         self._pages = [("", page) if isinstance(page, str) else page for page in pages]
         if not pages or not all(map(_is_page, self._pages)):
             raise TypeError(
                 f"A Dialogue takes strings or (speaker, string) pairs, got {pages!r:.80}."
             )
-        self.on_done = on_done and checked_action("A Dialogue's on_done", on_done)
+        self.on_done = on_done and function("A Dialogue's on_done", on_done)
         self.speed, self._lines = positive("speed", speed), whole("lines", lines)
         positive("lines", lines)
         self._has_names = any(speaker for speaker, _ in self._pages)
         self._seconds, self.speaker = 0.0, self._pages[0][0]
 
-    def _size(self, look: Look) -> Point:
+    def measure_widget(self, look: Look) -> Point:
         width = min(look.screen.width - 2 * look.padding, _WIDEST * look.unit)
-        height = look.measure("\n".join("A" * (self._lines + self._has_names))).height
+        height = look.measure_text("\n".join("A" * (self._lines + self._has_names))).height
         return width, height + 2 * look.padding
 
-    def _place(self, look: Look, box: Rect) -> None:
-        self._box, self._inner = box, box.inset(look.padding, look.padding - look.unit)
+    def place_widget(self, look: Look, box: Rect) -> None:
+        super().place_widget(look, box)
+        self._inner = box.inset(look.padding, look.padding - look.unit)
         speaker, words = self._pages[0]
-        lines = look.measure(words, wrap=self._inner.width).lines
+        lines = look.measure_text(words, wrap=self._inner.width).lines
         if rest := "".join(lines[self._lines :]):
             self._pages[:1] = (speaker, "".join(lines[: self._lines]).rstrip()), (speaker, rest)
 
-    def _tick(self, dt: float) -> None:
+    def tick_control(self, dt: float) -> None:
         self._seconds += dt
         self.speaker, words = self._pages[0]
         self.text = words[: int(self._seconds * self.speed + 1e-9)]
 
-    def _take(self, pressed: list[str], command: str | None) -> None:
+    def handle_modal_input(self, pressed: list[str], command: str | None) -> None:
         is_confirmed, words = command == "confirm" or "mouse_left" in pressed, self._pages[0][1]
         if is_confirmed and self.text != words:
             self._seconds = len(words) / self.speed
@@ -74,14 +75,15 @@ class Dialogue(Control):
             if self.on_done is not None:
                 self.on_done()
 
-    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+    def draw_widget(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
         (speaker, words), theme, inner, unit = self._pages[0], look.theme, self._inner, look.unit
-        look.panel(hud, self._box)
-        name = inner.placed((inner.width, look.measure("A").height), 0, 1)
-        look.write(hud, speaker, name, theme.accent, "left")
+        look.draw_panel(hud, self.widget_box)
+        name = inner.aligned((inner.width, look.measure_text("A").height), 0, 1)
+        look.draw_text(hud, speaker, name, theme.accent, "left")
         below = inner._replace(height=inner.height - self._has_names * (name.height + 3 * unit))
-        box = below.placed((inner.width, look.measure(words, wrap=inner.width).height), 0, 1)
-        look.write(hud, words, box, theme.text, "left", wrap=inner.width, shown=len(str(self.text)))
+        height, typed = look.measure_text(words, wrap=inner.width).height, len(str(self.text))
+        box = below.aligned((inner.width, height), 0, 1)
+        look.draw_text(hud, words, box, theme.text, "left", wrap=inner.width, shown=typed)
         if self.text == words and self._seconds % _BLINK < _BLINK / 2:
             for row in range(3):
                 x, y = inner.x + inner.width - (row + 1) * unit, inner.y + (row - 3) * unit

@@ -1,12 +1,11 @@
 """Widgets that arrange others."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ecs_dino._checks import Point, non_negative, unknown
+from ecs_dino._checks import Point, non_negative
 from ecs_dino.assets.text_layout import ALIGNMENTS
 from ecs_dino.ui.readouts import Label
-from ecs_dino.ui.widget import Live, Look, Rect, Widget, now
+from ecs_dino.ui.widget import Live, Look, Rect, Widget, checked_alignment, current
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
@@ -26,26 +25,21 @@ class _Group(Widget):
                 raise TypeError(f"Expected a widget or a string, got {each!r:.60}{advice}.")
         self.gap = None if gap is None else non_negative("gap", gap)
 
-    def _members(self) -> list[Widget]:
-        return [each for each in self.widgets if now(each.visible)]
+    def child_widgets(self) -> list[Widget]:
+        return [each for each in self.widgets if current(each.visible)]
 
     def _spacing(self, look: Look) -> float:
         return self._usual_gap * look.unit if self.gap is None else self.gap
 
     def _extent(self, look: Look, axis: int) -> tuple[float, float]:
         """Along the line, and across it."""
-        sizes = [each._size(look) for each in self._members()] or [(0, 0)]
+        sizes = [look.size_of(each) for each in self.child_widgets()] or [(0, 0)]
         along = sum(size[axis] for size in sizes) + self._spacing(look) * (len(sizes) - 1)
         return along, max(size[1 - axis] for size in sizes)
 
-    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
-        for each in self._members():
-            each._draw(hud, look, focus)
-
-    def _shown(self) -> Iterator[Widget]:
-        yield self
-        for each in self._members():
-            yield from each._shown()
+    def draw_widget(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+        for each in self.child_widgets():
+            each.draw_widget(hud, look, focus)
 
 
 class Row(_Group):
@@ -59,14 +53,14 @@ class Row(_Group):
 
     _usual_gap = 5
 
-    def _size(self, look: Look) -> Point:
+    def measure_widget(self, look: Look) -> Point:
         return self._extent(look, 0)
 
-    def _place(self, look: Look, box: Rect) -> None:
-        self._box, x = box, box.x
-        for each in self._members():
-            size = each._size(look)
-            each._place(look, box._replace(x=x).placed(size, 0, 0.5))
+    def place_widget(self, look: Look, box: Rect) -> None:
+        self.widget_box, x = box, box.x
+        for each in self.child_widgets():
+            size = look.size_of(each)
+            each.place_widget(look, box._replace(x=x).aligned(size, 0, 0.5))
             x += size[0] + self._spacing(look)
 
 
@@ -80,44 +74,42 @@ class Column(_Group):
         visible: Likewise.
     """
 
-    _stretches = True
+    fills_column_width = True
 
     def __init__(
         self, *widgets: Widget | str, gap: float | None = None, align: str = "center",
         visible: Live[bool] = True,
     ) -> None:  # fmt: skip
         super().__init__(*widgets, gap=gap, visible=visible)
-        if align not in ALIGNMENTS:
-            raise unknown("alignment", align, ALIGNMENTS)
-        self.align = align
+        self.align = checked_alignment(align)
 
-    def _size(self, look: Look) -> Point:
+    def measure_widget(self, look: Look) -> Point:
         height, width = self._extent(look, 1)
         return width, height
 
-    def _place(self, look: Look, box: Rect) -> None:
-        self._box, top = box, box.y + box.height
-        for each in self._members():
-            width, height = each._size(look)
+    def place_widget(self, look: Look, box: Rect) -> None:
+        self.widget_box, top = box, box.y + box.height
+        for each in self.child_widgets():
+            width, height = look.size_of(each)
             line = Rect(box.x, top - height, box.width, height)
-            size = box.width if each._stretches else width, height
-            each._place(look, line.placed(size, ALIGNMENTS[self.align], 0))
+            size = box.width if each.fills_column_width else width, height
+            each.place_widget(look, line.aligned(size, ALIGNMENTS[self.align], 0))
             top -= height + self._spacing(look)
 
 
 class Panel(Column):
     """A `Column` on the theme's nine-slice panel."""
 
-    _stretches = False
+    fills_column_width = False
 
-    def _size(self, look: Look) -> Point:
-        width, height = super()._size(look)
+    def measure_widget(self, look: Look) -> Point:
+        width, height = super().measure_widget(look)
         return width + 3 * look.padding, height + 2 * look.padding
 
-    def _place(self, look: Look, box: Rect) -> None:
-        super()._place(look, box.inset(1.5 * look.padding, look.padding))
-        self._box = box
+    def place_widget(self, look: Look, box: Rect) -> None:
+        super().place_widget(look, box.inset(1.5 * look.padding, look.padding))
+        self.widget_box = box
 
-    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
-        look.panel(hud, self._box)
-        super()._draw(hud, look, focus)
+    def draw_widget(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+        look.draw_panel(hud, self.widget_box)
+        super().draw_widget(hud, look, focus)

@@ -1,5 +1,6 @@
 """Lets the player choose a key."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ecs_dino._checks import unknown, whole
@@ -33,18 +34,18 @@ class KeyBinding(Line):
         self, text: Live[str], action: str, player: int = 0, *, enabled: Live[bool] = True,
         visible: Live[bool] = True,
     ) -> None:  # fmt: skip
-        super().__init__(text, enabled, visible)
+        super().__init__(text, enabled=enabled, visible=visible)
         self.action, self.player = action, whole("player", player)
         self._patience = 0.0
 
     @property
-    def _is_modal(self) -> bool:  # type: ignore[override]
+    def is_modal_control(self) -> bool:  # type: ignore[override]
         return self._patience > 0
 
-    def _see(self, actions: Input, neighbours: list[Control]) -> None:
+    def prepare_control(self, actions: Input, controls: Sequence[Control]) -> None:
         if self.action not in actions._actions:
             raise unknown("action for a KeyBinding:", self.action, actions._actions)
-        self._input, self._neighbours = actions, neighbours
+        self._input, self._neighbours = actions, controls
 
     def _controls(self, *, on_pad: bool) -> list[str]:
         bound = self._input._controls(self.action, self.player)
@@ -55,13 +56,13 @@ class KeyBinding(Line):
         both = kept + controls if on_pad else controls + kept
         self._input.rebind(self.action, *both, player=self.player)
 
-    def _choose(self) -> None:
+    def handle_choose(self) -> None:
         self._patience = _PATIENCE
 
-    def _tick(self, dt: float) -> None:
+    def tick_control(self, dt: float) -> None:
         self._patience = max(self._patience - dt, 0)
 
-    def _take(self, pressed: list[str], command: str | None) -> None:
+    def handle_modal_input(self, pressed: list[str], command: str | None) -> None:
         if pressed:
             self._patience = 0
         if not pressed or "escape" in pressed:
@@ -81,7 +82,8 @@ class KeyBinding(Line):
         return " / ".join(each.replace("_", " ").upper() for each in first) or "-"
 
     def _value_width(self, look: Look) -> float:
-        return max(look.measure(words).width for words in (self._caption(), _PROMPT))
+        return max(look.measure_text(words).width for words in (self._caption(), _PROMPT))
 
     def _draw_value(self, hud: "Canvas", look: Look, box: Rect, color: Color) -> None:
-        look.write(hud, _PROMPT if self._is_modal else self._caption(), box, color, "right")
+        words = _PROMPT if self.is_modal_control else self._caption()
+        look.draw_text(hud, words, box, color, "right")

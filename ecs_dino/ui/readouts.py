@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ecs_dino._checks import Point, finite, positive
 from ecs_dino.assets.colors import Color, checked_color
-from ecs_dino.ui.widget import Live, Look, Widget, now
+from ecs_dino.ui.widget import Live, Look, Widget, current
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
@@ -29,17 +29,17 @@ class Label(Widget):
         self.color = None if color is None else checked_color("Label color", color)
 
     def _wrap(self, look: Look) -> float | None:
-        room = max(look.screen.width - 4 * look.padding, look.size)
-        return room if look.measure(str(now(self.text)), self.scale).width > room else None
+        room = max(look.screen.width - 4 * look.padding, look.text_size)
+        return room if look.measure_text(str(current(self.text)), self.scale).width > room else None
 
-    def _size(self, look: Look) -> Point:
-        width, height, _ = look.measure(str(now(self.text)), self.scale, self._wrap(look))
+    def measure_widget(self, look: Look) -> Point:
+        width, height, _ = look.measure_text(str(current(self.text)), self.scale, self._wrap(look))
         return width, height + (4 * look.unit if self.scale > 1 else 0)
 
-    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+    def draw_widget(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
         color = self.color or (look.theme.accent if self.scale > 1 else look.theme.text)
-        text = str(now(self.text))
-        look.write(hud, text, self._box, color, scale=self.scale, wrap=self._wrap(look))
+        text = str(current(self.text))
+        look.draw_text(hud, text, self.widget_box, color, scale=self.scale, wrap=self._wrap(look))
 
 
 class Bar(Widget):
@@ -65,15 +65,16 @@ class Bar(Widget):
     @property
     def share(self) -> float:
         """From 0 to 1."""
-        value, most = finite("Bar value", now(self.value)), finite("Bar maximum", now(self.maximum))
+        value = finite("Bar value", current(self.value))
+        most = finite("Bar maximum", current(self.maximum))
         return min(max(value / most, 0.0), 1.0) if most > 0 else 0.0
 
-    def _size(self, look: Look) -> Point:
+    def measure_widget(self, look: Look) -> Point:
         return self.width or 60 * look.unit, 7 * look.unit
 
-    def _draw(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
-        well = self._box.inset(look.unit, look.unit)
-        hud.box(*self._box, look.theme.muted, filled=True)
+    def draw_widget(self, hud: "Canvas", look: Look, focus: Widget | None) -> None:
+        well = self.widget_box.inset(look.unit, look.unit)
+        hud.box(*self.widget_box, look.theme.muted, filled=True)
         hud.box(*well, look.theme.background, filled=True)
         filled = well._replace(width=well.width * self.share)
         hud.box(*filled, self.color or look.theme.accent, filled=True)

@@ -1,10 +1,10 @@
-"""What all widgets have in common."""
+"""What a widget is written on, whether it is ours or a game's."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
-from ecs_dino._checks import Point
+from ecs_dino._checks import Point, non_negative, point, unknown
 from ecs_dino.assets.colors import Color
 from ecs_dino.assets.text_layout import ALIGNMENTS
 from ecs_dino.components.text import Text, TextSize
@@ -21,17 +21,21 @@ Action = Callable[[], object]
 _PIXEL_FONT, _LINES = 8, 22.5  # A screen holds about this many lines of the default text.
 
 
-def now(value: Live[_T]) -> _T:
+def current(value: Live[_T]) -> _T:
+    """Read an argument that may be a function, as `text`, `visible` and `enabled` may."""
     return value() if callable(value) else value
 
 
-def checked_action(name: str, action: Any) -> Any:
-    if not callable(action):
-        raise TypeError(f"{name} must be a function, such as app.quit with no (), got {action!r}.")
-    return action
-
-
 class Rect(NamedTuple):
+    """A rectangle on the screen, in px. `hud.box(*rect)` draws it.
+
+    Args:
+        x: Its left edge.
+        y: Its bottom edge.
+        width: To the right from there.
+        height: Up from there.
+    """
+
     x: float
     y: float
     width: float
@@ -39,52 +43,76 @@ class Rect(NamedTuple):
 
     @property
     def center(self) -> Point:
+        """Its middle."""
         return self.x + self.width / 2, self.y + self.height / 2
 
-    def holds(self, x: float, y: float) -> bool:
+    def contains(self, x: float, y: float) -> bool:
+        """Whether a point is in it. Its right and top edges are not."""
         return 0 <= x - self.x < self.width and 0 <= y - self.y < self.height
 
     def inset(self, across: float, up: float) -> "Rect":
+        """Without a margin of `across` at the left and right, and `up` at the bottom and top."""
         return Rect(self.x + across, self.y + up, self.width - 2 * across, self.height - 2 * up)
 
-    def placed(self, size: Point, across: float, up: float) -> "Rect":
-        """A box of this size within it, at shares of the room to spare."""
+    def aligned(self, size: Point, across: float, up: float) -> "Rect":
+        """A Rect of this size within it: (0, 0) is at the bottom left, and (1, 1) the top right."""
         x, y = (self.width - size[0]) * across // 1, (self.height - size[1]) * up // 1
         return Rect(self.x + x, self.y + y, *size)
 
 
 class Look:
-    """A theme on a screen.
+    """A theme on a screen. A widget is handed one, to measure and draw as the others do.
+
+    Args:
+        theme: Also an attribute.
+        screen: Its width and height. As an attribute, it is a `Rect`.
 
     Attributes:
-        size: Of ordinary text.
-        unit: One pixel of that text, as the pixel font would have it. Every gap is so many units.
+        text_size: Of ordinary text, in px.
+        unit: One pixel of that text, as the pixel font would have it. Gaps and borders that are
+            so many units suit any screen.
+        padding: From the edge of a panel to what it holds, in px.
     """
 
     def __init__(self, theme: Theme, screen: tuple[int, int]) -> None:
         self.theme, self.screen = theme, Rect(0, 0, *screen)
-        self.size = theme.size or _PIXEL_FONT * max(round(screen[1] / _LINES / _PIXEL_FONT), 1)
-        self.unit = max(round(self.size / _PIXEL_FONT), 1)
+        self.text_size = theme.size or _PIXEL_FONT * max(round(screen[1] / _LINES / _PIXEL_FONT), 1)
+        self.unit = max(round(self.text_size / _PIXEL_FONT), 1)
         self.padding = max(theme.border + 3, 10) * self.unit
 
-    def measure(self, text: str, scale: float = 1, wrap: float | None = None) -> TextSize:
-        font: Any = self.theme.font  # The Theme has made it hashable.
-        return _measured(text, self.size * scale, font, wrap)
+    def size_of(self, widget: "Widget") -> Point:
+        """What a widget's `measure_widget` gives, checked."""
+        name = f"The size from {type(widget).__name__}.measure_widget"
+        width, height = point(name, widget.measure_widget(self))
+        return non_negative(name, width), non_negative(name, height)
 
-    def write(
+    def measure_text(self, text: str, scale: float = 1, wrap: float | None = None) -> TextSize:
+        """The `width`, `height` and `lines` of what `draw_text` would draw."""
+        font: Any = self.theme.font  # The Theme has made it hashable.
+        return _measured(text, self.text_size * scale, font, wrap)
+
+    def draw_text(
         self, hud: "Canvas", text: str, box: Rect, color: Color, align: str = "center",
-        scale: float = 1, **style: Any,
+        scale: float = 1, *, wrap: float | None = None, shown: float | None = None,
     ) -> None:  # fmt: skip
-        size = self.measure(text, scale, style.get("wrap"))
-        x, y, _, _ = box.placed(size[:2], ALIGNMENTS[align], 0.5)
+        """Words in the theme's font, halfway up a box. The rest is as for `Label` and `Text`."""
+        size = self.measure_text(text, scale, wrap)
+        x, y, _, _ = box.aligned(size[:2], ALIGNMENTS[checked_alignment(align)], 0.5)
         hud.text(
-            text, x, y, color, self.size * scale, shadow=True, font=self.theme.font, align=align,
-            **style,
+            text, x, y, color, self.text_size * scale, shadow=True, font=self.theme.font,
+            align=align, wrap=wrap, shown=shown,
         )  # fmt: skip
 
-    def panel(self, hud: "Canvas", box: Rect) -> None:
+    def draw_panel(self, hud: "Canvas", box: Rect) -> None:
+        """The theme's nine-slice panel."""
         size = round(box.width), round(box.height)
         hud.image(nine_slice(self.theme._frame, self.theme.border, *size, self.unit), box.x, box.y)
+
+
+def checked_alignment(align: str) -> str:
+    if align not in ALIGNMENTS:
+        raise unknown("alignment", align, ALIGNMENTS)
+    return align
 
 
 @functools.lru_cache(maxsize=512)
@@ -92,58 +120,94 @@ def _measured(text: str, size: float, font: Any, wrap: float | None) -> TextSize
     return Text(text, size=size, font=font, wrap=wrap, shadow=True).measure()
 
 
+# Games subclass our widgets. The hooks have long names so that none is taken for a game's own
+# `draw`, `size` or `box`.
 class Widget:
-    """The type of every part of a Menu, for annotations. To draw your own, use a `Canvas`."""
+    """A part of a Menu. For one of your own, define `measure_widget` and `draw_widget`.
 
-    _stretches = False  # To the width of its Column.
+    One that holds others also defines `child_widgets` and `place_widget`.
+
+    Args:
+        visible: A truth, or a function that gives one. Also an attribute.
+
+    Attributes:
+        widget_box: The `Rect` that it has been given.
+        fills_column_width: Set it on the class, to be as wide as the Column that holds it.
+    """
+
+    widget_box = Rect(0, 0, 0, 0)
+    fills_column_width = False
 
     def __init__(self, *, visible: Live[bool] = True) -> None:
         self.visible = visible
-        self._box = Rect(0, 0, 0, 0)
 
     @property
     def center(self) -> Point:
         """Where it is on the screen, once its Menu has had a step."""
-        return self._box.center
+        return self.widget_box.center
 
-    def _size(self, look: Look) -> Point:
-        raise NotImplementedError
+    def measure_widget(self, look: Look) -> Point:
+        """The width and height that it needs, in px. It may be asked many times in a frame."""
+        raise _missing(self, "measure_widget(self, look), which returns its width and height")
 
-    def _place(self, look: Look, box: Rect) -> None:
-        self._box = box
+    def place_widget(self, look: Look, box: Rect) -> None:
+        """Keep `box` as `widget_box`. Extend it to call the `place_widget` of each child."""
+        if type(self).place_widget is Widget.place_widget and self.child_widgets():
+            raise _missing(self, "place_widget(self, look, box), which places its children")
+        self.widget_box = box
 
-    def _draw(self, hud: "Canvas", look: Look, focus: "Widget | None") -> None:
-        raise NotImplementedError
+    def draw_widget(self, hud: "Canvas", look: Look, focus: "Widget | None") -> None:
+        """Draw it in `widget_box`, and then any children. `focus` is the control to highlight."""
+        raise _missing(self, "draw_widget(self, hud, look, focus)")
 
-    def _shown(self) -> Iterator["Widget"]:
-        """It, and all that shows within it."""
-        yield self
+    def child_widgets(self) -> Sequence["Widget"]:
+        """Those directly within it that are visible now. The Menu finds its controls this way."""
+        return ()
+
+
+def _missing(widget: Widget, hook: str) -> NotImplementedError:
+    return NotImplementedError(f"{type(widget).__name__} must define {hook}.")
 
 
 class Control(Widget):
-    """A widget that can have the focus."""
+    """A widget that can have the focus. Define the hooks for the input that it takes.
 
-    _is_modal = False  # It takes all the input, and Escape too.
+    If it has a `value`, the theme's `move_sound` plays when left, right or a drag changes that.
 
-    def __init__(self, text: Live[str], enabled: Live[bool], visible: Live[bool]) -> None:
+    Args:
+        text: What `Menu.find` and `testing.choose` know it by. Like the next two, it may be a
+            function, and is also an attribute.
+        enabled: The focus passes over what is disabled.
+        visible: Whether it shows.
+
+    Attributes:
+        is_modal_control: While this is true it holds the focus, and all input, Escape included,
+            goes to `handle_modal_input`.
+    """
+
+    is_modal_control = False
+
+    def __init__(
+        self, text: Live[str] = "", *, enabled: Live[bool] = True, visible: Live[bool] = True
+    ) -> None:
         super().__init__(visible=visible)
         self.text, self.enabled = text, enabled
 
-    def _see(self, actions: Input, neighbours: list["Control"]) -> None:
-        """Called before it is measured."""
+    def prepare_control(self, actions: Input, controls: Sequence["Control"]) -> None:
+        """Called before it is measured, with `world.input` and all its Menu's visible controls."""
 
-    def _tick(self, dt: float) -> None:
-        """Called on each step in which it has the focus."""
-
-    def _take(self, pressed: list[str], command: str | None) -> None:
-        """The step's input, while it is modal."""
-
-    def _choose(self) -> None:
+    def handle_choose(self) -> None:
         """Confirm, or a click."""
 
-    def _adjust(self, way: int) -> bool:
-        """Left or right. Returns False if those move the focus."""
+    def handle_adjust(self, way: int) -> bool:
+        """Left (-1) or right (1). Return True if it was used, or else it moves the focus."""
         return False
 
-    def _drag(self, x: float, *, is_new: bool) -> None:
-        """The mouse is held, and went down on it."""
+    def handle_pointer_held(self, pointer: Point, is_new: bool) -> None:
+        """The mouse button went down on it, in this step if `is_new`, and is still held."""
+
+    def handle_modal_input(self, pressed: list[str], command: str | None) -> None:
+        """A step's `Input.pressed_controls()`, and its "confirm", "back" or direction, if any."""
+
+    def tick_control(self, dt: float) -> None:
+        """Called after the input, on each step in which it has the focus."""

@@ -29,7 +29,7 @@ def die(session):
 
 
 def words(stage):
-    shown = [each for _, menu in stage.world.query(Menu) for each in menu._column._shown()]
+    shown = [each for _, menu in stage.world.query(Menu) for each in menu.widgets_on_show()]
     labels = [each for each in shown if isinstance(each, Label)]
     return " ".join(each.text for each in [*(text for _, text in stage.world.query(Text)), *labels])
 

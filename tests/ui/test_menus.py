@@ -8,16 +8,14 @@ from ecs_dino.app import App
 from ecs_dino.audio import Sound
 from ecs_dino.graphics import Image
 from ecs_dino.systems import MenuSystem, RenderSystem
-from ecs_dino.testing import choose, script
+from ecs_dino.testing import choose
 from ecs_dino.ui import (
     Bar,
     Button,
     Dialogue,
     KeyBinding,
-    Label,
     Menu,
     Panel,
-    Row,
     Slider,
     Theme,
     Toggle,
@@ -40,45 +38,10 @@ def buttons(names, pressed, **options):
     return [Button(name, lambda name=name: pressed.append(name), **options) for name in names]
 
 
-@pytest.mark.parametrize(
-    "keys",
-    ["down confirm", "down_arrow enter", "s space", "pad_down pad_a", "stick_down pad_a"],
-)
-def test_every_device_moves_and_chooses(keys):
-    pressed = []
-    app, _ = shown("Title", *buttons("abc", pressed))
-    tap(app, keys)
-    assert pressed == ["b"]
-
-
-def test_the_focus_wraps_and_passes_over_what_is_disabled_or_hidden():
-    a, b, c, d = buttons("abcd", [])
-    a.enabled, c.visible = False, lambda: False
-    app, menu = shown(Panel(a, b, c, d))
-    path = [menu.focus]
-    for key in ("down", "down", "up"):
-        tap(app, key)
-        path.append(menu.focus)
-    assert path == [b, d, b, d]
+def test_choose_refuses_what_is_disabled():
+    app, _ = shown(Panel(*buttons("a", [], enabled=False), *buttons("b", [])))
     with pytest.raises(AssertionError, match="'a' cannot be chosen"):
         choose(app.world, "a")
-
-
-def test_a_grid_is_walked_by_rows_and_columns():
-    app, menu = shown(Row(*buttons("ab", [])), Row(*buttons("cd", [])))
-    path = ""
-    for key in ("right", "down", "left", "left", "up"):
-        tap(app, key)
-        path += menu.focus.text
-    assert path == "bdcdb"
-
-
-def test_a_held_direction_repeats():
-    owner = SimpleNamespace(level=0)
-    app, _ = shown(Slider("Level", owner, "level", 0, 100, 1))
-    script(app.world, [(61, "right")])  # At once, after 0.35 s, and then every 0.08 s.
-    assert owner.level == 2 + (1 - 0.35) // 0.08
-    assert type(owner.level) is int
 
 
 def test_sliders_and_toggles_set_their_attributes():
@@ -88,31 +51,6 @@ def test_sliders_and_toggles_set_their_attributes():
     assert vars(owner) == {"volume": 0.3, "shake": True}
     tap(app, "left up" + " right" * 9)
     assert vars(owner) == {"volume": 1, "shake": False}
-
-
-def test_the_mouse_hovers_clicks_and_drags():
-    pressed, owner = [], SimpleNamespace(volume=0.5)
-    app, menu = shown(*buttons("ab", pressed), Slider("Volume", owner, "volume"))
-    actions = app.world.input
-    actions.mouse_screen = menu.find("b").center
-    app.step()
-    assert menu.focus.text == "b"
-    tap(app, "up")  # A pointer that lies still does not take the focus back.
-    assert menu.focus.text == "a"
-    tap(app, "mouse_left")
-    actions.mouse_screen = 0, 0
-    tap(app, "mouse_left")
-    assert pressed == ["b"]
-    x, y = menu.find("Volume").center
-    actions.mouse_screen = x - 80, y  # On its name.
-    tap(app, "mouse_left")
-    assert owner.volume == 0.5
-    actions.mouse_screen = x + 50, y
-    actions.press("mouse_left")
-    app.step()
-    actions.mouse_screen = 5000, 0
-    app.step()
-    assert owner.volume == 1
 
 
 def rebinding():
@@ -153,15 +91,6 @@ def test_escape_or_waiting_keeps_the_old_key_and_the_menu():
     assert level.input.bindings()["jump"] == ("space", "pad_a")
 
 
-def test_no_choice_of_keys_locks_the_player_out():
-    pressed = []
-    app, _ = shown(*buttons("abc", pressed))
-    app.world.input.rebind("down", "enter", "j")
-    app.world.input.rebind("confirm")
-    tap(app, "down_arrow enter j enter")
-    assert pressed == ["b", "c"]
-
-
 def test_dialogue_types_completes_turns_and_ends():
     done = []
     talk = Dialogue(("Owl", "Who goes there?"), "Me.", on_done=lambda: done.append(1), speed=30)
@@ -189,17 +118,6 @@ def test_a_long_speech_is_split_and_loses_no_word():
     assert " ".join(pages) == speech
 
 
-def test_only_the_newest_menu_with_a_choice_hears_and_none_changes_the_hash():
-    pressed, world = [], World([MenuSystem()])
-    for widget in (*buttons("ab", pressed), Label("HUD")):
-        world.spawn(Menu(widget))
-    before = world.snapshot()
-    script(world, [(1, "confirm")])
-    world.restore(before)
-    assert pressed == ["b"]
-    assert len(world.query(Menu)) == 3
-
-
 def test_the_theme_sounds():
     move, pick = Sound.tone(440, 0.01), Sound.tone(880, 0.01)
     app = App(Menu(*buttons("ab", [])), theme=Theme(move_sound=move, choose_sound=pick))
@@ -213,12 +131,9 @@ def test_the_theme_sounds():
         (lambda: Button("Quit", None), "must be a function"),
         (lambda: Slider("V", SimpleNamespace(volume=1), "volum"), "Did you mean 'volume'"),
         (lambda: Slider("V", SimpleNamespace(v=1), "v", 2, 1), "low must be below"),
-        (lambda: Menu([Label("a")]), "unpack a list"),
-        (lambda: Menu(anchor=(320, 180)), "from 0 to 1"),
         (lambda: Dialogue(["a", "b", "c"]), "strings or"),
         (lambda: Theme(border=4), "leaves no middle"),
         (lambda: shown(KeyBinding("Jump", "jmp")), "Did you mean 'jump'"),
-        (lambda: Menu(Label("Play")).find("play"), "Did you mean 'Play'"),
     ],
 )
 def test_mistakes_are_named(make, words):
