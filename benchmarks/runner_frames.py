@@ -18,7 +18,7 @@ import numpy as np
 
 from ecs_dino import precompile
 from ecs_dino._garbage import short_collections
-from ecs_dino.jit.routine import Routine
+from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.runner import DOWN, JUMP, Replay
 from ecs_dino.runner.session import Session
 
@@ -34,14 +34,14 @@ def measure(frames: int = 36_000, seed: int = 0) -> dict[str, float]:
         session = Session(seed, title=False)
     stage, times = session.stage, np.empty((len(buttons), 2))
     stage.picture(1)
-    unprepared, prepare = [], Routine.prepare
+    unprepared, prepare = [], CompiledFunction.prepare
 
-    def counted(routine: Routine) -> None:
+    def counted(routine: CompiledFunction) -> None:
         unprepared.append(routine)
         prepare(routine)
 
     collections = gc.get_stats()[-1]["collections"]
-    with short_collections(), mock.patch.object(Routine, "prepare", counted):
+    with short_collections(), mock.patch.object(CompiledFunction, "prepare", counted):
         for frame, held in enumerate(buttons.tolist()):
             for bit, key in ((JUMP, "space"), (DOWN, "down_arrow")):
                 (stage.world.input.press if held & bit else stage.world.input.release)(key)

@@ -6,9 +6,6 @@ if __name__ != "ecs_dino.components":
 from ecs_dino.components.camera import Camera
 from ecs_dino.components.character import Character, Intent, Ladder, Thrown
 from ecs_dino.components.collider import Collider
-from ecs_dino.components.combat import Damage, Health, Stompable, Team
-from ecs_dino.components.controls import Controls
-from ecs_dino.components.course import AutoRun, JumpAI, Scrolling, Terrain, View
 from ecs_dino.components.fill import Fill
 from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
 from ecs_dino.components.motion import (
@@ -20,15 +17,11 @@ from ecs_dino.components.motion import (
     Static,
     body,
 )
-from ecs_dino.components.moves import Dash, TopDown, WallMoves
-from ecs_dino.components.parent import Parent
+from ecs_dino.components.moves import Dash, WallMoves
 from ecs_dino.components.particles import Particles
-from ecs_dino.components.route import FollowRoute, RouteState
 from ecs_dino.components.sprite import Animation, Sprite
-from ecs_dino.components.steering import Chase, FollowPath, Patrol
+from ecs_dino.components.step_motion import Motion
 from ecs_dino.components.text import Text
-from ecs_dino.components.timers import Lifetime, Timer
-from ecs_dino.components.tween import Cue, Script, Tween
 from ecs_dino.components.velocity import Velocity
 from ecs_dino.ecs.decoration import Decoration
 from ecs_dino.physics.bodies.spin import Spin
@@ -40,6 +33,27 @@ from ecs_dino.physics.joints.components import (
     WeldJoint,
     WheelJoint,
 )
+
+# isort: split
+# The features import the names above from here, as a game does.
+from ecs_dino.components.chase import Chase
+from ecs_dino.components.control import Controls
+from ecs_dino.components.jump_ai import JumpAI
+from ecs_dino.components.lifetime import Lifetime
+from ecs_dino.components.parent import Parent
+from ecs_dino.components.path import FollowPath
+from ecs_dino.components.patrol import Patrol
+from ecs_dino.components.route import FollowRoute, RouteState
+from ecs_dino.components.scroll import AutoRun, Scrolling, View
+from ecs_dino.components.terrain import Terrain
+from ecs_dino.components.timer import Timer
+from ecs_dino.components.top_down import TopDown
+from ecs_dino.components.tween import Tween
+
+# isort: split
+# And these import other features' components too.
+from ecs_dino.components.combat import Damage, Health, Stompable, Team
+from ecs_dino.components.script import Cue, Script
 
 __all__ = [
     "Acceleration",
@@ -67,6 +81,7 @@ __all__ = [
     "Kinematic",
     "Ladder",
     "Lifetime",
+    "Motion",
     "ParallaxOrigin",
     "Parent",
     "Particles",

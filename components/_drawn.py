@@ -3,9 +3,9 @@
 import numbers
 from typing import Any, ClassVar, NoReturn
 
-from ecs_dino._checks import Point, finite, fraction, point, truth
 from ecs_dino.assets.colors import WHITE, packed
 from ecs_dino.assets.images import NO_IMAGE
+from ecs_dino.checks import Point, as_is, finite, fraction, point, truth
 from ecs_dino.components._looks import ScaleField, as_pair
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
@@ -39,10 +39,6 @@ class Mirrored(OnBody):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
         self.__dict__.update(self._derived())  # Images have other numbers in another process.
-
-
-def as_is(name: str, value: Any) -> Any:
-    return value
 
 
 class Misnomer:

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from ecs_dino.assets.colors import packed, rgba
-from ecs_dino.ecs.fields import Field
-from ecs_dino.ecs.matching import Located
+from ecs_dino.ecs.fields import Field, FieldRows
 from ecs_dino.jit.records import Array
-from ecs_dino.jit.rules.access import Access, Refused
+from ecs_dino.jit.user_code.access import Access, Refused
 
 _OPAQUE = 0xFF00_0000
 _SHIFTS = np.array([0, 8, 16])
@@ -53,13 +52,13 @@ class ColorField(Field):
     def is_acceptable(self, array: Array) -> bool:
         return bool(array.min() >= 0 and array.max() <= 255)
 
-    def gather(self, located: Located) -> Array:
-        channels = located.read("_color", np.uint32).view(np.uint8).reshape(-1, 4)
+    def gather(self, matched: FieldRows) -> Array:
+        channels = matched.read("_color", np.uint32).view(np.uint8).reshape(-1, 4)
         return channels[:, :3].astype(np.float64)
 
-    def scatter(self, located: Located, array: Array) -> None:
+    def scatter(self, matched: FieldRows, array: Array) -> None:
         colors = np.rint(array).astype(np.int64) @ (1 << _SHIFTS)
-        located.table.columns["_color"][located.index] = colors | _OPAQUE
+        matched.table.columns["_color"][matched.index] = colors | _OPAQUE
 
     def access(self) -> Access:
         label = self.label
@@ -103,13 +102,13 @@ class ScaleField(Field):
     def is_acceptable(self, array: Array) -> bool:
         return bool(np.isfinite(array).all())
 
-    def gather(self, located: Located) -> Array:
-        return located.read("_scale_x")
+    def gather(self, matched: FieldRows) -> Array:
+        return matched.read("_scale_x")
 
-    def scatter(self, located: Located, array: Array) -> None:
-        x, y, columns = located.read("_scale_x"), located.read("_scale_y"), located.table.columns
-        columns["_scale_x"][located.index] = array
-        columns["_scale_y"][located.index] = array * np.divide(y, x, np.ones(len(x)), where=x != 0)
+    def scatter(self, matched: FieldRows, array: Array) -> None:
+        x, y, columns = matched.read("_scale_x"), matched.read("_scale_y"), matched.table.columns
+        columns["_scale_x"][matched.index] = array
+        columns["_scale_y"][matched.index] = array * np.divide(y, x, np.ones(len(x)), where=x != 0)
 
     def access(self) -> Access:
         label = self.label

@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ecs_dino._checks import not_nan
+from ecs_dino.checks import not_nan
 from ecs_dino.components.motion import Acceleration, Kinematic, Position, PrevPosition, Static
-from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.fields import Column, Field
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import ACCELERATION, CHARACTER, STATIC, Body
@@ -20,7 +20,7 @@ def _column(name: str, label: str) -> Column:
     return column
 
 
-class Weight(Facet):
+class Weight(DerivedComponent):
     _depends_on = Position, PrevPosition, Acceleration, Kinematic, Static
     _fields: ClassVar[dict[str, Field]] = {
         "ax": _column("ax", "Acceleration.x"),
@@ -37,7 +37,7 @@ class Weight(Facet):
         return view
 
     @classmethod
-    def _is_in(cls, table: BodyTable, rows: Array | slice) -> Array:
+    def _is_in(cls, table: BodyTable, rows: Array) -> Array:
         kinds, has = table.columns["kind"][rows], table.columns["has"][rows]
         return np.asarray((kinds >= CHARACTER) | (kinds != STATIC) & (has & ACCELERATION != 0))
 

@@ -3,8 +3,7 @@
 from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
-from ecs_dino._checks import Point, finite, integer, non_negative, point, positive
-from ecs_dino.components._optional import optional
+from ecs_dino.checks import Point, finite, integer, non_negative, optional, point, positive
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.parts import OnBody
 
@@ -20,7 +19,7 @@ def _bounds(name: str, value: Any) -> Bounds | None:
     return edges[0], edges[1], edges[2], edges[3]
 
 
-@component
+@component(sealed=True)
 class Camera(OnBody):
     """The view. Spawn one on any entity; if there are several, the newest entity's is used.
 

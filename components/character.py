@@ -4,29 +4,20 @@ import math
 from dataclasses import KW_ONLY
 from typing import Any
 
-from ecs_dino._checks import finite, fraction, non_negative, positive, truth, whole
-from ecs_dino.components.motion import Acceleration, Position, PrevPosition
+from ecs_dino.checks import accepts, between, fraction, non_negative, positive, truth, whole
+from ecs_dino.components.motion import Acceleration, PrevPosition
 from ecs_dino.ecs.component import column, component
-from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.geometry import Box, Shape
 from ecs_dino.physics.bodies.body import LADDER, THROWN
-from ecs_dino.physics.bodies.parts import BodyPart, Ducks, OnBody, refresh_shapes
+from ecs_dino.physics.bodies.parts import BodyPart, CharacterBase, OnBody, refresh_shapes
 
 
-def _slope(name: str, value: Any) -> float:
-    if not 0 <= finite(name, value) <= 85:
-        raise ValueError(f"{name} must be from 0 to 85 degrees, got {value!r}.")
-    return float(value)
-
-
+@accepts(math.ulp(0), 1.0)
 def _share(name: str, value: Any) -> float:
     return fraction(name, positive(name, value))
 
 
-LIMITS[_slope], LIMITS[_share] = Limits(0.0, 85.0), Limits(math.ulp(0), 1.0)
-
-
-@component
+@component(sealed=True)
 class Intent(OnBody):
     """The present state of a character's buttons. A keyboard, an AI or a test writes it.
 
@@ -43,8 +34,8 @@ class Intent(OnBody):
     up: bool = False
 
 
-@component
-class Character(Ducks):
+@component(requires=(Acceleration, Intent, PrevPosition), sealed=True)
+class Character(CharacterBase):
     """A body that `CharacterSystem` moves as its `Intent` says. It needs a Collider.
 
     Spawning one adds the PrevPosition, Acceleration and Intent that its entity lacks.
@@ -89,7 +80,7 @@ class Character(Ducks):
     jump_buffer: float = column(default=0.1, check=non_negative)
     fast_fall: float = column(default=2.0, check=positive)
     max_fall_speed: float = column(default=1800.0, check=positive)
-    max_slope: float = column(default=50.0, check=_slope)
+    max_slope: float = column(default=50.0, check=between(0, 85))
     step_height: float = column(default=6.0, check=non_negative)
     duck_height: float = column(default=0.5, check=_share, notify=True)
     duck_speed: float = column(default=0.5, check=non_negative)
@@ -111,12 +102,6 @@ class Character(Ducks):
     _since_press: float = column(default=math.inf, init=False)
     _drift: float = column(default=0.0, init=False)  # The speed of its last platform.
 
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
-        wanted = [Acceleration(), Intent()]
-        if Position in present:
-            wanted.append(PrevPosition(*present[Position]))
-        return [each for each in wanted if type(each) not in present]
-
     def _ducked(self, shape: Shape) -> Shape:
         if self.duck_height == 1:
             return shape
@@ -128,14 +113,14 @@ class Character(Ducks):
             refresh_shapes(self._slot.components)
 
 
-@component
+@component(sealed=True)
 class Ladder(BodyPart):
     """Makes a sensor Collider climbable. Characters can stand on its top."""
 
     _flag = LADDER
 
 
-@component
+@component(sealed=True)
 class Thrown(BodyPart):
     """Lets a Character in the air keep its speed: `world.add(hero, Velocity(600, 300), Thrown())`.
 

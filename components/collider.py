@@ -2,32 +2,24 @@
 
 from typing import Any
 
-from ecs_dino._checks import ALL_LAYERS, Point, layer_bits, non_negative, positive, truth
+from ecs_dino.checks import ALL_LAYERS, Point, layer_bits, non_negative, positive, truth
 from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.ecs.fields import Column
+from ecs_dino.ecs.fields import Field
 from ecs_dino.ecs.stored import SpellChecked
 from ecs_dino.geometry.shapes import Shape, checked_shape
 from ecs_dino.jit.arithmetic import cos_sin, turned
+from ecs_dino.jit.user_code.access import Access, as_object
 from ecs_dino.physics.bodies.body import COLLIDER, SPINS
 from ecs_dino.physics.bodies.parts import BodyPart, refresh_shapes
 from ecs_dino.physics.bodies.spin import refuse_unturnable
 
 
-class _RotationColumn(Column):
-    """A shape that cannot turn refuses the write, on an entity or off one."""
-
-    def descriptor(self) -> property:
-        general: Any = super().descriptor()
-
-        def write(collider: Any, value: Any) -> None:
-            general.fset(collider, value)
-            if collider._slot is None:
-                collider._changed(self.name)
-
-        return property(general.fget, write)
+class _ShapeField(Field):
+    def access(self) -> Access:
+        return as_object(self.name)
 
 
-@component
+@component(sealed=True)
 class Collider(BodyPart, SpellChecked):
     """A shape at the entity's Position, and how it responds.
 
@@ -49,7 +41,7 @@ class Collider(BodyPart, SpellChecked):
 
     _flag, _may_decorate = COLLIDER, False
 
-    shape: Shape = attribute(check=checked_shape)
+    shape: Shape = attribute(check=checked_shape, using=_ShapeField)
     layer: int = column(default=1, check=layer_bits, kw_only=True)
     collides_with: int = column(default=ALL_LAYERS, check=layer_bits, kw_only=True)
     sensor: bool = column(default=False, check=truth, kw_only=True, notify=True)
@@ -58,7 +50,7 @@ class Collider(BodyPart, SpellChecked):
     friction: float = column(default=0.0, check=non_negative, kw_only=True)
     restitution: float = column(default=0.0, check=non_negative, kw_only=True)
     mass: float = column(default=1.0, check=positive, kw_only=True)
-    rotation: float = column(default=0.0, kw_only=True, notify=True, using=_RotationColumn)
+    rotation: float = column(default=0.0, kw_only=True, notify=True)
     flip_x: bool = attribute(default=False, check=truth, kw_only=True)
     flip_y: bool = attribute(default=False, check=truth, kw_only=True)
 
@@ -103,12 +95,7 @@ class Collider(BodyPart, SpellChecked):
             if name == "rotation":
                 slot.table.columns["last_rotation"][slot.row] = self.rotation
         if "_placed" in held:
-            try:
-                self._place(self.shape, self.rotation)
-            except ValueError:
-                if name == "rotation":
-                    self.rotation = held["_placed_at"]
-                raise
+            self._place(self.shape, self.rotation)
         if slot is not None:
             refresh_shapes(slot.components)
             slot.table.touch_collider(slot)

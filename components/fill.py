@@ -4,9 +4,9 @@ from typing import Any
 
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import optional_image
-from ecs_dino.components._drawn import Drawn, Misnomer, as_is
+from ecs_dino.checks import as_is, optional
+from ecs_dino.components._drawn import Drawn, Misnomer
 from ecs_dino.components._looks import ColorField
-from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.table import Slot
 from ecs_dino.geometry.shapes import Shape, checked_shape
@@ -16,7 +16,7 @@ from ecs_dino.jit.records import Int32
 OF_COLLIDER, NOT_POOLED = -2, -1
 
 
-@component
+@component(sealed=True)
 class Fill(Drawn):
     """A shape at the entity's Position, in a colour.
 

@@ -5,12 +5,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ecs_dino._checks import Point, point, positive, truth, whole
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
+from ecs_dino.checks import Point, optional, point, positive, truth, whole
 from ecs_dino.components._drawn import Drawn, number_or_pair
 from ecs_dino.components._looks import ColorField, as_pair
-from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.parts import OnBody
@@ -51,7 +50,7 @@ def _points_by_id(name: str, value: Any) -> dict[int, Point]:
     return {key: point(name, pair) for key, pair in (value or {}).items()}
 
 
-@component
+@component(sealed=True)
 class TileLayer(Drawn):
     """A grid of tiles whose bottom left corner is the entity's Position. It only draws.
 
@@ -102,7 +101,7 @@ class TileLayer(Drawn):
         return {name: held for name, held in super().__getstate__().items() if name != "_palette"}
 
 
-@component
+@component(sealed=True)
 class Backdrop(Drawn):
     """An image that repeats without end. One copy has its bottom left on the entity's Position.
 
@@ -128,7 +127,7 @@ class Backdrop(Drawn):
         return self._look(self.image)
 
 
-@component
+@component(sealed=True)
 class ParallaxOrigin(OnBody):
     """The centre of the view at which every parallax layer is at its true Position.
 

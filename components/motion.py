@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ecs_dino.components.collider import Collider
 from ecs_dino.ecs.component import column, component
 from ecs_dino.geometry import Shape
+from ecs_dino.jit.records import NO_ROW, Array
 from ecs_dino.physics.bodies.body import (
     ACCELERATION,
     IS_KINEMATIC,
@@ -15,6 +18,7 @@ from ecs_dino.physics.bodies.body import (
 )
 from ecs_dino.physics.bodies.parts import BodyPart
 from ecs_dino.physics.bodies.places import PlaceColumn
+from ecs_dino.physics.bodies.table import BodyTable
 
 
 class _Vector(BodyPart):
@@ -33,7 +37,7 @@ class _Vector(BodyPart):
             self._slot.table.touch(self._slot)
 
 
-@component
+@component(sealed=True)
 class Position(_Vector):
     """Where an entity is.
 
@@ -46,8 +50,12 @@ class Position(_Vector):
     x: float = column(notify=True, using=PlaceColumn)
     y: float = column(notify=True, using=PlaceColumn)
 
+    @classmethod
+    def _is_in(cls, table: BodyTable, rows: Array) -> Array:
+        return np.not_equal(rows, NO_ROW)  # Quicker than reading the rows.
 
-@component
+
+@component(sealed=True)
 class PrevPosition(_Vector):
     """Where an entity was one step ago. Having it makes a body dynamic."""
 
@@ -56,8 +64,13 @@ class PrevPosition(_Vector):
     x: float = column(notify=True, using=PlaceColumn)
     y: float = column(notify=True, using=PlaceColumn)
 
+    @classmethod
+    def _made_from(cls, present: dict[type, Any]) -> list[Any]:
+        """For `requires`: a body at rest, once there is a Position."""
+        return [cls(*present[Position])] if Position in present else []
 
-@component
+
+@component(sealed=True)
 class Acceleration(_Vector):
     """The acceleration for the next step, in px/s². Add to it each step; Verlet clears it."""
 
@@ -67,7 +80,7 @@ class Acceleration(_Vector):
     y: float = column(default=0.0)
 
 
-@component
+@component(sealed=True)
 class GravityScale(BodyPart):
     """Multiplies gravity for one body: 0 floats, and a negative value rises."""
 
@@ -76,14 +89,14 @@ class GravityScale(BodyPart):
     value: float = column(default=1.0)
 
 
-@component
+@component(sealed=True)
 class Static(BodyPart):
     """Marks a body that stays put. It is indexed once, and again if its Position is written."""
 
     _flag = IS_STATIC
 
 
-@component
+@component(sealed=True)
 class Kinematic(BodyPart):
     """Moves a body at a set velocity, in px/s. It pushes and carries, and nothing stops it."""
 

@@ -1,32 +1,15 @@
-"""More ways to move: off walls, in a dash, and seen from above."""
+"""More ways for a character to move: off walls, and in a dash."""
 
 import math
 from dataclasses import KW_ONLY
-from typing import Any
 
-from ecs_dino._checks import non_negative, positive, truth, whole
-from ecs_dino.components.character import Character
-from ecs_dino.components.motion import (
-    Acceleration,
-    GravityScale,
-    Kinematic,
-    Position,
-    PrevPosition,
-    Static,
-)
+from ecs_dino._tolerances import TIME_TOLERANCE
+from ecs_dino.checks import between, non_negative, positive, truth, whole
 from ecs_dino.ecs.component import column, component
-from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.physics.bodies.parts import OnBody
 
 
-def _speed_limit(name: str, value: Any) -> float:
-    return math.inf if value == math.inf else non_negative(name, value)
-
-
-LIMITS[_speed_limit] = Limits(0.0, math.inf)
-
-
-@component
+@component(sealed=True)
 class WallMoves(OnBody):
     """Lets a Character feel walls, slide down them and jump off them.
 
@@ -45,7 +28,7 @@ class WallMoves(OnBody):
         sliding: It is falling, and pushing at that wall.
     """
 
-    slide_speed: float = column(default=90.0, check=_speed_limit)
+    slide_speed: float = column(default=90.0, check=between(0, math.inf))
     jump_height: float = column(default=80.0, check=non_negative)
     jump_speed: float = column(default=240.0, check=non_negative)
     _: KW_ONLY
@@ -60,7 +43,7 @@ class WallMoves(OnBody):
     _delay_left: float = column(default=0.0, init=False)
 
 
-@component
+@component(sealed=True)
 class Dash(OnBody):
     """Holds a Character or a TopDown at a velocity for a time: `world.add(hero, Dash(600, 0))`.
 
@@ -80,44 +63,13 @@ class Dash(OnBody):
     gravity: bool = column(default=False, check=truth, kw_only=True)
     _begun: bool = column(default=False, init=False)
 
+    def begin(self) -> None:
+        """For a system that moves dashes: call it as the body first takes the dash's velocity."""
+        self._begun = True
 
-@component
-class TopDown(OnBody):
-    """A dynamic body that `TopDownSystem` walks in any direction, for a game seen from above.
-
-    Spawning one adds the PrevPosition, Acceleration and `GravityScale(0)` that its entity lacks.
-
-    Args:
-        speed: In px/s, on diagonals too.
-        acceleration_time: Seconds from standing to full speed, and back. 0 is instant.
-        move_x: With `move_y`, where it wants to go, as a share of `speed`. A vector longer than 1
-            counts as 1. `Controls` writes them, or the game does.
-        move_y: Up is positive.
-
-    Attributes:
-        facing_x: With `facing_y`, a unit vector: the way that it last tried to move.
-        facing_y: Up is positive.
-        stunned: Seconds for which it coasts, as after a knock-back.
-    """
-
-    speed: float = column(default=160.0, check=non_negative)
-    _: KW_ONLY
-    acceleration_time: float = column(default=0.08, check=non_negative)
-    move_x: float = column(default=0.0)
-    move_y: float = column(default=0.0)
-
-    facing_x: float = column(default=1.0, init=False)
-    facing_y: float = column(default=0.0, init=False)
-    stunned: float = column(default=0.0, check=non_negative, init=False)
-
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
-        for rival in (Character, Kinematic, Static):
-            if rival in present:
-                raise ValueError(
-                    f"TopDown cannot go with {rival.__name__}: each decides how the body moves. "
-                    "Remove one of them."
-                )
-        wanted = [Acceleration(), GravityScale(0)]
-        if Position in present:
-            wanted.append(PrevPosition(*present[Position]))
-        return [each for each in wanted if type(each) not in present]
+    def count_down(self, dt: float) -> bool:
+        """For such a system: charge it for a step that it has moved. True if it is spent."""
+        is_spent = self._begun and self.seconds - dt <= TIME_TOLERANCE
+        if self._begun and not is_spent:
+            self.seconds -= dt
+        return is_spent

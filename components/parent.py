@@ -1,18 +1,18 @@
 """Entities that hang on others."""
 
-from dataclasses import KW_ONLY
-from typing import Any, ClassVar
+from dataclasses import KW_ONLY, field
+from typing import TYPE_CHECKING
 
-from ecs_dino._checks import Point, point, whole
-from ecs_dino.components.collider import Collider
-from ecs_dino.components.motion import Position, Static
-from ecs_dino.components.sprite import Sprite
-from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.physics.bodies.parts import OnBody
+from ecs_dino import checked, component, on_add, on_change
+from ecs_dino.checks import Point, finite, point, whole
+from ecs_dino.components import Collider, Position, Sprite, Static
+
+if TYPE_CHECKING:
+    from ecs_dino import World
 
 
-@component
-class Parent(OnBody):
+@component(excludes=(Static,), despawn_with="entity", sealed=True)
+class Parent:
     """Keeps an entity's Position on that of another, and despawns it with that one.
 
     Spawning one adds a Position if there is none. `ParentSystem` moves it.
@@ -25,43 +25,37 @@ class Parent(OnBody):
         turns: Whether it swings round, and is rotated, as the parent turns.
     """
 
-    _names_entities: ClassVar[bool] = True
-
-    entity: int = column(check=whole, notify=True)
-    offset: Point = attribute(default=(0.0, 0.0), check=point)
+    entity: int = checked(whole)
+    offset: Point = checked(point, default=(0.0, 0.0))
     _: KW_ONLY
-    rotation: float = column(default=0.0)
+    rotation: float = checked(finite, default=0.0)
     flips: bool = True
     turns: bool = True
-    _offset_x: float = column(default=0.0, init=False)
-    _offset_y: float = column(default=0.0, init=False)
-    _facing: float = column(default=0.0, init=False)  # 1 or -1; 0 until it has been placed.
-    _angle: float = column(default=0.0, init=False)  # Of the parent.
+    _offset_x: float = field(default=0.0, init=False, repr=False)  # Columns, for compiled code.
+    _offset_y: float = field(default=0.0, init=False, repr=False)
+    _facing: float = field(default=0.0, init=False, repr=False)  # 1 or -1; 0 until it is placed.
+    _angle: float = field(default=0.0, init=False, repr=False)  # Of the parent.
     # The left edge plus the right of each, from its Position. Mirroring takes x to this minus x.
-    _parent_span: float = column(default=0.0, init=False)
-    _own_span: float = column(default=0.0, init=False)
+    _parent_span: float = field(default=0.0, init=False, repr=False)
+    _own_span: float = field(default=0.0, init=False, repr=False)
 
+    @on_change("offset")
     def __post_init__(self) -> None:
         self._offset_x, self._offset_y = self.offset
 
-    def _changed(self, name: str) -> None:
-        self.__post_init__()
-        if name == "entity" and self._slot is not None:
-            self._facing = 0.0
-            self._slot.table.version += 1
+    @on_change("entity")
+    def _mirror_afresh(self) -> None:
+        self._facing = 0.0
 
-    def _admitted(self, entities: dict[int, dict[type, Any]]) -> None:
-        if Position not in (theirs := entities.get(self.entity, {})):
-            problem = "has no Position" if self.entity in entities else "does not exist"
+    @on_add
+    def _attach(self, world: "World", child: int) -> None:
+        if not world.has(self.entity, Position):
+            problem = "has no Position" if world.exists(self.entity) else "does not exist"
             raise ValueError(f"Entity {self.entity} cannot be a Parent: it {problem}.")
-        self._start = Position(*map(sum, zip(theirs[Position], self.offset, strict=True)))
-
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
-        start = self.__dict__.pop("_start", None)
-        if Static in present:
-            raise ValueError("An entity with a Parent moves, so it cannot be Static.")
-        if start is None:
-            return []
-        for kind in (Collider, Sprite):
-            self.rotation = self.rotation or getattr(present.get(kind), "rotation", 0.0)
-        return [] if Position in present else [start]
+        if not self.rotation and world.has(child, Collider):
+            self.rotation = world.get(child, Collider).rotation
+        if not self.rotation and world.has(child, Sprite):
+            self.rotation = world.get(child, Sprite).rotation
+        if not world.has(child, Position):
+            x, y = world.get(self.entity, Position)
+            world.add(child, Position(x + self._offset_x, y + self._offset_y))

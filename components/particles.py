@@ -4,18 +4,17 @@ from collections import deque
 from dataclasses import KW_ONLY
 from typing import Any
 
-from ecs_dino._checks import Point, non_negative, point, positive, whole
 from ecs_dino.assets.colors import WHITE, Color, checked_color, packed
 from ecs_dino.assets.images import NO_IMAGE, optional_image
-from ecs_dino.components._drawn import Mirrored, as_is
-from ecs_dino.components._optional import optional
+from ecs_dino.checks import Point, as_is, non_negative, optional, point, positive, whole
+from ecs_dino.components._drawn import Mirrored
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
 
 _MAX_WAITING_BURSTS = 1024  # A world with no RenderSystem never collects them.
 
 
-@component
+@component(sealed=True)
 class Particles(Mirrored):
     """Emits particles from the entity's Position. They touch nothing, and outlive the entity.
 

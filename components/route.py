@@ -2,13 +2,16 @@
 
 import enum
 from dataclasses import field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ecs_dino._checks import Point, non_negative, point, whole
-from ecs_dino.components.motion import Kinematic, PrevPosition, Static
-from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.physics.bodies.body import NO_ENTITY
-from ecs_dino.physics.bodies.parts import OnBody
+from ecs_dino import checked, component, on_add, on_change
+from ecs_dino.checks import Point, non_negative, point, whole
+from ecs_dino.components import Kinematic, PrevPosition, Static
+
+if TYPE_CHECKING:
+    from ecs_dino import World
+
+NO_TARGET = -1  # Its goal is a point.
 
 
 class RouteState(enum.IntEnum):
@@ -26,8 +29,8 @@ def _goal(name: str, value: Any) -> int | Point:
         raise TypeError(f"{name} must be an entity or an (x, y) pair, got {value!r}.") from None
 
 
-@component
-class FollowRoute(OnBody):
+@component(sealed=True)
+class FollowRoute:
     """Takes a body to a goal, round the Static colliders that it would hit. For top-down games.
 
     `RouteSystem` sets its velocity on every step. Spawning one adds a Kinematic, unless the body
@@ -42,25 +45,25 @@ class FollowRoute(OnBody):
         state: A `RouteState`. It waits while the goal is UNREACHABLE, as a despawned one is.
     """
 
-    goal: int | Point = attribute(check=_goal)
-    speed: float = column(default=100.0, check=non_negative)
-    within: float = column(default=8.0, check=non_negative, kw_only=True)
+    goal: int | Point = checked(_goal)
+    speed: float = checked(non_negative, default=100.0)
+    within: float = checked(non_negative, default=8.0, kw_only=True)
     state: RouteState = field(default=RouteState.MOVING, init=False)
-    # The goal, for kernels.
-    _target: int = column(default=NO_ENTITY, init=False)
-    _x: float = column(default=0.0, init=False)
-    _y: float = column(default=0.0, init=False)
-    _tried: float = column(default=0.0, init=False)  # How far it meant to go in the last step.
+    # The goal as columns, for compiled code.
+    _target: int = field(default=NO_TARGET, init=False, repr=False)
+    _x: float = field(default=0.0, init=False, repr=False)
+    _y: float = field(default=0.0, init=False, repr=False)
+    _tried: float = field(default=0.0, init=False, repr=False)  # How far it last meant to go.
 
+    @on_change("goal")
     def __post_init__(self) -> None:
-        self._changed("goal")
-
-    def _changed(self, name: str) -> None:
         goal = self.goal
-        columns = (goal, 0.0, 0.0) if isinstance(goal, int) else (NO_ENTITY, *goal)
+        columns = (goal, 0.0, 0.0) if isinstance(goal, int) else (NO_TARGET, *goal)
         if columns != (self._target, self._x, self._y):
             self._target, self._x, self._y = columns
             self.state = RouteState.MOVING
 
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
-        return [Kinematic()] if present.keys().isdisjoint((PrevPosition, Kinematic, Static)) else []
+    @on_add
+    def _make_movable(self, world: "World", entity: int) -> None:
+        if not any(world.has(entity, kind) for kind in (PrevPosition, Kinematic, Static)):
+            world.add(entity, Kinematic())

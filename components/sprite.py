@@ -3,19 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ecs_dino._checks import non_negative, unknown
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
-from ecs_dino.components._drawn import DrawnImage, Mirrored, Misnomer, as_is
+from ecs_dino.checks import as_is, non_negative, unknown
+from ecs_dino.components._drawn import DrawnImage, Mirrored, Misnomer
 from ecs_dino.components._looks import ColorField
 from ecs_dino.components.collider import Collider
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.geometry import Mask
+from ecs_dino.jit.arithmetic import cos_sin, turned
 
 _FLIPS = ("flip_x", "flip_y")
 
 
-@component
+@component(sealed=True)
 class Sprite(DrawnImage):
     """An image at the entity's Position.
 
@@ -46,13 +47,20 @@ class Sprite(DrawnImage):
     def _derived(self) -> dict[str, Any]:
         return self._look(self.image)
 
+    def _middle(self, image: Image) -> tuple[float, float]:
+        """From its Position, when it shows this image."""
+        x = (0.5 - self._anchor_x) * image.width * self._scale_x
+        y = (0.5 - self._anchor_y) * image.height * self._scale_y
+        x, y = turned(x, y, *cos_sin(self.rotation))
+        return x + self._offset_x, y + self._offset_y
+
     def _changed(self, name: str) -> None:
         if name not in _FLIPS:
             super()._changed(name)
         elif self._slot is not None:
             _copy_flip(name, self, self._slot.components.get(Collider._layout))
 
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
+    def _more_requirements(self, present: dict[type, Any]) -> list[Any]:
         collider: Any = present.get(Collider)
         if _has_mask(collider) and (self._slot is None or collider._slot is None):
             for name in _FLIPS:
@@ -82,7 +90,7 @@ def _clips(name: str, value: Any) -> dict[str, Clip]:
     return {key: clip if isinstance(clip, Clip) else Clip(clip) for key, clip in clips.items()}
 
 
-@component
+@component(sealed=True)
 class Animation(Mirrored):
     """Shows the frames of named clips in place of the Sprite's image.
 
@@ -117,7 +125,7 @@ class Animation(Mirrored):
         if self._clip != before:
             self.elapsed = 0.0
 
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
+    def _more_requirements(self, present: dict[type, Any]) -> list[Any]:
         return [] if Sprite in present else [Sprite(self.image)]
 
     def play(self, name: str, *, restart: bool = False) -> None:

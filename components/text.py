@@ -4,16 +4,14 @@ import functools
 import operator
 from typing import Any, NamedTuple
 
-from ecs_dino._checks import non_negative, positive, truth, unknown
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.fonts import FontSource, checked_font, relocated
 from ecs_dino.assets.images import NO_IMAGE
 from ecs_dino.assets.text_layout import ALIGNMENTS, Look, laid_out
+from ecs_dino.checks import Check, non_negative, optional, positive, truth, unknown
 from ecs_dino.components._drawn import DrawnImage, Misnomer
 from ecs_dino.components._looks import ColorField
-from ecs_dino.components._optional import optional
 from ecs_dino.ecs.component import attribute, component
-from ecs_dino.ecs.fields import Check
 
 MAX_CHARACTERS, MAX_SIZE, MAX_OUTLINE = 20_000, 16_384, 64
 _style_of = operator.itemgetter(*Look._fields)
@@ -54,7 +52,7 @@ def _measured(text: str, style: tuple[Any, ...]) -> TextSize:
     return TextSize(*laid_out(text, Look(*style))[:3])
 
 
-@component
+@component(sealed=True)
 class Text(DrawnImage):
     """A label at the entity's Position. With `hud=True` it stays on the screen.
 

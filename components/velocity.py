@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ecs_dino._checks import finite
+from ecs_dino.checks import finite
 from ecs_dino.components.motion import Kinematic, Position, PrevPosition, Static
-from ecs_dino.ecs.facets import Facet
-from ecs_dino.ecs.fields import Column, Field
-from ecs_dino.ecs.matching import Located
+from ecs_dino.ecs.derived import DerivedComponent
+from ecs_dino.ecs.fields import Column, Field, FieldRows
 from ecs_dino.jit.records import Array
-from ecs_dino.jit.rules.access import Access, Refused
+from ecs_dino.jit.user_code.access import Access, Refused
 from ecs_dino.physics.bodies.body import KINEMATIC, Body
 from ecs_dino.physics.bodies.table import BodyTable
 
 
 class _Axis(Column):
     """Writing the speed that it already has changes nothing, not even by rounding."""
+
+    is_watched = True
 
     def __init__(self, axis: str) -> None:
         super().__init__("Velocity", axis, finite)
@@ -42,22 +43,22 @@ class _Axis(Column):
 
         return property(read, write)
 
-    def gather(self, located: Located) -> Array:
-        speeds = located.read(self.name)
-        speeds -= located.table.columns[self._before][located.index]
-        speeds /= located.matcher.dt
-        if (driven := _driven(located)) is not None:
-            speeds[driven] = located.read(self.column)[driven]
+    def gather(self, matched: FieldRows) -> Array:
+        speeds = matched.read(self.name)
+        speeds -= matched.table.columns[self._before][matched.index]
+        speeds /= matched.dt
+        if (driven := _driven(matched)) is not None:
+            speeds[driven] = matched.read(self.column)[driven]
         return speeds
 
-    def scatter(self, located: Located, array: Array) -> None:
-        columns = located.table.columns
-        if (driven := _driven(located)) is not None:
-            columns[self.column][located.rows[driven]] = array[driven]
-            located, array = located.subset(~driven), array[~driven]
-        index = located.index
-        columns[self._before][index] = columns[self.name][index] - array * located.matcher.dt
-        located.table.note_moves()
+    def scatter(self, matched: FieldRows, array: Array) -> None:
+        columns = matched.table.columns
+        if (driven := _driven(matched)) is not None:
+            columns[self.column][matched.rows[driven]] = array[driven]
+            matched, array = matched.subset(~driven), array[~driven]
+        index = matched.index
+        columns[self._before][index] = columns[self.name][index] - array * matched.dt
+        matched.table.note_moves()
 
     def access(self) -> Access:
         now, before, set_speed, label = self.name, self._before, self.column, self.label
@@ -84,13 +85,13 @@ class _Axis(Column):
         table.note_moves()
 
 
-def _driven(located: Located) -> Array | None:
+def _driven(matched: FieldRows) -> Array | None:
     """Which of the bodies are kinematic, if any."""
-    driven = located.table.columns["kind"][located.index] == KINEMATIC
+    driven = matched.table.columns["kind"][matched.index] == KINEMATIC
     return driven if np.count_nonzero(driven) else None
 
 
-class Velocity(Facet):
+class Velocity(DerivedComponent):
     """The velocity of a dynamic or kinematic body, in px/s. It is a view, not a second copy.
 
     Every such body has one for `get`, `query`, `select` and `@system`; plain esper calls do not see
@@ -121,7 +122,14 @@ class Velocity(Facet):
         return view
 
     @classmethod
-    def _is_in(cls, table: BodyTable, rows: Array | slice) -> Array:
+    def _made_from(cls, present: dict[type, Any]) -> list[Any]:
+        """For `requires`."""
+        return (
+            [] if present.keys() & {Kinematic, PrevPosition} else PrevPosition._made_from(present)
+        )
+
+    @classmethod
+    def _is_in(cls, table: BodyTable, rows: Array) -> Array:
         return np.asarray(table.columns["kind"][rows] >= KINEMATIC)
 
     def _unpacked(self) -> tuple[float, float]:

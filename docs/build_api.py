@@ -19,9 +19,18 @@ PAGE = Path(__file__).with_name("api.md")
 PACKAGES = [
     f"ecs_dino{part}"
     for part in (
-        *("", ".components", ".systems", ".physics", ".geometry", ".spatial", ".terrain"),
+        *(
+            "",
+            ".components",
+            ".systems",
+            ".checks",
+            ".physics",
+            ".geometry",
+            ".spatial",
+            ".terrain",
+        ),
         *(".graphics", ".input", ".audio", ".app", ".ui", ".levels", ".lookahead", ".rigging"),
-        *(".routes", ".testing", ".files", ".runner", ".gym", ".shipping"),
+        *(".routes", ".testing", ".files", ".assets", ".runner", ".gym", ".shipping"),
     )
 ]
 _SECTION = re.compile(r"^(Args|Attributes|Raises|Returns):\n((?: {4}.*\n?)+)", re.MULTILINE)

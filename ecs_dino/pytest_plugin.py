@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from ecs_dino.world import World
+    from ecs_dino.world.world import World
 
 
 @pytest.fixture
 def make_world() -> Iterator[Callable[..., "World"]]:
     """Takes `World`'s arguments. The newest world is the one that plain esper calls address."""
-    from ecs_dino.world import World
+    from ecs_dino.world.world import World
 
     with ExitStack() as stack:
 

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_dino._checks import Point, point, positive, whole
 from ecs_dino._tolerances import ROUNDING
 from ecs_dino.assets.colors import Color
+from ecs_dino.checks import Point, point, positive, whole
 from ecs_dino.components import DistanceJoint, Fill, body
 from ecs_dino.geometry import Circle
 from ecs_dino.jit.arithmetic import lengths
 from ecs_dino.jit.records import Array
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 __all__ = ["Rig", "cloth", "rope"]
 

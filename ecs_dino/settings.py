@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, Self
 
-from ecs_dino._checks import unknown
+from ecs_dino.checks import unknown
 from ecs_dino.files import BadFile, data_folder, write_atomically
 
 FORMAT, VERSION = "ecs-dino settings", 1

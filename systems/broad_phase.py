@@ -1,10 +1,11 @@
 """The broad phase."""
 
-from ecs_dino._checks import unknown
-from ecs_dino.ecs.system import System
+from ecs_dino.checks import unknown
 from ecs_dino.physics import Pairs
+from ecs_dino.physics.collision import broad, pairing
 from ecs_dino.physics.collision.pairing import IndexFactory, Pairing
 from ecs_dino.spatial import BSPTree, Grid, Index, Quadtree
+from ecs_dino.world.system import System
 
 _INDEXES: dict[str, IndexFactory] = {"grid": Grid, "quadtree": Quadtree, "bsp": BSPTree}
 
@@ -46,10 +47,18 @@ class BroadPhaseSystem(System):
             (min(pair), max(pair)) for pair in self.world.resources[Pairs].entities.tolist()
         )
 
+    @property
+    def precompiles(self) -> tuple[object, ...]:  # type: ignore[override]
+        """Of the indexes, only the one that it uses."""
+        return broad, pairing, self._index_factory
+
+    @property
+    def _index_factory(self) -> IndexFactory:
+        return _INDEXES[self._choice] if isinstance(self._choice, str) else self._choice
+
     def process(self, dt: float) -> None:
-        resources, choice = self.world.resources, self._choice
-        make_index = _INDEXES[choice] if isinstance(choice, str) else choice
-        resources[Pairs] = resources[Pairing].find(make_index)
+        resources = self.world.resources
+        resources[Pairs] = resources[Pairing].find(self._index_factory)
 
     def __getstate__(self) -> None:
         """The choice of index is no part of the simulation's state."""

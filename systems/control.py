@@ -1,8 +1,9 @@
 """From the players' actions to their characters."""
 
-from ecs_dino.components import Controls, Intent, TopDown
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
+from ecs_dino import System, World, system
+from ecs_dino.components import Intent, TopDown
+
+from ..components.control import Controls
 
 
 class ControlSystem(System):
@@ -11,16 +12,19 @@ class ControlSystem(System):
     runs = (Controls,)
 
     def process(self, dt: float) -> None:
-        actions = self.world.input
-        if not self.world.resources[Tables].count(Controls):  # Even an empty selection costs.
-            return
-        with self.world.select(Controls, Intent) as (_, controls, intent):
-            for player in set(controls.player.tolist()):
-                theirs = controls.player == player
-                intent.move[theirs] = actions.axis("left", "right", player)
-                for button in ("jump", "down", "up"):
-                    getattr(intent, button)[theirs] = actions.held(button, player)
-        if self.world.resources[Tables].count(TopDown):
-            for _, who, mover in self.world.query(Controls, TopDown):
-                mover.move_x = actions.axis("left", "right", who.player)
-                mover.move_y = actions.axis("down", "up", who.player)
+        self._press_buttons(dt)
+        self._steer_from_above(dt)
+
+    @system
+    def _press_buttons(self, controls: Controls, intent: Intent, world: World) -> None:
+        actions, player = world.input, controls.player
+        intent.move, intent.jump = (
+            actions.axis("left", "right", player),
+            actions.held("jump", player),
+        )
+        intent.down, intent.up = actions.held("down", player), actions.held("up", player)
+
+    @system
+    def _steer_from_above(self, controls: Controls, mover: TopDown, world: World) -> None:
+        mover.move_x = world.input.axis("left", "right", controls.player)
+        mover.move_y = world.input.axis("down", "up", controls.player)

@@ -1,8 +1,8 @@
 """Picking bodies up with the mouse."""
 
-from ecs_dino._checks import ALL_LAYERS, layer_bits
+from ecs_dino import System, World
+from ecs_dino.checks import ALL_LAYERS, layer_bits
 from ecs_dino.components import DragJoint, Kinematic, PrevPosition, Static
-from ecs_dino.ecs.system import System
 
 
 class DragSystem(System):
@@ -15,6 +15,8 @@ class DragSystem(System):
     Attributes:
         joint: The entity of the joint while something is held, and else None.
     """
+
+    precompiles = (World.query_point, DragJoint)
 
     def __init__(self, button: str = "mouse_left", layers: int = ALL_LAYERS) -> None:
         self.button, self.layers = button, layer_bits("layers", layers)

@@ -1,9 +1,8 @@
 """Entities that expire."""
 
-from ecs_dino.components import Lifetime
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
-from ecs_dino.systems.timer import DUE
+from ecs_dino import TIME_TOLERANCE, System, World, system
+
+from ..components.lifetime import Lifetime
 
 
 class LifetimeSystem(System):
@@ -12,9 +11,10 @@ class LifetimeSystem(System):
     runs = (Lifetime,)
 
     def process(self, dt: float) -> None:
-        if not self.world.resources[Tables].count(Lifetime):
-            return
-        with self.world.select(Lifetime) as (entities, lifetime):
-            lifetime.seconds = (lifetime.seconds - dt).clip(0)
-            expired = entities[lifetime.seconds <= DUE]
-        self.world.despawn(*expired.tolist())
+        self._age(dt)
+
+    @system(compiled=True)
+    def _age(self, lifetime: Lifetime, entity: int, world: World, dt: float) -> None:
+        lifetime.seconds = max(lifetime.seconds - dt, 0.0)
+        if lifetime.seconds <= TIME_TOLERANCE:
+            world.despawn(entity)

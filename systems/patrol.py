@@ -1,12 +1,10 @@
 """Enemies that walk to and fro."""
 
-import numpy as np
+from ecs_dino import System, World, system
+from ecs_dino.components import Character, Collider, Intent, Position
+from ecs_dino.lookahead import ledge_ahead, stopping_distance
 
-from ecs_dino.ai.senses import Senses
-from ecs_dino.components import Character, Intent, Patrol
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
-from ecs_dino.physics.collision.colliders import Colliders
+from ..components.patrol import Patrol
 
 
 class PatrolSystem(System):
@@ -15,16 +13,17 @@ class PatrolSystem(System):
     runs = (Patrol,)
 
     def process(self, dt: float) -> None:
-        tables = self.world.resources[Tables]
-        if not tables.count(Patrol):
-            return
-        mine, characters, intents = tables.join(Patrol, Character, Intent).T
-        patrols, walkers = tables.rows(Patrol), tables.rows(Character)[characters]
-        direction, pace = patrols["direction"][mine], patrols["pace"][mine]
-        turns = walkers["blocked"] == direction
-        wary = np.flatnonzero(walkers["grounded"] & patrols["turn_at_ledges"][mine] & ~turns)
-        if len(wary):
-            senses = Senses(self.world.resources[Colliders], walkers[wary], dt)
-            turns[wary] = senses.ledge_ahead(direction[wary], senses.stopping_distance(pace[wary]))
-        patrols["direction"][mine] = direction = np.where(turns, -direction, direction)
-        tables.rows(Intent)["move"][intents] = direction * pace
+        self._walk(dt)
+
+    @system(compiled=True)
+    def _walk(
+        self, patrol: Patrol, walker: Character, intent: Intent, entity: int, world: World
+    ) -> None:
+        turns = walker.blocked == patrol.direction
+        is_wary = patrol.turn_at_ledges and walker.grounded and not turns
+        if is_wary and world.has(entity, Position, Collider):
+            distance = stopping_distance(walker, patrol.pace, world.dt)
+            turns = ledge_ahead(world, entity, patrol.direction, distance)
+        if turns:
+            patrol.direction = -patrol.direction
+        intent.move = patrol.direction * patrol.pace

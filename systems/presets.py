@@ -2,10 +2,10 @@
 
 import esper
 
-from ecs_dino._checks import Point
+from ecs_dino.checks import Point
 from ecs_dino.physics.collision.pairing import IndexFactory
 from ecs_dino.systems.broad_phase import BroadPhaseSystem
-from ecs_dino.systems.character import CharacterSystem
+from ecs_dino.systems.character.system import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.control import ControlSystem
@@ -18,9 +18,10 @@ from ecs_dino.systems.path import PathSystem
 from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.route import RouteSystem
+from ecs_dino.systems.script import ScriptSystem
 from ecs_dino.systems.timer import TimerSystem
 from ecs_dino.systems.top_down import TopDownSystem
-from ecs_dino.systems.tween import ScriptSystem, TweenSystem
+from ecs_dino.systems.tween import TweenSystem
 from ecs_dino.systems.verlet import VerletSystem
 
 

@@ -3,21 +3,15 @@
 import functools
 import random
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from ecs_dino._checks import finite, fraction, non_negative, positive
-from ecs_dino.components import Collider, Position, Scrolling, Static, Terrain, View
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
+from ecs_dino import System, World, system, uncompiled
+from ecs_dino.checks import finite, fraction, non_negative, positive
+from ecs_dino.components import Collider, Position, Scrolling, Static, View
 from ecs_dino.geometry import Box
-from ecs_dino.jit.compiler import inlined, kernel
-from ecs_dino.jit.records import Array1, Array2, Rows
 from ecs_dino.terrain import PerlinNoise1D
 
-if TYPE_CHECKING:
-    from ecs_dino.world import World
+from ..components.terrain import Terrain
 
 MAX_CHUNKS = 10_000  # For one view in one step.
 _noise = functools.lru_cache(maxsize=64)(PerlinNoise1D)
@@ -34,7 +28,7 @@ class Chunk:
         view: The View that it is for.
     """
 
-    def __init__(self, world: "World", entity: int) -> None:
+    def __init__(self, world: World, entity: int) -> None:
         terrain, self.view = world.get(entity, Terrain), world.get(entity, View)
         self.x, self.y = terrain.cursor, self.view.y
         self.index, self.seed = terrain.chunks, terrain.seed
@@ -120,12 +114,19 @@ class TerrainSystem(System):
     runs = (Terrain,)
 
     def process(self, dt: float) -> None:
-        tables = self.world.resources[Tables]
-        joined = tables.join(View, Terrain)
-        short = np.empty(len(joined), np.int64)
-        if count := list_short(tables.rows(View), tables.rows(Terrain), joined, short):
-            for entity in short[:count].tolist():
-                self._fill(entity)
+        self._short: list[int] = []
+        self._find_short(dt)
+        for entity in vars(self).pop("_short"):  # It is no part of the state.
+            self._fill(entity)
+
+    @system(compiled=True)
+    def _find_short(self, view: View, terrain: Terrain, entity: int) -> None:
+        if _is_short(view, terrain):
+            self._note_short(entity)
+
+    @uncompiled
+    def _note_short(self, entity: int) -> None:
+        self._short.append(entity)
 
     def _fill(self, entity: int) -> None:
         view, terrain = self.world.get(entity, View), self.world.get(entity, Terrain)
@@ -142,19 +143,5 @@ class TerrainSystem(System):
         )
 
 
-@inlined
 def _is_short(view: View, terrain: Terrain) -> bool:
     return terrain.cursor - terrain.ahead < view.x + view.width
-
-
-@kernel
-def list_short(
-    views: Rows[View], terrains: Rows[Terrain], joined: Array2[np.int64], short: Array1[np.int64]
-) -> int:
-    count = 0
-    for n in range(len(joined)):
-        view = views[joined[n, 0]]
-        if _is_short(view, terrains[joined[n, 1]]):
-            short[count] = view.entity
-            count += 1
-    return count

@@ -1,12 +1,8 @@
 """Countdowns."""
 
-import numpy as np
+from ecs_dino import TIME_TOLERANCE, System, system
 
-from ecs_dino.components import Timer
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
-
-DUE = 1e-9  # Seconds. Sixty steps of 1/60 leave a trace of a second that must count as none.
+from ..components.timer import Timer
 
 
 class TimerSystem(System):
@@ -15,11 +11,15 @@ class TimerSystem(System):
     runs = (Timer,)
 
     def process(self, dt: float) -> None:
-        if not self.world.resources[Tables].count(Timer):
-            return
-        with self.world.select(Timer) as (_, timer):
-            left = timer.remaining - dt
-            timer.fired = (timer.remaining > 0) & (left <= DUE)
-            # One shorter than a step fires on every step.
-            again = np.where(timer.repeat, np.maximum(left + timer.seconds, DUE), 0)
-            timer.remaining = np.where(timer.fired, again, np.maximum(left, 0))
+        self._count_down(dt)
+
+    @system(compiled=True)
+    def _count_down(self, timer: Timer, dt: float) -> None:
+        left = timer.remaining - dt
+        timer.fired = timer.remaining > 0 and left <= TIME_TOLERANCE
+        if not timer.fired:
+            timer.remaining = max(left, 0.0)
+        elif timer.repeat:  # One that is shorter than a step fires on every step.
+            timer.remaining = max(left + timer.seconds, TIME_TOLERANCE)
+        else:
+            timer.remaining = 0.0

@@ -2,14 +2,14 @@
 
 import math
 
-import numpy as np
+from ecs_dino import TIME_TOLERANCE, System, system
+from ecs_dino.components import Dash, Thrown, Velocity
 
-from ecs_dino.components import Dash, TopDown, Velocity
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.tables import Tables
-from ecs_dino.jit.arithmetic import lengths
-from ecs_dino.systems.dashes import count_down_dashes
-from ecs_dino.systems.timer import DUE
+from ..components.top_down import TopDown
+
+
+def _length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
 
 
 class TopDownSystem(System):
@@ -21,33 +21,39 @@ class TopDownSystem(System):
     runs = (TopDown,)
 
     def process(self, dt: float) -> None:
-        tables = self.world.resources[Tables]
-        if not tables.count(TopDown):
-            return
-        if tables.count(Dash):
-            count_down_dashes(self.world, TopDown, dt)
-            self._dash()
+        self._dash(dt)
         self._walk(dt)
-        with self.world.select(TopDown) as (_, mover):
-            mover.stunned = np.where(mover.stunned - dt > DUE, mover.stunned - dt, 0.0)
+        self._recover(dt)
 
-    def _dash(self) -> None:
-        for _, dash, mover, velocity in self.world.query(Dash, TopDown, Velocity):
-            velocity.x, velocity.y, dash._begun = dash.vx, dash.vy, True
-            if speed := math.sqrt(dash.vx * dash.vx + dash.vy * dash.vy):
-                mover.facing_x, mover.facing_y = dash.vx / speed, dash.vy / speed
+    @system
+    def _dash(self, dash: Dash, mover: TopDown, velocity: Velocity, entity: int, dt: float) -> None:
+        if dash.count_down(dt):
+            self.world.remove(entity, Dash)
+            (vx, vy), speed = velocity, _length(*velocity)
+            if speed > mover.speed and not self.world.has(entity, Thrown):
+                self.world.set_velocity(entity, vx * mover.speed / speed, vy * mover.speed / speed)
+            return
+        dash.begin()
+        velocity.x, velocity.y = dash.vx, dash.vy
+        if speed := _length(dash.vx, dash.vy):
+            mover.facing_x, mover.facing_y = dash.vx / speed, dash.vy / speed
 
-    def _walk(self, dt: float) -> None:
-        with self.world.select(TopDown, Velocity, without=Dash) as (_, mover, velocity):
-            is_free, push = mover.stunned == 0, lengths(mover.move_x, mover.move_y)
-            turns = is_free & (push > 0)
-            mover.facing_x[turns] = mover.move_x[turns] / push[turns]
-            mover.facing_y[turns] = mover.move_y[turns] / push[turns]
-            pace = mover.speed / np.maximum(push, 1.0)
-            dx, dy = mover.move_x * pace - velocity.x, mover.move_y * pace - velocity.y
-            # One that was thrown faster than it walks brakes harder, as a Character does.
-            most = np.maximum(mover.speed, lengths(velocity.x, velocity.y)) * dt
-            needed = lengths(dx, dy) * mover.acceleration_time
-            share = np.divide(most, needed, out=np.ones_like(most), where=needed > most) * is_free
-            velocity.x += dx * share
-            velocity.y += dy * share
+    @system(compiled=True, without=Dash)
+    def _walk(self, mover: TopDown, velocity: Velocity, dt: float) -> None:
+        if mover.stunned:
+            return
+        push = _length(mover.move_x, mover.move_y)
+        if push > 0:
+            mover.facing_x, mover.facing_y = mover.move_x / push, mover.move_y / push
+        pace = mover.speed / max(push, 1.0)
+        dx, dy = mover.move_x * pace - velocity.x, mover.move_y * pace - velocity.y
+        # One that was thrown faster than it walks brakes harder, as a Character does.
+        most = max(mover.speed, _length(velocity.x, velocity.y)) * dt
+        needed = _length(dx, dy) * mover.acceleration_time
+        share = most / needed if needed > most else 1.0
+        velocity.x += dx * share
+        velocity.y += dy * share
+
+    @system(compiled=True)
+    def _recover(self, mover: TopDown, dt: float) -> None:
+        mover.stunned = mover.stunned - dt if mover.stunned - dt > TIME_TOLERANCE else 0.0

@@ -1,12 +1,14 @@
 """Motion."""
 
-from ecs_dino._checks import fraction
-from ecs_dino.ecs.system import System
+from ecs_dino.checks import fraction
 from ecs_dino.jit.arithmetic import power
+from ecs_dino.physics.bodies import poses
 from ecs_dino.physics.bodies.poses import Poses
+from ecs_dino.physics.bodies.spin import Spin
 from ecs_dino.physics.bodies.store import BodyStore
-from ecs_dino.physics.dynamics.integrate import integrate, turn
+from ecs_dino.physics.dynamics.integrate import integrate, turn, turn_spinners
 from ecs_dino.physics.dynamics.sleep import Sleep
+from ecs_dino.world.system import System
 
 
 class VerletSystem(System):
@@ -29,16 +31,21 @@ class VerletSystem(System):
     def damping(self, damping: float) -> None:
         self._damping = fraction("damping", damping)
 
+    @property
+    def precompiles(self) -> tuple[object, ...]:  # type: ignore[override]
+        """Turning is left out of a world with no Spin."""
+        return (integrate, turn_spinners, poses) if self.world.query(Spin) else (integrate,)
+
     def process(self, dt: float) -> None:
         resources = self.world.resources
-        store, sleep, poses = resources[BodyStore], resources[Sleep], resources[Poses]
-        bodies = store.placed
+        store, sleep, spinning = resources[BodyStore], resources[Sleep], resources[Poses]
+        bodies = store.with_position
         if sleep.islands is not None:
             sleep.wake_written()
         bodies.note_moves()
         bodies.is_integrated = True
         bodies.check_finite(integrate(bodies.movers, float(dt), power(self._damping, float(dt))))
-        if poses.spins.slots:
-            turn(poses, float(dt))
-        if store.unplaced.moving:
-            store.unplaced.movers[["ax", "ay"]] = 0
+        if spinning.spins.slots:
+            turn(spinning, float(dt))
+        if store.without_position.moving:
+            store.without_position.movers[["ax", "ay"]] = 0

@@ -5,20 +5,20 @@ import sys
 from collections.abc import Callable
 from typing import Any, Self
 
-from ecs_dino._checks import non_negative, point, positive, whole
 from ecs_dino.app.fade import Fade
 from ecs_dino.app.missing_systems import warn_of_missing_systems
 from ecs_dino.app.preferences import Preferences
 from ecs_dino.app.scenes import Entry, Scene, Scenes
 from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
+from ecs_dino.checks import non_negative, point, positive, whole
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.jit.records import Array
 from ecs_dino.settings import Settings
 from ecs_dino.ui import Theme
 from ecs_dino.warm_up.precompiling import precompile_game
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 MAX_CATCH_UP = 0.1  # Seconds. After a longer stall the game resumes; it does not race ahead.
 _EARLY = 1e-6  # Of a step. Frame times that add up to a whole step must not fall just short.
@@ -46,6 +46,8 @@ class App:
         theme: For every Menu.
         settings: Where to keep the mixer's volumes, `fullscreen` and the player's keys. The App
             reads them now, and stores each change.
+        precompile_all: On a first start with no prebuilt kernels, compile the whole engine, so that
+            nothing compiles in mid-game. False takes what `precompile` would for the first scenes.
 
     Attributes:
         steps: How many steps it has run, in all scenes.
@@ -71,6 +73,7 @@ class App:
         pixel_art: bool = False,
         theme: Theme | None = None,
         settings: Settings | None = None,
+        precompile_all: bool = True,
     ) -> None:
         if window_size is not None:
             positive("window_size", min(point("window_size", window_size)))
@@ -83,6 +86,7 @@ class App:
         self.on_focus_lost: Callable[[], object] | None = None
         self._scenes, self._fade = Scenes(size, pixel_art, theme), Fade([], 0, 0)
         self._preferences = settings and Preferences(settings, self, self._scenes.chosen)
+        self._precompiles_all = precompile_all
         self._warned_of: set[type] = set()
         self._owed = 0.0  # Seconds that have passed and have not been stepped.
         self._top_steps = 0  # Of the top scene, since it came to the top.
@@ -209,7 +213,7 @@ class App:
         self._last_step = None if limit is None else self.steps + limit
         self._is_over = limit == 0
         if (headless := _headless_steps()) is not None:
-            precompile_game(self._scenes.worlds, None)
+            self._precompile(None)
             self.step(headless)
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
             self.render()
@@ -244,7 +248,7 @@ class App:
 
     def _show_unseen(self, most: int) -> None:
         if not self._frames_unseen:
-            precompile_game(self._scenes.worlds, None)
+            self._precompile(None)
         self._frames_unseen += 1
         if self._frames_unseen > most:
             self.quit()
@@ -265,9 +269,12 @@ class App:
             with context.current():
                 from ecs_dino.app.window import Window
 
-                precompile_game(self._scenes.worlds, self.title)
+                self._precompile(self.title)
                 self._window = Window(self)
         return self._window
+
+    def _precompile(self, window: str | None) -> None:
+        precompile_game(self._scenes.worlds, window, everything=self._precompiles_all)
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self

@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Iterator
 
-from ecs_dino.ecs.system import System, meets_need
+from ecs_dino.ecs.system import meets_need
 from ecs_dino.state.scope import all_systems
-from ecs_dino.world import World
+from ecs_dino.world.system import System
+from ecs_dino.world.world import World
 
 
 def warn_of_missing_systems(world: World, warned: set[type]) -> None:

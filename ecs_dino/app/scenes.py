@@ -6,7 +6,7 @@ from ecs_dino.graphics.screen import SceneFrame
 from ecs_dino.input.bindings import Bindings, Source
 from ecs_dino.systems import MenuSystem, RenderSystem
 from ecs_dino.ui import Menu, Theme
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 Scene = World | Menu
 
@@ -82,4 +82,4 @@ class Scenes:
     @property
     def take_escape(self) -> bool:
         """Whether a Menu of the top scene has a use for that key."""
-        return any(menu._takes_escape for _, menu in self.stack[-1].world.query(Menu))
+        return any(menu.has_use_for_escape() for _, menu in self.stack[-1].world.query(Menu))

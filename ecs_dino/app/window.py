@@ -4,7 +4,7 @@ import contextlib
 import sys
 import time
 import unicodedata
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyglet
 from pyglet.event import EVENT_HANDLED
@@ -20,16 +20,13 @@ from ecs_dino.input.keyboard import Key, Keyboard
 from ecs_dino.input.names import STEERING_KEYS
 from ecs_dino.systems import RenderSystem
 
-if TYPE_CHECKING:
-    from ecs_dino.app.app import App
-
 _SOONEST = 1e-4  # Seconds. With no delay, pyglet would handle no events between frames.
 
 
 class Window:
     """The open window of an App: it handles the events until `close`."""
 
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: Any) -> None:  # The App, which imports this module.
         if pyglet.options.headless:
             raise context.DisplayError(
                 "No window can open: pyglet started without a display in this process."

@@ -7,14 +7,14 @@ from typing import Any
 
 from PIL import ImageColor
 
-from ecs_dino._checks import finite, unknown
+from ecs_dino.checks import finite, unknown
 
 Color = str | Sequence[float]
 WHITE = 0xFFFF_FFFF
 
 
 def rgba(name: str, value: Any) -> tuple[int, ...]:
-    """Red, green, blue and alpha, each from 0 to 255."""
+    """A check for a colour, as in `ecs_dino.checks`: red, green, blue and alpha, from 0 to 255."""
     if isinstance(value, str):
         try:
             value = ImageColor.getrgb(value)

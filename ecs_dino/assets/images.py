@@ -13,10 +13,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import PIL.Image
 
-from ecs_dino._checks import positive, unknown, whole
 from ecs_dino.assets.colors import Color, rgba
 from ecs_dino.assets.decoding import check_size, pixels_of, read_pixels
 from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.checks import positive, unknown, whole
 from ecs_dino.jit.records import Array, Int32, Record, with_room
 
 NO_IMAGE = NO_PAGE = -1

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 
-from ecs_dino._checks import unknown
 from ecs_dino.assets.decoding import MAX_IMAGE_SIDE, check_size
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.assets.images import Clip, Image, as_image
+from ecs_dino.checks import unknown
 
 MAX_SHEET_BYTES = 16 << 20
 MAX_CLIP_FRAMES = 100_000  # In all of a sheet's clips, counting repeats.

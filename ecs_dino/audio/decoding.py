@@ -2,9 +2,9 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,11 @@ MAX_SAMPLES = 60_000_000  # Held by one Sound: 120 MB, or ten minutes of stereo 
 _LOWEST_RATE, _HIGHEST_RATE = 1000, 192_000  # Hz. What every platform's driver takes.
 _BLOCK = 16_384  # Frames.
 _UNKNOWN_FORMAT = (1, 7)  # libsndfile's codes. The second is for any unreadable .mp3.
+
+
+class Recording(NamedTuple):
+    rate: int
+    blocks: Callable[[], Iterable[Array]]  # Each call gives the samples from the start.
 
 
 def to_samples(levels: Array) -> Array:

@@ -3,22 +3,20 @@
 import contextlib
 import warnings
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyglet.media
 from pyglet.media.codecs import AudioData, AudioFormat
 
+from ecs_dino.audio.decoding import Recording
 from ecs_dino.jit.records import Array
-
-if TYPE_CHECKING:
-    from ecs_dino.audio.mixing import Recording
 
 
 class Feed(pyglet.media.Source):  # type: ignore[misc]
     """Hands a recording to pyglet's audio thread. It loops by itself, since pyglet leaves a gap."""
 
-    def __init__(self, recording: "Recording") -> None:
+    def __init__(self, recording: Recording) -> None:
         # Always stereo: drivers place mono in 3D, which is quieter, and on Windows has no pitch.
         self.audio_format = AudioFormat(2, 16, recording.rate)
         self.loop = self.has_failed = False
@@ -57,7 +55,7 @@ class Feed(pyglet.media.Source):  # type: ignore[misc]
 class Output:
     """One recording on the device. It starts at the first `update`."""
 
-    def __init__(self, recording: "Recording") -> None:
+    def __init__(self, recording: Recording) -> None:
         self._feed, self._player = Feed(recording), pyglet.media.Player()
         self._player.queue(self._feed)
         self._pitch, self._has_failed = 1.0, False

@@ -1,17 +1,10 @@
 """What is playing, and how loudly. Nothing here needs a device."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from ecs_dino._checks import fraction, non_negative, positive
-from ecs_dino.jit.records import Array
+from ecs_dino.checks import fraction, non_negative, positive
 
 _MAX_VOICES = 32
-
-
-class Recording(NamedTuple):
-    rate: int
-    blocks: Callable[[], Iterable[Array]]  # Each call gives the samples from the start.
 
 
 class Voice:

@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import finite_array, fraction, positive, unknown, whole
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.audio import decoding
-from ecs_dino.audio.mixing import Recording, Voice, mixer
+from ecs_dino.audio.decoding import Recording
+from ecs_dino.audio.mixing import Voice, mixer
+from ecs_dino.checks import finite_array, fraction, positive, unknown, whole
 from ecs_dino.jit.records import Array
 
 RATE = 44_100

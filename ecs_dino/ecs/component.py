@@ -4,21 +4,60 @@ import dataclasses
 import enum
 import functools
 import inspect
+import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import MISSING
-from typing import Annotated, Any, Final, TypeVar, dataclass_transform, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Final,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    overload,
+)
 
 import numpy as np
 
-from ecs_dino._checks import finite, int64, not_nan, truth
+from ecs_dino.checks import Check, accepts, as_is, finite, layer_bits, unknown
 from ecs_dino.ecs.annotations import resolved
-from ecs_dino.ecs.fields import Check, Column, EnumColumn, Field, OptionalColumn, dtype_for
-from ecs_dino.ecs.stored import Layout, Stored, has_own_setattr
+from ecs_dino.ecs.fields import (
+    SCALAR_CHECKS,
+    Column,
+    EnumColumn,
+    Field,
+    OptionalColumn,
+    dtype_for,
+)
+from ecs_dino.ecs.hooks import change_hooks, names_of_hooks, on_add, on_remove
+from ecs_dino.ecs.requirements import checked_requirements
+from ecs_dino.ecs.stored import Layout, Options, SpellChecked, Stored, has_own_setattr
 from ecs_dino.jit.records import scalar_type
 
 _T = TypeVar("_T")
-_CHECKS: dict[Any, Check] = {float: not_nan, int: int64, bool: truth}
+Requirements = Iterable[Any] | Callable[[], Iterable[Any]]
+
+
+def checked(
+    check: Check, *, default: Any = MISSING, init: bool = True, kw_only: Any = MISSING,
+    column: bool = True,
+) -> Any:  # fmt: skip
+    """A field of a `@component` that refuses bad values: `checked(positive, default=60.0)`.
+
+    Args:
+        check: One from `ecs_dino.checks`, or a function of your own like those. Every write goes
+            through it, from `select` and compiled code too, where your own runs at Python's speed.
+        default: As for `dataclasses.field`, as are `init` and `kw_only`.
+        column: False keeps a number on the object, as for an int of over 64 bits.
+    """
+    if not callable(check):
+        raise TypeError(f"checked takes a check, as in checked(positive), got {check!r}.")
+    metadata = {Field: (None if column else Field, check, False)}
+    return dataclasses.field(
+        default=default, init=init, repr=init, kw_only=kw_only, metadata=metadata
+    )
 
 
 def column(
@@ -40,17 +79,51 @@ def attribute(
     return dataclasses.field(default=default, kw_only=kw_only, metadata=metadata)
 
 
-@dataclass_transform(field_specifiers=(column, attribute, dataclasses.field))
-def component(cls: type[_T]) -> type[_T]:
+@overload
+def component(cls: type[_T], /) -> type[_T]: ...
+@overload
+def component(
+    *, requires: Requirements = (), excludes: Iterable[type] = (),
+    despawn_with: str | None = None, sealed: bool = False,
+) -> Callable[[type[_T]], type[_T]]: ...  # fmt: skip
+@dataclass_transform(field_specifiers=(checked, column, attribute, dataclasses.field))
+def component(
+    cls: Any = None, *, requires: Requirements = (), excludes: Iterable[type] = (),
+    despawn_with: str | None = None, sealed: bool = False,
+) -> Any:  # fmt: skip
     """Make a class a dataclass whose floats, ints, bools and enums are stored in columns.
 
     `world.select` and compiled systems then reach those at full speed. Other fields stay on the
     object, and with no fields it is a tag. It is still an ordinary esper component, but one
     instance can be on only one entity. A float field refuses NaN, and an int field a fraction.
+
+    Args:
+        requires: Components that its entity gets if it lacks them. A class is made with its
+            defaults, and an instance is copied. For classes that are defined further down, give a
+            function that returns them.
+        excludes: The classes that cannot be on its entity.
+        despawn_with: An int field that holds an entity. When that one goes, this one does too.
+        sealed: For a library's components, whose fields are final. A write to a misspelt field
+            warns, and a subclass can add methods but cannot be a `@component`.
     """
+    excludes = (excludes,) if isinstance(excludes, type) else tuple(excludes)
+    if not all(isinstance(each, type) for each in excludes):
+        raise TypeError(f"excludes takes classes, as in (Static,), got {excludes!r}.")
+    is_deferred = inspect.isfunction(requires)
+    needs: Any = requires if is_deferred else checked_requirements(requires)
+    options = Options(needs, excludes, despawn_with, sealed)
+
+    def decorate(cls: Any, depth: int = 1) -> Any:
+        return _as_component(cls, options, sys._getframe(depth).f_locals)
+
+    return decorate if cls is None else decorate(cls, 2)
+
+
+def _as_component(cls: Any, options: Options, local_names: Any) -> Any:
     _refuse_unsuitable(cls)
-    kind: Any = cls if issubclass(cls, Stored) else _with_base(cls)
-    hints = _hints(kind, sys._getframe(1).f_locals)
+    base = SpellChecked if options.is_sealed else Stored
+    kind: Any = cls if issubclass(cls, Stored) else _with_base(cls, base)
+    hints = _hints(kind, local_names)
     has_own_init = "__init__" in vars(kind) and "__dataclass_fields__" not in vars(kind)
     has_own_init |= (
         has_own_setattr(kind)
@@ -65,9 +138,9 @@ def component(cls: type[_T]) -> type[_T]:
     declared = dataclasses.fields(kind)
     fields = {each.name: _field(kind.__name__, each, hints.get(each.name)) for each in declared}
     columns = [field for field in fields.values() if isinstance(field, Column)]
-    kind._fields, kind._layout = fields, _laid_out(kind, columns, hints)
-    kind._is_built_in = _is_built_in(kind)
-    kind._has_companions = kind._companions is not Stored._companions
+    options = _completed(options, kind, fields)
+    kind._fields, kind._layout = fields, _laid_out(kind, columns, hints, options)
+    _connect_change_hooks(kind)
     for name, field in fields.items():
         if (descriptor := field.descriptor()) is not None:
             setattr(kind, name, descriptor)
@@ -76,32 +149,57 @@ def component(cls: type[_T]) -> type[_T]:
         kind.__init__ = _after_defaults(kind.__init__, {c.name: defaults[c.name] for c in columns})
     else:
         kind.__init__ = _initialiser(kind, declared, defaults)
-    return kind  # type: ignore[no-any-return]
+    return kind
+
+
+def _completed(options: Options, kind: Any, fields: dict[str, Field]) -> Options:
+    """With the class's hooks, and with what it inherits and does not replace."""
+    inherited = kind._layout.options if hasattr(kind, "_layout") else Options()
+    owner = options.despawn_with or inherited.despawn_with
+    if owner is not None and not (type(fields.get(owner)) is Column and fields[owner].dtype == int):
+        raise TypeError(f"{kind.__name__}: despawn_with must name an int field, got {owner!r}.")
+    requires, excludes = options.requires or inherited.requires, options.excludes
+    hooks = names_of_hooks(kind, on_add), names_of_hooks(kind, on_remove)
+    return Options(requires, excludes or inherited.excludes, owner, options.is_sealed, *hooks)
+
+
+def _connect_change_hooks(kind: Any) -> None:
+    methods: dict[str, list[str]] = {}
+    for method, names, in_bulk in change_hooks(kind):
+        for name in names:
+            if (field := kind._fields.get(name)) is None:
+                raise unknown(f"field of {kind.__name__} for on_change:", name, kind._fields)
+            field.check, field.notifies = field.check or as_is, True
+            field.notifies_in_bulk |= in_bulk
+            methods.setdefault(name, []).append(method)
+
+    def _changed(self: Any, name: str) -> None:
+        for method in methods.get(name, ()):
+            getattr(self, method)()
+
+    if methods:
+        kind._changed = _changed
 
 
 def _refuse_unsuitable(cls: Any) -> None:
     if not isinstance(cls, type):
-        raise TypeError(f"@component goes on a class, with no brackets, got {cls!r}.")
+        raise TypeError(f"@component goes on a class, got {cls!r}.")
     if getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
         raise TypeError(f"@component {cls.__name__} cannot be frozen: systems write its columns.")
     if vars(cls).get("__slots__") or cls.__new__ not in (object.__new__, Stored.__new__):  # type: ignore[comparison-overlap]
         raise TypeError(f"@component {cls.__name__} must be a plain class, with no __slots__.")
     layout = getattr(cls, "_layout", None)
-    if layout and _is_built_in(layout.owner) and not _is_built_in(cls):
+    if layout and layout.options.is_sealed:
         raise TypeError(
             f"@component {cls.__name__} cannot extend {layout.owner.__name__}, whose systems would "
             "not see it. Put the new fields in a component of their own."
         )
 
 
-def _is_built_in(cls: type) -> bool:
-    return cls.__module__.startswith("ecs_dino.")
-
-
-def _with_base(cls: type) -> type:
-    """The same class again, under Stored: Python cannot give a plain class a new base."""
+def _with_base(cls: type, stored: type[Stored]) -> type:
+    """The same class again, under `stored`: Python cannot give a plain class a new base."""
     members = {name: v for name, v in vars(cls).items() if name not in ("__dict__", "__weakref__")}
-    bases = (*(base for base in cls.__bases__ if base is not object), Stored)
+    bases = (*(base for base in cls.__bases__ if base is not object), stored)
     remade: type = type(cls)(cls.__name__, bases, members | {"__qualname__": cls.__qualname__})
     for member in members.values():  # `super()` in a method names the class through a cell.
         function = member.fget if isinstance(member, property) else member
@@ -123,47 +221,74 @@ def _hints(kind: type, local_names: Any) -> dict[str, Any]:
 
 
 def _field(owner: str, declared: dataclasses.Field[Any], hint: Any) -> Field:
-    if Field in declared.metadata:
-        kind, check, notifies = declared.metadata[Field]
-        made: Field = kind(owner, declared.name, check, notifies)
+    using, check, notifies = declared.metadata.get(Field, (None, None, False))
+    if using is not None:
+        made: Field = using(owner, declared.name, check, notifies)
         made.dtype = dtype_for(hint) if made.dtype is None else made.dtype
         return made
     while hasattr(hint, "__supertype__") or get_origin(hint) in (Annotated, Final):  # Or a NewType.
         hint = getattr(hint, "__supertype__", None) or get_args(hint)[0]
-    if isinstance(hint, type) and issubclass(hint, enum.Enum):
+    if isinstance(hint, type) and issubclass(hint, enum.Enum) and check is None:
         return EnumColumn(owner, declared.name, hint)
-    if isinstance(hint, type) and hint in _CHECKS:
-        return Column(owner, declared.name, _CHECKS[hint])
-    return Field(owner, declared.name)
+    if isinstance(hint, type) and hint in SCALAR_CHECKS:
+        made = Column(owner, declared.name, _of_type(hint, check))
+        made.dtype = np.dtype(hint)
+        return made
+    return Field(owner, declared.name, check)
 
 
-def _laid_out(kind: Any, columns: list[Column], hints: dict[str, Any]) -> Layout:
+def _of_type(scalar: type, check: Check | None) -> Check:
+    """A column's check: it must give the column's own type, whatever else it does."""
+    fits = SCALAR_CHECKS[scalar]
+    if check is None:
+        return fits
+
+    def both(name: str, value: Any) -> Any:
+        clean = check(name, value)  # `positive`, say, makes a float of a good int.
+        return fits(name, value if scalar is int and clean == value else clean)
+
+    if limits := getattr(check, "_limits", None):
+        low, high, _ = vars(fits)["_limits"]
+        low, high = max(low, limits.low), min(high, limits.high)
+        if scalar is int:  # A negative mask of layers is changed by its check.
+            low, high = 0 if check is layer_bits else math.ceil(low), math.floor(high)
+        accepts(low, high)(both)
+    return both
+
+
+def _laid_out(kind: Any, columns: list[Column], hints: dict[str, Any], options: Options) -> Layout:
     # A row's own `entity` is the one that has the component.
     names = [{"entity": "entity_", **kind._shared_names}.get(c.name, c.name) for c in columns]
     dtype = kind._shared_dtype
     if dtype is None:
-        scalars = {check: scalar for scalar, check in _CHECKS.items()}
         own = [
             np.int64
             if isinstance(c, EnumColumn)
             else np.float64
             if isinstance(c, OptionalColumn)
-            else scalar_type(scalars.get(c.check, hints[c.name]))
+            else c.dtype
+            if c.dtype is not None
+            else scalar_type(hints[c.name])
             for c in columns
         ]
-        keys = [("entity", np.int64), (kind._link_name, np.int64)]
+        # `world.columns` shows a sealed component's link, as its entity's row in `world.bodies`.
+        link = "body" if options.is_sealed and "body" not in names else kind._link_name
+        keys = [("entity", np.int64), (link, np.int64)]
         dtype = np.dtype([*keys, *zip(names, own, strict=True)], align=True)
     for each, name in zip(columns, names, strict=True):
         each.place(dtype, name)
-    return Layout(kind, dtype, columns)
+    return Layout(kind, dtype, columns, options)
 
 
 def _default(declared: dataclasses.Field[Any], field: Field) -> Any:
     """What the field starts as if it is not given. A column always has a value."""
-    if not isinstance(field, Column) or Field in declared.metadata:
+    is_ours = declared.metadata.get(Field, [None])[0] is not None
+    if is_ours or field.check is None:
         return declared.default
     if declared.default is not MISSING:
         return field.check(field.label, declared.default)
+    if not isinstance(field, Column):
+        return MISSING
     return next(iter(field.members)) if isinstance(field, EnumColumn) else field.kind()
 
 

@@ -7,19 +7,21 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self, TypeVar, overload
 
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
+from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.esper_bridge import Components, Database
-from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.lifecycle import Lifecycle
 from ecs_dino.ecs.matching import Matcher, Types
-from ecs_dino.ecs.recipe import Recipe
+from ecs_dino.ecs.requirements import admit, refuse_non_component
 from ecs_dino.ecs.selection import Selection
+from ecs_dino.ecs.spawn_plan import SpawnPlan
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.tables import Tables, admit, refuse_non_component
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import Array
 
 _A = TypeVar("_A")
 _B = TypeVar("_B")
 _C = TypeVar("_C")
-_MOST_RECIPES = 1024
+_MOST_PLANS = 1024
 Without = type | Iterable[type]
 
 
@@ -28,8 +30,9 @@ class Entities:
         self._dt, self._database = dt, Database()
         self._tables = Tables(self._database)
         self._matcher = Matcher(self._database, self._tables, dt)
+        self._lifecycle = Lifecycle(self, self._database, self._tables)
         self._decoration_ids = itertools.count(FIRST_DECORATION)
-        self._recipes: dict[Types, Recipe] = {}
+        self._plans: dict[Types, SpawnPlan] = {}
 
     def __enter__(self) -> Self:
         """Make plain `esper.*` calls address this world. Other threads' worlds wait meanwhile."""
@@ -47,38 +50,40 @@ class Entities:
         database, tables = self._database, self._tables
         if database.is_closed or tables.changed:
             database.require_open()
-            tables.catch_up()
+            tables.sync_from_esper()
         kinds = tuple(map(type, components))
-        recipe = self._recipes.get(kinds)
-        if recipe is None or recipe.needs_admitting:
-            recipe, held = self._admit(components)
+        plan = self._plans.get(kinds)
+        if plan is None or plan.needs_admitting:
+            plan, held = self._admit(components)
             components = tuple(held.values())
         else:
             held = dict(zip(kinds, components))  # noqa: B905  A keyword would add to the cost.
-        stored = [*itertools.compress(components, recipe.is_stored)]
+        stored = [*itertools.compress(components, plan.is_stored)]
         for component in stored:
             if component._slot is not None:
                 self._admit(components)  # Raises, naming its entity.
-        entity = next(self._decoration_ids if recipe.is_decoration else database.ids)
+        entity = next(self._decoration_ids if plan.is_decoration else database.ids)
         database.create(entity, held)
-        if recipe.cast is not None:
-            tables.held[entity] = recipe.cast(entity, stored)
+        if plan.bind is not None:
+            tables.held[entity] = plan.bind(entity, stored)
         elif stored:
             tables.attach(entity, stored)
+        if plan.has_hooks:
+            self._lifecycle.spawned([entity])
         return entity
 
-    def _admit(self, components: Sequence[Any]) -> tuple[Recipe, Components]:
+    def _admit(self, components: Sequence[Any]) -> tuple[SpawnPlan, Components]:
         """Check a new entity's components, and add those that they need."""
         held = _by_type(components)
         admit(held, components, self._database, Decoration in held)
-        if (kinds := tuple(held)) not in self._recipes:
-            if len(self._recipes) == _MOST_RECIPES:
-                self._recipes.clear()
-            self._recipes[kinds] = Recipe(kinds, self._tables)
-        return self._recipes[kinds], held
+        if (kinds := tuple(held)) not in self._plans:
+            if len(self._plans) == _MOST_PLANS:
+                self._plans.clear()
+            self._plans[kinds] = SpawnPlan(kinds, self._tables)
+        return self._plans[kinds], held
 
     def _replicate(self, original: int, count: int) -> list[int]:
-        """Spawn copies of an entity that was spawned just now."""
+        """Spawn copies of an entity that was spawned just now, and call no hooks."""
         database = self._database
         pattern = database.entities[original]
         plain = {kind: part for kind, part in pattern.items() if not isinstance(part, Stored)}
@@ -94,17 +99,19 @@ class Entities:
         return entities
 
     def despawn(self, *entities: int) -> None:
-        """Remove entities at once. Removing one that is already gone does nothing."""
-        database, tables = self._database, self._tables
-        if tables.changed:
-            tables.catch_up()
+        """Remove entities at once, and then those that go with them, such as their children.
+
+        One that is already gone is passed over.
+        """
+        if self._tables.changed:
+            self._tables.sync_from_esper()
         for entity in entities:
             if type(entity) is not int and isinstance(entity, Iterable):
                 raise TypeError(f"Expected entity ids, got {entity!r}; unpack a list with *.")
-        for entity in entities:
-            if entity in database.entities and entity not in database.doomed:
-                database.delete(entity)
-                tables.remove(entity)
+        if self._tables.watched:
+            self._lifecycle.despawn(entities)
+        else:
+            self._lifecycle.discard(entities)
 
     def exists(self, entity: int) -> bool:
         return self._database.exists(entity)
@@ -116,7 +123,7 @@ class Entities:
             return False
         held = self._database.entities[entity]
         for kind in component_types:
-            if kind not in held and self._facet(kind, held) is None:
+            if kind not in held and self._derived(kind, held) is None:
                 return False
         return True
 
@@ -129,12 +136,46 @@ class Entities:
         else:
             return component
         _check_types([component_type])
-        facet: _A | None = self._facet(
+        derived: _A | None = self._derived(
             component_type, self._database.entities[self._require(entity)]
         )
-        if facet is not None:
-            return facet
+        if derived is not None:
+            return derived
         raise KeyError(f"Entity {entity} has no {component_type.__name__}.")
+
+    def components(self, entity: int) -> tuple[Any, ...]:
+        """All that an entity has. A view such as `Velocity` is not among them."""
+        self._tables.sync_from_esper()
+        return tuple(self._database.entities[self._require(entity)].values())
+
+    @overload
+    def single(self, a: type[_A], /, *, without: Without = ()) -> tuple[int, _A]: ...
+    @overload
+    def single(
+        self, a: type[_A], b: type[_B], /, *, without: Without = ()
+    ) -> tuple[int, _A, _B]: ...
+    @overload
+    def single(
+        self, a: type[_A], b: type[_B], c: type[_C], /, *, without: Without = ()
+    ) -> tuple[int, _A, _B, _C]: ...
+    @overload
+    def single(self, *component_types: type, without: Without = ()) -> tuple[Any, ...]: ...
+    def single(self, *component_types: Any, without: Without = ()) -> Any:
+        """The one row that `query` would give: `hero, health = world.single(Health)`.
+
+        Raises:
+            LookupError: There is none, or there are several.
+        """
+        if not component_types:
+            raise TypeError("single needs at least one component type, as in single(Camera).")
+        rows = self.query(*component_types, without=without)
+        if len(rows) == 1:
+            return rows[0]
+        wanted = " and ".join(kind.__name__ for kind in component_types)
+        wanted += "".join(f", and no {kind.__name__}" for kind in as_types(without))
+        some = ", ".join(str(row[0]) for row in rows[:5]) + ", ..." * (len(rows) > 5)
+        found = f"{len(rows):,} do: {some}" if rows else "none does"
+        raise LookupError(f"world.single expected one entity to have {wanted}, but {found}.")
 
     @overload
     def query(self, a: type[_A], /, *, without: Without = ()) -> list[tuple[int, _A]]: ...
@@ -163,24 +204,28 @@ class Entities:
     def _run_query(self, kinds: Types, without: Types) -> list[tuple[Any, ...]]:
         database = self._database
         database.require_open()
-        bases = [kind._depends_on[0] if issubclass(kind, Facet) else kind for kind in kinds]
+        bases = [
+            kind._depends_on[0] if issubclass(kind, DerivedComponent) else kind for kind in kinds
+        ]
         rarest, *others = sorted(map(database.members, bases), key=len) or [set()]
         entities = sorted(rarest.intersection(*others).difference(*map(database.members, without)))
         held = list(map(database.entities.__getitem__, entities))
         columns: list[Any] = [
             [kind._of(each, self._dt) for each in held]
-            if issubclass(kind, Facet)
+            if issubclass(kind, DerivedComponent)
             else map(operator.itemgetter(kind), held)
             for kind in kinds
         ]
         found = list(zip(entities, *columns, strict=True))
         relied_on = [*kinds, *without]
-        for facet in (kind for kind in (*kinds, *without) if issubclass(kind, Facet)):
-            relied_on += facet._depends_on
-            if facet in kinds:
-                found = [row for row in found if row[1 + kinds.index(facet)] is not None]
-            if facet in without:
-                found = [row for row in found if not facet._of(database.entities[row[0]], self._dt)]
+        for derived in (kind for kind in (*kinds, *without) if issubclass(kind, DerivedComponent)):
+            relied_on += derived._depends_on
+            if derived in kinds:
+                found = [row for row in found if row[1 + kinds.index(derived)] is not None]
+            if derived in without:
+                found = [
+                    row for row in found if not derived._of(database.entities[row[0]], self._dt)
+                ]
         database.cache.keep((kinds, without), found, relied_on)
         return found
 
@@ -204,12 +249,12 @@ class Entities:
         _check_types([component_type])
         if not issubclass(component_type, Stored) or component_type._layout.is_shared:
             raise TypeError(f"{component_type.__name__} has no table of its own; see world.bodies.")
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         return self._tables.table(component_type).lend()
 
     def add(self, entity: int, *components: Any) -> None:
         """Give an entity more components, replacing any of the same types."""
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         entity = self._require(entity)
         before = self._database.entities[entity]
         new = [part for kind, part in _by_type(components).items() if before.get(kind) is not part]
@@ -217,21 +262,19 @@ class Entities:
             raise ValueError("Decoration must be given to spawn, not added later.")
         held = before | _by_type(new)
         admit(held, new, self._database, entity >= FIRST_DECORATION, before)
-        self._database.create(entity, held)
-        self._tables.reconcile(entity)
+        self._lifecycle.add(entity, {k: v for k, v in held.items() if before.get(k) is not v})
 
     def remove(self, entity: int, component_type: type[_A]) -> _A:
         """Take a component off an entity, which lives on, and return it."""
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         component = self.get(entity, component_type)
-        if isinstance(component, Facet):
+        if isinstance(component, DerivedComponent):
             raise TypeError(f"{component_type.__name__} is only a view of other components.")
-        self._database.remove(entity, [component_type])
-        self._tables.reconcile(int(entity))
+        self._lifecycle.remove(int(entity), component_type)
         return component
 
-    def _facet(self, kind: type, held: Components) -> Any:
-        return kind._of(held, self._dt) if issubclass(kind, Facet) else None
+    def _derived(self, kind: type, held: Components) -> Any:
+        return kind._of(held, self._dt) if issubclass(kind, DerivedComponent) else None
 
     def _require(self, entity: int) -> int:
         self._database.require_open()
@@ -239,10 +282,10 @@ class Entities:
             raise KeyError(f"Entity {entity!r} does not exist.")
         return int(entity)
 
-    def _delete_doomed(self) -> None:
-        if self._database.doomed:
-            self._database.delete_doomed()
-        self._tables.catch_up()
+    def _delete_pending(self) -> None:
+        if self._database.pending_delete:
+            self._database.delete_pending()
+        self._tables.sync_from_esper()
 
 
 def _copied(components: Components) -> Components:

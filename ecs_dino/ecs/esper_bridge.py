@@ -107,7 +107,7 @@ class Database:
     Attributes:
         entities: The components of each, by the type under which they were added.
         changed: The entities whose components plain esper calls have changed.
-        doomed: Those that await `esper.delete_entity`'s deferred removal.
+        pending_delete: Those that await `esper.delete_entity`'s deferred removal.
         processors: Those added with `esper.add_processor`.
     """
 
@@ -115,7 +115,7 @@ class Database:
         self.name, self.ids = next(_names), _Ids()
         self.entities: dict[int, Components] = {}
         self.changed: set[int] = set()
-        self.doomed: set[int] = set()
+        self.pending_delete: set[int] = set()
         self.processors: list[esper.Processor] = []
         self.is_closed = False
         self.version = 0  # Goes up with any change that has been made here or taken from `changed`.
@@ -123,7 +123,14 @@ class Database:
         self.cache = Cache(self._index)
         self._by_type, self._by_types = Cache(self._index), Cache(self._index)  # esper's own.
         self._variables: Any = (
-            *(self.ids, self._index, self.entities, self.doomed, self._by_type, self._by_types),
+            *(
+                self.ids,
+                self._index,
+                self.entities,
+                self.pending_delete,
+                self._by_type,
+                self._by_types,
+            ),
             *(self.processors, {}, False, {}, {}),
         )
         self._outer: list[str] = []
@@ -184,7 +191,7 @@ class Database:
             raise RuntimeError("This world is closed.")
 
     def exists(self, entity: int) -> bool:
-        return entity in self.entities and entity not in self.doomed
+        return entity in self.entities and entity not in self.pending_delete
 
     def members(self, kind: type) -> set[int]:
         """The entities that have a type of component."""
@@ -247,12 +254,12 @@ class Database:
                 members.difference_update(gone)
         return changed
 
-    def delete_doomed(self) -> None:
+    def delete_pending(self) -> None:
         """As `esper.clear_dead_entities`, but an entity that is already gone is no error."""
-        for entity in self.doomed & self.entities.keys():
+        for entity in self.pending_delete & self.entities.keys():
             self.delete(entity)
             self.changed.add(entity)
-        self.doomed.clear()
+        self.pending_delete.clear()
 
 
 def _wait_for_turn() -> None:
@@ -285,7 +292,7 @@ def check_assumptions() -> None:
             holds &= len(esper.get_component(int)) == len(esper.get_components(int, str)) == 1
             esper.delete_entity(2)
             esper.add_processor(processor := esper.Processor())
-            holds &= (database.doomed, database.processors) == ({2}, [processor])
+            holds &= (database.pending_delete, database.processors) == ({2}, [processor])
             esper.clear_database()
             holds &= database.take_changed() == [2]
             holds &= (esper.create_entity(), database.ids.upcoming) == (1, 2)

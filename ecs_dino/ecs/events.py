@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import make_dataclass
 from typing import Any, ClassVar, Self
 
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 
 Kind = type | str
 
@@ -57,7 +57,7 @@ def checked_kind(kind: Any) -> Kind:
     return kind
 
 
-class EventLog(Resource):
+class EventLog(EngineResource):
     """Events and batches, numbered in the order emitted.
 
     Attributes:

@@ -3,41 +3,31 @@
 import enum
 import math
 import sys
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, Protocol, Self
 
 import numpy as np
 
-from ecs_dino import _checks
+from ecs_dino.checks import Check, Limits, accepts, int64, layer_bits, not_nan, optional, truth
 from ecs_dino.jit.records import Array
-from ecs_dino.jit.rules.access import NOTIFY, Access, Refused, enum_codes, enum_kind
+from ecs_dino.jit.user_code.access import Access, Refused, assign_in_python, enum_codes, enum_kind
 
-if TYPE_CHECKING:
-    from ecs_dino.ecs.matching import Located
-
-Check = Callable[[str, Any], Any]
 _LARGEST = sys.float_info.max
+SCALAR_CHECKS: dict[Any, Check] = {float: not_nan, int: int64, bool: truth}
 
 
-class Limits(NamedTuple):
-    """The numbers that a check accepts, so that loops need not call it."""
+class FieldRows(Protocol):
+    """Where one type's components lie, for some entities."""
 
-    low: float
-    high: float
-    ends_only: bool = False
+    table: Any
+    rows: Array
+    dt: float
 
-
-LIMITS: dict[Check, Limits] = {
-    _checks.not_nan: Limits(-math.inf, math.inf),
-    _checks.finite: Limits(-_LARGEST, _LARGEST),
-    _checks.positive: Limits(math.ulp(0), _LARGEST),
-    _checks.non_negative: Limits(0.0, _LARGEST),
-    _checks.fraction: Limits(0.0, 1.0),
-    _checks.int64: Limits(1 - 2**63, 2**63 - 1),
-    _checks.whole: Limits(0, 2**63 - 1),
-    _checks.layer_bits: Limits(-(2**32), 2**32 - 1),
-    _checks.truth: Limits(False, True),
-}
+    @property
+    def index(self) -> Array | slice: ...
+    def read(self, column: str, dtype: Any = ...) -> Array: ...
+    def components(self) -> list[Any]: ...
+    def subset(self, chosen: Array) -> Self: ...
 
 
 def dtype_for(hint: Any) -> Any:
@@ -60,14 +50,16 @@ class Field:
         label: Its name in messages.
         check: Takes the label and a value, and returns the clean value.
         notifies: Writing it calls the component's `_changed`.
+        notifies_in_bulk: So do `select` and compiled code, if they change its value.
         dtype: Of its array in a selection; None for objects.
     """
 
-    is_in_table = False
+    is_in_table = is_watched = False
     dtype: Any = None
 
     def __init__(self, owner: str, name: str, check: Check | None = None, notifies: bool = False):
         self.name, self.label, self.check, self.notifies = name, f"{owner}.{name}", check, notifies
+        self.notifies_in_bulk = notifies
 
     def descriptor(self) -> property | None:
         name, label, check = self.name, self.label, self.check
@@ -115,13 +107,13 @@ class Field:
         if self.check is not None:
             self.check(label, value)
         elif isinstance(value, float):
-            _checks.not_nan(label, value)
+            not_nan(label, value)
 
-    def gather(self, located: "Located") -> Array:
+    def gather(self, matched: FieldRows) -> Array:
         """Only if it `is_in_table`."""
         raise NotImplementedError
 
-    def scatter(self, located: "Located", array: Array) -> None:
+    def scatter(self, matched: FieldRows, array: Array) -> None:
         raise NotImplementedError
 
     def access(self) -> Access:
@@ -129,7 +121,7 @@ class Field:
         return Access(refusal=f"{self.label} is not a float, int, bool or enum column")
 
     def note_writes(self, table: Any) -> None:
-        """Called after compiled code that may have written it."""
+        """If it `is_watched`, called after compiled code that may have written it."""
 
 
 class Column(Field):
@@ -142,20 +134,21 @@ class Column(Field):
         self.column, self.index = column, list(dtype.names or ()).index(column)
         self.kind = {"f": float, "b": bool}.get(dtype[column].kind, int)
         self.dtype = np.dtype(self.kind)
-        self.limits = LIMITS.get(self.check, Limits(-math.inf, math.inf))
+        self.has_limits = hasattr(self.check, "_limits")
+        self.limits: Limits = getattr(self.check, "_limits", Limits())
         self._is_unsigned = dtype[column].kind == "u"
 
     def quick_test(self, name: str) -> str | None:
-        if self.check not in LIMITS or self.limits.ends_only:
+        if not self.has_limits:
             return None
-        low = max(self.limits.low, 0 if self.check is _checks.layer_bits else -_LARGEST)
+        low = max(self.limits.low, 0 if self.check is layer_bits else -_LARGEST)
         high = min(self.limits.high, _LARGEST)
         return f"__type({name}) is __{self.kind.__name__} and {low!r} <= {name} <= {high!r}"
 
     def descriptor(self) -> property:
         name, label, check, index, kind = self.name, self.label, self.check, self.index, self.kind
-        (low, high, ends_only), notifies = self.limits, self.notifies
-        low = math.inf if ends_only else max(low, 0) if self._is_unsigned else low
+        low, high, _ = self.limits
+        low, is_always_checked = max(low, 0) if self._is_unsigned else low, not self.has_limits
 
         def read(component: Any) -> Any:
             slot = component._slot
@@ -164,22 +157,37 @@ class Column(Field):
             return slot.table.cells[index][slot.row]
 
         def write(component: Any, value: Any) -> None:
-            if type(value) is not kind or not low <= value <= high:
+            if type(value) is not kind or not low <= value <= high or is_always_checked:
                 value = check(label, value)
             slot = component._slot
             if slot is None:
                 component.__dict__[name] = value
-                return
-            slot.table.cells[index][slot.row] = value
-            if notifies:
-                component._changed(name)
+            else:
+                slot.table.cells[index][slot.row] = value
 
-        return property(with_own_code(read), with_own_code(write))
+        return self._property(with_own_code(read), with_own_code(write))
+
+    def _property(self, read: Any, write: Any) -> property:
+        name = self.name
+
+        def write_and_notify(component: Any, value: Any) -> None:
+            try:
+                before = read(component)
+            except KeyError:  # An `__init__` of the game's own is setting it.
+                before = value
+            write(component, value)
+            try:
+                component._changed(name)
+            except Exception:
+                write(component, before)
+                raise
+
+        return property(read, write_and_notify if self.notifies else write)
 
     def is_acceptable(self, array: Array) -> bool:
-        low, high, ends_only = self.limits
-        if ends_only:
-            return bool(((array == low) | (array == high)).all())
+        low, high, _ = self.limits
+        if not self.has_limits:
+            return False
         if self.kind is bool:
             return True
         if high == math.inf == -low:
@@ -188,29 +196,38 @@ class Column(Field):
             return bool(np.count_nonzero(np.isfinite(array)) == len(array))
         return bool(low <= array.min() and array.max() <= high)
 
-    def gather(self, located: "Located") -> Array:
-        return located.read(self.column, self.dtype)
+    def gather(self, matched: FieldRows) -> Array:
+        return matched.read(self.column, self.dtype)
 
-    def scatter(self, located: "Located", array: Array) -> None:
-        located.table.columns[self.column][located.index] = array
-        for component in located.components() if self.notifies else ():
-            component._changed(self.name)
+    def scatter(self, matched: FieldRows, array: Array) -> None:
+        if self.notifies_in_bulk or not self.has_limits:
+            for component, value in zip(matched.components(), array.tolist(), strict=True):
+                setattr(component, self.name, self.decode(value))
+        else:
+            matched.table.columns[self.column][matched.index] = array
+
+    def decode(self, code: Any) -> Any:
+        """The value on the object, from the number in the table."""
+        return code
 
     def access(self) -> Access:
-        column, label, notifies = self.column, self.label, self.notifies
-        low, high, ends_only = self.limits
+        column, name, label, (low, high, _) = self.column, self.name, self.label, self.limits
 
         def read(view: Any) -> Any:
             return view.row_[column]
 
         def write(view: Any, value: Any) -> None:
-            if not low <= value <= high or (ends_only and low < value < high):
+            if not low <= value <= high:
                 view.run_.refused = value
                 raise Refused(label)
-            if notifies and view.row_[column] != value:
-                view.run_.marks |= NOTIFY
             view.row_[column] = value
 
+        def write_in_python(view: Any, value: Any) -> None:
+            if view.row_[column] != value:
+                assign_in_python(view, name, value)
+
+        if self.notifies_in_bulk or not self.has_limits:
+            return Access(self.kind, read, write_in_python)
         return Access(self.kind, read, write)
 
 
@@ -218,9 +235,6 @@ class CodedColumn(Column):
     """Its value on the object is not the number in the table."""
 
     def encode(self, value: Any) -> Any:
-        raise NotImplementedError
-
-    def decode(self, code: Any) -> Any:
         raise NotImplementedError
 
     def descriptor(self) -> property:
@@ -235,12 +249,10 @@ class CodedColumn(Column):
             value = self.check(self.label, value)
             if (slot := component._slot) is None:
                 component.__dict__[name] = value
-                return
-            slot.table.cells[index][slot.row] = self.encode(value)
-            if self.notifies:
-                component._changed(name)
+            else:
+                slot.table.cells[index][slot.row] = self.encode(value)
 
-        return property(read, write)
+        return self._property(read, write)
 
 
 class OptionalColumn(CodedColumn):
@@ -248,12 +260,8 @@ class OptionalColumn(CodedColumn):
 
     def __init__(self, owner: str, name: str, check: Check, notifies: bool) -> None:
         super().__init__(owner, name, check, notifies)
-        self._check_number = check
-        self.check = lambda label, value: None if value is None else check(label, value)
-
-    def place(self, dtype: np.dtype[Any], column: str) -> None:
-        super().place(dtype, column)
-        self.limits = LIMITS[self._check_number]
+        self.check = optional(check)
+        vars(self.check).update(vars(check))  # Its limits.
 
     def encode(self, value: Any) -> Any:
         return math.nan if value is None else value
@@ -269,6 +277,7 @@ class EnumColumn(CodedColumn):
     """In a selection an IntEnum is an array of ints, and any other an array of its members."""
 
     def __init__(self, owner: str, name: str, members: type[enum.Enum]) -> None:
+        @accepts(-math.inf, math.inf)  # Compiled code has no other code than a member's.
         def check(label: str, value: Any) -> enum.Enum:
             if isinstance(value, members):
                 return value
@@ -280,6 +289,9 @@ class EnumColumn(CodedColumn):
         super().__init__(owner, name, check)
         self.members, self._codes = members, enum_codes(members)
         self._by_code = {code: member for member, code in self._codes.items()}
+
+    def quick_test(self, name: str) -> None:
+        return None
 
     def encode(self, member: Any) -> int:
         return self._codes[member] if member in self._codes else int(member.value)
@@ -297,17 +309,17 @@ class EnumColumn(CodedColumn):
             return set(map(type, array)) <= {self.members}
         return set(np.unique(array).tolist()) <= self._by_code.keys()
 
-    def gather(self, located: "Located") -> Array:
-        codes = located.read(self.column, np.int64)
+    def gather(self, matched: FieldRows) -> Array:
+        codes = matched.read(self.column, np.int64)
         if self.dtype != object:
             return codes
         distinct, which = np.unique(codes, return_inverse=True)
         return np.fromiter(map(self.decode, distinct.tolist()), object, len(distinct))[which]
 
-    def scatter(self, located: "Located", array: Array) -> None:
+    def scatter(self, matched: FieldRows, array: Array) -> None:
         if array.dtype == object:
             array = np.array([self.encode(self.check(self.label, each)) for each in array], int)
-        super().scatter(located, array)
+        super().scatter(matched, array)
 
     def access(self) -> Access:
         return super().access()._replace(kind=enum_kind(self.members))

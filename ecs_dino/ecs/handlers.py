@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ecs_dino._checks import integer
+from ecs_dino.checks import integer
 from ecs_dino.ecs.esper_bridge import Database
 from ecs_dino.ecs.events import Batch, EventLog, Kind, checked_kind, name_of
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 
 MAX_FOLLOW_UPS = 100_000  # Events that handlers may emit in one step. More is surely a loop.
 Handler = Callable[[Any], object]
@@ -18,15 +18,23 @@ _Types = dict[int | None, Collection[type]]  # Of the components of a pair's two
 
 
 class PairEvent:
-    """An event about two entities, which `between` can filter."""
+    """Base of an event about two entities, which `world.on(..., between=)` can filter.
+
+    In a dataclass, they are the first two fields. The second may be None.
+    """
 
     __slots__ = ()
 
-    def _pair(self) -> tuple[int, int | None]:
-        raise NotImplementedError
+    def entity_pair(self) -> tuple[int, int | None]:
+        """The two, in the order that `between` goes by. Override it if they are other fields."""
+        names = list(getattr(self, "__dataclass_fields__", ""))
+        if len(names) < 2:
+            name = type(self).__name__
+            raise TypeError(f"{name} must be a dataclass of two entities, or define entity_pair.")
+        return getattr(self, names[0]), getattr(self, names[1])
 
-    def _swapped(self) -> Self | None:
-        """The same event from the other side, if the two play the same part."""
+    def swapped_pair(self) -> Self | None:
+        """If the two play the same part, override this to give the event from the other side."""
         return None
 
     def _begins(self) -> bool:
@@ -50,7 +58,7 @@ class _Pairs(dict[tuple[int, int | None], _Types]):
         return _Pairs(self)  # Its values never change.
 
 
-class Handlers(Resource):
+class Handlers(EngineResource):
     """Filed by kind and by the entity that they name, so an event visits only its own."""
 
     def __init__(self, log: EventLog, database: Database) -> None:
@@ -61,7 +69,7 @@ class Handlers(Resource):
         # Events leave the queue once all have heard them, so one that raises loses none.
         self._queue: deque[Any] = deque()
         self._last_called = 0  # The number of the subscription, for the first in the queue.
-        self._began_as = _Pairs()  # By its end, one may be gone.
+        self._began_as = _Pairs()  # Kept from "enter": one may be despawned before "exit".
 
     @property
     def are_listening(self) -> bool:
@@ -116,7 +124,7 @@ class Handlers(Resource):
                 self._queue += entry.events()
 
     def _deliver(self, event: Any, newest: int) -> None:
-        pair = event._pair() if isinstance(event, PairEvent) else None
+        pair = event.entity_pair() if isinstance(event, PairEvent) else None
         then: _Types = {}
         if pair is not None and self._filters_by_type:
             if event._begins() and not self._last_called:
@@ -144,11 +152,11 @@ class Handlers(Resource):
 
     def _as_seen(self, event: PairEvent, between: tuple[_Filter, _Filter], then: _Types) -> Any:
         """The event with its entities in the order of the filters, or None if they do not match."""
-        (a, b), (first, second) = event._pair(), between
+        (a, b), (first, second) = event.entity_pair(), between
         if self._matches(a, first, then) and self._matches(b, second, then):
             return event
         if self._matches(b, first, then) and self._matches(a, second, then):
-            return event._swapped()
+            return event.swapped_pair()
         return None
 
     def _matches(self, entity: int | None, wanted: _Filter, then: _Types) -> bool:
@@ -175,7 +183,9 @@ def _checked_filters(kind: Kind, between: Any) -> tuple[_Filter, _Filter]:
     if not (isinstance(between, tuple) and len(between) == 2):
         raise TypeError(f"between must be a pair of entities or types, got {between!r}.")
     if isinstance(kind, type) and not issubclass(kind, PairEvent):
-        raise TypeError(f"between filters contact and character events, not {kind.__name__}.")
+        raise TypeError(
+            f"between filters events about two entities; make {kind.__name__} a PairEvent."
+        )
     first, second = (
         each if each is None or isinstance(each, type) else integer("An entity in between", each)
         for each in between

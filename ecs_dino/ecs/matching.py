@@ -2,19 +2,20 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.esper_bridge import Database
-from ecs_dino.ecs.facets import Facet
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.table import NO_ROW, places_in
-from ecs_dino.ecs.tables import Tables, intersect
+from ecs_dino.ecs.table import NO_ROW, ComponentTable, places_in
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import Array
 
 Types = tuple[type, ...]
-_WITH_FIELDS = Stored, Facet
+_WITH_FIELDS = Stored, DerivedComponent
+_NOBODY = np.frombuffer(b"", np.int64)  # Read-only.
 
 
 def has_own_table(kind: type) -> bool:
@@ -22,10 +23,12 @@ def has_own_table(kind: type) -> bool:
 
 
 def is_in_shared_row(kind: type) -> bool:
-    return issubclass(kind, Facet) or (issubclass(kind, Stored) and kind._layout.is_shared)
+    return issubclass(kind, DerivedComponent) or (
+        issubclass(kind, Stored) and kind._layout.is_shared
+    )
 
 
-class Located:
+class MatchedRows:
     """One type's components on some entities.
 
     Attributes:
@@ -34,7 +37,7 @@ class Located:
 
     def __init__(self, matcher: "Matcher", kind: Any, entities: Array, table: Any, rows: Array):
         self.matcher, self.kind, self.entities = matcher, kind, entities
-        self.table, self.rows = table, rows
+        self.table, self.rows, self.dt = table, rows, matcher.dt
         self.is_plain = not issubclass(kind, _WITH_FIELDS)
 
     @functools.cached_property
@@ -55,7 +58,7 @@ class Located:
             held, layout = matcher.tables.held, kind._layout
             return [held[entity][layout] for entity in entities]
         present = matcher.database.entities
-        if issubclass(kind, Facet):
+        if issubclass(kind, DerivedComponent):
             return [kind._of(present[entity], matcher.dt) for entity in entities]
         return [present[entity][kind] for entity in entities]
 
@@ -64,20 +67,20 @@ class Located:
         """For a loop in every step. They hold for as long as the match does."""
         return self.components()
 
-    def subset(self, chosen: Array) -> "Located":
-        return Located(
+    def subset(self, chosen: Array) -> Self:
+        return type(self)(
             self.matcher, self.kind, self.entities[chosen], self.table, self.rows[chosen]
         )
 
 
 class Match:
-    """The matching entities in id order, and a `Located` for each type.
+    """The matching entities in id order, and a `MatchedRows` for each type.
 
     Attributes:
         is_in_rows: All its stored components are in rows that one compiled loop can index.
     """
 
-    def __init__(self, entities: Array, parts: list[Located]) -> None:
+    def __init__(self, entities: Array, parts: list[MatchedRows]) -> None:
         self.entities, self.parts = entities, parts
         self.is_in_rows = all(p.table is not None or not issubclass(p.kind, Stored) for p in parts)
         self.held_at = -1  # The database's version when it was last checked.
@@ -94,7 +97,7 @@ class Matcher:
 
     def match(self, kinds: Types, without: Types = ()) -> Match:
         if self.tables.changed:
-            self.tables.catch_up()
+            self.tables.sync_from_esper()
         found = self._known.get((kinds, without))
         if found is None or (found.held_at != self.database.version and not self.holds(found)):
             self.database.require_open()
@@ -123,11 +126,14 @@ class _Search:
         self._rows: dict[Any, Array] = {}  # By type; those in the shared table are under None.
 
     def result(self) -> Match:
+        for kind in filter(has_own_table, self._kinds):
+            if not (table := self._matcher.tables.table(kind)).slots:
+                return self._nobody(table)
         needs_shared = any(map(is_in_shared_row, (*self._kinds, *self._without)))
-        self._placed: Any = self._shared.placed if needs_shared else None
+        self._placed: Any = self._shared.with_position if needs_shared else None
         entities = self._candidates(needs_shared)
         if needs_shared:
-            self._tables += self._placed, self._shared.unplaced
+            self._tables += self._placed, self._shared.without_position
         unchecked = [kind for kind in self._kinds if kind not in self._rows or _is_subclass(kind)]
         masks = [self._has(kind, entities) for kind in unchecked]
         masks += [~self._has(kind, entities) for kind in self._without]
@@ -140,28 +146,37 @@ class _Search:
         match.members = self._members
         return match
 
+    def _nobody(self, empty: ComponentTable) -> Match:
+        """It holds whatever else is spawned, so a system with no entities costs next to nothing."""
+        self._rows = dict.fromkeys((None, *self._kinds), _NOBODY)
+        match = Match(_NOBODY, [self._locate(kind, _NOBODY) for kind in self._kinds])
+        match.versions = [(empty, empty.version)]
+        return match
+
     def _candidates(self, needs_shared: bool) -> Array:
         """Start from the shortest list that is quick to get."""
         kinds, tables = self._kinds, self._matcher.tables
         if own := [kind for kind in kinds if has_own_table(kind)]:
             listed = list(map(tables.table, own))
-            entities, rows = intersect(listed)
+            entities, rows = _intersect(listed)
             self._tables += listed
             self._rows = dict(zip(own, rows, strict=True))
             if needs_shared:
                 self._rows[None] = listed[0].links[rows[0]]
                 self._placed = self._shared.part_with(self._rows[None])
             return entities
-        is_placed = needs_shared and (not self._shared.unplaced.slots or _has_facet(kinds))
+        is_placed = needs_shared and (
+            not self._shared.without_position.slots or _has_derived(kinds)
+        )
         if is_placed and all(map(is_in_shared_row, kinds)):
             self._placed = self._shared.candidates(kinds, self._without)
             placed, self._rows[None] = self._placed.in_entity_order()
             return np.asarray(placed)
-        real = [kind for kind in kinds if not issubclass(kind, Facet)]
+        real = [kind for kind in kinds if not issubclass(kind, DerivedComponent)]
         rarest = min(real, key=lambda kind: len(self._matcher.database.members(kind)))
         members = self._sorted_members(rarest)
         if needs_shared:
-            self._rows[None] = self._shared.placed.rows_of(members)
+            self._rows[None] = self._shared.with_position.rows_of(members)
         return members
 
     def _has(self, kind: Any, entities: Array) -> Array:
@@ -169,9 +184,9 @@ class _Search:
             self._tables.append(table := self._matcher.tables.table(kind))
             return places_in(table.in_entity_order()[0], entities)[1]
         if is_in_shared_row(kind) and not _is_subclass(kind):
-            found: Array | None = kind._is_in(self._shared.placed, self._rows[None])
+            found: Array | None = kind._is_in(self._shared.with_position, self._rows[None])
             if found is not None:
-                if self._shared.unplaced.slots and not issubclass(kind, Facet):
+                if self._shared.without_position.slots and not issubclass(kind, DerivedComponent):
                     strays = self._rows[None] == NO_ROW
                     found[strays] = places_in(self._sorted_members(kind), entities[strays])[1]
                 return found
@@ -182,19 +197,40 @@ class _Search:
         self._members.append((kind, members))
         return members
 
-    def _locate(self, kind: Any, entities: Array) -> Located:
+    def _locate(self, kind: Any, entities: Array) -> MatchedRows:
         table, rows = None, entities
         if has_own_table(kind):
             table, rows = self._matcher.tables.table(kind), self._rows[kind]
         elif is_in_shared_row(kind):
             rows = self._rows[None]
-            table = None if self._shared.unplaced.slots and NO_ROW in rows else self._shared.placed
-        return Located(self._matcher, kind, entities, table, rows)
+            table = (
+                None
+                if self._shared.without_position.slots and NO_ROW in rows
+                else self._shared.with_position
+            )
+        return MatchedRows(self._matcher, kind, entities, table, rows)
+
+
+def _intersect(tables: Sequence[ComponentTable]) -> tuple[Array, list[Array]]:
+    """The entities that are in all the tables, sorted, and their rows in each."""
+    listed = [table.in_entity_order() for table in tables]
+    entities = min((theirs for theirs, _ in listed), key=len)
+    rows, has_all = [], None
+    for theirs, order in listed:
+        if theirs is entities or (len(theirs) == len(entities) and (theirs == entities).all()):
+            rows.append(order)
+        else:
+            places, is_there = places_in(theirs, entities)
+            rows.append(order[places])
+            has_all = is_there if has_all is None else has_all & is_there
+    if has_all is None or has_all.all():
+        return entities, rows
+    return entities[has_all], [each[has_all] for each in rows]
 
 
 def _is_subclass(kind: type) -> bool:
     return issubclass(kind, Stored) and kind._layout.owner is not kind
 
 
-def _has_facet(kinds: Sequence[type]) -> bool:
-    return any(issubclass(kind, Facet) for kind in kinds)
+def _has_derived(kinds: Sequence[type]) -> bool:
+    return any(issubclass(kind, DerivedComponent) for kind in kinds)

@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ecs_dino.ecs.annotations import resolved
-from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.core import Core
+from ecs_dino.ecs.derived import DerivedComponent
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.world import Core
 
 
 class Role(enum.Enum):
@@ -52,7 +53,7 @@ def parameters_of(function: Callable[..., Any], local_names: Mapping[str, Any]) 
 
 def _role(name: str, kind: Any) -> Role | None:
     is_class = isinstance(kind, type) and kind is not inspect.Parameter.empty
-    if is_class and issubclass(kind, Stored | Facet):
+    if is_class and issubclass(kind, Stored | DerivedComponent):
         return Role.COMPONENT
     if name in _BY_NAME:
         return _BY_NAME[name]
@@ -66,6 +67,8 @@ def _role(name: str, kind: Any) -> Role | None:
 def settled(system: str, parameter: Parameter, world: Core) -> Parameter:
     if parameter.role is not Role.OTHER_CLASS:
         return parameter
+    if issubclass(parameter.kind, Resource) and parameter.kind not in world.resources:
+        world.resources[parameter.kind] = parameter.kind()  # For a method, which has no `needs`.
     if parameter.kind in world.resources:
         return parameter._replace(role=Role.RESOURCE)
     if world._database.members(parameter.kind):

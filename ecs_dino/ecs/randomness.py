@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 
 
-class Randomness(Resource):
+class Randomness(EngineResource):
     def __init__(self, seed: int) -> None:
         self.generator = random.Random(seed)
 

@@ -1,14 +1,34 @@
 """What a world has one of."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from typing import Any, ClassVar, TypeVar
 
 _T = TypeVar("_T")
-_R = TypeVar("_R", bound="Resource")
+_R = TypeVar("_R", bound="EngineResource")
+_NAME = operator.attrgetter("__qualname__")
 
 
 class Resource:
-    """A part of the engine. The world calls these hooks, and knows nothing else of it.
+    """Base of a resource that takes part in each step: `world.resources[Wind] = Wind()`.
+
+    A system that has one in `needs`, or as a parameter, brings it: a world that lacks it gets one
+    made with its defaults. As with any resource, its attributes are in hashes, snapshots and
+    saves, unless `__getstate__` or `presentation` leaves them out.
+    """
+
+    def begin_step(self, world: Any) -> None:
+        """Called before the first system."""
+
+    def end_step(self, world: Any) -> None:
+        """Called after the last system, and before the handlers."""
+
+    def after_restore(self, world: Any) -> None:
+        """Called once a restore or a load has put everything back, as for rebuilding a cache."""
+
+
+class EngineResource(Resource):
+    """A part of the engine. It cannot be replaced, and it says for itself what its state is.
 
     Attributes:
         save_version: Raise it when what `save` gives changes in form or meaning, other than by the
@@ -16,12 +36,6 @@ class Resource:
     """
 
     save_version: ClassVar[int] = 1
-
-    def begin_step(self) -> None:
-        """Called before the first system."""
-
-    def end_step(self) -> None:
-        """Called after the last system, and before the handlers."""
 
     def save(self) -> Any:
         """What a snapshot must keep, or None. The snapshot takes a deep copy of it."""
@@ -47,10 +61,10 @@ class Resources(MutableMapping[type, Any]):
 
     def __init__(self) -> None:
         self._all: dict[type, Any] = {}
-        self._engine: dict[type, Resource] = {}
+        self._engine: dict[type, EngineResource] = {}
         self._empty: dict[type, StageData] = {}
-        self._begin_hooks: list[Callable[[], None]] = []
-        self._end_hooks: list[Callable[[], None]] = []
+        self._begin_hooks: list[Callable[[Any], None]] = []
+        self._end_hooks: list[Callable[[Any], None]] = []
 
     def __getitem__(self, kind: type[_T]) -> _T:
         try:
@@ -70,7 +84,9 @@ class Resources(MutableMapping[type, Any]):
         if not isinstance(resource, kind):
             name = kind.__name__
             raise TypeError(f"world.resources[{name}] must be a {name}(...), got {resource!r:.80}.")
-        self._all[kind] = resource
+        before, self._all[kind] = self._all.get(kind), resource
+        if isinstance(resource, Resource) or isinstance(before, Resource):
+            self._list_hooks()
 
     def __delitem__(self, kind: type) -> None:
         self._require_replaceable(kind)
@@ -78,6 +94,7 @@ class Resources(MutableMapping[type, Any]):
             self._all[kind] = self._empty[kind]
         else:
             del self._all[kind]
+            self._list_hooks()
 
     def __contains__(self, kind: object) -> bool:
         return kind in self._all
@@ -93,11 +110,17 @@ class Resources(MutableMapping[type, Any]):
 
     def _install(self, resource: _R) -> _R:
         self._all[type(resource)] = self._engine[type(resource)] = resource
-        if type(resource).begin_step is not Resource.begin_step:
-            self._begin_hooks.append(resource.begin_step)
-        if type(resource).end_step is not Resource.end_step:
-            self._end_hooks.append(resource.end_step)
         return resource
+
+    def _list_hooks(self) -> None:
+        self._begin_hooks, self._end_hooks = self._hooks("begin_step"), self._hooks("end_step")
+
+    def _hooks(self, name: str) -> list[Callable[[Any], None]]:
+        """The engine's come first. A game's go by name, since a restore may reorder them."""
+        games = sorted((kind for kind in self._all if kind not in self._engine), key=_NAME)
+        listed = *self._engine.values(), *map(self._all.__getitem__, games)
+        hooks = (getattr(each, name) for each in listed if isinstance(each, Resource))
+        return [hook for hook in hooks if getattr(hook, "__func__", 0) is not vars(Resource)[name]]
 
     def _install_empty(self, data: StageData) -> None:
         self._all[type(data)] = self._empty[type(data)] = data

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecs_dino.ecs.events import EventLog
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.system import check_order, check_systems
 from ecs_dino.ecs.tables import Tables
 
@@ -27,7 +27,7 @@ class Stage:
     has_read: int = 0  # The end of the event log when it last began. It reads on from there.
 
 
-class Schedule(Resource):
+class Schedule(EngineResource):
     """The stages of a step: the world's list, and then those added with `esper.add_processor`.
 
     Attributes:
@@ -76,7 +76,7 @@ class Schedule(Resource):
                 else:
                     stage.system.process()
                 if changed:
-                    tables.catch_up()
+                    tables.sync_from_esper()
             except Exception as error:
                 error.add_note(f"In {type(stage.system).__name__}, at step {step}.")
                 raise
@@ -84,10 +84,10 @@ class Schedule(Resource):
                 name = type(stage.system).__name__
                 timings[name] = timings.get(name, 0.0) + time.perf_counter() - began
 
-    def begin_step(self) -> None:
+    def begin_step(self, world: object) -> None:
         self._began, self.stand_in = self._log.unheard, None
 
-    def end_step(self) -> None:
+    def end_step(self, world: object) -> None:
         self._ended = self._log.end
 
     def oldest_unread(self) -> int:

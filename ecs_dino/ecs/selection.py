@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino._checks import unknown
-from ecs_dino.ecs.facets import Facet
+from ecs_dino.checks import unknown
+from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.fields import Field, dtype_for
-from ecs_dino.ecs.matching import Located, Match, Matcher, Types, is_in_shared_row
+from ecs_dino.ecs.matching import Match, MatchedRows, Matcher, Types, is_in_shared_row
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.table import places_in
 from ecs_dino.ecs.tables import Held
@@ -54,11 +54,11 @@ class Selection:
         self._taken: list[tuple[int, Field, Array, Array]] = []  # With each array as it was read.
         self._views: list[Arrays] = []
         self._objects: dict[int, list[Any]] = {}
-        for part, located in enumerate(match.parts):
+        for part, matched in enumerate(match.parts):
             self._views.append(view := Arrays())
             _set_place(view, (self, part))
-            if located.is_plain:  # Only stored components are noted as they leave.
-                self._objects[part] = located.components()
+            if matched.is_plain:  # Only stored components are noted as they leave.
+                self._objects[part] = matched.components()
         self._departed: dict[int, Held] = {}
         self._matcher.tables.departures[id(self)] = self._departed
         return match.entities, *self._views
@@ -85,15 +85,15 @@ class Selection:
                 "block, where it can no longer be written back."
             )
         field = self._field(part, name)
-        located, is_there = self._now(part)
+        matched, is_there = self._now(part)
         if part in self._objects:
             array = field.to_array([getattr(each, name) for each in self._objects[part]])
         elif is_there is None:
-            array = _read(field, located)
+            array = _read(field, matched)
         else:
             gone = self._match.entities[~is_there].tolist()
             last = [getattr(self._last_seen(part, entity), name) for entity in gone]
-            array = np.concatenate([_read(field, located), field.to_array(last)])
+            array = np.concatenate([_read(field, matched), field.to_array(last)])
             array = array[np.argsort(~is_there, kind="stable").argsort()]
         self._taken.append((part, field, array, array.copy()))
         return array
@@ -124,24 +124,24 @@ class Selection:
             raise AttributeError(str(unknown(f"field of {kind.__name__}:", name, known)))
         return fields[name]
 
-    def _now(self, part: int) -> tuple[Located, Array | None]:
+    def _now(self, part: int) -> tuple[MatchedRows, Array | None]:
         """Where those components are that are still there, and which those are if not all."""
         matcher, match = self._matcher, self._match
         assert match is not None
         if matcher.tables.changed:
-            matcher.tables.catch_up()
+            matcher.tables.sync_from_esper()
         if matcher.holds(match):
             return match.parts[part], None
-        [located] = matcher.match((self._kinds[part],)).parts
-        places, is_there = places_in(located.entities, match.entities)
-        layout = getattr(located.kind, "_layout", None)
+        [matched] = matcher.match((self._kinds[part],)).parts
+        places, is_there = places_in(matched.entities, match.entities)
+        layout = getattr(matched.kind, "_layout", None)
         for entity, before in self._departed.items():  # One that was replaced is gone too.
             if (
                 layout in before
                 and matcher.tables.held.get(entity, before).get(layout) is not before[layout]
             ):
                 is_there &= match.entities != entity
-        return located.subset(places[is_there]), None if is_there.all() else is_there
+        return matched.subset(places[is_there]), None if is_there.all() else is_there
 
     def _last_seen(self, part: int, entity: int) -> Any:
         kind: Any = self._kinds[part]
@@ -153,52 +153,55 @@ class Selection:
 
     def _write_back(self) -> None:
         """Check everything first, so that a bad value leaves the world as it was."""
-        writes, facets = [], []
+        writes, derived = [], []
         for part, field, array, before in self._taken:
             changed = _differences(array, before)
-            is_facet, count = issubclass(self._kinds[part], Facet), np.count_nonzero(changed)
-            if not (count or is_facet):
+            is_derived, count = (
+                issubclass(self._kinds[part], DerivedComponent),
+                np.count_nonzero(changed),
+            )
+            if not (count or is_derived):
                 continue
-            located, is_there = self._now(part)
+            matched, is_there = self._now(part)
             if is_there is not None:
                 array, changed = array[is_there], changed[is_there]
-            if is_facet:
-                facets.append((field, located, array, changed))
+            if is_derived:
+                derived.append((field, matched, array, changed))
             if count < len(array) or is_there is not None:
-                located, array = _chosen(located, array, changed)
+                matched, array = _chosen(matched, array, changed)
             if len(array):
-                _check(field, located.entities, array)
-                if not is_facet:
-                    writes.append((field, located, array))
+                _check(field, matched.entities, array)
+                if not is_derived:
+                    writes.append((field, matched, array))
         # Moving a Position changes its Velocity, whose array must have the last word.
-        moves = bool(facets) and any(is_in_shared_row(located.kind) for _, located, _ in writes)
-        undisturbed = [field.gather(located) if moves else None for field, located, _, _ in facets]
+        moves = bool(derived) and any(is_in_shared_row(matched.kind) for _, matched, _ in writes)
+        undisturbed = [field.gather(matched) if moves else None for field, matched, _, _ in derived]
         for write in writes:
             _write(*write)
-        for (field, located, array, changed), then in zip(facets, undisturbed, strict=True):
+        for (field, matched, array, changed), then in zip(derived, undisturbed, strict=True):
             if then is not None:
-                changed |= _differences(field.gather(located), then)
+                changed |= _differences(field.gather(matched), then)
             if count := np.count_nonzero(changed):
                 _write(
                     field,
                     *(
-                        (located, array)
+                        (matched, array)
                         if count == len(array)
-                        else _chosen(located, array, changed)
+                        else _chosen(matched, array, changed)
                     ),
                 )
 
 
-def _chosen(located: Located, array: Array, changed: Array) -> tuple[Located, Array]:
+def _chosen(matched: MatchedRows, array: Array, changed: Array) -> tuple[MatchedRows, Array]:
     places = np.flatnonzero(changed)
-    return located.subset(places), array[places]
+    return matched.subset(places), array[places]
 
 
-def _write(field: Field, located: Located, array: Array) -> None:
-    if field.is_in_table and located.table is not None:
-        field.scatter(located, array)
+def _write(field: Field, matched: MatchedRows, array: Array) -> None:
+    if field.is_in_table and matched.table is not None:
+        field.scatter(matched, array)
     else:
-        for each, value in zip(located.components(), field.to_values(array), strict=True):
+        for each, value in zip(matched.components(), field.to_values(array), strict=True):
             setattr(each, field.name, value)
 
 
@@ -215,10 +218,10 @@ def _plain_fields(kind: type, objects: list[Any], wanted: str) -> dict[str, Fiel
     return fields
 
 
-def _read(field: Field, located: Located) -> Array:
-    if field.is_in_table and located.table is not None:
-        return field.gather(located)
-    return field.to_array([getattr(each, field.name) for each in located.components()])
+def _read(field: Field, matched: MatchedRows) -> Array:
+    if field.is_in_table and matched.table is not None:
+        return field.gather(matched)
+    return field.to_array([getattr(each, field.name) for each in matched.components()])
 
 
 def _differences(array: Array, before: Array) -> Array:

@@ -13,6 +13,7 @@ import inspect
 import operator
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -22,11 +23,29 @@ from ecs_dino.ecs.table import Slot, codec
 from ecs_dino.jit.records import Array
 
 
+@dataclass(frozen=True)
+class Options:
+    """What `@component` was told, and the names of the methods that are hooks."""
+
+    requires: tuple[Any, ...] | Callable[[], Iterable[Any]] = ()
+    excludes: tuple[type, ...] = ()
+    despawn_with: str | None = None
+    is_sealed: bool = False
+    on_add: tuple[str, ...] = ()
+    on_remove: tuple[str, ...] = ()
+
+
 class Layout:
     """Where one component type lies in its table."""
 
-    def __init__(self, owner: Any, dtype: np.dtype[Any], columns: list[Column]) -> None:
+    def __init__(
+        self, owner: Any, dtype: np.dtype[Any], columns: list[Column], options: Options
+    ) -> None:
         self.owner, self.dtype, self.is_shared = owner, dtype, owner._shared_dtype is not None
+        self.options, self.has_hooks = options, bool(options.on_add or options.on_remove)
+        self.has_requirements = bool(options.requires or options.excludes) or (
+            owner._more_requirements is not Stored._more_requirements
+        )
         self.names = names = tuple(column.name for column in columns)
         self.row_fields = tuple(column.column for column in columns)
         self.coded = [column for column in columns if isinstance(column, CodedColumn)]
@@ -57,8 +76,7 @@ class Stored:
     _shared_names: ClassVar[dict[str, str]] = {}  # For the fields that have others in that row.
     _link_name: ClassVar[str] = "_link"
     _may_decorate: ClassVar[bool] = True  # Whether a Decoration may have it.
-    _is_built_in: ClassVar[bool] = False  # Then its copies share its attributes, such as an image.
-    _has_companions: ClassVar[bool] = False
+    _copies_share: ClassVar[bool] = False  # `spawn_many` need not copy its attributes.
     _names_entities: ClassVar[bool] = False
     _slot: Slot | None
 
@@ -70,15 +88,15 @@ class Stored:
         return component
 
     @classmethod
-    def _is_in(cls, table: Any, rows: Array | slice) -> Array | None:
+    def _is_in(cls, table: Any, rows: Array) -> Array | None:
         """Which of these shared rows have it, or None if they do not say."""
         return None
 
     def _changed(self, name: str) -> None:
-        """Called after a notifying field is written, while the component is on an entity."""
+        """Called after a notifying field is written."""
 
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
-        """The components that this one needs and its entity lacks."""
+    def _more_requirements(self, present: dict[type, Any]) -> list[Any]:
+        """Beyond `requires`: those that its own values call for, and that its entity lacks."""
         return []
 
     def _admitted(self, entities: dict[int, dict[type, Any]]) -> None:

@@ -1,16 +1,13 @@
-"""The base class of systems, and the rules for their order."""
+"""What systems declare, and the rules for their order."""
 
 import inspect
 from collections.abc import Container, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import esper
 
-from ecs_dino._checks import unknown
+from ecs_dino.checks import unknown
 from ecs_dino.ecs.resources import StageData
-
-if TYPE_CHECKING:
-    from ecs_dino.world import World
 
 
 class _Running:
@@ -25,46 +22,15 @@ class _Running:
 RUNNING = _Running()
 
 
-class System(esper.Processor):
-    """An `esper.Processor` that also has `self.world`. Write `process(self, dt)`.
-
-    Attributes:
-        provides: The types of the resources that it writes for later systems. A system's class
-            among them says that it stands in for that system.
-        needs: The types of the resources that it reads, and of the systems that must come earlier
-            in the list.
-        runs: The components that do nothing without it. An App warns of one that has no system.
-        presentation: True keeps this system's attributes out of `state_hash` and snapshots.
-    """
+class BaseSystem(esper.Processor):
+    """All that the core knows of a `System`."""
 
     provides: ClassVar[tuple[type, ...]] = ()
     needs: ClassVar[tuple[type, ...]] = ()
     runs: ClassVar[tuple[type, ...]] = ()
     presentation: ClassVar[bool] = False
-    _home: "World | None" = None
-
-    @property
-    def world(self) -> "World":
-        """The world that is running this system, or else the last one that listed it."""
-        world, running = self._home, RUNNING.world
-        if (
-            running is not world
-            and running is not None
-            and (world is None or self in running.systems)
-        ):
-            world = running
-        if world is None:
-            raise RuntimeError(f"{type(self).__name__} has no world yet: list it in World([...]).")
-        return world
-
-    @world.setter
-    def world(self, world: "World") -> None:
-        self._home = world
-
-    def process(self, dt: float) -> None:
-        """Advance by one step of `dt` seconds."""
-        if not hasattr(self, "draw"):
-            raise NotImplementedError(f"{type(self).__name__} must define process(self, dt).")
+    precompiles: ClassVar[tuple[Any, ...]] = ()
+    _home: Any = None
 
 
 def check_systems(systems: Sequence[Any]) -> None:
@@ -83,9 +49,9 @@ def check_systems(systems: Sequence[Any]) -> None:
 
 def declared(system: Any, name: str) -> Sequence[type]:
     """A system's `needs` or `provides`."""
-    kinds = getattr(system, name) if isinstance(system, System) else ()
+    kinds = getattr(system, name) if isinstance(system, BaseSystem) else ()
     if isinstance(kinds, tuple | list):  # A `@system` function stands for its own class.
-        kinds = [type(kind) if isinstance(kind, System) else kind for kind in kinds]
+        kinds = [type(kind) if isinstance(kind, BaseSystem) else kind for kind in kinds]
     if not isinstance(kinds, Iterable) or not all(isinstance(kind, type) for kind in kinds):
         raise TypeError(
             f"{type(system).__name__}.{name} must be a tuple of classes, as in (Pairs,), "
@@ -99,7 +65,7 @@ def meets_need(system: Any, needed: type) -> bool:
     provided = declared(system, "provides")
     if isinstance(system, needed) or any(issubclass(kind, needed) for kind in provided):
         return True
-    wanted = needed.provides if issubclass(needed, System) else ()
+    wanted = needed.provides if issubclass(needed, BaseSystem) else ()
     return bool(wanted) and all(kind in provided for kind in wanted)
 
 
@@ -121,8 +87,12 @@ def usual_provider(needed: type) -> type | None:
     """The class of system that meets a need by default."""
     if hasattr(needed, "process"):
         return needed
-    providers = (kind for kind in System.__subclasses__() if kind.provides == (needed,))
+    providers = (kind for kind in _systems() if kind.provides == (needed,))
     return next(providers, None) if issubclass(needed, StageData) else None
+
+
+def _systems() -> list[type[BaseSystem]]:
+    return [kind for base in BaseSystem.__subclasses__() for kind in base.__subclasses__()]
 
 
 def is_at_hand(needed: type, resources: Container[type]) -> bool:

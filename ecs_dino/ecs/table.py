@@ -65,8 +65,8 @@ class Slot:
     components: dict[Any, Any]  # All of the entity's stored ones, by layout.
 
 
-class Lease:
-    """Knows for how long a game may be writing, unannounced, to memory that it was lent.
+class BorrowTracker:
+    """Tracks for how long a game may be writing, unannounced, to memory that it was lent.
 
     Attributes:
         is_out: It may have been written since `check_in` last found nobody holding it.
@@ -77,7 +77,7 @@ class Lease:
         self._lent: weakref.ref[Array] | None = None
 
     def lend(self, memory: memoryview, dtype: np.dtype[Any]) -> Array:
-        """Every view taken of the result keeps it alive, which is how the lease can tell."""
+        """Every view taken of the result keeps it alive, which is how it can tell."""
         array = None if self._lent is None else self._lent()
         if array is None:
             array = np.frombuffer(memory, dtype)
@@ -99,7 +99,7 @@ class Table:
         self._view_data()
         self.slots: list[Any] = []
         self.version = 0  # Goes up whenever a row is added, moved or removed.
-        self.lease = Lease()
+        self.borrow = BorrowTracker()
         self._sorted_at = -1
         self._size = dtype.itemsize
 
@@ -116,10 +116,10 @@ class Table:
         if count >= len(self.data):
             self.data = with_room(self.data, count + 1)
             self._view_data()
-            self.lease.lapse()
+            self.borrow.lapse()
 
     def _view_data(self) -> None:
-        self.buffer = self.data.view(np.uint8).data
+        self.buffer, self.address = self.data.view(np.uint8).data, self.data.ctypes.data
         self.columns: dict[str, Array] = {
             name: self.data[name] for name in self.data.dtype.names or ()
         }
@@ -173,9 +173,9 @@ class ComponentTable(Table):
     @property
     def rows(self) -> Array:
         count = len(self.slots)
-        if self.lease.is_out:
+        if self.borrow.is_out:
             self._row_keys[:count] = self._true_keys[:count]
-            self.lease.check_in()
+            self.borrow.check_in()
         if len(self._rows) != count:
             self._rows = self.data[:count]
         return self._rows
@@ -191,7 +191,7 @@ class ComponentTable(Table):
     def lend(self) -> Array:
         """The rows, without the fields that are the engine's own."""
         count = len(self.rows)
-        return self.lease.lend(self.buffer, self._public)[:count]
+        return self.borrow.lend(self.buffer, self._public)[:count]
 
     def reserve(self, count: int) -> None:
         super().reserve(count)

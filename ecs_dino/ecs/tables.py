@@ -5,18 +5,17 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
-import numpy as np
-
-from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
-from ecs_dino.ecs.esper_bridge import Components, Database
-from ecs_dino.ecs.facets import Facet
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.decoration import FIRST_DECORATION
+from ecs_dino.ecs.derived import DerivedComponent
+from ecs_dino.ecs.esper_bridge import Database
+from ecs_dino.ecs.requirements import admit
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.stored import Layout, Stored, set_slot
-from ecs_dino.ecs.table import ComponentTable, places_in
+from ecs_dino.ecs.table import ComponentTable
 from ecs_dino.jit.records import Array
 
 Held = dict[Layout, Stored]  # One entity's stored components.
-Cast = Callable[[int, Sequence[Stored]], Held]  # Binds those of a new entity.
+Binder = Callable[[int, Sequence[Stored]], Held]  # Binds those of a new entity.
 _S = TypeVar("_S", bound=Stored)
 _set_attribute = object.__setattr__  # Past the spelling check.
 
@@ -25,20 +24,22 @@ class SharedRows(Protocol):
     """Keeps the components that share a row, and links the entity's other rows to that one.
 
     Attributes:
-        placed: The table that the links name, with `rows_of(entities)`.
-        unplaced: Holds the shared components of the entities that have no row there.
+        with_position: The table that the links name, with `rows_of(entities)`.
+        without_position: Holds the shared components of the entities with no row there.
     """
 
-    placed: Any
-    unplaced: Any
+    with_position: Any
+    without_position: Any
 
     def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> Any:
-        """The part of `placed` that might match, with its `version` and `in_entity_order()`."""
+        """The part of `with_position` that might match. It has `version` and `in_entity_order`."""
 
     def part_with(self, rows: Array) -> Any:
-        """A part of `placed` whose `version` goes up if any of these rows changes."""
+        """A part of `with_position` whose `version` goes up if any of these rows changes."""
 
-    def mould(self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]) -> Cast | None:
+    def binder(
+        self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]
+    ) -> Binder | None:
         """A quicker way than `update` for new entities with these types, if there is one."""
 
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
@@ -51,13 +52,23 @@ class SharedRows(Protocol):
 
 
 class _ByLayout(dict[Layout, ComponentTable]):
+    def __init__(self) -> None:
+        self.watched: list[Layout] = []
+
     def __missing__(self, layout: Layout) -> ComponentTable:
         table = self[layout] = ComponentTable(layout.dtype)
+        if layout.options.on_remove or layout.options.despawn_with:
+            self.watched.append(layout)
         return table
 
 
-class Tables(Resource):
-    """Nothing here is saved: a restore spawns the components again, and they carry the values."""
+class Tables(EngineResource):
+    """Nothing here is saved: a restore spawns the components again, and they carry the values.
+
+    Attributes:
+        watched: The types in use that a despawn concerns, by a hook or by `despawn_with`.
+        after_esper: Hears what each entity that plain esper calls have changed had before.
+    """
 
     def __init__(self, database: Database) -> None:
         self.held: dict[int, Held] = {}
@@ -66,7 +77,8 @@ class Tables(Resource):
         self.departures: dict[int, dict[int, Held]] = {}
         self._database, self.changed = database, database.changed
         self._tables = _ByLayout()
-        self._joins: dict[tuple[type, ...], tuple[list[tuple[ComponentTable, int]], Array]] = {}
+        self.watched = self._tables.watched
+        self.after_esper: Callable[[dict[int, Held]], None] = lambda before: None
 
     def table(self, component_type: type[Stored]) -> ComponentTable:
         return self._tables[component_type._layout]
@@ -87,19 +99,6 @@ class Tables(Resource):
             return []
         slots = sorted(slots, key=lambda slot: slot.entity)
         return [slot.components[component_type._layout] for slot in slots]
-
-    def join(self, *types: type[Stored]) -> Array:
-        """For each entity with all `types`, in entity order, its row in each of their tables."""
-        if (cached := self._joins.get(types)) is not None:
-            for table, version in cached[0]:
-                if table.version != version:
-                    break
-            else:
-                return cached[1]
-        tables = [self.table(component_type) for component_type in types]
-        joined = np.stack(intersect(tables)[1], axis=1)
-        self._joins[types] = [(table, table.version) for table in tables], joined
-        return joined
 
     def attach(
         self, entity: int, components: Sequence[Stored], gone: Sequence[Stored] = ()
@@ -139,7 +138,7 @@ class Tables(Resource):
                 state = {name: value for name, value in state.items() if name not in layout.names}
             else:
                 component._read_into(state)
-            must_copy = not kind._is_built_in and any(
+            must_copy = not kind._copies_share and any(
                 copy.deepcopy(value) is not value for value in state.values()
             )
             for held in copies:
@@ -174,11 +173,12 @@ class Tables(Resource):
         for slot in slots:
             slot.table.delete(slot)
 
-    def catch_up(self) -> None:
+    def sync_from_esper(self) -> None:
         """Follow whatever plain esper calls have changed."""
         if not self.changed:
             return
         changed, present = self._database.take_changed(), self._database.entities
+        before = {entity: dict(self.held.get(entity, ())) for entity in changed}
         # Release everything first: a component may have moved from one entity to another.
         for entity in changed:
             if entity in present:
@@ -186,16 +186,17 @@ class Tables(Resource):
             else:
                 self.remove(entity)
         refusals = [self._adopt(entity) for entity in changed if entity in present]
+        self.after_esper(before)
         if refusal := next(filter(None, refusals), None):
             raise refusal
 
     def _adopt(self, entity: int) -> ValueError | None:
         """What is refused comes off the entity, so that the world stays whole."""
         held = self._database.entities[entity]
-        if facets := [kind for kind, each in held.items() if isinstance(each, Facet)]:
-            self._database.remove(entity, facets)
+        if derived := [kind for kind, each in held.items() if isinstance(each, DerivedComponent)]:
+            self._database.remove(entity, derived)
             advice = "it is only a view, so give it to world.spawn or world.add"
-            refusal = f"Entity {entity} was left without its {facets[0].__name__}: {advice}."
+            refusal = f"Entity {entity} was left without its {derived[0].__name__}: {advice}."
             return self._adopt(entity) or ValueError(refusal)
         bound = {id(each) for each in self.held.get(entity, {}).values()}
         new = {k: v for k, v in held.items() if isinstance(v, Stored) and id(v) not in bound}
@@ -212,68 +213,3 @@ class Tables(Resource):
         self._database.create(entity, grown)
         self.reconcile(entity)
         return None
-
-
-def intersect(tables: Sequence[ComponentTable]) -> tuple[Array, list[Array]]:
-    """The entities that are in all the tables, sorted, and their rows in each."""
-    listed = [table.in_entity_order() for table in tables]
-    entities = min((theirs for theirs, _ in listed), key=len)
-    rows, has_all = [], None
-    for theirs, order in listed:
-        if theirs is entities or (len(theirs) == len(entities) and (theirs == entities).all()):
-            rows.append(order)
-        else:
-            places, is_there = places_in(theirs, entities)
-            rows.append(order[places])
-            has_all = is_there if has_all is None else has_all & is_there
-    if has_all is None or has_all.all():
-        return entities, rows
-    return entities[has_all], [each[has_all] for each in rows]
-
-
-def admit(
-    held: Components, new: Sequence[Any], database: Database, is_decoration: bool,
-    before: Components | None = None,
-) -> list[Stored]:  # fmt: skip
-    """Check an entity's new components, and add to `held` whatever they need.
-
-    Returns the stored ones among both. What the game took off the entity `before` stays off.
-    """
-    stored = []
-    for component in new:
-        if not isinstance(component, Stored):
-            refuse_non_component(component)
-        elif not component._is_built_in and type(component) is not component._layout.owner:
-            name, base = type(component).__name__, component._layout.owner.__name__
-            raise ValueError(f"{name} extends the @component {base}, so it needs @component too.")
-        elif component._slot is None:
-            stored.append(component)
-            if component._names_entities:
-                component._admitted(database.entities)
-        else:
-            raise ValueError(
-                f"This {type(component).__name__} is already on entity {component._slot.entity}; "
-                "give each entity an instance of its own."
-            )
-    for component in stored if is_decoration or Decoration in held else ():
-        if not component._may_decorate:
-            name = type(component).__name__
-            raise ValueError(f"A Decoration cannot have a {name}: it would change the simulation.")
-    for component in tuple(held.values()):
-        if isinstance(component, Stored) and component._has_companions:
-            is_old = before is not None and component._slot is not None
-            declined = list(map(type, component._companions(before or {}))) if is_old else []
-            for companion in component._companions(held):
-                if type(companion) not in declined:
-                    held[type(companion)] = companion
-                    stored.append(companion)
-    return stored
-
-
-def refuse_non_component(component: Any) -> None:
-    if isinstance(component, type):
-        raise TypeError(f"Got the class {component.__name__}; write {component.__name__}().")
-    if wrapper := getattr(type(component), "_belongs_in", None):
-        raise TypeError(f"{component!r} is not a component; wrap it in {wrapper}(...).")
-    if type(component) is tuple:
-        raise TypeError("Got a tuple of components; unpack it with *.")

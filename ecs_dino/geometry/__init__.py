@@ -4,6 +4,7 @@ from ecs_dino.geometry.fit import fit_boxes, fit_hull
 from ecs_dino.geometry.mask import Mask
 from ecs_dino.geometry.pairs import Contact, contact, contact_many, overlaps, overlaps_many
 from ecs_dino.geometry.shapes import Box, Circle, Compound, Polygon, Shape
+from ecs_dino.jit.arithmetic import cos_sin
 
 __all__ = [
     "Box",
@@ -15,6 +16,7 @@ __all__ = [
     "Shape",
     "contact",
     "contact_many",
+    "cos_sin",
     "fit_boxes",
     "fit_hull",
     "overlaps",

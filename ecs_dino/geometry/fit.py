@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_dino._checks import integer
+from ecs_dino.checks import integer
 from ecs_dino.geometry.mask import ImageSource, Mask
 from ecs_dino.geometry.outline import convex_hull
 from ecs_dino.geometry.shapes import Box, Compound, Polygon

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from ecs_dino._checks import Point, finite, point
 from ecs_dino._tolerances import MAX_MASK_SIDE
 from ecs_dino.assets.decoding import pixels_of, read_pixels
 from ecs_dino.assets.files import find_asset
+from ecs_dino.checks import Point, finite, point
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.geometry.shapes import ORIGIN, Shape, refuse_too_many_pieces
 from ecs_dino.jit.records import Array

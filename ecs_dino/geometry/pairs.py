@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import Point, point, point_array
+from ecs_dino.checks import Point, point, point_array
 from ecs_dino.geometry.bulk import Entry, PackedShapes, find_contacts, find_overlaps
 from ecs_dino.geometry.mask import Mask
 from ecs_dino.geometry.pieces import box_piece, concatenate
 from ecs_dino.geometry.shapes import Shape, checked_shape
+from ecs_dino.jit.compiler import calls
 from ecs_dino.jit.records import Array
 
 _ONE_PAIR = np.array([[0, 1]], np.int64)
@@ -34,6 +35,7 @@ class Contact(NamedTuple):
     point: Point
 
 
+@calls(find_overlaps)
 def overlaps(a: Shape, a_xy: Point, b: Shape, b_xy: Point) -> bool:
     """Whether shape `a` at `a_xy` overlaps shape `b` at `b_xy`.
 
@@ -45,6 +47,7 @@ def overlaps(a: Shape, a_xy: Point, b: Shape, b_xy: Point) -> bool:
     return bool(result[0])
 
 
+@calls(find_contacts)
 def contact(a: Shape, a_xy: Point, b: Shape, b_xy: Point) -> Contact | None:
     """How to move `a` out of `b`, or None if they do not overlap."""
     packed = _pack_pair(checked_shape("a", a), checked_shape("b", b), False)
@@ -54,6 +57,7 @@ def contact(a: Shape, a_xy: Point, b: Shape, b_xy: Point) -> Contact | None:
     return Contact(tuple(normals[0].tolist()), float(depths[0]), tuple(points[0].tolist()))
 
 
+@calls(find_overlaps)
 def overlaps_many(shapes: Shape | Sequence[Shape], positions: ArrayLike, pairs: ArrayLike) -> Array:
     """`overlaps` for many pairs at once, as a bool array.
 
@@ -69,6 +73,7 @@ def overlaps_many(shapes: Shape | Sequence[Shape], positions: ArrayLike, pairs: 
     return results
 
 
+@calls(find_contacts)
 def contact_many(
     shapes: Shape | Sequence[Shape], positions: ArrayLike, pairs: ArrayLike
 ) -> tuple[Array, Array, Array]:

@@ -8,8 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import Point, finite, point, point_array, positive
 from ecs_dino._tolerances import MAX_NESTING, MAX_PIECES, MAX_VERTICES
+from ecs_dino.checks import Point, finite, point, point_array, positive
 from ecs_dino.geometry.outline import convex_parts
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece, polygon_piece, unite
 from ecs_dino.geometry.turning import Balance, balance_of
@@ -96,7 +96,7 @@ class Shape(ABC):
     def _from_save(cls, **fields: Any) -> Self:
         return cls(**fields)
 
-    def _hashed(self) -> tuple[Any, ...]:
+    def __hashed__(self) -> tuple[Any, ...]:
         return self._key
 
     def __deepcopy__(self, memo: Any) -> Self:

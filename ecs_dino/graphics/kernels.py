@@ -6,7 +6,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE, NO_PAGE, ImageRegion
-from ecs_dino.components import Fill, Sprite, Text
+from ecs_dino.components.fill import Fill
+from ecs_dino.components.sprite import Sprite
+from ecs_dino.components.text import Text
 from ecs_dino.geometry.convex import Convex
 from ecs_dino.geometry.pieces import BOX, CIRCLE, GROUP, Pool
 from ecs_dino.graphics.quads import (

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import PIL.Image
 
-from ecs_dino._checks import positive
 from ecs_dino.assets.files import FilePath
+from ecs_dino.checks import positive
 from ecs_dino.graphics.screen import SceneFrame, to_array
 from ecs_dino.jit.records import Array
-from ecs_dino.systems import RenderSystem
-from ecs_dino.world import World
+from ecs_dino.systems.render.system import RenderSystem
+from ecs_dino.world.world import World
 
 _FASTEST_GIF = 50  # Viewers slow a faster one right down.
 

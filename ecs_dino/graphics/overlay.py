@@ -13,7 +13,7 @@ from ecs_dino.physics.collision.pairing import Pairing
 from ecs_dino.physics.joints.registry import Joints
 
 if TYPE_CHECKING:
-    from ecs_dino.world import World
+    from ecs_dino.world.world import World
 
 _VELOCITY_SECONDS = 0.1  # A velocity is drawn as the distance covered in this time.
 _NORMAL_LENGTH = 8  # Screen pixels.

@@ -2,17 +2,18 @@
 
 import math
 import weakref
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ecs_dino.assets.colors import packed
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Clip
-from ecs_dino.components import Animation, Backdrop, Fill, ParallaxOrigin, Sprite, Text, TileLayer
-from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER
+from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER, Fill
+from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
+from ecs_dino.components.sprite import Animation, Sprite
+from ecs_dino.components.text import Text
 from ecs_dino.ecs.table import NO_ROW, places_in
 from ecs_dino.ecs.tables import Tables
-from ecs_dino.effects.camera import shaken
 from ecs_dino.graphics.kernels import add_fills, add_labels, add_sprites
 from ecs_dino.graphics.particles import add_particles
 from ecs_dino.graphics.quads import FILLS, Z_LIMIT, QuadList, ViewTransform, origin, span_lines
@@ -26,9 +27,8 @@ from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.physics.bodies.table import BodyTable
 from ecs_dino.physics.collision.events import Touches
 from ecs_dino.physics.joints.registry import Joints
-
-if TYPE_CHECKING:
-    from ecs_dino.world import World
+from ecs_dino.systems.render.camera import shaken
+from ecs_dino.world.world import World
 
 # By `Body.kind`, and then for sensors.
 _PALETTE = "#6b7a94", "#b48ef0", "#5aa9f5", "#7ddf8a", "#ffa552", "#ffe15a70"
@@ -49,7 +49,7 @@ class _Drawing:
 _drawings: weakref.WeakKeyDictionary[Tables, _Drawing] = weakref.WeakKeyDictionary()
 
 
-def transform_of(world: "World", view: Any, width: int, height: int, alpha: float) -> ViewTransform:
+def transform_of(world: World, view: Any, width: int, height: int, alpha: float) -> ViewTransform:
     """How a RenderSystem's view falls on a target of this size."""
     scale = min(width / view.size[0], height / view.size[1])
     camera = view.camera
@@ -63,17 +63,18 @@ def transform_of(world: "World", view: Any, width: int, height: int, alpha: floa
     return ViewTransform(*map(float, numbers))
 
 
-def _time(world: "World", alpha: float) -> float:
+def _time(world: World, alpha: float) -> float:
     return max(world.time - world.dt * (1 - alpha), 0)
 
 
 class Painter:
     """Adds the quads of one world's components to one frame."""
 
-    def __init__(self, quads: QuadList, world: "World", transform: ViewTransform) -> None:
+    def __init__(self, quads: QuadList, world: World, transform: ViewTransform) -> None:
         self._quads, self._transform, self._time = quads, transform, _time(world, transform.alpha)
         self._tables, self._bodies = world.resources[Tables], world.resources[BodyTable]
-        self._tables.catch_up()
+        self._matcher = world._matcher
+        self._tables.sync_from_esper()
         self._poses, self._joints = world.resources[Poses].spinners().poses, world.resources[Joints]
         self._placed = as_drawn(self._bodies, world.resources[Touches].active, transform.zoom)
 
@@ -127,10 +128,13 @@ class Painter:
         alphas = np.rint((fills["_color"] >> 24) * fills["opacity"].clip(0, 1)).astype(np.uint32)
         colors = fills["_color"] & 0xFF_FFFF | alphas << 24
         added = self._quads.add(len(fills), FILLS, fills["z"].clip(-Z_LIMIT, Z_LIMIT), colors)
+        if len(self._quads.sort_ys):  # By its lower end, as a line on the Canvas is.
+            lowest = ends[shown][:, :, 1].min(axis=1)
+            self._quads.sort_ys[self._quads.count - len(fills) : self._quads.count] = lowest
         span_lines(added, ends[shown] * zoom + (x, y), _JOINT_WIDTH * self._transform.scale)
 
     def _order(self, kind: Any) -> Array:
-        return self._tables.join(kind).reshape(-1)
+        return self._tables.table(kind).in_entity_order()[1]
 
     def _shows_colliders(self, view: Any) -> bool:
         if view.show_colliders is not None:
@@ -161,7 +165,7 @@ class Painter:
         if not len(animations := self._tables.rows(Animation)):
             return _OWN_IMAGES
         images = self._tables.rows(Sprite)["_image"].copy()
-        rows, sprites = self._tables.join(Animation, Sprite).T
+        rows, sprites = (each.rows for each in self._matcher.match((Animation, Sprite)).parts)
         clips, elapsed = animations["_clip"][rows], animations["elapsed"][rows]
         for number in np.unique(clips).tolist():
             clip, playing = Clip._living[number], clips == number

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE
-from ecs_dino.effects.particles import ParticlePool
 from ecs_dino.graphics.quads import PARTICLES, Z_LIMIT, QuadList, ViewTransform, nearest, origin
 from ecs_dino.jit.records import Array
+from ecs_dino.systems.render.particles import ParticlePool
 
 
 def add_particles(quads: QuadList, pool: ParticlePool, transform: ViewTransform) -> None:

@@ -13,7 +13,7 @@ from ecs_dino.jit.records import Array
 
 if TYPE_CHECKING:
     from ecs_dino.graphics.gpu import Device, Target
-    from ecs_dino.world import World
+    from ecs_dino.world.world import World
 
 _BLACK, _WHITE = (0, 0, 0, 255), (255, 255, 255)
 _OVERLAY_HEIGHT = 360  # The overlay's text grows by a whole size for each this many pixels.

@@ -14,7 +14,7 @@ from ecs_dino.assets.colors import WHITE, packed
 from ecs_dino.assets.images import IMAGE_REGISTRY, Image
 from ecs_dino.assets.pixel_font import PIXEL_FACE
 from ecs_dino.assets.text_layout import Look, laid_out
-from ecs_dino.components import Text
+from ecs_dino.components.text import Text
 from ecs_dino.graphics.glyphs import INK, OUTLINE, SHADOW, GlyphImages, glyph_images
 from ecs_dino.graphics.quads import Quad, QuadList
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ecs_dino.assets.images import Clip, Image
-from ecs_dino.components import Backdrop, TileLayer
 from ecs_dino.components._looks import as_pair
+from ecs_dino.components.layers import Backdrop, TileLayer
 from ecs_dino.graphics.quads import (
     BACKDROPS,
     REPEATED,

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from ecs_dino._checks import Point, finite, fraction, whole
+from ecs_dino.checks import Point, finite, fraction, whole
 from ecs_dino.input.bindings import KNOWN, Bindings, Source, unknown_name
 from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, PAD_CONTROLS
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ecs_dino._checks import unknown, whole
+from ecs_dino.checks import unknown, whole
 from ecs_dino.input.names import CONTROLS, DIRECTIONS
 
 KNOWN = frozenset(CONTROLS)

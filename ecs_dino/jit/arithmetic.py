@@ -20,9 +20,9 @@ _DECIMALS = decimal.Context(prec=40)
 
 @inlined
 def cos_sin(degrees: float) -> tuple[float, float]:
-    """Those of `math.radians(degrees)` to within the last bit, but exact at right angles.
+    """The cosine and the sine, with the same bits on every platform, which `math`'s lack.
 
-    Python and kernels both call it.
+    They are exact at right angles. Compiled systems can call it.
     """
     quarters = float(np.floor(degrees / 90 + 0.5))
     head = degrees * (math.pi / 180) - quarters * _RIGHT_ANGLE_HEAD

@@ -21,6 +21,11 @@ API = (
     *("PyTuple_New", "PyTuple_SetItem", "PyTuple_Size", "PyType_IsSubtype", "PyErr_Clear"),
     *("Py_DecRef", "Py_IncRef"),
 )
+# Those that a game's compiled code also uses, to call Python.
+CALLBACK_API = (
+    *API,
+    *("PyObject_CallObject", "PyObject_GetAttrString", "PyUnicode_FromKindAndData"),
+)
 OBJECTS = "ndarray", "None", "value", "on_raise", "on_mismatch"
 _METH_FASTCALL = 0x80
 
@@ -83,7 +88,17 @@ def _api() -> list[int | None]:
     expected = probe.ctypes.data, probe.ndim, id(probe.dtype), probe.flags.num
     if (fields.data, fields.ndim, fields.dtype, fields.flags) != expected:
         raise RuntimeError(f"numpy {np.__version__} lays out its arrays in a way not known here.")
-    return [ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value for name in API]
+    return list(map(_address_of, API))
+
+
+@functools.cache
+def python_api() -> Any:
+    """The addresses of `CALLBACK_API`, and then that of None."""
+    return np.array([*map(_address_of, CALLBACK_API), id(None)], np.uintp)
+
+
+def _address_of(function: str) -> int | None:
+    return ctypes.cast(ctypes.pythonapi[function], ctypes.c_void_p).value
 
 
 def _raise(pickled: bytes) -> NoReturn:

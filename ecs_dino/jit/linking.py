@@ -7,15 +7,15 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.loading import checksum_of, target_machine
-from ecs_dino.jit.routine import Routine
 from ecs_dino.jit.sources import stamp_of
 from ecs_dino.jit.targets import C_SYMBOLS, Platform
 
 
-def write_library(code: Mapping[Routine, bytes], platform: Platform, stem: Path) -> None:
+def write_library(code: Mapping[CompiledFunction, bytes], platform: Platform, stem: Path) -> None:
     """Write the library, and beside it the index that `loading` looks for."""
-    stamp = stamp_of({module for routine in code for module in routine.modules})
+    stamp = stamp_of({module for routine in code for module in routine.library_modules})
     if stamp is None:
         raise RuntimeError("The engine's source changed while it was compiled; try again.")
     library = stem.with_suffix(platform.suffix).absolute()
@@ -26,7 +26,7 @@ def write_library(code: Mapping[Routine, bytes], platform: Platform, stem: Path)
             (folder / file).write_bytes(each)
         # None of zig's runtime is linked: a system must get the `sin` that Python has.
         if platform.suffix == ".dll":
-            _link_for_windows(folder, objects, [routine.symbol for routine in code], platform)
+            _link_for_windows(folder, objects, [each.library_symbol for each in code], platform)
         elif platform.suffix == ".dylib":
             options = "-dynamic", "-fno-compiler-rt", "-OReleaseFast", "-femit-bin=library"
             _zig(folder, "build-lib", "-target", "aarch64-macos.11.0", *options, *objects)

@@ -13,9 +13,9 @@ from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.compiler import Kernel
 from ecs_dino.jit.helpers import Helper
-from ecs_dino.jit.routine import Routine
 from ecs_dino.jit.targets import Target
 
 _MOST_WORKERS = 8  # Each takes 250 MB, and the largest kernel sets the pace long before this.
@@ -38,13 +38,13 @@ class Batch:
     """
 
     def __init__(
-        self, catalogue: str, shared: Iterable[Routine], local: Iterable[Routine],
+        self, catalogue: str, shared: Iterable[CompiledFunction], local: Iterable[CompiledFunction],
         targets: Sequence[Target],
     ) -> None:  # fmt: skip
         self._catalogue, self._targets = catalogue, targets
         self._shared, self._local = list(shared), list(local)
         self._arrivals: queue.Queue[tuple[str, list[bytes]] | None] = queue.Queue()
-        self.code: dict[Routine, list[bytes]] = {}
+        self.code: dict[CompiledFunction, list[bytes]] = {}
         self.errors: dict[str, TypeError] = {}
 
     def run(self) -> Generator[float, None, None]:
@@ -80,12 +80,12 @@ class Batch:
                 yield done()
                 self._keep(routine, routine.compile(self._targets))
 
-    def _keep(self, routine: Routine, code: list[bytes]) -> None:
+    def _keep(self, routine: CompiledFunction, code: list[bytes]) -> None:
         self.code[routine] = code
         for target, each in zip(self._targets, code, strict=True):
             routine.keep(target, each)
 
-    def _start(self, routines: Iterable[Routine], workers: contextlib.ExitStack) -> bool:
+    def _start(self, routines: Iterable[CompiledFunction], workers: contextlib.ExitStack) -> bool:
         command, home = [sys.executable, "-m", self._catalogue], Path(__file__).parents[2]
         pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
         try:
@@ -108,7 +108,7 @@ class Batch:
         self._arrivals.put(None)
 
 
-def serve(routines: Iterable[Routine]) -> None:
+def serve(routines: Iterable[CompiledFunction]) -> None:
     """The life of a worker."""
     gc.disable()
     known = {routine.symbol: routine for routine in routines}
@@ -125,13 +125,13 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _shared_out(routines: list[Routine], count: int) -> list[dict[Routine, int]]:
+def _shared_out(routines: list[CompiledFunction], count: int) -> list[dict[CompiledFunction, int]]:
     """Even shares, with what each routine adds. A worker compiles a helper only once."""
     costs = {routine: _costs(routine) for routine in routines}
-    shares: list[dict[Routine, int]] = [{} for _ in range(count)]
+    shares: list[dict[CompiledFunction, int]] = [{} for _ in range(count)]
     known: list[set[Any]] = [set() for _ in range(count)]
 
-    def added(routine: Routine, worker: int) -> int:
+    def added(routine: CompiledFunction, worker: int) -> int:
         """LLVM optimises every helper again, which is a third of the work."""
         return sum(
             cost // 3 if each in known[worker] else cost for each, cost in costs[routine].items()
@@ -144,7 +144,7 @@ def _shared_out(routines: list[Routine], count: int) -> list[dict[Routine, int]]
     return list(filter(None, shares))
 
 
-def _costs(routine: Routine) -> dict[object, int]:
+def _costs(routine: CompiledFunction) -> dict[object, int]:
     """For it and for each helper below it, the length of its bytecode and a fixed cost."""
     if not isinstance(routine, Kernel):
         return {routine: _RULE_COST}

@@ -8,15 +8,15 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ecs_dino._checks import Point, positive
 from ecs_dino.assets.images import Clip, ImageSource, as_image
+from ecs_dino.checks import Point, positive
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
 from ecs_dino.levels.marks import Marks, check_kinds
 from ecs_dino.levels.model import Grid, Layer, Map, PlacedTile, Tile
 from ecs_dino.levels.outlines import Outline
 from ecs_dino.levels.problems import MAX_CELLS, LevelError, inside, refuse_past
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 _T = TypeVar("_T")
 _NAME = "ASCII level"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ecs_dino._checks import Point
+from ecs_dino.checks import Point
 from ecs_dino.components import Collider, Ladder, Position, Static
 from ecs_dino.components.level_part import LevelPart
 from ecs_dino.geometry import Box, Compound, Shape

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import esper
 import numpy as np
 
-from ecs_dino._checks import Point, unknown
+from ecs_dino.checks import Point, unknown
 from ecs_dino.components import Position
 from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import Solid, grid_solids, object_solids
@@ -18,7 +18,7 @@ from ecs_dino.levels.model import Grid, Layer, Map, MapObject
 from ecs_dino.levels.objects import LevelObject
 from ecs_dino.levels.outlines import Bounds
 from ecs_dino.levels.problems import MAX_OBJECTS, LevelWarning, inside, refuse_past
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 Spawners = Mapping[str, Callable[[World, LevelObject], object]]
 _START_NAMES = ("start", "playerstart", "player", "playerspawn", "hero", "spawn", "spawnpoint", "@")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ecs_dino._checks import non_negative, unknown
+from ecs_dino.checks import non_negative, unknown
 from ecs_dino.levels.fields import Properties, as_float, is_number
 from ecs_dino.levels.problems import inside
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ecs_dino._checks import Point
 from ecs_dino.assets import images
+from ecs_dino.checks import Point
 from ecs_dino.geometry import Shape
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Properties, Rgba

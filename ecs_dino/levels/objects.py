@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any
 
-from ecs_dino._checks import Point
+from ecs_dino.checks import Point
 from ecs_dino.components import Collider, Position
 from ecs_dino.geometry import Shape
 from ecs_dino.levels.art import Art

@@ -8,8 +8,8 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import Point
 from ecs_dino._tolerances import MAX_VERTICES
+from ecs_dino.checks import Point
 from ecs_dino.geometry import Box, Circle, Compound, Polygon, Shape
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array

@@ -246,8 +246,13 @@ def load_kernels(
     broad_phase: str = "grid", *, window: str | None = None, reflex: bool = False
 ) -> None:
     """Compile on all cores, once, rather than kernel by kernel in mid-game."""
-    systems = [ScrollSystem(), *[JumpAISystem()] * reflex, *_physics(0, broad_phase)]
-    precompile(World(systems), window=window)
+    systems = [
+        ScrollSystem(),
+        TerrainSystem(),
+        *[JumpAISystem()] * reflex,
+        *_physics(0, broad_phase),
+    ]
+    precompile(World([*systems, RulesSystem()]), window=window)
 
 
 def fits_in_64_bits(seed: int) -> bool:

@@ -23,7 +23,10 @@ _STEPS_A_FRAME = 2
 
 def window(stage: Stage) -> App:
     size, settings = (WIDTH, HEIGHT), Settings("ecs_dino")
-    return App(stage.world, title=TITLE, window_size=size, theme=theme(), settings=settings)
+    return App(
+        stage.world, title=TITLE, window_size=size, theme=theme(), settings=settings,
+        precompile_all=False,
+    )  # fmt: skip
 
 
 def perform(replay: Replay, stage: Stage, start: int = 0) -> Iterator[bool]:

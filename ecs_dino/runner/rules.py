@@ -81,6 +81,7 @@ class RulesSystem(System):
     """
 
     needs = (NarrowPhaseSystem,)
+    precompiles = (overlaps,)
 
     def __init__(self) -> None:
         self._near: set[tuple[int, int]] = set()  # Each dino and hazard whose colliders touch.

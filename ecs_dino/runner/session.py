@@ -8,6 +8,7 @@ from typing import Literal
 from ecs_dino import System, precompile
 from ecs_dino.app import has_display
 from ecs_dino.graphics import save_png
+from ecs_dino.lookahead import try_plans
 from ecs_dino.runner.game import Game, load_kernels
 from ecs_dino.runner.high_score import BestRun
 from ecs_dino.runner.layout import DOWN, JUMP
@@ -45,6 +46,10 @@ class Session(System):
     """
 
     presentation = True
+
+    @property
+    def precompiles(self) -> tuple[object, ...]:  # type: ignore[override]
+        return (try_plans,) if self._ai == "planner" else ()
 
     def __init__(
         self, seed: int | None = None, tuning: Tuning | None = None, ai: str | Policy = "none", *,

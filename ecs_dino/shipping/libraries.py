@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ecs_dino.jit import loading
+from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.linking import write_library
 from ecs_dino.jit.progress import show_in_terminal
-from ecs_dino.jit.routine import Routine
 from ecs_dino.jit.targets import PLATFORMS, this_platform
 from ecs_dino.shipping.errors import BuildError, require
 from ecs_dino.warm_up.catalogue import batch_of, engine_routines
 
 
-def write_libraries(routines: Sequence[Routine], stems: Mapping[str, Path]) -> None:
+def write_libraries(routines: Sequence[CompiledFunction], stems: Mapping[str, Path]) -> None:
     """One for each platform that `stems` names."""
     require("ziglang")
     if unknown := stems.keys() - PLATFORMS.keys():
@@ -31,7 +31,7 @@ def write_libraries(routines: Sequence[Routine], stems: Mapping[str, Path]) -> N
 
 def write_engine_library(folder: Path) -> None:
     """For this platform. An installation that has one copies it."""
-    if all(loading.prebuilt_address(routine.symbol) for routine in engine_routines()):
+    if all(loading.prebuilt_address(routine.library_symbol) for routine in engine_routines()):
         shutil.copytree(loading.LIBRARIES, folder, dirs_exist_ok=True)
     else:
         write_libraries(engine_routines(), {this_platform(): folder / "engine"})

@@ -7,13 +7,13 @@ import sys
 import types
 from pathlib import Path
 
-from ecs_dino.ecs.function_system import compiled_functions
-from ecs_dino.jit.rules.loops import LOOPS
 from ecs_dino.jit.targets import this_platform
+from ecs_dino.jit.user_code.loops import LOOPS
 from ecs_dino.shipping.errors import BuildError
 from ecs_dino.shipping.libraries import write_libraries
 from ecs_dino.shipping.survey import Module, compiled_systems, modules_of
 from ecs_dino.warm_up.catalogue import engine_routines, loop_ahead_of_its_world
+from ecs_dino.world.function_system import compiled_functions
 
 
 def main() -> None:

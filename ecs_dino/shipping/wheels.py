@@ -11,15 +11,15 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ecs_dino.ecs.function_system import loops_of
+from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.loading import LIBRARIES
-from ecs_dino.jit.routine import Routine
 from ecs_dino.jit.targets import PLATFORMS
 from ecs_dino.runner import Game
 from ecs_dino.runner.observation import Observer
 from ecs_dino.shipping.errors import BuildError, require
 from ecs_dino.shipping.libraries import write_libraries
 from ecs_dino.warm_up.catalogue import engine_routines
+from ecs_dino.world.function_system import programs_of
 
 _CHECKOUT = Path(__file__).parents[2]
 
@@ -48,11 +48,11 @@ def make_wheels(out: Path, platforms: Sequence[str]) -> list[Path]:
         return [Path(shutil.copy(each, out)) for each in (*sorted(work.glob("done/*")), plain)]
 
 
-def _observer_loops() -> list[Routine]:
+def _observer_loops() -> list[CompiledFunction]:
     """The runner's own compiled system."""
     game = Game()
     game.world.systems[:] = [Observer(game.world, game.dinos)]
-    return list(loops_of(game.world))
+    return [program.loop for program in programs_of(game.world)]
 
 
 def _tool(folder: Path, *arguments: object) -> None:

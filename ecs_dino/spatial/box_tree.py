@@ -170,7 +170,7 @@ def begin_walk(nodes: Rows[Node], stack: Array, trees: int) -> int:
 
 
 @inlined
-def meets(node: Node, box: Aabb) -> bool:
+def meets(node: Node | Aabb, box: Aabb) -> bool:
     return (node.x0 <= box.x1) & (box.x0 <= node.x1) & (node.y0 <= box.y1) & (box.y0 <= node.y1)
 
 

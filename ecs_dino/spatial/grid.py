@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import positive
 from ecs_dino._tolerances import MAX_PAIRS
-from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.checks import positive
+from ecs_dino.jit.compiler import calls, helper, inlined, kernel
 from ecs_dino.jit.float4 import ahead, meet, prefetch
 from ecs_dino.jit.records import Array, Array1, Array2, Array3, Record, Rows, UInt32, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
@@ -239,6 +239,7 @@ def _query(
     return _search_all(_Search(box[0], items, starts, pairs), levels, 0, 0)
 
 
+@calls(_build, _find_pairs)
 class Grid(BuiltInIndex):
     """A spatial hash: the fastest index when many boxes are of a similar size.
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import finite_array, non_negative
 from ecs_dino._tolerances import MAX_PAIRS
-from ecs_dino.jit.compiler import helper, inlined, kernel
+from ecs_dino.checks import finite_array, non_negative
+from ecs_dino.jit.compiler import calls, helper, inlined, kernel
 from ecs_dino.jit.records import Array, Array1, Array2, Array3, Int32, Record, Rows, with_room
 from ecs_dino.spatial.index import BuiltInIndex, offer_pair
 
@@ -202,6 +202,7 @@ def _cast(
     return count
 
 
+@calls(_build, _find_pairs)
 class _Tree(BuiltInIndex):
     _in_four: bool
 

@@ -92,7 +92,7 @@ class Encoder:
     def _visit(self, node: _Node) -> None:
         value = node.value
         if isinstance(value, Stored):
-            value = value.__getstate__()
+            value = getattr(value, "__hashed__", value.__getstate__)()
         if isinstance(value, Mapping):
             node.brackets, node.members = _SET, [self._item(*item) for item in value.items()]
         else:
@@ -125,8 +125,8 @@ class Encoder:
                 return _ALIAS, [self._member(value.tolist())]
             digest = hashlib.sha256(value.tobytes()).hexdigest()
             return _ALIAS, [f"{value.dtype.str}{value.shape}{digest}"]
-        if hasattr(type(value), "_hashed"):  # Our own classes that keep caches.
-            return _ALIAS, [self._member(value._hashed())]
+        if hasattr(type(value), "__hashed__"):  # It keeps a cache, which saves may hold too.
+            return _ALIAS, [self._member(value.__hashed__())]
         # Whatever pickle would store, which honours __getstate__ and refuses locks and files.
         recipe = value.__reduce_ex__(4)
         if isinstance(recipe, str):

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import Any
 
-from ecs_dino.ecs.world import Core
+from ecs_dino.ecs.core import Core
 from ecs_dino.state.encoding import Encoder
 from ecs_dino.state.scope import (
     all_entities,

@@ -5,8 +5,8 @@ import functools
 import operator
 from typing import Any
 
+from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.world import Core
 from ecs_dino.state.columns import SavedColumns, SavedRows
 from ecs_dino.state.scope import is_presentation, is_simulated, uncopyable
 
@@ -32,7 +32,7 @@ class SavedObjects:
     def __init__(self, world: Core, memo: Memo) -> None:
         database = world._database
         database.require_open()
-        world._tables.catch_up()
+        world._tables.sync_from_esper()
         present = database.entities
         self._kinds = {RESOURCES: tuple(world.resources)}
         listed = list(map(tuple, present.values()))

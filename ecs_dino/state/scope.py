@@ -2,17 +2,17 @@
 
 from typing import Any
 
+from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.esper_bridge import Components
-from ecs_dino.ecs.world import Core
 
 # Set on a system by esper and by World, not by its author.
-WIRING = ("priority", "_home")
+ENGINE_ATTRIBUTES = ("priority", "_home")
 
 
-def wiring_of(target: Any) -> tuple[str, ...]:
+def engine_attributes_of(target: Any) -> tuple[str, ...]:
     """The attributes that a restore or a load leaves alone. Only a system has any."""
-    return WIRING if hasattr(type(target), "process") else ()
+    return ENGINE_ATTRIBUTES if hasattr(type(target), "process") else ()
 
 
 def is_presentation(part: Any) -> bool:
@@ -27,7 +27,7 @@ def all_entities(world: Core) -> dict[int, Components]:
     """The components of each entity, in id order."""
     database = world._database
     database.require_open()
-    world._tables.catch_up()
+    world._tables.sync_from_esper()
     entities = sorted(database.entities)
     copies = map(dict.copy, map(database.entities.__getitem__, entities))
     return dict(zip(entities, copies, strict=True))
@@ -45,7 +45,9 @@ def simulated_systems(world: Core) -> list[Any]:
 def system_state(system: Any) -> Any:
     state = system.__getstate__()
     if isinstance(state, dict):
-        return {name: value for name, value in state.items() if name not in WIRING} or None
+        return {
+            name: value for name, value in state.items() if name not in ENGINE_ATTRIBUTES
+        } or None
     return state
 
 

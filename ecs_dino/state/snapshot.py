@@ -8,8 +8,8 @@ import copy
 from dataclasses import dataclass
 from typing import Any
 
+from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.world import Core
 from ecs_dino.state.saved import (
     BY_STATE,
     BY_VALUE,
@@ -22,11 +22,11 @@ from ecs_dino.state.saved import (
 )
 from ecs_dino.state.scope import (
     all_entities,
+    engine_attributes_of,
     is_presentation,
     is_simulated,
     simulated_systems,
     system_state,
-    wiring_of,
 )
 
 
@@ -34,21 +34,21 @@ from ecs_dino.state.scope import (
 class Snapshot:
     """The state of a world at one step. Only `World.restore` reads it."""
 
-    _fixtures: list[Saved]
+    _singletons: list[Saved]
     _world_name: str
     _clock: tuple[int, float]
     _next_id: int
-    _doomed: frozenset[int]  # Those that await `esper.delete_entity`'s deferred removal.
+    _pending_delete: frozenset[int]  # Those that await `esper.delete_entity`'s deferred removal.
     _objects: SavedObjects
     _systems: list[Saved]
-    _shown_by: list[Saved]  # The presentation systems.
+    _presentation_systems: list[Saved]
     _engine: dict[type, Any]
 
     def __repr__(self) -> str:
         return f"<Snapshot at step {self._clock[0]}>"
 
 
-def fixtures(world: Core) -> list[Any]:
+def world_singletons(world: Core) -> list[Any]:
     """What a game may refer to, and every world has its own of."""
     return [world, world.random, world.resources]
 
@@ -64,25 +64,29 @@ def _require_between_steps(world: Core, action: str) -> None:
 
 def take_snapshot(world: Core) -> Snapshot:
     _require_between_steps(world, "snapshot")
-    systems, shown_by = simulated_systems(world), list(filter(is_presentation, world.systems))
+    systems, presentation_systems = (
+        simulated_systems(world),
+        list(filter(is_presentation, world.systems)),
+    )
     memo: Memo = {
-        id(owner): Saved(type(owner)) for owner in (*fixtures(world), *systems, *shown_by)
+        id(owner): Saved(type(owner))
+        for owner in (*world_singletons(world), *systems, *presentation_systems)
     }
     objects = SavedObjects(world, memo)
     for system in systems:
         memo[id(system)].state = copied(type(system).__name__, system_state(system), memo)
-    for system in shown_by:
+    for system in presentation_systems:
         memo[id(system)].state = system
     engine = world.resources._engine.items()
     return Snapshot(
-        [memo[id(fixture)] for fixture in fixtures(world)],
+        [memo[id(each)] for each in world_singletons(world)],
         world._database.name,
         (world.steps, world.dt),
         world._database.ids.upcoming,
-        frozenset(filter(is_simulated, world._database.doomed)),
+        frozenset(filter(is_simulated, world._database.pending_delete)),
         objects,
         [memo[id(system)] for system in systems],
-        [memo[id(system)] for system in shown_by],
+        [memo[id(system)] for system in presentation_systems],
         {kind: copied(f"The {kind.__name__}", part.save(), memo) for kind, part in engine},
     )
 
@@ -93,11 +97,11 @@ def restore(world: Core, snapshot: Snapshot) -> None:
         raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
     systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
     memo: Memo = {id(saved): live for saved, live in systems}
-    memo |= zip(map(id, snapshot._fixtures), fixtures(world), strict=True)
-    for saved in snapshot._shown_by:
+    memo |= zip(map(id, snapshot._singletons), world_singletons(world), strict=True)
+    for saved in snapshot._presentation_systems:
         same_kind = [system for system in world.systems if type(system) is saved.kind]
         memo[id(saved)] = same_kind[0] if len(same_kind) == 1 else saved.state
-    world._delete_doomed()
+    world._delete_pending()
     present, saved_objects = objects_of(world), snapshot._objects.by_entity()
     is_same_world = world._database.name == snapshot._world_name
     unwritten = _find_objects(saved_objects, present, is_same_world, memo)
@@ -109,16 +113,16 @@ def restore(world: Core, snapshot: Snapshot) -> None:
         if is_simulated(entity)
     }
     engine = copy.deepcopy(snapshot._engine, memo)
-    Core.despawn(world, *filter(is_simulated, present))  # Their Decorations stay.
+    world._lifecycle.discard(filter(is_simulated, present))  # Their Decorations stay.
     for live, state in states:
         _write_state(live, state)
     _put_back_resources(world, objects.pop(RESOURCES))
     put_back_entities(world, objects)
     world._database.ids.upcoming, world.steps = snapshot._next_id, snapshot._clock[0]
-    world._database.doomed.update(snapshot._doomed)
+    world._database.pending_delete.update(snapshot._pending_delete)
     for kind, resource in world.resources._engine.items():
         resource.restore(engine[kind])
-    world._adopt_systems()
+    world._restored()
 
 
 def _brought_back(saved: Saved, memo: Memo) -> Any:
@@ -192,7 +196,7 @@ def _write_state(target: Any, state: Any) -> None:
     kind: Any = type(target)
     is_whole = kind.__getstate__ in (object.__getstate__, Stored.__getstate__)
     if is_whole and hasattr(target, "__dict__"):
-        for name in vars(target).keys() - set(wiring_of(target)):
+        for name in vars(target).keys() - set(engine_attributes_of(target)):
             del vars(target)[name]
     if attributes:
         vars(target).update(attributes)

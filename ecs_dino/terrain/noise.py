@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_dino._checks import finite, finite_array, integer
+from ecs_dino.checks import finite, finite_array, integer
 from ecs_dino.jit.records import Array
 
 _PERIOD = 256

@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Callable
 from contextlib import closing
 
-from ecs_dino._checks import whole
+from ecs_dino.checks import whole
 from ecs_dino.state.hashing import digest_parts
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 
 def assert_deterministic(build: Callable[[], World], steps: int = 120) -> None:

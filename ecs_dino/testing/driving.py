@@ -5,12 +5,10 @@ from typing import Any
 
 import esper
 
-from ecs_dino._checks import whole
-from ecs_dino.character.events import CHARACTER_KINDS
+from ecs_dino.checks import whole
 from ecs_dino.ecs.resources import StageData
 from ecs_dino.ecs.schedule import Schedule
 from ecs_dino.ecs.system import (
-    System,
     check_systems,
     declared,
     is_at_hand,
@@ -18,9 +16,11 @@ from ecs_dino.ecs.system import (
     unmet_need,
     usual_provider,
 )
+from ecs_dino.physics.character_events import CHARACTER_KINDS
 from ecs_dino.physics.collision.events import CONTACT_KINDS
-from ecs_dino.ui import Menu
-from ecs_dino.world import World
+from ecs_dino.ui import Control, Menu
+from ecs_dino.world.system import System
+from ecs_dino.world.world import World
 
 
 def run_system(
@@ -152,10 +152,14 @@ def choose(world: World, text: str) -> None:
     It runs one step. For an App's top scene, write `choose(app.world, "Play")`.
     """
     __tracebackhide__ = True
-    menus = [menu for _, menu in world.query(Menu) if menu._controls()]
+    menus = [
+        menu
+        for _, menu in world.query(Menu)
+        if any(isinstance(each, Control) for each in menu.widgets_on_show())
+    ]
     if not menus:
         raise AssertionError(f"The world has no Menu in which to choose {text!r}.")
-    if (control := menus[-1].find(text)) not in menus[-1]._choices():
+    if (control := menus[-1].find(text)) not in menus[-1].choosable_controls():
         raise AssertionError(f"{text!r} cannot be chosen: it is disabled, or is no control.")
     menus[-1].focus = control
     world.input.tap("confirm")

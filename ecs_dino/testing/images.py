@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from ecs_dino._checks import whole
+from ecs_dino.checks import whole
 
 
 def assert_same_image(

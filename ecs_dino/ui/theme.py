@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino._checks import positive, whole
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.fonts import FontSource, checked_font
 from ecs_dino.assets.images import Image, optional_image
 from ecs_dino.audio import Sound
+from ecs_dino.checks import positive, whole
 from ecs_dino.jit.records import Array
 
 _FRAME = """

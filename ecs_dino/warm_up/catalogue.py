@@ -5,27 +5,30 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 
-import ecs_dino.ai.rehearsal
 import ecs_dino.graphics.kernels  # noqa: F401  Importing a kernel lists it.
-from ecs_dino.ecs.function_system import FunctionSystem, loops_of
+from ecs_dino import systems
 from ecs_dino.ecs.parameters import Role
+from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.compiler import KERNELS
-from ecs_dino.jit.routine import Routine
 from ecs_dino.jit.targets import Target
 from ecs_dino.jit.workers import Batch, serve
-from ecs_dino.systems import GravitySystem
-from ecs_dino.world import World
+from ecs_dino.world.function_system import FunctionSystem, programs_of
+from ecs_dino.world.system import System
+from ecs_dino.world.world import World
 
 
 @functools.cache
-def engine_routines() -> list[Routine]:
-    with contextlib.closing(World([GravitySystem()])) as world:
-        return [*(each for each in KERNELS if each.name.startswith("ecs_dino.")), *loops_of(world)]
+def engine_routines() -> list[CompiledFunction]:
+    """Every kernel, and the compiled parts of the systems that come with the engine."""
+    listed = (getattr(systems, name) for name in systems.__all__)
+    made = [kind() for kind in listed if isinstance(kind, type) and issubclass(kind, System)]
+    with contextlib.closing(World(made)) as world:
+        return [*KERNELS, *(program.loop for program in programs_of(world))]
 
 
 def loop_ahead_of_its_world(
     system: FunctionSystem[...], others: Iterable[World]
-) -> Iterator[Routine]:
+) -> Iterator[CompiledFunction]:
     """That of a system whose scene is yet to be made, if the types of its resources can be told.
 
     They are taken from the other worlds, or else from a dataclass's defaults.
@@ -40,11 +43,11 @@ def loop_ahead_of_its_world(
                 if not found:
                     return
                 world.resources[kind] = found[0]
-        if loop := system._loop(system, world):
-            yield loop
+        if program := system._program(system, world):
+            yield program.loop
 
 
-def batch_of(routines: Iterable[Routine], targets: Sequence[Target]) -> Batch:
+def batch_of(routines: Iterable[CompiledFunction], targets: Sequence[Target]) -> Batch:
     known = {routine.symbol for routine in engine_routines()}
     distinct = {routine.symbol: routine for routine in routines}.values()
     shared = [routine for routine in distinct if routine.symbol in known]

@@ -13,7 +13,7 @@ from scripts import python, without_display
 
 from ecs_dino import System, World, component, precompile, system
 from ecs_dino.components import Collider, Fill, Health, Position, Velocity
-from ecs_dino.jit.rules import loops
+from ecs_dino.jit.user_code import loops
 from ecs_dino.testing import run_system
 
 both = pytest.mark.parametrize("compiled", [False, True], ids=["plain", "compiled"])

@@ -60,7 +60,9 @@ def test_a_stored_config_gives_the_course_that_it_gave():
 
 @pytest.mark.parametrize("scene", TOUR["SCENES"], ids=lambda scene: scene.__name__)
 @pytest.mark.parametrize("start", ["built", "loaded"])
-def test_a_program_and_its_saves_play_to_the_hashes_that_they_gave(scene, start):
+@pytest.mark.parametrize("uncompiled", "01")
+def test_a_program_and_its_saves_keep_their_hashes(scene, start, uncompiled, monkeypatch):
+    monkeypatch.setenv("ECS_DINO_UNCOMPILED", uncompiled)
     world = TOUR["built"](scene) if start == "built" else TOUR["loaded"](scene, SECOND)
     then = json.loads((SECOND / "hashes.json").read_text())
     assert TOUR["hashes"](world) == then[scene.__name__][start]

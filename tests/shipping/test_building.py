@@ -67,7 +67,8 @@ if sys.argv[1:] == ["later"]:
     later.resources[Wind], later.resources[Field] = Wind(4), Field(np.ones(2))
     later.spawn(fuel := Fuel())
     later.step(2)
-    native = [next(iter(each._rules.values())).loop.is_loaded for each in (sway, blow, attract)]
+    compiled = sway, blow, attract
+    native = [next(iter(each._programs.values())).known[0].loop.is_loaded for each in compiled]
     print(world.state_hash(), fuel.left, *native, flush=True)
     later.step(2)
 """

@@ -6,28 +6,28 @@ import pytest
 from scripts import ROOT, python, without_display
 
 import ecs_dino
-from ecs_dino import World, systems
-from ecs_dino.jit.compiler import KERNELS
-from ecs_dino.warm_up.catalogue import engine_routines
-from ecs_dino.warm_up.needs import _WORDS, called_for, words_of
+from ecs_dino import System, World, system, systems
+from ecs_dino.routes import RouteGrid
+from ecs_dino.warm_up.needs import needed_by
 
 # Makes the cache seem empty, but notes what would be compiled and loads it from there after all.
 SPY = """
 import sys
-from ecs_dino.jit import cache, routine, workers
+from ecs_dino.jit import cache, compiled_function as routine, workers
 from ecs_dino.jit.targets import this_process
 from ecs_dino.warm_up.catalogue import engine_routines
 
 code = {each.symbol: each.cached(this_process()) for each in engine_routines()}
 cache.read, routine.prebuilt_address = lambda *_: None, lambda _: None
 cache.write, workers.Batch._start, compiled = lambda *_: None, lambda *_: False, []
-real = routine.Routine.compile
+real = routine.CompiledFunction.compile
 def noted(self, targets):
     compiled.append(self.name.rpartition(".")[2])
     return [code[self.symbol]] if code.get(self.symbol) else real(self, targets)
-routine.Routine.compile = noted
+routine.CompiledFunction.compile = noted
 """
 GAME = """
+import sys
 from ecs_dino import System, World, component, system
 from ecs_dino.app import App
 from ecs_dino.components import *
@@ -60,7 +60,21 @@ class Menu(System):
         app.switch(world := level())
         world.nearest((0, 0)), overlaps(Box(1, 1), (0, 0), Box(1, 1), (0, 0))
 
-app = App(World([Menu()]))
+class Asker(System):
+    precompiles = (World.nearest, overlaps)
+
+    def process(self, dt):
+        self.world.nearest((0, 0)), overlaps(Box(1, 1), (0, 0), Box(1, 1), (0, 0))
+
+class Counter(System):
+    def process(self, dt):
+        global before
+        before = before or len(compiled)
+
+before, app = 0, App(World([Menu()]), precompile_all=sys.argv[1] == "all")
+if sys.argv[1] != "all":
+    app.switch(level())
+    app.world.systems[:0] = Counter(), Asker()
 app.run()
 print(len(compiled) - before, *compiled)
 """
@@ -71,20 +85,37 @@ def warm_cache():
     ecs_dino.precompile()
 
 
-def test_a_game_gets_all_that_it_names_before_its_first_step_and_little_else(tmp_path):
+@pytest.mark.parametrize("asked", ["all", "its scenes"])
+def test_a_game_gets_what_it_needs_before_its_first_step(tmp_path, asked):
     (tmp_path / "spy.py").write_text(SPY)
     (tmp_path / "game.py").write_text(GAME)
     env = without_display(ECS_DINO_HEADLESS_STEPS="20")
-    in_mid_game, *compiled = python("game.py", cwd=tmp_path, env=env).stdout.split()
+    in_mid_game, *compiled = python("game.py", asked, cwd=tmp_path, env=env).stdout.split()
     assert in_mid_game == "0"
     assert {"burn", "move_characters", "find_near", "cast_many"} <= set(compiled)
-    assert {"rehearse", "press_jumps", "keep_pace", "pack_pairs"}.isdisjoint(compiled)
+    unused = {"simulate_plans", "_press_jump", "_keep_pace", "pack_pairs"}
+    assert unused & set(compiled) == (unused if asked == "all" else set())
+
+
+def names_needed(*listed):
+    return {each.name.rpartition(".")[2] for each in needed_by(World(listed))}
 
 
 def test_a_world_that_only_moves_needs_no_collision():
-    world = World([systems.VerletSystem()])
-    names = {each.name.rpartition(".")[2] for each in called_for(words_of(world), KERNELS)}
+    names = names_needed(systems.VerletSystem())
     assert names & {"integrate", "find_contacts", "resolve", "arrange"} == {"integrate"}
+
+
+def test_a_system_says_what_it_calls_and_a_compiled_one_need_not():
+    class Guide(System):
+        precompiles = (RouteGrid,)
+
+    @system(compiled=True)
+    def look(world: World):
+        world.raycast((0, 0), (1, 1))
+
+    assert names_needed(look) - names_needed() == {"look", "cast_many"}
+    assert "find_path" in names_needed(Guide()) - names_needed()
 
 
 def test_a_worker_knows_every_kernel_of_the_engine(tmp_path):
@@ -98,9 +129,17 @@ def test_a_worker_knows_every_kernel_of_the_engine(tmp_path):
     assert int(python("-c", listing, cwd=tmp_path).stdout) == count
 
 
-def test_each_row_of_the_table_of_needs_is_about_some_kernel():
-    names = [f"{each.name}." for each in engine_routines()]
-    assert [row for row in _WORDS if not any(f"ecs_dino.{row}." in name for name in names)] == []
+def test_a_prebuilt_system_is_found_by_where_it_is_and_a_cached_one_by_its_code():
+    """So one library serves every Python, whose bytecode differs, and an edit is never missed."""
+
+    def loop_of(source):
+        exec(compile(source, "game.py", "exec"), scope := {"__name__": "game", "World": World})
+        return next(needed_by(World([system(compiled=True)(scope["f"])])))
+
+    first, edited = (loop_of(f"def f(world: World): world.despawn({n})") for n in (1, 2))
+    moved = loop_of("\ndef f(world: World): world.despawn(1)")
+    assert first.symbol == moved.symbol != edited.symbol
+    assert first.library_symbol == edited.library_symbol != moved.library_symbol
 
 
 @pytest.mark.parametrize("python_is", ["itself", "missing"])
@@ -108,7 +147,7 @@ def test_workers_compile_and_this_process_does_what_they_do_not(tmp_path, python
     program = f"""
 import sys
 from ecs_dino import World, precompile
-from ecs_dino.jit import routine
+from ecs_dino.jit import compiled_function as routine
 from ecs_dino.systems import VerletSystem
 routine.prebuilt_address = lambda _: None
 if {python_is == "missing"}:
@@ -125,7 +164,7 @@ print("numba" in sys.modules)
 def test_a_first_start_shows_a_window_that_can_be_left(tmp_path, display):
     program = """
 from ecs_dino import precompile
-from ecs_dino.jit import routine
+from ecs_dino.jit import compiled_function as routine
 routine.prebuilt_address = lambda _: None
 precompile(window="Patience")
 print("compiled")

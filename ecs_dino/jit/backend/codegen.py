@@ -25,14 +25,14 @@ class NeedsRuntime(RuntimeError):
 
 
 def object_code(
-    function: Helper, signature: Signature, symbol: str, targets: Sequence[Target]
+    function: Helper, signature: Signature, symbols: Sequence[str], targets: Sequence[Target]
 ) -> list[bytes]:
     parameters = tuple(map(numba_type, signature.parameters.items))
     with global_compiler_lock:
         compiler = dispatcher(function)
         compiler.compile(numba_type(signature.result)(*parameters))
         compiled, results = compiler.overloads[parameters], []
-        for target in targets:
+        for symbol, target in zip(symbols, targets, strict=True):
             machine, module = _machine(target), llvm_module(compiled.library)
             entry = entry_point(compiled, signature, symbol, target.object_header)
             module.link_in(llvm.parse_assembly(str(entry)))

@@ -4,15 +4,15 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from ecs_dino._checks import unknown
 from ecs_dino.assets.files import find_asset
+from ecs_dino.checks import unknown
 from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
 from ecs_dino.levels.marks import check_kinds
 from ecs_dino.levels.model import Layer
 from ecs_dino.levels.problems import LevelError, inside
 from ecs_dino.levels.tiled.guess import guess_collision
 from ecs_dino.levels.tiled.reader import read_map
-from ecs_dino.world import World
+from ecs_dino.world.world import World
 
 
 def load_level(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ecs_dino._checks import Point
+from ecs_dino.checks import Point
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields, Properties, is_number
 from ecs_dino.levels.marks import Marks

@@ -6,7 +6,7 @@ from functools import partial
 
 from PIL import Image
 
-from ecs_dino._checks import Point
+from ecs_dino.checks import Point
 from ecs_dino.levels.fields import Fields, as_int
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import PlacedTile, Tile

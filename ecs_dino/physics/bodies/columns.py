@@ -27,12 +27,12 @@ class Bodies:
         self._tables, self._table = tables, table
 
     def __len__(self) -> int:
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         return len(self._table.slots)
 
     def row(self, entity: int) -> int:
         """The row of an entity in every column."""
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         if entity not in self._table.slot_of:
             raise KeyError(f"Entity {entity} has no body: it is gone, or has no Position.")
         return self._table.slot_of[entity].row
@@ -73,7 +73,7 @@ class Bodies:
     @property
     def gravity_scale(self) -> Array:
         """An (n,) array. Only a `GravityScale` component carries it into `state_hash`."""
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         return self._table.rows["gravity_scale"]
 
     @gravity_scale.setter
@@ -82,7 +82,7 @@ class Bodies:
 
     def _watched(self, first: str) -> Array:
         count, table = len(self), self._table
-        return _pairs(count, table.lease.lend(table.buffer, Body.dtype), first)
+        return _pairs(count, table.borrow.lend(table.buffer, Body.dtype), first)
 
 
 def _pairs(count: int, memory: Any, first: str) -> Array:

@@ -13,25 +13,25 @@ from ecs_dino.physics.bodies.table import BodyTable
 class BodyPart(Stored):
     """A component whose numbers lie in the body row."""
 
-    _shared_dtype = Body.dtype
+    _shared_dtype, _copies_share = Body.dtype, True
     _flag: ClassVar[int] = 0  # Its bit of `Body.has`, if kernels must tell that it is there.
 
     @classmethod
-    def _is_in(cls, table: BodyTable, rows: Array | slice) -> Array | None:
+    def _is_in(cls, table: BodyTable, rows: Array) -> Array | None:
         return table.columns["has"][rows] & cls._flag != 0 if cls._flag else None
 
 
 class OnBody(SpellChecked):
     """A component with a table of its own, whose rows name the entity's body row."""
 
-    _link_name = "body"
+    _link_name, _copies_share = "body", True
     _flag: ClassVar[int] = 0
 
     if TYPE_CHECKING:
         body: int
 
 
-class Ducks(OnBody):
+class CharacterBase(OnBody):
     """Makes its entity a character, which has a second, lower shape."""
 
     if TYPE_CHECKING:
@@ -50,14 +50,14 @@ def refresh_shapes(held: Held) -> None:
     """Give a body the shapes that its Collider and Character call for."""
     flagged = {flag_of(type(component)): component for component in held.values()}
     if COLLIDER in flagged and POSITION in flagged:
-        character = next((each for each in held.values() if isinstance(each, Ducks)), None)
+        character = next((each for each in held.values() if isinstance(each, CharacterBase)), None)
         slot: Any = flagged[COLLIDER]._slot
         roots = pooled_shapes(slot.table, flagged[COLLIDER], character, slot.has)
         slot.table.set_shapes(slot, roots)
 
 
 def pooled_shapes(
-    table: BodyTable, collider: Any, character: Ducks | None, has: int
+    table: BodyTable, collider: Any, character: CharacterBase | None, has: int
 ) -> tuple[int, int, int]:
     """The roots in the pool of a body's shape now, when it stands and when it ducks."""
     pool = table.shapes

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.fields import Column, with_own_code
-from ecs_dino.ecs.matching import Located
+from ecs_dino.ecs.fields import Column, FieldRows, with_own_code
 from ecs_dino.jit.records import Array
-from ecs_dino.jit.rules.access import NOTIFY, Access, Refused
+from ecs_dino.jit.user_code.access import SEVERAL, Access, Refused, assign_in_python
 from ecs_dino.physics.bodies.body import IS_STATIC
 from ecs_dino.physics.bodies.table import EVERY_TREE, BodyTable
 
@@ -17,6 +16,8 @@ _LARGEST = sys.float_info.max
 
 class PlaceColumn(Column):
     """The fast twin of a notifying Column: one flag covers all the bodies that are not static."""
+
+    is_watched = True
 
     def descriptor(self) -> property:
         general, index = super().descriptor(), self.index
@@ -33,8 +34,8 @@ class PlaceColumn(Column):
 
         return property(general.fget, with_own_code(write))
 
-    def scatter(self, located: Located, array: Array) -> None:
-        table, rows, index = located.table, located.rows, located.index
+    def scatter(self, matched: FieldRows, array: Array) -> None:
+        table, rows, index = matched.table, matched.rows, matched.index
         table.columns[self.column][index] = array
         table.note_moves()
         if (index.stop - 1 if isinstance(index, slice) else rows.max()) >= table.moving:
@@ -42,15 +43,20 @@ class PlaceColumn(Column):
                 table.touch(table.slots[row])
 
     def access(self) -> Access:
-        column, label = self.column, self.label
+        column, name, label = self.column, self.name, self.label
 
         def write(view: Any, value: float) -> None:
             if not abs(value) <= _LARGEST:
                 view.run_.refused = value
                 raise Refused(label)
-            if view.row_.has & IS_STATIC and view.row_[column] != value:
-                view.run_.marks |= NOTIFY
-            view.row_[column] = value
+            body, run = view.row_, view.run_
+            if body.has & IS_STATIC:
+                if body[column] != value:
+                    assign_in_python(view, name, value)
+                return
+            body[column] = value
+            if run.queries and run.moved != body.entity:
+                run.moved = SEVERAL if run.moved else body.entity
 
         return super().access()._replace(write=write)
 

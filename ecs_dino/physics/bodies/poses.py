@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import ComponentTable
 from ecs_dino.geometry.convex import Convex
 from ecs_dino.geometry.pieces import Piece, Vertex
@@ -156,7 +156,7 @@ def make_copies(spinners: Spinners, first_piece: int, first_vertex: int) -> None
         turn_shape(body, pose, pieces, vertices)
 
 
-class Poses(Resource):
+class Poses(EngineResource):
     """A row of `Pose` for each row of `spins`."""
 
     def __init__(self, bodies: BodyTable, spins: ComponentTable) -> None:

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ecs_dino._checks import fraction
+from ecs_dino.checks import fraction
 from ecs_dino.ecs.component import column, component
 from ecs_dino.geometry import Shape
 from ecs_dino.physics.bodies.body import COLLIDER, SPINS
-from ecs_dino.physics.bodies.parts import Ducks, OnBody, flag_of
+from ecs_dino.physics.bodies.parts import CharacterBase, OnBody, flag_of
 
 
-@component
+@component(sealed=True)
 class Spin(OnBody):
     """Lets a body turn. Its angle is `Collider.rotation`, and its Sprite or Fill turns with it.
 
@@ -28,9 +28,9 @@ class Spin(OnBody):
     damping: float = column(default=1.0, check=fraction, kw_only=True)
     torque: float = column(default=0.0, kw_only=True)
 
-    def _companions(self, present: dict[type, Any]) -> list[Any]:
+    def _more_requirements(self, present: dict[type, Any]) -> list[Any]:
         for each in present.values():
-            if isinstance(each, Ducks):
+            if isinstance(each, CharacterBase):
                 raise ValueError("A Character cannot have a Spin; turn its Sprite instead.")
             if flag_of(type(each)) == COLLIDER:
                 refuse_unturnable(each.shape)

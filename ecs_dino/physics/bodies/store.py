@@ -5,43 +5,45 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.facets import Facet
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.derived import DerivedComponent
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.stored import Layout, Stored, set_slot
 from ecs_dino.ecs.table import NO_ROW, ComponentTable
-from ecs_dino.ecs.tables import Cast, Held
+from ecs_dino.ecs.tables import Binder, Held
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION
-from ecs_dino.physics.bodies.mould import Mould
-from ecs_dino.physics.bodies.parts import Ducks, OnBody, flag_of, pooled_shapes
+from ecs_dino.physics.bodies.parts import CharacterBase, OnBody, flag_of, pooled_shapes
+from ecs_dino.physics.bodies.row_writer import BodyRowWriter
 from ecs_dino.physics.bodies.table import BodySlot, BodyTable
 
 
-class BodyStore(Resource):
+class BodyStore(EngineResource):
     """The `SharedRows` of physics.
 
     Attributes:
-        placed: The bodies.
-        unplaced: Holds the values of the parts, such as an Acceleration, of other entities.
+        with_position: The bodies.
+        without_position: Holds the values of the parts, such as an Acceleration, of other entities.
     """
 
     def __init__(self) -> None:
-        self.placed, self.unplaced = BodyTable(), BodyTable()
+        self.with_position, self.without_position = BodyTable(), BodyTable()
 
     def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> Any:
         """A level may have 100,000 statics, and most systems are about what moves."""
         no_statics = any(flag_of(kind) == IS_STATIC for kind in without)
-        if no_statics or any(issubclass(kind, Facet) for kind in kinds):
-            return self.placed.roster
-        return self.placed
+        if no_statics or any(issubclass(kind, DerivedComponent) for kind in kinds):
+            return self.with_position.roster
+        return self.with_position
 
     def part_with(self, rows: Array) -> Any:
-        are_movers = not np.count_nonzero((rows < 0) | (rows >= self.placed.moving))
-        return self.placed.roster if are_movers else self.placed
+        are_movers = not np.count_nonzero((rows < 0) | (rows >= self.with_position.moving))
+        return self.with_position.roster if are_movers else self.with_position
 
-    def mould(self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]) -> Cast | None:
+    def binder(
+        self, kinds: Sequence[Any], own_tables: dict[Layout, ComponentTable]
+    ) -> Binder | None:
         is_placed = any(flag_of(kind) == POSITION for kind in kinds)
-        return Mould(self.placed, kinds, own_tables).cast if is_placed else None
+        return BodyRowWriter(self.with_position, kinds, own_tables).bind if is_placed else None
 
     def update(self, entity: int, held: Held, released: Sequence[Stored]) -> None:
         parts: list[Any] = []
@@ -59,9 +61,9 @@ class BodyStore(Resource):
                 links.append(component._slot)
                 if isinstance(component, OnBody):
                     has |= component._flag
-                    character = component if isinstance(component, Ducks) else character
-        table = self.placed if has & POSITION else self.unplaced if parts else None
-        slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
+                    character = component if isinstance(component, CharacterBase) else character
+        table = self.with_position if has & POSITION else self.without_position if parts else None
+        slot = self.with_position.slot_of.get(entity) or self.without_position.slot_of.get(entity)
         if slot is not None and slot.table is not table:
             self._vacate(slot, parts, links)
             slot = None
@@ -84,7 +86,7 @@ class BodyStore(Resource):
         table.classify(slot, has, character is not None)
 
     def replicate(self, original: int, entities: list[int], copies: list[Held]) -> None:
-        slots = self.placed.replicate(self.placed.slot_of[original], entities)
+        slots = self.with_position.replicate(self.with_position.slot_of[original], entities)
         for slot, held in zip(slots, copies, strict=True):
             slot.components = held
         for layout in copies[0]:
@@ -95,7 +97,7 @@ class BodyStore(Resource):
                 link.table.link(link, slot.row)
 
     def remove(self, entity: int) -> None:
-        slot = self.placed.slot_of.get(entity) or self.unplaced.slot_of.get(entity)
+        slot = self.with_position.slot_of.get(entity) or self.without_position.slot_of.get(entity)
         if slot is not None:
             slot.table.delete(slot)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_dino._tolerances import ROUNDING
 from ecs_dino.ecs.decoration import FIRST_DECORATION
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import NO_ROW, Slot, Table, codec, sorted_with_places
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.begin import begin_bodies
@@ -71,7 +71,7 @@ class Roster:
         return self._sorted
 
 
-class BodyTable(Table, Resource):
+class BodyTable(Table, EngineResource):
     """A row for each entity that has a Position.
 
     Attributes:
@@ -133,7 +133,7 @@ class BodyTable(Table, Resource):
         rows = np.array([NO_ROW if slot is None else slot.row for slot in slots], np.int64)
         return rows[which].reshape(entities.shape)
 
-    def begin_step(self) -> None:
+    def begin_step(self, world: object) -> None:
         self._kind_changes += 1
         self.is_integrated = self.are_turned = self.has_mixed_masses = False
         if self.moving:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ecs_dino._tolerances import TREE_MARGIN
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import (
     NO_ROW,
@@ -117,7 +117,7 @@ def update_proxies(
     return changed, broken
 
 
-class Colliders(Resource):
+class Colliders(EngineResource):
     """Hands kernels a world's `Space`. Each tree is brought up to date only when it is asked for.
 
     Attributes:
@@ -134,8 +134,8 @@ class Colliders(Resource):
         self._any_static_may_have_moved = False
         self._make_room()
 
-    def begin_step(self) -> None:
-        if self.bodies.lease.is_out or self._any_static_may_have_moved:
+    def begin_step(self, world: object) -> None:
+        if self.bodies.borrow.is_out or self._any_static_may_have_moved:
             self.space(STATICS)
 
     def space(self, trees: int = 0) -> Space:
@@ -143,10 +143,10 @@ class Colliders(Resource):
         table = self.bodies
         if self._version != table.version + table.shapes.version + table.joints_version:
             self._make_room()
-        if table.lease.is_out:
+        if table.borrow.is_out:
             table.note_any_write()
             self._any_static_may_have_moved = True
-            table.lease.check_in()
+            table.borrow.check_in()
         if self._any_static_may_have_moved and trees & STATICS:
             self._update(self._rows[table.moving : len(table.slots)], STATICS)
             self._any_static_may_have_moved = False
@@ -156,6 +156,11 @@ class Colliders(Resource):
             self._update(self._rows[: table.moving], stale)
             table.stale_trees &= ~stale
         return self._space
+
+    def note_move(self, row: int) -> None:
+        """The fast twin of `BodyTable.note_moves`, when one body has moved and a query follows."""
+        self.space()
+        self._update(self._rows[row : row + 1], ~STATICS)
 
     def settled_space(self, trees: int = 0) -> Space:
         """`space` for a stage of collision, which takes a static's last move to be none."""

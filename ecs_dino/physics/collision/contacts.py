@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._tolerances import MAX_CONTACTS
-from ecs_dino.ecs.resources import Resource, StageData
+from ecs_dino.ecs.resources import EngineResource, StageData
+from ecs_dino.jit.compiler import calls
 from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, DYNAMIC
+from ecs_dino.physics.collision import contact_rows
 from ecs_dino.physics.collision.broad import entities_of
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contact_rows import (
@@ -36,6 +38,7 @@ class _Arrays(NamedTuple):
     points: Array
 
 
+@calls(contact_rows)
 class Contacts(StageData):
     """How colliders meet, where their Positions are as the narrow phase runs.
 
@@ -133,7 +136,7 @@ def merged(rows: Array, others: Array) -> Array:
     return both.take(both["key"].argsort(kind="stable"))
 
 
-class ContactFinder(Resource):
+class ContactFinder(EngineResource):
     """One world's narrow phase.
 
     Attributes:
@@ -214,7 +217,7 @@ class ContactFinder(Resource):
         points = np.stack([overlaps["x"], overlaps["y"]], axis=1)
         return _Arrays(*map(read_only, (entities, normals, overlaps["depth"], points)))
 
-    def begin_step(self) -> None:
+    def begin_step(self, world: object) -> None:
         self._supplied = None
 
     def save(self) -> Array:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino._checks import Point
+from ecs_dino.checks import Point
 from ecs_dino.ecs.events import Batch, EventLog, quick_maker
 from ecs_dino.ecs.handlers import PairEvent
-from ecs_dino.ecs.resources import Resource, Resources
+from ecs_dino.ecs.resources import EngineResource, Resources
 from ecs_dino.ecs.table import codec
 from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.collision.broad import entities_of
@@ -48,10 +48,12 @@ class ContactEvent(PairEvent):
     speed: float = field(default=0.0, compare=False, repr=False)
     impulse: float = field(default=0.0, compare=False, repr=False)
 
-    def _pair(self) -> tuple[int, int]:
+    def entity_pair(self) -> tuple[int, int]:
+        """`a` and `b`."""
         return self.a, self.b
 
-    def _swapped(self) -> "ContactEvent":
+    def swapped_pair(self) -> "ContactEvent":
+        """With `a` and `b` exchanged, and the normal reversed."""
         normal = 0 - self.normal[0], 0 - self.normal[1]
         return ContactEvent(self.kind, self.b, self.a, normal, self.point, self.speed, self.impulse)
 
@@ -118,7 +120,7 @@ def contact_arrays(
     return np.where(turns, b, a)[kept], np.where(turns, a, b)[kept], normals[kept]
 
 
-class Touches(Resource):
+class Touches(EngineResource):
     """The pairs that have entered and not yet exited.
 
     Attributes:
@@ -137,6 +139,11 @@ class Touches(Resource):
     @property
     def rows(self) -> Array:
         return merged(self.active, self.dormant) if len(self.dormant) else self.active
+
+    def both_ways(self) -> tuple[Array, Array]:
+        """Each pair's two entities, in the order of the keys, and then again exchanged."""
+        a, b = entities_of(self.rows["key"])
+        return np.concatenate([a, b]), np.concatenate([b, a])
 
     def of(self, entity: int) -> list[int]:
         """A few entities are quicker to search for, and many to file first."""
@@ -175,10 +182,10 @@ class Touches(Resource):
         if enters or exits:
             self._by_entity, self._searches = None, 0
 
-    def begin_step(self) -> None:
+    def begin_step(self, world: object) -> None:
         self._is_reported = False
 
-    def end_step(self) -> None:
+    def end_step(self, world: object) -> None:
         if not self._is_reported:
             self.report()
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, meet, prefetch
 from ecs_dino.jit.records import (
@@ -162,7 +162,7 @@ def any_in_reach(boxes: Rows[Bounds], statics: Rows[Bounds]) -> bool:
     return found
 
 
-class Pairing(Resource):
+class Pairing(EngineResource):
     """One world's broad phase."""
 
     def __init__(self, colliders: Colliders) -> None:

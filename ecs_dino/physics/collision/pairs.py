@@ -1,5 +1,6 @@
 """What the broad phase hands to the narrow phase."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ecs_dino._tolerances import CONTACT_MARGIN, MAX_CONTACTS
 from ecs_dino.ecs.resources import StageData
-from ecs_dino.jit.compiler import inlined, kernel
+from ecs_dino.jit.compiler import calls, inlined, kernel
 from ecs_dino.jit.records import Array, Array2, Rows
 from ecs_dino.physics.bodies.body import COLLIDER, STATIC, UNSIMULATED, Body, is_finite
 from ecs_dino.physics.bodies.table import BodyTable
@@ -25,6 +26,7 @@ from ecs_dino.spatial.box_tree import grown
 from ecs_dino.spatial.index import refuse_too_many_pairs
 
 
+@calls(sys.modules[__name__])
 class Pairs(StageData):
     """The pairs of entities whose colliders may meet in this step: `world.resources[Pairs]`.
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ecs_dino._tolerances import CONTACT_MARGIN, SLEEP_SPEED, SLEEP_TIME
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import places_in, sorted_with_places
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
@@ -200,7 +200,7 @@ def put_to_sleep(
     return any_slept
 
 
-class Sleep(Resource):
+class Sleep(EngineResource):
     """One world's sleeping islands.
 
     Attributes:
@@ -214,7 +214,7 @@ class Sleep(Resource):
         self._planes, self._numbers = ContactPlane.zeros(0), np.empty(0, np.int64)
         self._is_checked, self._have_slept = False, False
 
-    def begin_step(self) -> None:
+    def begin_step(self, world: object) -> None:
         self._is_checked = False
 
     def holds_all(self) -> bool:
@@ -288,7 +288,7 @@ class Sleep(Resource):
         dormant["gap"] = np.where(np.isnan(dormant["end_gap"]), dormant["gap"], dormant["end_gap"])
         self._planes = merged(self._planes, dormant)
 
-    def end_step(self) -> None:
+    def end_step(self, world: object) -> None:
         if self._have_slept:
             touches, self._have_slept = self._touches, False
             dormant, touches.active = self._split(touches.active)

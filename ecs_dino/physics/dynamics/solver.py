@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder, Contacts
 from ecs_dino.physics.collision.space import PLATFORMS
@@ -16,7 +16,7 @@ _NONE_TAKEN = np.empty(0, bool)
 _PAUSE = 8  # Steps in which a heavy load is ignored, after one that was in too large a crowd.
 
 
-class Solver(Resource):
+class Solver(EngineResource):
     def __init__(self, colliders: Colliders, finder: ContactFinder, sleep: Sleep) -> None:
         self._colliders, self._finder, self._sleep = colliders, finder, sleep
         self._islands = IslandFinder()

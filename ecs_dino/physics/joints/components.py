@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino._checks import Point, finite, non_negative, not_nan, point, positive, truth, whole
+from ecs_dino.checks import Point, finite, non_negative, not_nan, point, positive, truth, whole
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.ecs.fields import OptionalColumn
 from ecs_dino.jit.arithmetic import cos_sin, lengths, turned
@@ -55,7 +55,7 @@ def _spring(rows: Array) -> LinkValues:
     return {"frequency": rows["frequency"], "damping_ratio": rows["damping_ratio"]}
 
 
-@component
+@component(sealed=True)
 class DistanceJoint(Joint):
     """Keeps two bodies a distance apart: a rod, a rope or a spring.
 
@@ -95,7 +95,7 @@ class DistanceJoint(Joint):
         return [rod | _spring(rows) | {"rest": length, "only_pulls": is_rope}]
 
 
-@component
+@component(sealed=True)
 class PivotJoint(Joint):
     """Pins two bodies together at a point, about which they can turn: a hinge or an axle.
 
@@ -131,7 +131,7 @@ class PivotJoint(Joint):
         return [{"kind": POINT}, _turning_link(rows, rows["min_angle"], rows["max_angle"])]
 
 
-@component
+@component(sealed=True)
 class WeldJoint(Joint):
     """Holds two bodies together as they are. For one that never breaks, a Compound is firmer.
 
@@ -150,7 +150,7 @@ class WeldJoint(Joint):
         return [{"kind": POINT}, _angle_link(rows, 0, 0)]
 
 
-@component
+@component(sealed=True)
 class SliderJoint(Joint):
     """Lets `b` slide along a line that is fixed in `a`, without turning: a piston or a lift.
 
@@ -188,7 +188,7 @@ class SliderJoint(Joint):
         return [*_rail_links(rows, motor), _angle_link(rows, 0, 0)]
 
 
-@component
+@component(sealed=True)
 class WheelJoint(Joint):
     """Hangs the wheel `b` from the vehicle `a`, on a spring along an axis.
 
@@ -222,7 +222,7 @@ class WheelJoint(Joint):
         return [*_rail_links(rows, _spring(rows) | {"bears_b": True}), _turning_link(rows)]
 
 
-@component
+@component(sealed=True)
 class DragJoint(Joint):
     """Pulls a point of one body towards a `target`, as a hand would. `DragSystem` uses it.
 

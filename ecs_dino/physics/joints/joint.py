@@ -4,25 +4,22 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ecs_dino._checks import Point, non_negative, truth, whole
+from ecs_dino.checks import Point, between, truth, whole
 from ecs_dino.ecs.component import column, component
 from ecs_dino.ecs.decoration import FIRST_DECORATION
-from ecs_dino.ecs.fields import LIMITS, Limits
 from ecs_dino.ecs.handlers import PairEvent
 from ecs_dino.ecs.stored import SpellChecked
 from ecs_dino.jit.arithmetic import cos_sin, lengths, turned
+from ecs_dino.jit.compiler import calls
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION, SPINS
 from ecs_dino.physics.bodies.parts import flag_of
+from ecs_dino.physics.joints import links
 
 LinkValues = dict[str, Any]  # Fields of a `Link`: each one number, or one for each joint.
 
 
-def strength(name: str, value: Any) -> float:
-    return math.inf if value == math.inf else non_negative(name, value)
-
-
-LIMITS[strength] = Limits(0.0, math.inf)
+strength = between(0, math.inf)
 
 
 class End(NamedTuple):
@@ -55,18 +52,21 @@ class JointBroken(PairEvent):
     b: int
     force: float
 
-    def _pair(self) -> tuple[int, int]:
+    def entity_pair(self) -> tuple[int, int]:
+        """`a` and `b`."""
         return self.a, self.b
 
-    def _swapped(self) -> "JointBroken":
+    def swapped_pair(self) -> "JointBroken":
+        """With `a` and `b` exchanged."""
         return JointBroken(self.joint, self.b, self.a, self.force)
 
 
+@calls(links)
 @component
 class Joint(SpellChecked):
     """What all joints have. Anchors are given in the world, and then stay with their bodies."""
 
-    _names_entities, _may_decorate = True, False
+    _names_entities, _copies_share, _may_decorate = True, True, False
 
     a: int = column(check=whole, notify=True)
     b: int = column(check=whole, notify=True)

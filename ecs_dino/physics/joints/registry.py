@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import places_in
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.records import NO_ROW, Array
@@ -66,7 +66,7 @@ class _Block:
         return np.asarray(np.sqrt(np.square(self.links["force"][which]).sum(axis=-1)))
 
 
-class Joints(Resource):
+class Joints(EngineResource):
     """One world's joints, as of the last `refresh`.
 
     Attributes:
@@ -97,7 +97,7 @@ class Joints(Resource):
 
     def refresh(self) -> None:
         for block in self._blocks:
-            if block.table.lease.is_out:
+            if block.table.borrow.is_out:
                 self._note_rewiring()
         while self._written and not self._is_rewired:
             kind = self._written.pop()

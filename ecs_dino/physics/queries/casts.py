@@ -19,9 +19,17 @@ from ecs_dino.geometry.unions import (
 )
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import NO_ROW, Array, Array2, Record, Rows
-from ecs_dino.physics.bodies.body import NO_ENTITY, Body
-from ecs_dino.physics.collision.space import Space, gap_between, shape_of, swept_box
-from ecs_dino.spatial.box_tree import Node, begin_walk, meets, next_in_box
+from ecs_dino.physics.bodies.body import CHARACTER, NO_ENTITY, Body
+from ecs_dino.physics.collision.space import (
+    EVERYTHING,
+    PLATFORMS,
+    STATICS,
+    Space,
+    gap_between,
+    shape_of,
+    swept_box,
+)
+from ecs_dino.spatial.box_tree import Aabb, Node, begin_walk, meets, next_in_box
 
 RAY = box_piece(0, 0, 0, 0)
 
@@ -33,6 +41,7 @@ class QueryFilter(NamedTuple):
     layers: int
     sensors: bool
     ignore: int  # An entity, or NO_ENTITY.
+    dynamic: bool
 
 
 class HitRow(Record):
@@ -47,7 +56,28 @@ class HitRow(Record):
 @inlined
 def _passes(body: Body, wanted: QueryFilter) -> bool:
     is_wanted_kind = body.layer & wanted.layers != 0 and (wanted.sensors or not body.sensor)
+    is_wanted_kind &= wanted.dynamic or body.kind < CHARACTER
     return is_wanted_kind and body.entity != wanted.ignore
+
+
+@inlined
+def trees_for(sensors: bool, dynamic: bool) -> int:
+    """Each that a query leaves out need not be brought up to date."""
+    return EVERYTHING if sensors or dynamic else STATICS | PLATFORMS
+
+
+@kernel
+def find_in_box(space: Space, results: Rows[HitRow], wanted: QueryFilter, box: Aabb) -> int:
+    """List the entities whose bounding boxes overlap or touch a box."""
+    count, depth = 0, begin_walk(space.nodes, space.stack, wanted.trees)
+    while True:
+        row, depth = next_in_box(space.nodes, space.stack, depth, box)
+        if row == NO_ROW:
+            return count
+        body = space.bodies[row]  # The trees' boxes are loose around whatever moves.
+        bounds = swept_box(space.pieces[body.shape], body.x, body.y, body.x, body.y, 0.0)
+        if _passes(body, wanted) and meets(bounds, box):
+            results[count].entity, count = body.entity, count + 1
 
 
 @helper
@@ -65,8 +95,8 @@ def _describe(found: HitRow, body: Body, nearest: Nearest) -> None:
 
 @kernel
 def find_near(
-    space: Space, wanted: QueryFilter, baked: Pool, x: float, y: float, within: float,
-    results: Rows[HitRow],
+    space: Space, results: Rows[HitRow], baked: Pool, wanted: QueryFilter, x: float, y: float,
+    within: float,
 ) -> int:  # fmt: skip
     """List the bodies that a shape overlaps, or that are at most `within` px from it."""
     (pieces, vertices), reach = baked, within + ROUNDING
@@ -187,8 +217,8 @@ def _cast(
 
 @kernel
 def cast_many(
-    space: Space, wanted: QueryFilter, baked: Pool, starts: Array2[np.float64],
-    ends: Array2[np.float64], every: bool, results: Rows[HitRow],
+    space: Space, results: Rows[HitRow], baked: Pool, starts: Array2[np.float64],
+    ends: Array2[np.float64], wanted: QueryFilter, every: bool,
 ) -> int:  # fmt: skip
     """One result for each path, or with `every`, all the hits of one path. Returns the hits."""
     (pieces, vertices), hits = baked, 0

@@ -5,26 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_dino._checks import Point, finite, integer, layer_bits, point
-from ecs_dino.ecs.resources import Resource
+from ecs_dino.checks import Point, between, integer, layer_bits, point
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry.pieces import Baked, box_piece, circle_piece
 from ecs_dino.jit.arithmetic import lengths
 from ecs_dino.jit.records import Array, with_room
 from ecs_dino.physics.bodies.body import COLLIDER, NO_ENTITY
 from ecs_dino.physics.collision.colliders import Colliders
-from ecs_dino.physics.collision.space import EVERYTHING, Space
+from ecs_dino.physics.collision.space import Space
 from ecs_dino.physics.queries.casts import (
     RAY,
     HitRow,
     QueryFilter,
     cast_many,
+    find_in_box,
     find_near,
     measure_pairs,
+    trees_for,
 )
+from ecs_dino.spatial.box_tree import Aabb
 
-_POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
-_FIRST_SEARCH = 32.0  # px
+POINT = circle_piece((0, 0), 0)  # Gaps from a circle are true distances.
+_DISTANCE = between(0, math.inf)
+FIRST_SEARCH, LAST_SEARCH = 32.0, 1e150  # px from a point, in a search for the nearest.
 
 
 class Hit(NamedTuple):
@@ -70,28 +74,32 @@ class Touching(NamedTuple):
     point: Point
 
 
-class Queries(Resource):
+class Queries(EngineResource):
     """Each sees the colliders where they are now."""
 
     def __init__(self, tables: Tables, colliders: Colliders) -> None:
         self._tables, self._colliders = tables, colliders
-        self._found = HitRow.zeros(1)
+        self.found = HitRow.zeros(1)
 
     def at_point(self, xy: Point, wanted: QueryFilter) -> list[int]:
-        return self.overlapping(_POINT, xy, wanted)
+        return self.overlapping(POINT, xy, wanted)
 
-    def in_region(self, corner: Point, opposite: Point, wanted: QueryFilter) -> list[int]:
-        xs, ys = map(sorted, zip(corner, opposite, strict=True))
-        return self.overlapping(box_piece(xs[0], ys[0], xs[1], ys[1]), (0.0, 0.0), wanted)
+    def in_region(
+        self, corner: Point, opposite: Point, wanted: QueryFilter, exact: bool
+    ) -> list[int]:
+        (x0, x1), (y0, y1) = map(sorted, zip(corner, opposite, strict=True))
+        if exact:
+            return self.overlapping(box_piece(x0, y0, x1, y1), (0.0, 0.0), wanted)
+        count = find_in_box(self.space(wanted.trees), self.found, wanted, Aabb(x0, y0, x1, y1))
+        return sorted(self.found["entity"][:count].tolist())
 
     def overlapping(self, shape: Baked, xy: Point, wanted: QueryFilter) -> list[int]:
         return sorted(self._near(shape, xy, 0.0, wanted)["entity"].tolist())
 
     def nearest(self, xy: Point, max_distance: float, wanted: QueryFilter) -> Hit | None:
-        if max_distance != math.inf and finite("max_distance", max_distance) < 0:
-            raise ValueError(f"max_distance must be 0 or more, got {max_distance!r}.")
-        reach, limit = _FIRST_SEARCH, min(float(max_distance), 1e150)
-        while not len(found := self._near(_POINT, xy, min(reach, limit), wanted)):
+        _DISTANCE("max_distance", max_distance)
+        reach, limit = FIRST_SEARCH, min(float(max_distance), LAST_SEARCH)
+        while not len(found := self._near(POINT, xy, min(reach, limit), wanted)):
             if reach >= limit:
                 return None
             reach *= 4 if reach < 1e9 else reach
@@ -109,26 +117,26 @@ class Queries(Resource):
         every: bool = False,
     ) -> list[Hit]:
         start, end = point("start", start), point("end", end)
-        space, path = self._space(), np.array([start, end])
-        count = cast_many(space, wanted, shape, path[:1], path[1:], every, self._found)
+        space, path = self.space(wanted.trees), np.array([start, end])
+        count = cast_many(space, self.found, shape, path[:1], path[1:], wanted, every)
         length = math.dist(start, end)
         return [
             Hit(entity, share * length, (x, y), (nx, ny))
-            for entity, share, x, y, nx, ny in _in_order(self._found[:count]).tolist()
+            for entity, share, x, y, nx, ny in _in_order(self.found[:count]).tolist()
         ]
 
     def cast_rays(self, starts: Array, ends: Array, wanted: QueryFilter) -> RayHits:
         if len(starts) != len(ends):
             raise ValueError(f"There are {len(starts)} starts but {len(ends)} ends.")
         found = np.empty(len(starts), HitRow.dtype)
-        cast_many(self._space(), wanted, RAY, starts, ends, False, found)
+        cast_many(self.space(wanted.trees), found, RAY, starts, ends, wanted, False)
         missed = found["entity"] == NO_ENTITY
         distances = found["distance"] * np.where(missed, 1, lengths(*(ends - starts).T))
         points, normals = (np.stack([found[x], found[y]], 1) for x, y in (("x", "y"), ("nx", "ny")))
         return RayHits(found["entity"], distances, points, normals)
 
     def measure(self, pairs: list[tuple[int, int]]) -> list[Touching]:
-        self._tables.catch_up()
+        self._tables.sync_from_esper()
         table, entities = self._colliders.bodies, np.array(pairs, np.int64).reshape(-1, 2)
         rows = table.rows_of(entities)
         solid = (table.data["has"][rows] & COLLIDER).all(axis=1)
@@ -142,20 +150,22 @@ class Queries(Resource):
         ]
 
     def _near(self, shape: Baked, xy: Point, within: float, wanted: QueryFilter) -> Array:
-        count = find_near(self._space(), wanted, shape, *xy, within, self._found)
-        return self._found[:count]
+        count = find_near(self.space(wanted.trees), self.found, shape, wanted, *xy, within)
+        return self.found[:count]
 
-    def _space(self) -> Space:
-        self._tables.catch_up()
-        self._found = with_room(self._found, len(self._colliders.bodies.slots))
-        return self._colliders.space(EVERYTHING)
+    def space(self, trees: int) -> Space:
+        """It also makes room in `found` for every body."""
+        self._tables.sync_from_esper()
+        self.found = with_room(self.found, len(self._colliders.bodies.slots))
+        return self._colliders.space(trees)
 
 
-def checked_filter(layers: int, sensors: bool, ignore: int | None) -> QueryFilter:
+def checked_filter(layers: int, sensors: bool, ignore: int | None, dynamic: bool) -> QueryFilter:
     left_out = NO_ENTITY if ignore is None else integer("ignore", ignore)
     if not 0 <= left_out < 2**63:  # No entity has such an id, and a kernel cannot take it.
         left_out = NO_ENTITY
-    return QueryFilter(EVERYTHING, layer_bits("layers", layers), bool(sensors), left_out)
+    layers, sensors, dynamic = layer_bits("layers", layers), bool(sensors), bool(dynamic)
+    return QueryFilter(trees_for(sensors, dynamic), layers, sensors, left_out, dynamic)
 
 
 def _in_order(found: Array) -> Array:

@@ -9,12 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ecs_dino.ecs.facets import Facet
+from ecs_dino.ecs.core import Core
+from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.system import System
-from ecs_dino.ecs.world import Core
+from ecs_dino.ecs.system import BaseSystem
 from ecs_dino.state.saves.attributes import declared
-from ecs_dino.state.saves.file import Unfit
+from ecs_dino.state.saves.file import IncompatibleSave
 from ecs_dino.state.scope import all_systems, is_presentation
 
 ENGINE = "ecs_dino"
@@ -102,7 +102,7 @@ class Classes:
 
     def can_name(self, kind: type) -> bool:
         if is_engine(kind):
-            return _is_engine_data(kind) or issubclass(kind, System | Facet)
+            return _is_engine_data(kind) or issubclass(kind, BaseSystem | DerivedComponent)
         return kind in _PYTHON or self._is_games(kind)
 
     def _can_make(self, kind: type) -> bool:
@@ -143,7 +143,9 @@ class Classes:
             if not found:
                 return None
             if len(modules := sorted(set(map(_module, found)))) > 1:
-                raise Unfit(f"its {own} of {module} could be that of {' or '.join(modules)}")
+                raise IncompatibleSave(
+                    f"its {own} of {module} could be that of {' or '.join(modules)}"
+                )
             self._named[name] = max(reversed(found), key=self._likelihood)
         return self._named[name]
 

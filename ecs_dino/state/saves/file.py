@@ -13,7 +13,7 @@ MAX_BYTES = 256 << 20  # Of the JSON.
 MAX_DEPTH = 100  # Of values within one component. Each costs a few of Python's 1,000 frames.
 
 
-class Unfit(Exception):
+class IncompatibleSave(Exception):
     """Why a file cannot be loaded, as the end of a sentence."""
 
 
@@ -34,19 +34,23 @@ def read(path: Path) -> dict[str, Any]:
         with gzip.open(path) as file:
             data = file.read(MAX_BYTES + 1)
     except EOFError:
-        raise Unfit("it is cut short") from None
+        raise IncompatibleSave("it is cut short") from None
     except (gzip.BadGzipFile, zlib.error) as error:
-        raise Unfit(f"it is damaged, or is not a saved game ({error})") from None
+        raise IncompatibleSave(f"it is damaged, or is not a saved game ({error})") from None
     if len(data) > MAX_BYTES:
-        raise Unfit(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
+        raise IncompatibleSave(f"it unpacks to more than the limit of {MAX_BYTES:,} bytes")
     try:
         content = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise Unfit(f"it is not a saved game ({error})" if data else "it is empty") from None
+        raise IncompatibleSave(
+            f"it is not a saved game ({error})" if data else "it is empty"
+        ) from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise Unfit("it is not a saved game")
+        raise IncompatibleSave("it is not a saved game")
     if type(version := content.get("version")) is not int:
-        raise Unfit(f"its version is {version!r:.20}, which is not a whole number")
+        raise IncompatibleSave(f"its version is {version!r:.20}, which is not a whole number")
     if version > VERSION:
-        raise Unfit(f"it is version {version}, and this game reads {VERSION}; update the game")
+        raise IncompatibleSave(
+            f"it is version {version}, and this game reads {VERSION}; update the game"
+        )
     return content

@@ -6,20 +6,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ecs_dino._checks import whole
 from ecs_dino._garbage import without_collection
+from ecs_dino.checks import whole
+from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
-from ecs_dino.ecs.world import Core
 from ecs_dino.files import BadFile
 from ecs_dino.state.saved import RESOURCES, Objects
 from ecs_dino.state.saves import file
 from ecs_dino.state.saves.attributes import write_state
 from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems, outlives_a_load
-from ecs_dino.state.saves.file import Unfit
+from ecs_dino.state.saves.file import IncompatibleSave
 from ecs_dino.state.saves.reader import Reader, blank
 from ecs_dino.state.saves.saving import left_out
 from ecs_dino.state.scope import is_presentation, is_simulated
-from ecs_dino.state.snapshot import fixtures, objects_of, put_back_entities
+from ecs_dino.state.snapshot import objects_of, put_back_entities, world_singletons
 
 
 def load(world: Core, path: str | os.PathLike[str], dropped: Iterable[str], spare: Core) -> None:
@@ -30,7 +30,7 @@ def load(world: Core, path: str | os.PathLike[str], dropped: Iterable[str], spar
     try:
         with without_collection():
             saved = _rehearsed(file.read(Path(path)), world, names, spare)
-    except Unfit as error:
+    except IncompatibleSave as error:
         raise BadFile(f"Cannot load {os.fspath(path)}: {error}.") from error.__cause__
 
     def finish() -> None:
@@ -46,17 +46,19 @@ def _rehearsed(
     try:
         saved = _SavedGame(content, world, dropped)
         saved.put_into(spare, {})
-    except Unfit:
+    except IncompatibleSave:
         raise
     except Exception as error:  # A whole file can still be wrong in any way at all.
-        raise Unfit(f"it has bad data ({type(error).__name__}: {error})") from error
+        raise IncompatibleSave(f"it has bad data ({type(error).__name__}: {error})") from error
     return saved
 
 
 class _SavedGame:
     def __init__(self, content: dict[str, Any], world: Core, dropped: set[str]) -> None:
         if content["dt"] != world.dt:
-            raise Unfit(f"it has a dt of {content['dt']!r:.30}, and this world has {world.dt}")
+            raise IncompatibleSave(
+                f"it has a dt of {content['dt']!r:.30}, and this world has {world.dt}"
+            )
         self._content, self._world, self._dropped = content, world, dropped
         self._classes = Classes(world)
         self._steps = whole("steps", content["steps"])
@@ -66,19 +68,21 @@ class _SavedGame:
             if not (0 < entity < self._next_entity or FIRST_DECORATION <= entity < 1 << 62):
                 raise ValueError(f"there can be no entity {entity}")
         self._owners = {RESOURCES: content["resources"], **self._owners}
-        self._doomed = {entity for entity in content["doomed"] if entity in self._owners}
+        self._pending_delete = {entity for entity in content["doomed"] if entity in self._owners}
         self._began_with = set(content["began_with"])
 
     def put_into(self, target: Core, empty: dict[type, Any]) -> None:
         """`empty` has the state for any part of the engine that the file cannot supply."""
         content, is_real = self._content, target is self._world
         systems = named_systems(self._world)
-        reader = Reader(content["values"], self._classes, self._dropped, fixtures(target), systems)
+        reader = Reader(
+            content["values"], self._classes, self._dropped, world_singletons(target), systems
+        )
         present = objects_of(self._world)
         if is_real:
             target._starting_resources()
-            target._database.doomed.clear()
-            Core.despawn(target, *[e for e in present if not _stays(e, present[e])])
+            target._database.pending_delete.clear()
+            target._lifecycle.discard([e for e in present if not _stays(e, present[e])])
         objects = self._objects(reader, present, is_real)
         states = {name: self._system_state(reader, name) for name in content["systems"]}
         if is_real:
@@ -91,7 +95,7 @@ class _SavedGame:
         target.resources._empty_stage_data()
         put_back_entities(target, objects)
         target._database.ids.upcoming, target.steps = self._next_entity, self._steps
-        target._database.doomed.update(self._doomed & objects.keys())
+        target._database.pending_delete.update(self._pending_delete & objects.keys())
         reader.is_lenient = True  # Old events may be of classes that are gone.
         for kind, resource in target.resources._engine.items():
             part = content["engine"].get(kind.__name__)
@@ -99,7 +103,8 @@ class _SavedGame:
                 resource.restore(reader.value(part["state"]))
             elif empty.get(kind) is not None:
                 resource.restore(empty[kind])
-        target._adopt_systems()
+        if is_real:
+            target._restored()
 
     def _objects(self, reader: Reader, present: Objects, may_reuse: bool) -> Objects:
         """Where an entity has the same class already, that object lives on, as in a restore."""
@@ -139,7 +144,7 @@ class _SavedGame:
             return None
         state = reader.state(type(system), data, system, is_system=True)
         if not (isinstance(state, dict) or hasattr(system, "__setstate__")):
-            raise Unfit(f"its {name} has a state that only a __setstate__ could take")
+            raise IncompatibleSave(f"its {name} has a state that only a __setstate__ could take")
         return state
 
     def _write_systems(self, systems: dict[str, Any], states: dict[str, Any]) -> None:

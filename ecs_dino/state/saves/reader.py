@@ -19,15 +19,15 @@ from ecs_dino.state.saves.attributes import (
     write_state,
 )
 from ecs_dino.state.saves.classes import Classes, base_of, own_name
-from ecs_dino.state.saves.file import MAX_DEPTH, Unfit
+from ecs_dino.state.saves.file import MAX_DEPTH, IncompatibleSave
 from ecs_dino.state.saves.writer import KEPT
 
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
 _BIT_GENERATORS = "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"
 
 
-def lacking(what: str, name: str) -> Unfit:
-    return Unfit(
+def lacking(what: str, name: str) -> IncompatibleSave:
+    return IncompatibleSave(
         f"it has the {what} {name}, which this game does not. If the game has dropped it, load "
         f"with dropped=[{name!r}]"
     )
@@ -51,12 +51,12 @@ class Reader:
 
     def __init__(
         self, entries: list[Any], classes: Classes, dropped: Collection[str],
-        fixtures: list[Any], systems: dict[str, Any],
+        singletons: list[Any], systems: dict[str, Any],
     ) -> None:  # fmt: skip
         self.made: dict[int, Any] = {}
         self.is_lenient = False
         self._entries, self._classes, self._dropped = entries, classes, dropped
-        self._fixtures, self._systems, self._depth = fixtures, systems, 0
+        self._singletons, self._systems, self._depth = singletons, systems, 0
 
     def kind(self, name: str, what: str = "class") -> Any:
         """None if the game has dropped it."""
@@ -68,7 +68,9 @@ class Reader:
     def data_kind(self, name: str) -> Any:
         kind = self.kind(name)
         if kind is not None and not self._classes.can_make(kind):
-            raise Unfit(f"it has a {own_name(name)}, which is not a class that can be saved")
+            raise IncompatibleSave(
+                f"it has a {own_name(name)}, which is not a class that can be saved"
+            )
         return kind
 
     def system(self, name: str, is_needed: bool = True) -> Any:
@@ -84,13 +86,13 @@ class Reader:
         elif type(data) is not list:
             return data
         if self._depth == MAX_DEPTH:
-            raise Unfit(f"its values are nested more than the limit of {MAX_DEPTH} deep")
+            raise IncompatibleSave(f"its values are nested more than the limit of {MAX_DEPTH} deep")
         self._depth += 1
         try:
             if type(data) is list:
                 return tuple(map(self.value, data))
             return self.made.setdefault(data["@"], self._entry(data["@"], before))
-        except Unfit:
+        except IncompatibleSave:
             if not self.is_lenient:
                 raise
             return None
@@ -137,7 +139,7 @@ class Reader:
                 kind = self.kind(name)
                 return None if kind is None else _member(kind, member)
             case ["fixture", number]:
-                return self._fixtures[number]
+                return self._singletons[number]
             case ["system", name]:
                 return self.system(name)
             case ["frozenset", items]:
@@ -209,7 +211,7 @@ class Reader:
             elif default or name in saved:
                 fields[name] = default and default()
             elif issubclass(kind, tuple) or kind.__dataclass_fields__[name].init:
-                raise Unfit(
+                raise IncompatibleSave(
                     f"its {kind.__name__} has no {name}; give that field a default, so that "
                     "older saves can take it"
                 )
@@ -220,7 +222,7 @@ def _member(kind: Any, member: Any) -> Any:
     if issubclass(kind, enum.Flag):
         return kind(member)
     if member not in kind.__members__:
-        raise Unfit(f"it has {kind.__name__}.{member}, which this game does not")
+        raise IncompatibleSave(f"it has {kind.__name__}.{member}, which this game does not")
     return kind[member]
 
 

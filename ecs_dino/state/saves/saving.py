@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ecs_dino._garbage import without_collection
-from ecs_dino.ecs.world import Core
+from ecs_dino.ecs.core import Core
 from ecs_dino.state.saved import RESOURCES, place_of
 from ecs_dino.state.saves import file
 from ecs_dino.state.saves.attributes import state_of
 from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems, outlives_a_load
 from ecs_dino.state.saves.writer import Writer
-from ecs_dino.state.scope import WIRING, is_simulated, system_state
-from ecs_dino.state.snapshot import fixtures, objects_of
+from ecs_dino.state.scope import ENGINE_ATTRIBUTES, is_simulated, system_state
+from ecs_dino.state.snapshot import objects_of, world_singletons
 
 
 def save(world: Core, path: str | os.PathLike[str]) -> None:
@@ -33,8 +33,8 @@ def left_out(parts: dict[type, Any]) -> dict[type, Any]:
 def _content(world: Core, path: Path) -> dict[str, Any]:
     classes, systems = Classes(world), named_systems(world)
     writer = Writer(classes)
-    for number, fixture in enumerate(fixtures(world)):
-        writer.reserve(fixture, ["fixture", number])
+    for number, singleton in enumerate(world_singletons(world)):
+        writer.reserve(singleton, ["fixture", number])
     for name, system in systems.items():
         writer.reserve(system, ["system", name])
     owners = {
@@ -66,7 +66,7 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
         "dt": world.dt,
         "steps": world.steps,
         "next_entity": world._database.ids.upcoming,
-        "doomed": sorted(map(int, world._database.doomed)),
+        "doomed": sorted(map(int, world._database.pending_delete)),
         "began_with": [kind.__name__ for kind in (world.resources if first is None else first)],
         "resources": saved.pop(RESOURCES),
         "entities": saved,
@@ -82,7 +82,9 @@ def _system_state(system: Any) -> Any:
     if inspect.isfunction(type(system).__getstate__):  # It has its own.
         return state
     if type(state) is tuple:  # It has slots.
-        return {name: value for name, value in state_of(system).items() if name not in WIRING}
+        return {
+            name: value for name, value in state_of(system).items() if name not in ENGINE_ATTRIBUTES
+        }
     return state or {}
 
 

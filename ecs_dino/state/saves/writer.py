@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.resources import Resource
-from ecs_dino.ecs.world import Core
+from ecs_dino.ecs.core import Core
+from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.state.saves.arrays import packed
 from ecs_dino.state.saves.attributes import declared, state_of
 from ecs_dino.state.saves.classes import BASES, Classes, base_of, is_engine, is_left_out
@@ -179,7 +179,7 @@ class Writer:
 
 
 def _may_be_kept(kind: type) -> bool:
-    return is_left_out(kind) or issubclass(kind, Core | Resource)
+    return is_left_out(kind) or issubclass(kind, Core | EngineResource)
 
 
 def _is_wiring(value: Any, system: type) -> bool:

@@ -20,7 +20,7 @@ from mechanics import (
     track,
 )
 
-from ecs_dino import JointBroken, World, system
+from ecs_dino import JointBroken, system
 from ecs_dino.components import (
     Collider,
     Decoration,
@@ -37,7 +37,6 @@ from ecs_dino.components import (
     body,
 )
 from ecs_dino.geometry import Box, Circle
-from ecs_dino.systems import DragSystem, physics_systems
 
 
 def ball(world, x, y, **collider):
@@ -272,22 +271,6 @@ def test_anchors_are_taken_as_the_joint_is_spawned():
     world.get(a, Collider).rotation = 0
     assert (joint.length, *np.ravel(joint.anchors)) == pytest.approx((60, 10, 5, 85, 10))
     assert copy.deepcopy(joint) == joint
-
-
-def test_the_mouse_drags_a_body_and_lets_go():
-    world = World([DragSystem(), *physics_systems((0, -G))])
-    ground(world)
-    box = spinner(world, 0, 0, Box(20, 20))
-    world.input.mouse = 10, 18
-    world.input.press("mouse_left")
-    world.step()
-    world.input.mouse = 200, 100
-    world.step(90)
-    [(_, hand)] = world.query(DragJoint)
-    assert hand.anchors[0] == pytest.approx((200, 100), abs=1.5)
-    world.input.release("mouse_left")
-    world.step(240)
-    assert (world.query(DragJoint), centre(world, box)[1]) == ([], pytest.approx(10, abs=0.05))
 
 
 def test_a_drag_does_not_pull_a_body_through_a_wall():

@@ -1,0 +1,6 @@
+"""Health, and what takes it away."""
+
+from .damage import Damage, Stompable
+from .health import Health, Team
+
+__all__ = ["Damage", "Health", "Stompable", "Team"]

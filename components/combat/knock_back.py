@@ -1,0 +1,44 @@
+"""Throwing and stunning what has been hit."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from ecs_dino.components import Character, Collider, Dash, Kinematic, Position, TopDown, Velocity
+
+if TYPE_CHECKING:
+    from ecs_dino import World
+
+USUAL_STUN = 0.25  # Seconds.
+
+
+def stagger(world: "World", victim: int, source: int | None, speed: float, stun: float) -> None:
+    """Stun it, and knock it away from `source` if that is still somewhere."""
+    is_dynamic = world.has(victim, Velocity) and not world.has(victim, Kinematic)
+    if speed and is_dynamic and source is not None and world.has(source, Position):
+        (x, y), (from_x, from_y) = _middle(world, victim), _middle(world, source)
+        dx, dy = x - from_x, y - from_y
+        if not world.has(victim, TopDown):
+            speed *= math.sqrt(0.5)
+            throw(world, victim, math.copysign(speed, dx), speed)
+        else:
+            if dx == dy == 0:
+                mover = world.get(victim, TopDown)
+                dx, dy = -mover.facing_x, -mover.facing_y
+            scale = speed / (math.sqrt(dx * dx + dy * dy) or 1.0)
+            throw(world, victim, dx * scale, dy * scale)
+    for kind in (Character, TopDown):
+        if world.has(victim, kind):
+            stunnable: Any = world.get(victim, kind)
+            stunnable.stunned = max(stunnable.stunned, stun)
+
+
+def throw(world: "World", entity: int, vx: float, vy: float) -> None:
+    if world.has(entity, Dash):
+        world.remove(entity, Dash)
+    world.set_velocity(entity, vx, vy)
+
+
+def _middle(world: "World", entity: int) -> tuple[float, float]:
+    """Not `world.center`: a Sprite is only for show, and must change no result."""
+    x, y = world.get(entity, Position)
+    return world.center(entity) if world.has(entity, Collider) else (x, y)

@@ -1,0 +1,5 @@
+"""Changes over time."""
+
+from .tween import Tween
+
+__all__ = ["Tween"]

@@ -1,1 +1,0 @@
-"""What enemies and AIs sense and foresee."""

@@ -1,1 +1,0 @@
-"""The character controller's kernels, and what a hit does."""

@@ -1,0 +1,146 @@
+"""Calls a compiled system in one world, and keeps its arguments from step to step."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ecs_dino.ecs.compiled.host import Host
+from ecs_dino.ecs.compiled.program import Program
+from ecs_dino.ecs.core import Core
+from ecs_dino.ecs.matching import Match, Types
+from ecs_dino.ecs.parameters import Parameter, Role
+from ecs_dino.jit.compiled_function import has_compiler
+
+_ONCE = np.frombuffer(bytes(8), np.int64)  # The entities of a function that takes no component.
+_MANY_REBUILDS = 3
+
+
+class Programs:
+    """Those of one function: a world's resources may hold other types than another's."""
+
+    def __init__(self, function: Callable[..., None], parameters: list[Parameter]) -> None:
+        self._function, self.parameters = function, parameters
+        self.known: list[Program] = []
+        self._rebuilds = 0
+
+    def suiting(self, world: Core, resources: dict[int, Any]) -> Program:
+        if has_compiler():  # One that failed may have lacked an attribute that is there now.
+            self.known = [program for program in self.known if program.loop.load()]
+        for program in self.known:
+            if changed := program.translation.what_changed():
+                self._note_rebuild(changed)
+                break
+            if program.resource_inputs(resources) is not None:
+                return program
+        self.known.append(Program(self._function, self.parameters, world, resources))
+        return self.known[-1]
+
+    def _note_rebuild(self, changed: str) -> None:
+        self.known, self._rebuilds = [], self._rebuilds + 1
+        if self._rebuilds == _MANY_REBUILDS:
+            warnings.warn(
+                f"{self._function.__name__} is compiled again each time that {changed} changes. "
+                "Keep that in a resource.",
+                stacklevel=2,
+            )
+
+
+class Runner:
+    def __init__(self, programs: Programs, world: Core, kinds: Types, without: Types) -> None:
+        self._programs, self._world, self._database = programs, world, world._database
+        self._kinds, self._without = kinds, without
+        self._takes = [
+            (place, kind if role is Role.RESOURCE else None)
+            for place, (_, role, kind) in enumerate(programs.parameters)
+            if role in (Role.RESOURCE, Role.SELF)
+        ]
+        self._program: Any = None
+        self._hosts: dict[Program, Host] = {}
+        self._match: Match | None = None
+        self._matched_at, self._is_idle = -1, False
+
+    def program(self, owner: Any) -> Program:
+        """The one that it would run now."""
+        return self._programs.suiting(self._world, self._resources(owner))
+
+    def run(self, owner: Any, dt: float) -> bool:
+        """False if Python must run it: its code is not in a built game, or a row is missing."""
+        database, program = self._database, self._program
+        if self._matched_at != database.version or database.changed or database.pending_delete:
+            self._rematch()
+        if self._is_idle:
+            return True
+        resources = self._resources(owner)
+        if (
+            program is None
+            or (inputs := program.resource_inputs(resources)) is None
+            or program.translation.what_changed()
+        ):
+            return self._choose(resources) and self.run(owner, dt)
+        if self._tables is None:
+            return False
+        host = self._host
+        host.resources = resources
+        if host.is_shared:
+            host.copy_in()
+        try:
+            program.loop(host.runs, host.entities, host.is_gone, dt, *self._tables, *inputs)
+        except Exception as raised:
+            error = program.as_python_would(raised, float(host.runs["refused"][0]))
+            if host.entity:
+                error.add_note(f"For entity {host.entity}.")
+            raise error from error.__cause__
+        finally:
+            if host.is_shared:
+                host.copy_out()
+            for note_writes, table in self._notices:
+                note_writes(table)
+            if host.despawned:
+                host.carry_out_despawns()
+        return True
+
+    def _resources(self, owner: Any) -> dict[int, Any]:
+        found = {}
+        for place, kind in self._takes:
+            found[place] = owner if kind is None else self._world._resources[kind]
+        return found
+
+    def _choose(self, resources: dict[int, Any]) -> bool:
+        program = self._programs.suiting(self._world, resources)
+        if not program.loop.load():
+            if not has_compiler():
+                return False
+            program.loop.prepare()
+        if program not in self._hosts:
+            self._hosts[program] = Host(self._world, program)
+        self._program, self._host, self._match = program, self._hosts[program], None
+        self._notices = self._host.notices
+        self._rematch()
+        return True
+
+    def _rematch(self) -> None:
+        self._world._tables.sync_from_esper()
+        if self._program is None:
+            return
+        host, database = self._host, self._database
+        match = self._world._matcher.match(self._kinds, self._without) if self._kinds else None
+        if match is None:
+            host.entities, self._tables = _ONCE, []
+            host.is_gone = np.zeros(1, bool)
+        else:
+            if match is not self._match:
+                self._match, host.entities = match, match.entities
+                self._is_idle = not len(match.entities)
+                host.is_gone = np.zeros(len(match.entities), bool)
+            self._tables = self._tables_of(match)  # An array can grow while the match holds.
+        host.lookups.forget_what_changed()
+        self._matched_at = database.version
+
+    def _tables_of(self, match: Match) -> Any:
+        """None if an entity with no Position keeps an Acceleration, say, outside the bodies."""
+        if self._is_idle or not match.is_in_rows:
+            return None
+        parts = map(match.parts.__getitem__, self._program.table_parts)
+        return [each for part in parts for each in (part.table.data, part.rows)]

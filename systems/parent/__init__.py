@@ -1,0 +1,5 @@
+"""Children follow their parents."""
+
+from .system import ParentSystem
+
+__all__ = ["ParentSystem"]

@@ -1,0 +1,1 @@
+"""The view of a world, its camera and its particles. None of it needs a display."""

@@ -1,0 +1,5 @@
+"""Bodies that find their way round walls."""
+
+from .system import RouteSystem
+
+__all__ = ["RouteSystem"]

@@ -1,0 +1,64 @@
+"""A pytest plugin that copies each feature into a package of its own, and has the tests use that.
+
+The copies go in the folder that COPIES names. Nothing in them is changed.
+"""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+# Those whose components others import come first.
+FEATURES = (
+    *("scroll", "top_down", "tween", "chase", "combat", "control", "drag", "jump_ai", "lifetime"),
+    *("menu", "parent", "path", "patrol", "route", "script", "terrain", "timer"),
+)
+_PUBLIC = "ecs_dino.components", "ecs_dino.systems", "ecs_dino.systems.presets", "ecs_dino.ui"
+_ran = set()
+
+
+def sources_of(feature):
+    homes = [ROOT / folder / feature for folder in ("components", "systems")]
+    files = [home.with_suffix(".py") for home in homes]
+    return [*filter(Path.exists, files), *(file for home in homes for file in home.rglob("*.py"))]
+
+
+def _copy(feature, package):
+    for source in sources_of(feature):
+        target = package / source.relative_to(ROOT)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(source.read_bytes())
+    importlib.invalidate_caches()
+    halves = sorted({source.relative_to(ROOT).parts[0] for source in sources_of(feature)})
+    return [importlib.import_module(f"{package.name}.{half}.{feature}") for half in halves]
+
+
+def _note_runs(kind):
+    process = kind.process
+    kind.process = lambda self, dt: _ran.add(kind.__module__) or process(self, dt)
+
+
+def pytest_configure():
+    sys.path.insert(0, os.environ["COPIES"])
+    public = list(map(importlib.import_module, _PUBLIC))
+    for feature in FEATURES:
+        for module in _copy(feature, Path(os.environ["COPIES"], f"my_{feature}")):
+            for name, copy in vars(module).items():
+                if isinstance(copy, type) and copy.__module__.startswith(module.__name__):
+                    _replace(name, copy, public)
+
+
+def _replace(name, copy, public):
+    if name.endswith("System"):
+        _note_runs(copy)
+        _note_runs(getattr(sys.modules["ecs_dino.systems"], name))
+    for home in public:
+        if hasattr(home, name):
+            setattr(home, name, copy)
+
+
+def pytest_terminal_summary(terminalreporter):
+    packages = {module.partition(".")[0] for module in _ran}
+    originals = "some original" if "ecs_dino" in packages else "no original"
+    terminalreporter.write_line(f"{len(packages - {'ecs_dino'})} copies ran, and {originals}")
