@@ -59,7 +59,7 @@ class BallSystem(System):
 
     def process(self, dt: float) -> None:
         world = self.world
-        [(paddle_entity, paddle, rest)] = world.query(Paddle, Position)
+        paddle_entity, paddle, rest = world.single(Paddle, Position)
         for entity, ball, position in world.query(Ball, Position):
             if position.y < -20:
                 paddle.lives, ball.served = paddle.lives - 1, False
@@ -83,7 +83,7 @@ class RefereeSystem(System):
         self.app, self.label = app, label
 
     def process(self, dt: float) -> None:
-        [(_, paddle)] = self.world.query(Paddle)
+        _, paddle = self.world.single(Paddle)
         self.label.text = f"SCORE {paddle.score:04}     LIVES {paddle.lives}"
         if paddle.lives == 0 or not self.world.query(Brick):
             self.app.switch(build(self.app))

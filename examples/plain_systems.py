@@ -214,7 +214,7 @@ class Scene(System):
 
     def process(self, dt: float) -> None:
         world = self.world
-        [(course, view, camera)] = world.query(View, Camera)
+        course, view, camera = world.single(View, Camera)
         camera.x, camera.y = view.x + view.width / 2, 160
         for entity, collider, _ in world.query(Collider, Static):
             if not world.has(entity, Fill):

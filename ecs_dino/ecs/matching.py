@@ -129,6 +129,8 @@ class _Search:
         for kind in filter(has_own_table, self._kinds):
             if not (table := self._matcher.tables.table(kind)).slots:
                 return self._nobody(table)
+            if self._without and self._are_all_excluded(table):
+                return self._nobody(table, self._shared.with_position)
         needs_shared = any(map(is_in_shared_row, (*self._kinds, *self._without)))
         self._placed: Any = self._shared.with_position if needs_shared else None
         entities = self._candidates(needs_shared)
@@ -146,11 +148,19 @@ class _Search:
         match.members = self._members
         return match
 
-    def _nobody(self, empty: ComponentTable) -> Match:
-        """It holds whatever else is spawned, so a system with no entities costs next to nothing."""
+    def _are_all_excluded(self, table: ComponentTable) -> bool:
+        """As is usual for the second of two systems, one with a component and one without."""
+        kind: Any = self._without[0]
+        if not is_in_shared_row(kind) or _is_subclass(kind):
+            return False
+        found = kind._is_in(self._shared.with_position, table.links[: len(table.slots)])
+        return found is not None and np.count_nonzero(found) == len(found)
+
+    def _nobody(self, *tables: Any) -> Match:
+        """It holds until those change, so a system with no entities costs next to nothing."""
         self._rows = dict.fromkeys((None, *self._kinds), _NOBODY)
         match = Match(_NOBODY, [self._locate(kind, _NOBODY) for kind in self._kinds])
-        match.versions = [(empty, empty.version)]
+        match.versions = [(table, table.version) for table in tables]
         return match
 
     def _candidates(self, needs_shared: bool) -> Array:

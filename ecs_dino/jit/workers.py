@@ -20,7 +20,7 @@ from ecs_dino.jit.targets import Target
 
 _MOST_WORKERS = 8  # Each takes 250 MB, and the largest kernel sets the pace long before this.
 _FIXED_COST = 300  # Of compiling any function, in the unit of `_costs`.
-_RULE_COST = 3_000
+_LOOP_COST = 3_000
 _POLL_SECONDS, _CREEP_SECONDS = 0.05, 5
 
 
@@ -51,7 +51,7 @@ class Batch:
         """Yields the share that is done, 20 times a second while it waits."""
         shares = _shared_out(self._shared, min(_cores(), _MOST_WORKERS))
         costs = {routine: cost for share in shares for routine, cost in share.items()}
-        costs |= dict.fromkeys(self._local, _RULE_COST)
+        costs |= dict.fromkeys(self._local, _LOOP_COST)
         by_symbol = {routine.symbol: routine for routine in self._shared}
         began = time.monotonic()
 
@@ -147,7 +147,7 @@ def _shared_out(routines: list[CompiledFunction], count: int) -> list[dict[Compi
 def _costs(routine: CompiledFunction) -> dict[object, int]:
     """For it and for each helper below it, the length of its bytecode and a fixed cost."""
     if not isinstance(routine, Kernel):
-        return {routine: _RULE_COST}
+        return {routine: _LOOP_COST}
     found: dict[object, int] = {}
     waiting = [routine.function().py_func]
     while waiting:

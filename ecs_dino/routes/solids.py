@@ -106,19 +106,25 @@ def _sees(sight: Sight, path: Path) -> bool:
 @helper
 def _nearest_open(cells: Cells, sight: Sight, x: float, y: float, reach: float) -> int:
     """The nearest open cell within `reach` on both axes, and not behind a wall; or NO_CELL."""
-    nearest, least = NO_CELL, math.inf
-    for row in range(row_at(cells, y - reach), row_at(cells, y + reach) + 1):
-        for column in range(column_at(cells, x - reach), column_at(cells, x + reach) + 1):
-            cell = row * cells.columns + column
-            if not cells.is_open[cell]:
-                continue
-            at_x, at_y = center_of(cells, cell)
-            dx, dy = x - at_x, y - at_y
-            if dx * dx + dy * dy < least and (
-                is_in_square(cells, dx, dy) or _sees(sight, Path(at_x, at_y, dx, dy))
-            ):
-                nearest, least = cell, dx * dx + dy * dy
-    return nearest
+    rows = range(row_at(cells, y - reach), row_at(cells, y + reach) + 1)
+    columns = range(column_at(cells, x - reach), column_at(cells, x + reach) + 1)
+    hidden = -1.0, NO_CELL
+    while True:  # Nearest first, since a ray costs far more than this search.
+        nearest, least = NO_CELL, math.inf
+        for row in rows:
+            dy = y - (cells.bottom + row) * cells.size
+            for column in columns:
+                dx, cell = x - (cells.left + column) * cells.size, row * cells.columns + column
+                squared = dx * dx + dy * dy
+                if cells.is_open[cell] and squared < least and (squared, cell) > hidden:
+                    nearest, least = cell, squared
+        if nearest == NO_CELL:
+            return NO_CELL
+        at_x, at_y = center_of(cells, nearest)
+        dx, dy = x - at_x, y - at_y
+        if is_in_square(cells, dx, dy) or _sees(sight, Path(at_x, at_y, dx, dy)):
+            return nearest
+        hidden = least, nearest
 
 
 @inlined

@@ -187,11 +187,11 @@ def system(function: Callable[_P, None], /) -> FunctionSystem[_P]: ...
 @overload
 def system(
     *, compiled: bool = False, without: Without = (),
-    needs: Iterable[Any] = (), provides: Iterable[type] = (),
+    needs: Any = (), provides: Without = (), runs: Without = (),
 ) -> Callable[[Callable[_P, None]], FunctionSystem[_P]]: ...  # fmt: skip
 def system(
     function: Any = None, /, *, compiled: bool = False, without: Without = (),
-    needs: Iterable[Any] = (), provides: Iterable[type] = (),
+    needs: Any = (), provides: Without = (), runs: Without = (),
 ) -> Any:  # fmt: skip
     """Make a system of a function over one entity's components. It is called for each, by id.
 
@@ -206,6 +206,7 @@ def system(
         without: A component type, or several, that the entities must not have.
         needs: As for a `System`. Another `@system` function may be among them.
         provides: As for a `System`.
+        runs: As for a `System`.
     """
 
     def decorate(function: Any, depth: int = 1) -> FunctionSystem[Any]:
@@ -219,7 +220,7 @@ def system(
         members |= {"__module__": function.__module__, "__qualname__": function.__qualname__}
         kind: Any = type(function.__name__, (FunctionSystem,), members)
         kind.needs = (*needs,) if isinstance(needs, Iterable) else (needs,)
-        kind.provides = as_types(provides)
+        kind.provides, kind.runs = as_types(provides), as_types(runs)
         made: FunctionSystem[Any] = kind(compiled, as_types(without), sys._getframe(depth).f_locals)
         return made
 

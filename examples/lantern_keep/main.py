@@ -135,7 +135,7 @@ class Keep(System):
         level = ascii_level(
             world, ROOMS[room], tile_size=16, spawn=spawn, art=TILES, collision={'"': "solid"}
         )
-        world.resources[Quest] = quest = Quest(room, gems, world.query(c.Controls)[0][0])
+        world.resources[Quest] = quest = Quest(room, gems, world.single(c.Controls)[0])
         world.spawn(c.Camera(follow=quest.hero, smoothing=0.12, bounds=level.bounds))
         scenery(world, is_indoors=room == 1)
         if world.query(King):
@@ -210,7 +210,7 @@ class Keep(System):
         world, is_hero = self.world, event.entity == self.quest.hero
         (OUCH if is_hero else HIT).play()
         world.hit_stop(0.12 if is_hero else 0.05)
-        world.query(c.Camera)[0][1].shake(4 if is_hero else 2, 0.2)
+        world.single(c.Camera)[1].shake(4 if is_hero else 2, 0.2)
         world.get(event.entity, c.Sprite).flash = 1
         world.add(event.entity, c.Tween(c.Sprite, 1 if is_hero else 0.25, flash=0, ease="out"))
 
@@ -243,7 +243,7 @@ class Keep(System):
         self.world.spawn(c.Tween(c.Position, 0.5, of=cue.entity, x=x, y=122, ease="back"))
 
     def slam(self, cue: c.Cue) -> None:
-        self.world.query(c.Camera)[0][1].shake(6, 0.4)
+        self.world.single(c.Camera)[1].shake(6, 0.4)
         THUD.play()
         for angle in (0, math.pi):
             self.orb(self.world.get(cue.entity, c.Position).x + 21, 18, angle)

@@ -49,7 +49,7 @@ class Game(System):
         view = RenderSystem((400, 225), pixel_art=True)
         world = World([*platformer_systems(gravity=(0, -900)), self, view])
         level = load_level(world, HERE / "level.tmx", spawn=dict.fromkeys(PARTS, spawn))
-        self.player, self.start = world.query(c.Controls)[0][0], level.start or (0, 0)
+        self.player, self.start = world.single(c.Controls)[0], level.start or (0, 0)
         self.coins, self.won = 0, False
         self.label = world.spawn(c.Position(6, 210), c.Text("", size=8, shadow=True, hud=True))
         world.spawn(c.Camera(follow=self.player, dead_zone=(32, 64), bounds=level.bounds))

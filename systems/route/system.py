@@ -80,7 +80,7 @@ class RouteSystem(System):
 
     def _join(self, key: tuple[float, float, float, float, float, float]) -> int:
         """The number of the group with this key, which may be a new one."""
-        for group in range(self._group_count):
+        for group in range(self._group_count - 1, -1, -1):  # The newest is the likeliest.
             it = self._groups[group]
             if (it[0], it[1], it[2], it[3], it[4], it[5]) == key:
                 return group

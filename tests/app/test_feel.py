@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from ecs_dino import System, World
+from ecs_dino import System, World, system
 from ecs_dino.app import App
 from ecs_dino.components import Fill, Lifetime, Position, Timer
 from ecs_dino.geometry import Box
@@ -109,6 +109,20 @@ def test_a_games_own_systems_can_declare_what_they_run():
             App(world).step()
     (world := World(game_systems())).spawn(Fuse())
     with pytest.warns(UserWarning, match="Fuse, which does nothing without Burn"):
+        App(world).step()
+
+
+def test_a_function_can_declare_what_it_runs():
+    class Wick: ...
+
+    @system(runs=Wick)
+    def smoulder(): ...
+
+    (world := World([smoulder])).spawn(Wick())
+    with warnings.catch_warnings(action="error"):
+        App(world).step()
+    (world := World(game_systems())).spawn(Wick())
+    with pytest.warns(UserWarning, match="Wick, which does nothing without smoulder"):
         App(world).step()
 
 

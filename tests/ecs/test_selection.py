@@ -113,6 +113,21 @@ def test_parts_of_a_body_are_found_with_or_without_a_position(world):
         assert (entities.tolist(), scale.value.tolist()) == ([ids[1]], [3])
 
 
+def test_a_selection_that_was_empty_notices_a_lost_position(world):
+    def unplaced():
+        with world.select(Enemy, without=Position) as (entities, _):
+            return entities.tolist()
+
+    ids = [world.spawn(Enemy(), Position(0, 0), *extra) for extra in ([], [Static()])]
+    assert unplaced() == []
+    world.remove(ids[1], Position)
+    assert unplaced() == [ids[1]]
+    world.add(ids[1], Position(0, 0))
+    assert unplaced() == []
+    world.remove(ids[0], Position)
+    assert unplaced() == [ids[0]]
+
+
 def test_velocity_is_a_view_of_dynamic_and_kinematic_bodies(world):
     ball, lift = world.spawn(*body(0, 0, Box(1, 1))), world.spawn(Position(0, 0), Kinematic(1, 2))
     wall = block(world, 0, 0, 1, 1)

@@ -143,6 +143,17 @@ def test_a_built_game_knows_its_libraries_by_a_list(release, path, tmp_path, mon
         World().load(path)
 
 
+def test_a_librarys_resource_is_saved(release, path, tmp_path, monkeypatch):
+    (tmp_path / "ecs-dino-libraries.txt").write_text("a_game")
+    monkeypatch.setattr(sys, "_MEIPASS", str(tmp_path), raising=False)
+    kind = release("from ecs_dino import Resource\n@dataclass\nclass Wind(Resource): x: int").Wind
+    world, other = World(), World()
+    world.resources[kind] = kind(7)
+    world.save(path)
+    other.load(path)
+    assert other.resources[kind] == kind(7)
+
+
 def test_a_missing_save(path):
     with pytest.raises(FileNotFoundError, match=r"game\.save"):
         World().load(path)

@@ -20,7 +20,7 @@ def test_a_wallet_takes_only_the_coin_that_it_touches(make_world):
 def test_running_right_collects_the_coins_on_the_floor():
     world = build_world()
     script(world, [(180, "right")])
-    [(_, wallet, position)] = world.query(Wallet, Position)
+    _, wallet, position = world.single(Wallet, Position)
     assert wallet.coins == 2
     assert position.x > 600
 

@@ -40,6 +40,7 @@ class Host:
         self.lookups, self.runs = Lookups(world, self._translation.references), Run.zeros(1)
         names = Run.dtype.names or ()
         self._cells: dict[str, Any] = {name: self.runs[name].reshape(-1).data for name in names}
+        self._at = self._cells["at"]
         self.runs[["api", "host", "lookups"]] = (
             *(python_api().ctypes.data, id(self), self.lookups.rows.ctypes.data),
         )
@@ -59,7 +60,7 @@ class Host:
     @property
     def entity(self) -> int:
         """The one that the loop has reached, or 0 if it is not about entities."""
-        return int(self.entities[self._cells["at"][0]])
+        return int(self.entities[self._at[0]])
 
     def copy_in(self) -> None:
         """Give the loop the world's numbers. The resources' are copied with its arguments."""
@@ -135,18 +136,21 @@ class Host:
         return self.lookups.address_in(self._world._database.entities[entity], kind)
 
     def despawn(self, entity: int) -> None:
-        world, waiting = self._world, [entity]
-        while waiting := [e for e in waiting if e not in self.despawned and world.exists(e)]:
+        world, hidden = self._world, self.despawned
+        waiting = [entity] if entity not in hidden and world._database.exists(entity) else []
+        while waiting:
             for each in waiting:
                 self._hide(each)
-            waiting = world._lifecycle.dependents(waiting) if world._tables.watched else []
+            if not world._tables.watched:
+                break
+            waiting = [each for each in world._lifecycle.dependents(waiting) if each not in hidden]
 
     def _hide(self, entity: int) -> None:
         self.despawned[entity] = None
         self.lookups.hide(entity)
         if self._queries is not None:
             self._queries.hide(entity)
-        if entity > self.entity:  # The loop has yet to reach it, if it ever does.
+        if entity > self.entities[self._at[0]]:  # The loop has yet to reach it, if it ever does.
             place = self.entities.searchsorted(entity)
             if place < len(self.entities) and self.entities[place] == entity:
                 self.is_gone[place] = True

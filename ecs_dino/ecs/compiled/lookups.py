@@ -4,6 +4,7 @@ At first it asks Python about each entity. Once that has cost as much as listing
 Python lists them, and it searches that list for as long as the list holds.
 """
 
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Lookup(Record):
     rows: int
     last_entity: int
     last_row: int
+    last_place: int
 
 
 _lookups_at, _ints_at = array_at(Lookup.dtype), array_at(np.int64)
@@ -52,9 +54,13 @@ def _row_address(run: Any, number: int, entity: int) -> int:
             row = call_python(run, run.host, "find", (number, entity))
         elif count:
             entities = _ints_at(lookup.entities, count)
-            place = entity - entities[0]  # Right, if they were spawned together.
+            # The first guess is right if they were spawned together; the second, if asked in order.
+            place = lookup.last_place + entity - entities[lookup.last_place]
             if not (0 <= place < count and entities[place] == entity):
+                place = min(lookup.last_place + 1, count - 1)
+            if entities[place] != entity:
                 place = min(first_at_least(entities, entity), count - 1)
+            lookup.last_place = place
             row = _ints_at(lookup.rows, count)[place] if entities[place] == entity else 0
         lookup.last_entity, lookup.last_row = entity, row
     return lookup.last_row  # type: ignore[no-any-return]
@@ -117,8 +123,9 @@ class Lookups:
         for number in self._questions:
             self._last_entities[number] = self._last_rows[number] = 0
         for listing in self._listings.values():
-            place = listing.entities.searchsorted(entity)
-            if place < len(listing.entities) and listing.entities[place] == entity:
+            entities = listing.entities.data
+            place = bisect_left(entities, entity)
+            if place < len(entities) and entities[place] == entity:
                 listing.rows[place] = 0
 
     def find(self, number: int, entity: int, hidden: dict[int, None]) -> int:
@@ -162,4 +169,4 @@ class Lookups:
             listing.rows[np.isin(listing.entities, list(hidden))] = 0
         self._listings[number] = listing
         addresses = listing.entities.ctypes.data, listing.rows.ctypes.data
-        self.rows[number] = len(listing.entities), *addresses, 0, 0
+        self.rows[number] = len(listing.entities), *addresses, 0, 0, 0

@@ -1,5 +1,6 @@
 """One compiled form of a `@system` function, which any number of worlds can share."""
 
+import itertools
 import linecache
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -74,6 +75,13 @@ class Program:
             else:
                 inputs += values
         return inputs
+
+    def getters(self, resources: dict[int, Any]) -> list[Callable[[], Any]] | None:
+        """While these return the same objects, it and its inputs hold. None if that is unsure."""
+        if self.translation.arrays or any(view.settable for view in self.views.values()):
+            return None
+        own = (view.getters(resources[place]) for place, view in self.views.items())
+        return [*self.translation.getters, *itertools.chain.from_iterable(own)]
 
     def _translate(self, resources: dict[int, Any]) -> Loop:
         translation, used = self.translation, None

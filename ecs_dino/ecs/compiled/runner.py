@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
+from operator import call, is_
 from typing import Any
 
 import numpy as np
@@ -60,6 +62,9 @@ class Runner:
         self._hosts: dict[Program, Host] = {}
         self._match: Match | None = None
         self._matched_at, self._is_idle = -1, False
+        self._owner: Any = None
+        self._getters: list[Callable[[], Any]] = []
+        self._got: list[Any] = []
 
     def program(self, owner: Any) -> Program:
         """The one that it would run now."""
@@ -67,26 +72,21 @@ class Runner:
 
     def run(self, owner: Any, dt: float) -> bool:
         """False if Python must run it: its code is not in a built game, or a row is missing."""
-        database, program = self._database, self._program
+        database = self._database
         if self._matched_at != database.version or database.changed or database.pending_delete:
             self._rematch()
         if self._is_idle:
             return True
-        resources = self._resources(owner)
-        if (
-            program is None
-            or (inputs := program.resource_inputs(resources)) is None
-            or program.translation.what_changed()
-        ):
-            return self._choose(resources) and self.run(owner, dt)
-        if self._tables is None:
+        is_as_before = owner is self._owner and all(map(is_, map(call, self._getters), self._got))
+        if not is_as_before and not self._prepare(owner):
             return False
-        host = self._host
-        host.resources = resources
+        if self._tables is None:
+            return self._is_idle
+        program, host = self._program, self._host
         if host.is_shared:
             host.copy_in()
         try:
-            program.loop(host.runs, host.entities, host.is_gone, dt, *self._tables, *inputs)
+            program.loop(host.runs, host.entities, host.is_gone, dt, *self._tables, *self._inputs)
         except Exception as raised:
             error = program.as_python_would(raised, float(host.runs["refused"][0]))
             if host.entity:
@@ -99,6 +99,22 @@ class Runner:
                 note_writes(table)
             if host.despawned:
                 host.carry_out_despawns()
+        return True
+
+    def _prepare(self, owner: Any) -> bool:
+        """Work out the loop's inputs, and how to tell quickly that they still hold."""
+        program, resources, self._owner = self._program, self._resources(owner), None
+        if (
+            program is None
+            or (inputs := program.resource_inputs(resources)) is None
+            or program.translation.what_changed()
+        ):
+            return self._choose(resources) and self._prepare(owner)
+        self._host.resources, self._inputs = resources, inputs
+        if (getters := program.getters(resources)) is not None:
+            lookup = self._world._resources.__getitem__
+            self._getters = getters + [partial(lookup, kind) for _, kind in self._takes if kind]
+            self._owner, self._got = owner, list(map(call, self._getters))
         return True
 
     def _resources(self, owner: Any) -> dict[int, Any]:

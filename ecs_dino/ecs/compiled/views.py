@@ -3,7 +3,7 @@
 import enum
 import functools
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -147,7 +147,6 @@ class ResourceView:
         self._shape = [kind, *map(shape_of, values)]
         self.settable: list[tuple[int, str, EnumColumn | None]] = []
         self._passed: list[int] = []
-        self._last: tuple[list[Any], tuple[Array, tuple[Any, ...]]] | None = None
         for place, (name, value) in enumerate(zip(self._names, values, strict=True)):
             if value is not _MISSING:
                 self.spec.attributes[name] = self._access(place, name, value, translation)
@@ -158,12 +157,6 @@ class ResourceView:
 
     def inputs(self, resource: Any) -> tuple[Array, tuple[Any, ...]] | None:
         """The row and the extras, or None if the resource now holds other types."""
-        if self._last is not None and type(resource) is self._shape[0]:
-            for name, value in self._last[0]:
-                if getattr(resource, name, _MISSING) is not value:
-                    break
-            else:
-                return self._last[1]
         values = self._values(resource)
         if [type(resource), *map(shape_of, values)] != self._shape:
             return None
@@ -173,9 +166,10 @@ class ResourceView:
                 codes.encode(values[place]) if codes else values[place]
                 for place, _, codes in self.settable
             )
-        else:
-            self._last = [(name, getattr(resource, name, _MISSING)) for name in self._names], inputs
         return inputs
+
+    def getters(self, resource: Any) -> list[Callable[[], Any]]:
+        return [functools.partial(getattr, resource, name, _MISSING) for name in self._names]
 
     def write_back(self, resource: Any) -> None:
         changes = zip(self.settable, self._before, self.row[0].item(), strict=True)

@@ -71,6 +71,8 @@ class Translation:
         modules: Those of the others.
         exceptions: The classes of the game's own that they name.
         references: By number, what they may hand to Python. The first is None.
+        getters: Each returns a value that is built into the code.
+        arrays: Those that are built in, each with its name and its bytes.
         named: By name, the enums and named tuples that they may hand to Python.
     """
 
@@ -88,9 +90,9 @@ class Translation:
         self._functions: dict[Any, Any] = {}
         self._unfinished: list[Any] = []
         self._watched_names: list[str] = []
-        self._getters: list[Callable[[], Any]] = []
+        self.getters: list[Callable[[], Any]] = []
         self._watched_values: list[Any] = []
-        self._arrays: list[tuple[str, Any, bytes]] = []
+        self.arrays: list[tuple[str, Any, bytes]] = []
 
     def note(self, *facts: object) -> None:
         self._digest.update(_encoded(facts))
@@ -127,10 +129,10 @@ class Translation:
         return self._portable_digest.hexdigest()[:20]
 
     def what_changed(self) -> str | None:
-        if not all(map(operator.is_, map(operator.call, self._getters), self._watched_values)):
-            watched = zip(self._watched_names, self._getters, self._watched_values, strict=True)
+        if not all(map(operator.is_, map(operator.call, self.getters), self._watched_values)):
+            watched = zip(self._watched_names, self.getters, self._watched_values, strict=True)
             return next(name for name, current, value in watched if current() is not value)
-        for name, array, data in self._arrays:
+        for name, array, data in self.arrays:
             if array.tobytes() != data:
                 return name
         return None
@@ -200,7 +202,7 @@ class Translation:
 
     def watch(self, name: str, current: Callable[[], Any]) -> None:
         self._watched_names.append(name)
-        self._getters.append(current)
+        self.getters.append(current)
         self._watched_values.append(current())
 
     def _note_code(self, code: types.CodeType, first_line: int) -> None:
@@ -315,7 +317,7 @@ class Translation:
     def _array(self, name: str, array: Any) -> Any:
         if array.nbytes > _LARGEST_GLOBAL:
             raise CannotCompile(f"the global array {name} is over 64 kB; put it in a resource")
-        self._arrays.append((name, array, array.tobytes()))
+        self.arrays.append((name, array, array.tobytes()))
         self.note(array.dtype, array.shape, array.tobytes())
         return array.copy()
 

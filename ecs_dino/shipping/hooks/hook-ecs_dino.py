@@ -17,7 +17,8 @@ _OTHER_PLATFORMS = {
 
 excludedimports = [
     *("llvmlite", "numba", "ecs_dino.jit.backend", "ecs_dino.jit.user_code.passes"),
-    *("ecs_dino.jit.user_code.views", "ecs_dino.shipping.building", "ray"),
+    *("ecs_dino.jit.user_code.primitives", "ecs_dino.jit.user_code.views"),
+    *("ecs_dino.shipping.building", "ray"),
 ]
 # Both packages import by name, where PyInstaller cannot follow.
 hiddenimports = [f"ecs_dino.{home}" for home in ecs_dino._HOMES.values()]

@@ -11,6 +11,7 @@ from typing import Any
 
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.derived import DerivedComponent
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.system import BaseSystem
 from ecs_dino.state.saves.attributes import declared
@@ -97,7 +98,7 @@ class Classes:
         package = _package(kind)
         if package == ENGINE or package in sys.stdlib_module_names:
             return False
-        is_declared = issubclass(kind, Stored) or getattr(kind, "saved", None) is True
+        is_declared = issubclass(kind, Stored | Resource) or getattr(kind, "saved", None) is True
         return is_declared or package in self._homes or not _is_library(package)
 
     def can_name(self, kind: type) -> bool:
