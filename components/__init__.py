@@ -52,8 +52,11 @@ from ecs_dino.components.tween import Tween
 
 # isort: split
 # And these import other features' components too.
-from ecs_dino.components.combat import Damage, Health, Stompable, Team
+from ecs_dino.components.facing import Facing, facing_of
 from ecs_dino.components.script import Cue, Script
+
+# isort: split
+from ecs_dino.components.combat import Damage, Health, Stompable, Team
 
 __all__ = [
     "Acceleration",
@@ -71,6 +74,7 @@ __all__ = [
     "Decoration",
     "DistanceJoint",
     "DragJoint",
+    "Facing",
     "Fill",
     "FollowPath",
     "FollowRoute",
@@ -111,4 +115,5 @@ __all__ = [
     "WeldJoint",
     "WheelJoint",
     "body",
+    "facing_of",
 ]

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from ecs_dino import World
 
 
-@component(excludes=(Static,), despawn_with="entity", sealed=True)
+@component(excludes=(Static,), despawn_with="entity", attached_to="entity", sealed=True)
 class Parent:
     """Keeps an entity's Position on that of another, and despawns it with that one.
 
-    Spawning one adds a Position if there is none. `ParentSystem` moves it.
+    Spawning one adds a Position if there is none. `ParentSystem` moves it. The solids of one family
+    do not collide.
 
     Args:
         entity: The parent, which may have a parent of its own.

@@ -33,8 +33,8 @@ def _goal(name: str, value: Any) -> int | Point:
 class FollowRoute:
     """Takes a body to a goal, round the Static colliders that it would hit. For top-down games.
 
-    `RouteSystem` sets its velocity on every step. Spawning one adds a Kinematic, unless the body
-    is dynamic.
+    `RouteSystem` sets its velocity, except during a stun or a dash. Spawning one adds a Kinematic,
+    unless the body is dynamic.
 
     Args:
         goal: An entity, or a point. Routes join the centres of colliders' bounds, not Positions.
@@ -43,12 +43,14 @@ class FollowRoute:
 
     Attributes:
         state: A `RouteState`. It waits while the goal is UNREACHABLE, as a despawned one is.
+        stunned: Seconds for which it coasts, as after a knock-back. A Kinematic stands still.
     """
 
     goal: int | Point = checked(_goal)
     speed: float = checked(non_negative, default=100.0)
     within: float = checked(non_negative, default=8.0, kw_only=True)
     state: RouteState = field(default=RouteState.MOVING, init=False)
+    stunned: float = checked(non_negative, default=0.0, init=False)
     # The goal as columns, for compiled code.
     _target: int = field(default=NO_TARGET, init=False, repr=False)
     _x: float = field(default=0.0, init=False, repr=False)
@@ -67,3 +69,8 @@ class FollowRoute:
     def _make_movable(self, world: "World", entity: int) -> None:
         if not any(world.has(entity, kind) for kind in (PrevPosition, Kinematic, Static)):
             world.add(entity, Kinematic())
+
+    def __hashed__(self) -> dict[str, Any]:
+        """With no stun, it has the hash of a release that had no such field."""
+        state: Any = self.__getstate__()
+        return {name: value for name, value in state.items() if value or name != "stunned"}

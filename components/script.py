@@ -1,10 +1,11 @@
 """Waits, cues and tweens, one after another."""
 
+import copy
 import dataclasses
 import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from ecs_dino.checks import non_negative
 from ecs_dino.components import Tween
@@ -31,7 +32,7 @@ class Script:
     """Wait, then do: `Script(1.0, "roar", Tween(Position, 0.5, y=20), "slam", loop=True)`.
 
     `ScriptSystem` takes it off its entity when it ends, and despawns an entity that has nothing
-    else. To stop or change it, remove or replace it.
+    else. To stop or change it, remove or replace it. Like a Tween, it can be used again.
 
     Args:
         steps: In order. A number waits for that many seconds, and a name emits a `Cue`. A `Tween`,
@@ -54,6 +55,11 @@ class Script:
             raise ValueError('A Script needs steps, as in Script(1.5, "open").')
         self.steps, self.loop = tuple(map(_checked_step, steps)), bool(loop)
         self.index, self._waited, self._playing = 0, 0.0, []
+
+    def __rewound__(self) -> Self:
+        twin = copy.copy(self)
+        twin.index, twin._waited, twin._playing = 0, 0.0, []
+        return twin
 
 
 def _checked_step(step: Any) -> Any:

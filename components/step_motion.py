@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from ecs_dino.checks import finite
+from ecs_dino.checks import Check, finite, whole
 from ecs_dino.components.motion import Position, Static
 from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.fields import Column, Field, FieldRows
 from ecs_dino.jit.records import Array
 from ecs_dino.jit.user_code.access import Access
-from ecs_dino.physics.bodies.body import STATIC, Body
+from ecs_dino.physics.bodies.body import DRIVEN, DRIVEN_X, DRIVEN_Y, STATIC, Body
 from ecs_dino.physics.bodies.table import BodyTable
 
 
@@ -19,8 +19,8 @@ class _Reading(Column):
 
     is_watched = True
 
-    def __init__(self, name: str, column: str, twin: str = "") -> None:
-        super().__init__("Motion", name, finite)
+    def __init__(self, name: str, column: str, twin: str = "", check: Check = finite) -> None:
+        super().__init__("Motion", name, check)
         self.place(Body.dtype, column)
         self._twin = twin
 
@@ -29,7 +29,7 @@ class _Reading(Column):
             return view._slot.table.cells[self.index][view._slot.row]
 
         def write(view: Any, value: Any) -> None:
-            self._write(view._slot.table, view._slot.row, finite(self.label, value))
+            self._write(view._slot.table, view._slot.row, self.check(self.label, value))
 
         return property(read, write)
 
@@ -73,6 +73,7 @@ class Motion(DerivedComponent):
         "start_y": _Reading("start_y", "last_y", "prev_y"),
         "start_rotation": _Reading("start_rotation", "last_rotation"),
         "rotation": _Reading("rotation", "rotation"),
+        "_flags": _Reading("_flags", "has", "has", whole),
     }
     if not TYPE_CHECKING:  # Which would not see that the fields can be set.
         __slots__ = ("_position",)
@@ -82,6 +83,19 @@ class Motion(DerivedComponent):
     start_y: float
     start_rotation: float
     rotation: float
+    _flags: int
+
+    def drive(self, x: bool = True, y: bool = True) -> None:
+        """Take it over along these axes for the present step, so that it does not steer itself.
+
+        Call it before Verlet with setting its velocity, or after with setting its Position.
+        """
+        self._flags |= DRIVEN_X * x + DRIVEN_Y * y
+
+    @property
+    def is_driven(self) -> bool:
+        """Whether a system has called `drive` in this step. A walker of your own should yield."""
+        return self._flags & DRIVEN != 0
 
     @property
     def _slot(self) -> Any:

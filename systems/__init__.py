@@ -17,6 +17,7 @@ from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.control import ControlSystem
 from ecs_dino.systems.drag import DragSystem
+from ecs_dino.systems.facing import FacingSystem
 from ecs_dino.systems.jump_ai import JumpAISystem
 from ecs_dino.systems.lifetime import LifetimeSystem
 from ecs_dino.systems.menu import MenuSystem
@@ -40,6 +41,7 @@ __all__ = [
     "CombatSystem",
     "ControlSystem",
     "DragSystem",
+    "FacingSystem",
     "GravitySystem",
     "JumpAISystem",
     "LifetimeSystem",

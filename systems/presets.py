@@ -9,6 +9,7 @@ from ecs_dino.systems.character.system import CharacterSystem
 from ecs_dino.systems.chase import ChaseSystem
 from ecs_dino.systems.combat import CombatSystem
 from ecs_dino.systems.control import ControlSystem
+from ecs_dino.systems.facing import FacingSystem
 from ecs_dino.systems.gravity import DEFAULT_GRAVITY, GravitySystem
 from ecs_dino.systems.lifetime import LifetimeSystem
 from ecs_dino.systems.menu import MenuSystem
@@ -93,5 +94,6 @@ def game_systems(
         ResolutionSystem(sleep=sleep),
         CombatSystem(),
         LifetimeSystem(),
+        FacingSystem(),
         ParentSystem(),
     ]

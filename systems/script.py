@@ -1,7 +1,5 @@
 """Plays scripts."""
 
-import copy
-
 from ecs_dino import TIME_TOLERANCE, System
 from ecs_dino.components import Decoration, Tween
 
@@ -42,7 +40,7 @@ class ScriptSystem(System):
         return True
 
     def _play_tweens(self, entity: int, script: Script, tweens: tuple[Tween, ...]) -> None:
-        script._playing = script._playing or list(map(copy.copy, tweens))
+        script._playing = script._playing or [tween.__rewound__() for tween in tweens]
         for tween in script._playing:
             if not tween.is_played_out:
                 tween.elapsed = script._waited

@@ -3,7 +3,7 @@
 import math
 
 from ecs_dino import TIME_TOLERANCE, System, system
-from ecs_dino.components import Dash, Thrown, Velocity
+from ecs_dino.components import Dash, Motion, Thrown, Velocity
 
 from ..components.top_down import TopDown
 
@@ -39,8 +39,8 @@ class TopDownSystem(System):
             mover.facing_x, mover.facing_y = dash.vx / speed, dash.vy / speed
 
     @system(compiled=True, without=Dash)
-    def _walk(self, mover: TopDown, velocity: Velocity, dt: float) -> None:
-        if mover.stunned:
+    def _walk(self, mover: TopDown, velocity: Velocity, motion: Motion, dt: float) -> None:
+        if mover.stunned or motion.is_driven:
             return
         push = _length(mover.move_x, mover.move_y)
         if push > 0:

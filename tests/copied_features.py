@@ -11,8 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 # Those whose components others import come first.
 FEATURES = (
-    *("scroll", "top_down", "tween", "chase", "combat", "control", "drag", "jump_ai", "lifetime"),
-    *("menu", "parent", "path", "patrol", "route", "script", "terrain", "timer"),
+    *("scroll", "top_down", "tween", "route", "parent", "facing", "chase", "combat", "control"),
+    *("drag", "jump_ai", "lifetime", "menu", "path", "patrol", "script", "terrain", "timer"),
 )
 _PUBLIC = "ecs_dino.components", "ecs_dino.systems", "ecs_dino.systems.presets", "ecs_dino.ui"
 _ran = set()

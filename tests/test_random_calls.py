@@ -3,7 +3,9 @@
 import contextlib
 import random
 import re
+import tempfile
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import esper
 import numpy as np
@@ -18,13 +20,7 @@ from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
 from ecs_dino.lookahead import colliders_ahead, try_plans
 from ecs_dino.physics import Contacts, Pairs
 from ecs_dino.spatial import Grid
-from ecs_dino.systems import (
-    LifetimeSystem,
-    RenderSystem,
-    ResolutionSystem,
-    TimerSystem,
-    platformer_systems,
-)
+from ecs_dino.systems import RenderSystem, ResolutionSystem, game_systems
 
 SHAPES = [
     Box(16, 24),
@@ -65,6 +61,15 @@ def collider(rng):
     return c.Collider(rng.choice(SHAPES), restitution=rng.choice([0, 0.8]), friction=0.3, **traits)
 
 
+def tween(rng):
+    kind, fields = rng.choice(
+        [(c.Position, "x"), (c.Position, "xy"), (c.Velocity, "y"), (c.Fill, ["opacity"])]
+    )
+    options = {"of": rng.choice([None, rng.randrange(2, 12)]), "delay": rng.choice([0, 0.03])}
+    ends = {name: rng.random() * (1 if kind is c.Fill else 90) for name in fields}
+    return c.Tween(kind, rng.choice([0, 0.05, 0.5]), **options, **ends)
+
+
 PARTS = {
     c.Position: lambda rng: c.Position(*spot(rng)),
     c.PrevPosition: lambda rng: c.PrevPosition(*spot(rng)),
@@ -77,12 +82,17 @@ PARTS = {
     c.Dash: lambda rng: c.Dash(rng.choice([0, 600]), rng.choice([0, -300]), 0.05),
     c.Team: lambda rng: c.Team(rng.choice("ab")),
     c.Timer: lambda rng: c.Timer(0.05),
+    c.Parent: lambda rng: c.Parent(rng.randrange(1, 12), spot(rng), flips=rng.random() < 0.7),
+    c.Tween: tween,
+    c.Script: lambda rng: c.Script(tween(rng), 0.02, "cue", tween(rng), loop=rng.random() < 0.5),
+    c.FollowRoute: lambda rng: c.FollowRoute(rng.choice([rng.randrange(12), spot(rng)])),
+    c.TopDown: lambda rng: c.TopDown(move_x=rng.uniform(-1, 1)),
     **{
         kind: lambda rng, kind=kind: kind()
         for kind in (
             *(c.Acceleration, c.GravityScale, c.Static, c.Character, c.Intent, c.Ladder, c.Patrol),
             *(c.Health, c.Damage, c.Stompable, c.Fill, c.Particles, c.Thrown, Restless),
-            c.WallMoves,
+            *(c.WallMoves, c.Facing),
         )
     },
 }
@@ -91,7 +101,8 @@ PARTS = {
 def some_parts(rng):
     x, y = spot(rng)
     parts = {c.Position: c.Position(x, y), c.PrevPosition: c.PrevPosition(x - rng.random(), y)}
-    pattern = rng.choice([(), (c.Spin,), (c.Spin,), (Restless, c.Fill)])
+    movers = c.Parent, c.Tween, c.Script, c.FollowRoute
+    pattern = rng.choice([(), (c.Spin,), (c.Spin,), (Restless, c.Fill), (rng.choice(movers),)])
     for kind in (c.Collider, *pattern, *rng.sample(list(PARTS), rng.randrange(4))):
         parts[kind] = PARTS[kind](rng)
     return [part for part in parts.values() if rng.random() < 0.93]
@@ -212,6 +223,7 @@ CALLS = [
     lambda world, rng: world.set_velocity(anyone(world, rng), rng.uniform(-900, 900), -300),
     lambda world, rng: world.add(anyone(world, rng), c.Velocity(*spot(rng))),
     lambda world, rng: world.emit("noise"),
+    lambda world, rng: world.hurt(anyone(world, rng), by=anyone(world, rng), knock_back=300),
     *(through_esper, write_field, write_columns, select, ask, supply),
 ]
 
@@ -250,18 +262,21 @@ class Meddler(System):
 
 
 def build(index):
-    listed = [*platformer_systems(broad_phase=index), TimerSystem(), LifetimeSystem(), fidget]
+    listed = [*game_systems(broad_phase=index), fidget]
     world = World([each for n, stage in enumerate(listed) for each in (Meddler(n), stage)])
     world.systems.append(RenderSystem())
-    world.resources[Agenda] = agenda = Agenda()
+    world.resources[Agenda] = Agenda()
 
     def keep_count(event):
+        agenda = world.resources[Agenda]
         assert ((event.a, event.b) in agenda.inside) == (event.kind == "exit"), event
         agenda.inside ^= {(event.a, event.b)}
 
     world.on(ContactEvent, keep_count)
     world.on(
-        ContactEvent, lambda event: agenda.act(world, IN_A_HANDLER), between=(c.Collider, None)
+        ContactEvent,
+        lambda event: world.resources[Agenda].act(world, IN_A_HANDLER),
+        between=(c.Collider, None),
     )
     floor(world)
     return world
@@ -274,14 +289,16 @@ def step(world, count):
         except Interruption:
             pass
         except ValueError as error:
-            broken = re.match(r"The Character on entity (\d+) needs", str(error))
-            if not broken:
+            if broken := re.match(r"The Character on entity (\d+) needs", str(error)):
+                world.despawn(int(broken[1]))
+            elif loop := re.match(r"The Parents of entities (\d+)", str(error)):
+                world.remove(int(loop[1]), c.Parent)
+            elif " to tween; " not in str(error):
                 raise
-            world.despawn(int(broken[1]))
 
 
 SEEDS = st.integers(0, 2**20)
-PLACES = st.sampled_from([IN_A_HANDLER, 8, 9, 10, *range(13)])  # Most between the stages.
+PLACES = st.sampled_from([IN_A_HANDLER, 15, 16, 17, *range(22)])  # Most between the stages.
 
 
 class RandomCalls(RuleBasedStateMachine):
@@ -329,6 +346,19 @@ class RandomCalls(RuleBasedStateMachine):
         step(world, steps)
         world.restore(saved)
 
+    @rule()
+    def save_and_load(self):
+        """Only the second does, into a new world."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.worlds[1].save(Path(folder, "game"))
+            self.worlds[1] = build("quadtree")
+            self.worlds[1].load(Path(folder, "game"))
+
+    @invariant()
+    def every_number_is_finite(self):
+        bodies = self.worlds[0].bodies
+        assert np.isfinite([bodies.position, bodies.prev_position]).all()
+
     @invariant()
     def the_worlds_agree(self):
         assert len({world.state_hash() for world in self.worlds}) == 1
@@ -336,8 +366,8 @@ class RandomCalls(RuleBasedStateMachine):
     def teardown(self):
         for world in self.worlds:
             world.resources[Agenda].due.clear()
-            world.despawn(*(entity for entity, _ in world.query(c.Position)))
-            world.despawn(*(entity for entity, _ in world.query(c.Character)))
+            for kind in (c.Position, c.Character, c.Script, c.Tween):
+                world.despawn(*(entity for entity, _ in world.query(kind)))
             world.step()
             assert world.resources[Agenda].inside == set()
 

@@ -18,9 +18,9 @@ class Damage:
 
     Args:
         amount: The points that a hit takes.
-        knock_back: The speed at which it throws a dynamic body, away and up, in px/s. A TopDown
-            goes straight away.
-        stun: Seconds for which a Character or a TopDown that it hits cannot steer.
+        knock_back: The speed at which it throws a dynamic body, away and up, in px/s. One that
+            gravity does not pull goes straight away.
+        stun: Seconds for which a Character, a TopDown or a FollowRoute that it hits cannot steer.
         owner: The entity that wields it. That one is spared, and victims are knocked away from it.
         once: It hurts each victim only once, as a swing of a sword does.
 

@@ -3,7 +3,20 @@
 import math
 from typing import TYPE_CHECKING, Any
 
-from ecs_dino.components import Character, Collider, Dash, Kinematic, Position, TopDown, Velocity
+import numpy as np
+
+from ecs_dino.components import (
+    Character,
+    Collider,
+    Dash,
+    FollowRoute,
+    GravityScale,
+    Kinematic,
+    Position,
+    TopDown,
+    Velocity,
+    facing_of,
+)
 
 if TYPE_CHECKING:
     from ecs_dino import World
@@ -17,16 +30,15 @@ def stagger(world: "World", victim: int, source: int | None, speed: float, stun:
     if speed and is_dynamic and source is not None and world.has(source, Position):
         (x, y), (from_x, from_y) = _middle(world, victim), _middle(world, source)
         dx, dy = x - from_x, y - from_y
-        if not world.has(victim, TopDown):
+        if _falls(world, victim):
             speed *= math.sqrt(0.5)
             throw(world, victim, math.copysign(speed, dx), speed)
         else:
             if dx == dy == 0:
-                mover = world.get(victim, TopDown)
-                dx, dy = -mover.facing_x, -mover.facing_y
+                dx, dy = (-part for part in facing_of(world, victim))
             scale = speed / (math.sqrt(dx * dx + dy * dy) or 1.0)
             throw(world, victim, dx * scale, dy * scale)
-    for kind in (Character, TopDown):
+    for kind in (Character, TopDown, FollowRoute):
         if world.has(victim, kind):
             stunnable: Any = world.get(victim, kind)
             stunnable.stunned = max(stunnable.stunned, stun)
@@ -36,6 +48,13 @@ def throw(world: "World", entity: int, vx: float, vy: float) -> None:
     if world.has(entity, Dash):
         world.remove(entity, Dash)
     world.set_velocity(entity, vx, vy)
+
+
+def _falls(world: "World", entity: int) -> bool:
+    """If no system tells of its `gravity`, the game is taken to have one of its own."""
+    floats = world.has(entity, GravityScale) and world.get(entity, GravityScale).value == 0
+    pulls = [np.any(each.gravity) for each in world.systems if hasattr(each, "gravity")]
+    return not (floats or world.has(entity, TopDown)) and (any(pulls) or not pulls)
 
 
 def _middle(world: "World", entity: int) -> tuple[float, float]:

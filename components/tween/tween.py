@@ -1,13 +1,16 @@
 """A change over time."""
 
+import copy
 import dataclasses
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ecs_dino import TIME_TOLERANCE
 from ecs_dino.checks import non_negative, unknown, whole
+from ecs_dino.components import Motion, Position, Velocity
 
 from .blending import blendable, blended, present_value
+from .claims import Claims
 from .easing import EASES, Ease
 
 if TYPE_CHECKING:
@@ -19,7 +22,9 @@ class Tween:
     """Takes fields from their present values to new ones: `Tween(Sprite, 0.3, opacity=0)`.
 
     `TweenSystem` takes it off its entity when it ends, and despawns an entity that has nothing
-    else. It also ends if its target goes.
+    else. It also ends if its target goes. One that starts takes its fields from any other.
+
+    It can be used any number of times: each use after the first is a copy that starts afresh.
 
     Args:
         kind: The class of the component to change, or that of a resource or a system.
@@ -40,7 +45,7 @@ class Tween:
     delay: float
     to: dict[str, Any]
     elapsed: float
-    _start: dict[str, Any] | None = dataclasses.field(repr=False)  # Read when the delay ends.
+    _start: dict[str, Any] | None = dataclasses.field(repr=False)  # Of the fields that it holds.
 
     def __init__(
         self, kind: type, seconds: float, /, *, of: int | None = None, ease: str | Ease = "linear",
@@ -73,14 +78,41 @@ class Tween:
             return False
         if (target := self._target(world, owner)) is None:
             return True
+        if Claims not in world.resources:
+            world.resources[Claims] = Claims()
+        claims, entity = world.resources[Claims], owner if self.of is None else self.of
         if self._start is None:
             self._start = {name: present_value(target, name, end) for name, end in self.to.items()}
+            if self.kind is Position and world.has(entity, Velocity):
+                for axis in self._start:  # Undo Verlet's move: this step is already the tween's.
+                    if (id(target), axis) not in claims.holders:
+                        self._start[axis] -= getattr(world.get(entity, Velocity), axis) * world.dt
         ease = self.ease if callable(self.ease) else EASES[self.ease]
         share = ease(1.0 if has_ended else running / self.seconds)
         share = round(share, 12) if has_ended else share  # Curves may miss 1 by a rounding.
-        for name, end in self.to.items():
-            setattr(target, name, blended(self.kind, name, self._start[name], end, share))
+        for name, start in list(self._start.items()):
+            if self._claim(claims, target, name):
+                setattr(target, name, blended(self.kind, name, start, self.to[name], share))
+                if self.kind is Position and world.has(entity, Motion):
+                    world.get(entity, Motion).drive(name == "x", name == "y")
+                    claims.arrivals += [(entity, name)] * has_ended
         return has_ended
+
+    def _claim(self, claims: Claims, target: Any, name: str) -> bool:
+        """Of two that want a field, the one that started first gives it up for good."""
+        rival = claims.holders.setdefault((id(target), name), self)
+        if rival is self:
+            return True
+        is_newer = self.elapsed - self.delay <= rival.elapsed - rival.delay + TIME_TOLERANCE
+        older: Any = rival if is_newer else self
+        claims.holders[id(target), name] = self if is_newer else rival
+        del older._start[name]
+        return bool(is_newer)
+
+    def __rewound__(self) -> Self:
+        twin = copy.copy(self)
+        twin.to, twin.elapsed, twin._start = dict(self.to), 0.0, None
+        return twin
 
     @property
     def is_played_out(self) -> bool:

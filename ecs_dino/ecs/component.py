@@ -84,12 +84,12 @@ def component(cls: type[_T], /) -> type[_T]: ...
 @overload
 def component(
     *, requires: Requirements = (), excludes: Iterable[type] = (),
-    despawn_with: str | None = None, sealed: bool = False,
+    despawn_with: str | None = None, attached_to: str | None = None, sealed: bool = False,
 ) -> Callable[[type[_T]], type[_T]]: ...  # fmt: skip
 @dataclass_transform(field_specifiers=(checked, column, attribute, dataclasses.field))
 def component(
     cls: Any = None, *, requires: Requirements = (), excludes: Iterable[type] = (),
-    despawn_with: str | None = None, sealed: bool = False,
+    despawn_with: str | None = None, attached_to: str | None = None, sealed: bool = False,
 ) -> Any:  # fmt: skip
     """Make a class a dataclass whose floats, ints, bools and enums are stored in columns.
 
@@ -103,6 +103,7 @@ def component(
             function that returns them.
         excludes: The classes that cannot be on its entity.
         despawn_with: An int field that holds an entity. When that one goes, this one does too.
+        attached_to: Such a field too. Solids that it links, however distantly, do not collide.
         sealed: For a library's components, whose fields are final. A write to a misspelt field
             warns, and a subclass can add methods but cannot be a `@component`.
     """
@@ -111,7 +112,7 @@ def component(
         raise TypeError(f"excludes takes classes, as in (Static,), got {excludes!r}.")
     is_deferred = inspect.isfunction(requires)
     needs: Any = requires if is_deferred else checked_requirements(requires)
-    options = Options(needs, excludes, despawn_with, sealed)
+    options = Options(needs, excludes, despawn_with, attached_to, sealed)
 
     def decorate(cls: Any, depth: int = 1) -> Any:
         return _as_component(cls, options, sys._getframe(depth).f_locals)
@@ -155,12 +156,18 @@ def _as_component(cls: Any, options: Options, local_names: Any) -> Any:
 def _completed(options: Options, kind: Any, fields: dict[str, Field]) -> Options:
     """With the class's hooks, and with what it inherits and does not replace."""
     inherited = kind._layout.options if hasattr(kind, "_layout") else Options()
-    owner = options.despawn_with or inherited.despawn_with
-    if owner is not None and not (type(fields.get(owner)) is Column and fields[owner].dtype == int):
-        raise TypeError(f"{kind.__name__}: despawn_with must name an int field, got {owner!r}.")
+    links = (
+        options.despawn_with or inherited.despawn_with,
+        options.attached_to or inherited.attached_to,
+    )
+    for option, name in zip(("despawn_with", "attached_to"), links, strict=True):
+        if name is not None and not (
+            type(fields.get(name)) is Column and fields[name].dtype == int
+        ):
+            raise TypeError(f"{kind.__name__}: {option} must name an int field, got {name!r}.")
     requires, excludes = options.requires or inherited.requires, options.excludes
     hooks = names_of_hooks(kind, on_add), names_of_hooks(kind, on_remove)
-    return Options(requires, excludes or inherited.excludes, owner, options.is_sealed, *hooks)
+    return Options(requires, excludes or inherited.excludes, *links, options.is_sealed, *hooks)
 
 
 def _connect_change_hooks(kind: Any) -> None:

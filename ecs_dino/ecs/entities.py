@@ -11,7 +11,7 @@ from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.esper_bridge import Components, Database
 from ecs_dino.ecs.lifecycle import Lifecycle
 from ecs_dino.ecs.matching import Matcher, Types
-from ecs_dino.ecs.requirements import admit, refuse_non_component
+from ecs_dino.ecs.requirements import admit, for_an_entity, refuse_non_component
 from ecs_dino.ecs.selection import Selection
 from ecs_dino.ecs.spawn_plan import SpawnPlan
 from ecs_dino.ecs.stored import Stored
@@ -74,7 +74,7 @@ class Entities:
 
     def _admit(self, components: Sequence[Any]) -> tuple[SpawnPlan, Components]:
         """Check a new entity's components, and add those that they need."""
-        held = _by_type(components)
+        held = _by_type([*map(for_an_entity, components)])
         admit(held, components, self._database, Decoration in held)
         if (kinds := tuple(held)) not in self._plans:
             if len(self._plans) == _MOST_PLANS:
@@ -257,7 +257,8 @@ class Entities:
         self._tables.sync_from_esper()
         entity = self._require(entity)
         before = self._database.entities[entity]
-        new = [part for kind, part in _by_type(components).items() if before.get(kind) is not part]
+        given = _by_type([*map(for_an_entity, components)])
+        new = [part for kind, part in given.items() if before.get(kind) is not part]
         if any(isinstance(part, Decoration) for part in new) and entity < FIRST_DECORATION:
             raise ValueError("Decoration must be given to spawn, not added later.")
         held = before | _by_type(new)

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,6 +10,21 @@ from ecs_dino.ecs.decoration import Decoration
 from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.esper_bridge import Components, Database
 from ecs_dino.ecs.stored import Stored
+
+_USED: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
+
+
+def is_reusable(kind: type) -> bool:
+    return hasattr(kind, "__rewound__")
+
+
+def for_an_entity(component: Any) -> Any:
+    """The component itself, unless it is a reusable one that some entity has had already."""
+    if is_reusable(type(component)):
+        if id(component) in _USED:
+            component = component.__rewound__()
+        _USED[id(component)] = component
+    return component
 
 
 def checked_requirements(requires: Any) -> tuple[Any, ...]:

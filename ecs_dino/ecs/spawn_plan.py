@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Any
 
 from ecs_dino.ecs.decoration import Decoration
+from ecs_dino.ecs.requirements import is_reusable
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.tables import Binder, Tables
 
@@ -26,7 +27,7 @@ class SpawnPlan:
         stored = list(compress(kinds, self.is_stored))
         self.needs_admitting = any(
             kind._layout.has_requirements or kind._names_entities for kind in stored
-        )
+        ) or any(map(is_reusable, kinds))
         self.has_hooks = any(kind._layout.options.on_add for kind in stored)
         self.bind: Binder | None = None
         # Of a class and its subclass, only one can have the row.

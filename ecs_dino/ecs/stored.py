@@ -30,6 +30,7 @@ class Options:
     requires: tuple[Any, ...] | Callable[[], Iterable[Any]] = ()
     excludes: tuple[type, ...] = ()
     despawn_with: str | None = None
+    attached_to: str | None = None
     is_sealed: bool = False
     on_add: tuple[str, ...] = ()
     on_remove: tuple[str, ...] = ()

@@ -57,7 +57,7 @@ class _ByLayout(dict[Layout, ComponentTable]):
 
     def __missing__(self, layout: Layout) -> ComponentTable:
         table = self[layout] = ComponentTable(layout.dtype)
-        if layout.options.on_remove or layout.options.despawn_with:
+        if layout.options.on_remove or layout.options.despawn_with or layout.options.attached_to:
             self.watched.append(layout)
         return table
 
@@ -66,7 +66,7 @@ class Tables(EngineResource):
     """Nothing here is saved: a restore spawns the components again, and they carry the values.
 
     Attributes:
-        watched: The types in use that a despawn concerns, by a hook or by `despawn_with`.
+        watched: The types in use that have `on_remove`, `despawn_with` or `attached_to`.
         after_esper: Hears what each entity that plain esper calls have changed had before.
     """
 

@@ -20,6 +20,7 @@ from ecs_dino.components.motion import Kinematic, Position, PrevPosition, Static
 from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.velocity import Velocity
 from ecs_dino.ecs.core import Core
+from ecs_dino.ecs.requirements import for_an_entity
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.jit.arithmetic import cos_sin, turned
 from ecs_dino.jit.user_code.uncompiled import uncompiled
@@ -33,6 +34,7 @@ from ecs_dino.physics.bodies.table import KINDS, BodySlot
 from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.contacts import ContactFinder
 from ecs_dino.physics.collision.events import Touches
+from ecs_dino.physics.collision.families import Families
 from ecs_dino.physics.collision.pairing import Pairing
 from ecs_dino.physics.dynamics.sleep import Sleep
 from ecs_dino.physics.dynamics.solver import Solver
@@ -51,7 +53,8 @@ class BodyWorld(Core):
         self._bodies = install(store.with_position)
         poses = install(Poses(self._bodies, self._tables.table(Spin)))
         joints = install(Joints(self._tables, self._bodies, poses, self._dt))
-        self._colliders = colliders = install(Colliders(self._bodies, poses, joints))
+        families = Families(self._tables, self._bodies)
+        self._colliders = colliders = install(Colliders(self._bodies, poses, joints, families))
         install(Pairing(colliders))
         finder = install(ContactFinder(colliders))
         self._touches = install(Touches(self.resources, self._dt))
@@ -107,7 +110,7 @@ class BodyWorld(Core):
             copy.copy(part)
             if isinstance(part, Stored) and part._copies_share
             else copy.deepcopy(part)
-            for part in components
+            for part in map(for_an_entity, components)
             if not isinstance(part, Position)
         ]
         given = next((tuple(part) for part in components if type(part) is Velocity), None)

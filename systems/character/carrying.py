@@ -101,10 +101,13 @@ def fastest_neighbour(space: Space, walk: Walk, near: Array) -> float:
 
 @inlined
 def _find_carrier(
-    space: Space, body: Body, walk: Walk, near: Array, standing: bool, climbing: bool, dt: float
+    space: Space, body: Body, walk: Walk, near: Array, c: Character, wall: int
 ) -> None:
-    """Ride one body only: of those underfoot, the one that rises the fastest."""
-    found = False
+    """Ride one body only: of those underfoot, the one that rises the fastest.
+
+    One that slides down a `wall` rides that.
+    """
+    found, standing, dt = False, c.grounded or walk.vy <= 0, walk.dt
     for n in range(walk.count):
         other = space.bodies[near[n]]
         if other.kind < KINEMATIC or (other.sensor and not other.has & LADDER):
@@ -122,7 +125,10 @@ def _find_carrier(
         sunk = within + (max(my, 0.0) if other.kind == DYNAMIC else 0.0)
         underfoot = standing and -sunk <= gap <= within and nearest.ny >= walk.flat_enough
         better = not found or (my, abs(mx)) > (walk.carried_y, abs(walk.carried_x))
-        if better and (underfoot or (climbing and other.has & LADDER and gap < 0)):
+        holds_on = (c.climbing and other.has & LADDER != 0 and gap < 0) or (
+            other.entity == wall and other.kind == KINEMATIC
+        )
+        if better and (underfoot or holds_on):
             found, walk.carried_x, walk.carried_y = True, mx, my
             walk.footing = FOOTING + walk.step_height * (is_loose & walk.was_grounded)
             walk.turned_x, walk.turned_y = turn_x * is_loose, turn_y * is_loose
@@ -154,10 +160,10 @@ def _shove_from(
 
 
 @helper
-def ride(space: Space, body: Body, c: Character, scratch: Scratch, dt: float) -> int:
+def ride(space: Space, body: Body, c: Character, wall: int, scratch: Scratch) -> int:
     """Go with whatever moves the character. Returns the row of what crushes it, or NO_ROW."""
     walk, near, x, y = scratch.walks[SELF], scratch.lists[SELF], body.x, body.y
-    _find_carrier(space, body, walk, near, c.grounded or walk.vy <= 0, c.climbing, dt)
+    _find_carrier(space, body, walk, near, c, wall)
     vx, vy, walk.skips_moving, passed = walk.vx, walk.vy, True, NO_ROW
     for n in range(-1, walk.count):
         mx, my = walk.carried_x, walk.carried_y

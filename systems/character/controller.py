@@ -17,6 +17,9 @@ from ecs_dino.jit.records import NO_ROW, Array, Array1, Rows
 from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDES,
+    DRIVEN,
+    DRIVEN_X,
+    DRIVEN_Y,
     DYNAMIC,
     JOINTED,
     KINEMATIC,
@@ -118,7 +121,7 @@ def _reach(c: Character, walk: Walk, gravity: float, dt: float) -> float:
 
 @inlined
 def _be_moved(
-    space: Space, body: Body, c: Character, reach: float, dt: float, scratch: Scratch
+    space: Space, body: Body, c: Character, walls: WallMoves, reach: float, scratch: Scratch
 ) -> int:
     """Go back to the start of the step and let the world act. Returns the crusher, or NO_ROW."""
     walk, near = scratch.walks[SELF], scratch.lists[SELF]
@@ -133,7 +136,7 @@ def _be_moved(
     shape = space.pieces[body.standing_shape]
     shove = 2 * fastest + (shape.x1 - shape.x0) + (shape.y1 - shape.y0)
     look_around(space, body, walk, reach + shove, near)
-    return ride(space, body, c, scratch, dt)
+    return ride(space, body, c, walls.wall * walls.sliding, scratch)
 
 
 @inlined
@@ -162,6 +165,17 @@ def _find_footing(
     else:
         walk.vy -= max(-body.applied_ay, 0.0) * (c.fast_fall - 1) * dt if down else 0.0
         walk.vy = max(walk.vy, -c.max_fall_speed)
+
+
+@inlined
+def _be_driven(body: Body, c: Character, walk: Walk, dx: float, dy: float) -> None:
+    """Make for where a system has put it, whatever it wanted and whatever carries it."""
+    if body.has & DRIVEN_X:
+        walk.vx, c._drift = dx / walk.dt, 0.0
+        c.facing = math.copysign(1.0, dx) if abs(dx) > FOOTING else c.facing
+    if body.has & DRIVEN_Y:
+        walk.vy, c._rising, c.climbing = dy / walk.dt, False, False
+        walk.on_foot &= dy <= 0
 
 
 @inlined
@@ -201,15 +215,15 @@ def step_character(
     """
     walk, near, events = scratch.walks[SELF], scratch.lists[SELF], scratch.events
     (walls, dash), gravity = moves, max(-body.applied_ay, 0.0)
-    is_dashing = dash.seconds > 0
-    buttons = read_buttons(c, intent, is_dashing)
+    is_dashing, goal_x, goal_y = dash.seconds > 0, body.x, body.y
+    buttons = read_buttons(body, c, intent, is_dashing)
     _begin(body, c, walk, buttons.down & (c.drop_through | c.climbing), dt)
     if is_dashing:  # Both now, so that it can leave the ground, and once it has found its footing.
         hold_dash(c, dash, walk)
     reach = _reach(c, walk, gravity, dt) + wall_jump_reach(walls, gravity, dt)
     if not math.isfinite(reach + intent.move + c.run_speed + c.acceleration_time + c.jump_cut):
         return -1
-    crusher = _be_moved(space, body, c, reach, dt, scratch)
+    crusher = _be_moved(space, body, c, walls, reach, scratch)
     if crusher != NO_ROW and not c.crushed:
         count = _note(events, count, CRUSHED, body.entity, space.bodies[crusher].entity)
     c.crushed = crusher != NO_ROW
@@ -224,6 +238,8 @@ def step_character(
         wall = jump(c, walls, walk, buttons.jump, gravity)
         if wall != NO_ENTITY:
             count, walls.sliding = _note(events, count, JUMPED, body.entity, wall), False
+    if body.has & DRIVEN:
+        _be_driven(body, c, walk, goal_x - body.x, goal_y - body.y)
     c._jump_held = intent.jump
     attempt = (walk.vx + c._drift) * dt, walk.vy * dt + walk.carried_y
     grounded = _travel(space, body, c, dt, scratch)

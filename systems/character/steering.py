@@ -7,7 +7,7 @@ from ecs_dino._tolerances import ROUNDING
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.components.moves import WallMoves
 from ecs_dino.jit.compiler import inlined
-from ecs_dino.physics.bodies.body import JOINTED, NO_ENTITY, THROWN, Body
+from ecs_dino.physics.bodies.body import DRIVEN_X, DRIVEN_Y, JOINTED, NO_ENTITY, THROWN, Body
 from ecs_dino.systems.character.moves import can_wall_jump, push_off, slide_down
 from ecs_dino.systems.character.walking import Walk
 
@@ -69,7 +69,9 @@ def steer(body: Body, c: Character, walls: WallMoves, walk: Walk, buttons: Butto
 
 
 @inlined
-def read_buttons(c: Character, intent: Intent, is_dashing: bool) -> Buttons:
+def read_buttons(body: Body, c: Character, intent: Intent, is_dashing: bool) -> Buttons:
     steers = c.stunned <= 0 and not is_dashing
-    move = min(max(intent.move, -1.0), 1.0) if steers else 0.0
-    return Buttons(move, intent.up & steers, intent.down & steers, intent.jump & (c.stunned <= 0))
+    move = min(max(intent.move, -1.0), 1.0) if steers and not body.has & DRIVEN_X else 0.0
+    is_free = c.stunned <= 0 and not body.has & DRIVEN_Y
+    steers &= is_free
+    return Buttons(move, intent.up & steers, intent.down & steers, intent.jump & is_free)

@@ -1,15 +1,18 @@
 """Where a child goes, and which way it faces."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from ecs_dino import System, World, system, uncompiled
-from ecs_dino.components import Character, Collider, Motion, Position, Spin, Sprite
+from ecs_dino.components import Collider, Motion, Position, Spin, Sprite, facing_of
 from ecs_dino.geometry import Mask, cos_sin
 
 from ...components.parent import Parent
 from .order import parents_first
+
+_SIDEWAYS = 0.1
 
 
 class ParentSystem(System):
@@ -50,12 +53,16 @@ class ParentSystem(System):
         """It holds only the order of the children."""
 
 
-def _facing_of(world: World, parent: int) -> float:
+def _side_for(world: World, link: Parent) -> float:
+    """While its parent faces up or down, a child stays on its side."""
+    parent = link.entity
     if world.has(parent, Parent) and world.get(parent, Parent).flips:
         return world.get(parent, Parent)._facing
-    if world.has(parent, Character):
-        return world.get(parent, Character).facing
-    return -1.0 if world.has(parent, Sprite) and world.get(parent, Sprite).flip_x else 1.0
+    x, _ = facing_of(world, parent)
+    if abs(x) > _SIDEWAYS:
+        return math.copysign(1.0, x)
+    is_mirrored = world.has(parent, Sprite) and world.get(parent, Sprite).flip_x
+    return link._facing if link._facing != 0 else -1.0 if is_mirrored else 1.0
 
 
 def _angle_of(world: World, parent: int) -> float:
@@ -73,7 +80,7 @@ def _own_angle(link: Parent) -> float:
 
 
 def _orient(world: World, child: int, link: Parent) -> None:
-    facing = _facing_of(world, link.entity) if link.flips else 1.0
+    facing = _side_for(world, link) if link.flips else 1.0
     has_flipped, link._facing = facing != link._facing, facing
     link._angle = _angle_of(world, link.entity) if link.turns else 0.0
     is_turned = link.turns and not world.has(child, Spin)

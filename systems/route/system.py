@@ -6,10 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino import System, World, system
+from ecs_dino import TIME_TOLERANCE, System, World, system
 from ecs_dino.checks import ALL_LAYERS, positive
 from ecs_dino.checks import bounds as checked_bounds
-from ecs_dino.components import Collider, Kinematic, Position, PrevPosition, Velocity
+from ecs_dino.components import (
+    Character,
+    Collider,
+    Dash,
+    Kinematic,
+    Motion,
+    Position,
+    PrevPosition,
+    TopDown,
+    Velocity,
+)
 from ecs_dino.routes import FlowField, RouteGrid
 
 from ...components.route import FollowRoute, RouteState
@@ -57,10 +67,22 @@ class RouteSystem(System):
         if count > len(self._starts):
             self._make_room(2 * count)
         self.cell_size, self._row, self._group_count = positive("cell_size", self.cell_size), 0, 0
+        self._yield_on_foot(dt)
+        self._yield_from_above(dt)
         self._gather(dt)
         self._follow_fields(self._group_of[: self._row])
         self._row = 0
         self._steer(dt)
+
+    @system(compiled=True)
+    def _yield_on_foot(self, route: FollowRoute, me: Character, entity: int, world: World) -> None:
+        if me.stunned or world.has(entity, Dash):
+            route.stunned = max(route.stunned, world.dt)
+
+    @system(compiled=True)
+    def _yield_from_above(self, route: FollowRoute, me: TopDown, entity: int, world: World) -> None:
+        if me.stunned or world.has(entity, Dash):
+            route.stunned = max(route.stunned, world.dt)
 
     @system(compiled=True)
     def _gather(
@@ -108,20 +130,24 @@ class RouteSystem(System):
 
     @system(compiled=True)
     def _steer(
-        self, route: FollowRoute, at: Position, _: Velocity, entity: int, world: World
-    ) -> None:
+        self, route: FollowRoute, at: Position, _: Velocity, motion: Motion, entity: int,
+        world: World,
+    ) -> None:  # fmt: skip
         row, self._row = self._row, self._row + 1
         route.state, dx, dy = self._state(route, row), 0.0, 0.0
-        if route.state == RouteState.MOVING:
+        is_stunned, left = route.stunned > 0, route.stunned - world.dt
+        route.stunned = left if left > TIME_TOLERANCE else 0.0
+        if route.state == RouteState.MOVING and not is_stunned:
             dx = self._ends[row, 0] - self._starts[row, 0]
             dy = self._ends[row, 1] - self._starts[row, 1]
         route._tried = math.sqrt(dx * dx + dy * dy)
         if world.has(entity, Kinematic):
             kinematic = world.get(entity, Kinematic)
             kinematic.vx, kinematic.vy = dx / world.dt, dy / world.dt
-        else:
+        elif not is_stunned:
             before = world.get(entity, PrevPosition)
             before.x, before.y = at.x - dx, at.y - dy
+            motion.drive()
 
     def _state(self, route: FollowRoute, row: int) -> RouteState:
         if self._distances[row] == math.inf:

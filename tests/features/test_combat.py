@@ -7,6 +7,7 @@ from ecs_dino import CharacterEvent, World, system
 from ecs_dino.components import (
     Collider,
     Damage,
+    GravityScale,
     Health,
     Kinematic,
     Position,
@@ -190,3 +191,11 @@ def test_walking_into_an_enemy_hurts_but_enemies_spare_each_other(level):
     Hero(level, 0, 0, health := Health(3)).hold(20, move=1)
     assert health.points == 2
     assert [level.get(enemy.id, Health).points for enemy in enemies] == [1, 1]
+
+
+@pytest.mark.parametrize(("gravity", "scale"), [((0, 0), 1), ((0, -1800), 0)])
+def test_what_gravity_does_not_pull_flies_straight_away_from_the_blow(gravity, scale):
+    world = World(platformer_systems(gravity))
+    pot = world.spawn(*body(-5, -5, Box(10, 10)), Health(3), GravityScale(scale))
+    world.hurt(pot, by=world.spawn(Position(30, 40)), knock_back=100)
+    assert world.velocity(pot) == pytest.approx((-60, -80))

@@ -207,3 +207,28 @@ def test_parents_are_deterministic():
         return world
 
     assert_deterministic(make, 20)
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_the_solids_of_one_family_ignore_each_other_but_not_strangers(order):
+    world = World(game_systems((0, 0)))
+    crate = world.spawn(*body(0, 0, Box(20, 20)))
+    limbs = [world.spawn(*body(0, 0, Box(20, 8))) for _ in range(3)]
+    arm, hand, other_arm = (limbs[n] for n in order)
+    for child, parent in ((hand, arm), (arm, crate), (other_arm, crate)):
+        world.add(child, Parent(parent, (8, 4)))
+    stranger = world.spawn(*body(34, 9, Box(6, 6)))  # 2 px into the hand.
+    world.step(30)
+    assert place(world, crate) == (0, 0)
+    assert place(world, stranger)[0] == pytest.approx(36, abs=0.2)
+    world.remove(other_arm, Parent)
+    world.step(30)
+    assert place(world, crate) != (0, 0)
+
+
+def test_a_sensor_still_senses_its_own_family():
+    world = World(game_systems((0, 0)))
+    crate = world.spawn(*body(0, 0, Box(20, 20)))
+    aura = world.spawn(Parent(crate), Collider(Circle(30), sensor=True))
+    world.step(2)
+    assert list(world.touching(crate)) == [aura]

@@ -151,3 +151,34 @@ def test_tweens_and_scripts_survive_snapshots_and_what_is_only_shown_changes_no_
     bright, dim = make(), make(0.5)
     bright.step(), dim.step()
     assert bright.state_hash() == dim.state_hash()
+
+
+@pytest.mark.parametrize("newer_is_first", [False, True])
+@pytest.mark.parametrize("wrap", [lambda tween: tween, Script], ids=["tween", "script"])
+def test_the_newest_takes_a_field_for_good_and_leaves_the_others(world, newer_is_first, wrap):
+    door, first, second = (world.spawn(Position(0, 0)) for _ in range(3))
+    newer, older = (first, second) if newer_is_first else (second, first)
+    world.add(older, wrap(Tween(Position, 2, of=door, x=16, y=160)))
+    world.step(4)
+    world.add(newer, wrap(Tween(Position, 0.25, of=door, y=0)))
+    world.step(2)
+    assert trace(world, lambda: tuple(world.get(door, Position)), 10) == [
+        (x, 0) for x in range(7, 17)
+    ]
+
+
+@pytest.mark.parametrize("wrap", [lambda tween: tween, Script], ids=["tween", "script"])
+def test_one_value_serves_many_entities_and_many_times(world, wrap):
+    rise = wrap(Tween(Position, 0.5, y=80))
+    low, high = world.spawn(Position(0, 0), rise), world.spawn(Position(0, 40), rise)
+    world.step(2)
+    late = world.spawn(Position(0, 0), rise)
+    world.step()
+    assert [world.get(each, Position).y for each in (low, high, late)] == [60, 70, 20]
+    world.step(4)
+    world.get(low, Position).y = 0
+    world.add(low, rise)
+    assert trace(world, lambda: world.get(low, Position).y, 5) == [20, 40, 60, 80, 80]
+    crowd = world.spawn_many([(0, 0), (0, 40)], rise)
+    world.step()
+    assert [world.get(each, Position).y for each in crowd] == [20, 50]

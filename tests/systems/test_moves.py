@@ -4,7 +4,18 @@ import pytest
 from scenery import Hero, block, floor, slope
 
 from ecs_dino import CharacterEvent, World
-from ecs_dino.components import Dash, Health, Kinematic, Ladder, Static, Thrown, WallMoves
+from ecs_dino.components import (
+    Collider,
+    Dash,
+    Health,
+    Kinematic,
+    Ladder,
+    Position,
+    Static,
+    Thrown,
+    WallMoves,
+)
+from ecs_dino.geometry import Box
 from ecs_dino.systems import platformer_systems
 from ecs_dino.testing import record_events
 
@@ -177,3 +188,15 @@ def test_each_character_has_its_own_moves_and_a_snapshot_keeps_them(void):
 def test_bad_numbers_are_refused(make, complaint):
     with pytest.raises(ValueError, match=complaint):
         make()
+
+
+@pytest.mark.parametrize("velocity", [(0, 60), (0, -60), (40, 30), (-40, -30)])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_one_that_clings_to_a_moving_wall_goes_with_it(void, side, velocity):
+    wall = Position(16 if side > 0 else -20, -500), Collider(Box(20, 1000)), Kinematic(*velocity)
+    void.spawn(*wall)
+    hero = Hero(void, 0, 0, WallMoves(slide_speed=0))
+    hero.hold(20, move=side)
+    x, y = hero.xy
+    hero.hold(60, move=side)
+    assert hero.xy == pytest.approx((x + velocity[0], y + velocity[1]), abs=0.01)

@@ -9,6 +9,7 @@ from ecs_dino.jit.records import NO_ROW, Rows
 from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDER,
+    DRIVEN,
     DYNAMIC,
     Body,
     is_finite,
@@ -20,6 +21,7 @@ from ecs_dino.physics.bodies.body import (
 @inlined
 def begin_body(body: Body) -> None:
     body.last_x, body.last_y, body.last_rotation = body.x, body.y, body.rotation
+    body.has &= ~DRIVEN
     if body.kind == CHARACTER:
         body.kind = DYNAMIC
     elif body.kind != DYNAMIC:

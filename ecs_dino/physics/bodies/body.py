@@ -10,7 +10,9 @@ from ecs_dino.jit.records import Int32, Record, Rows, UInt8, UInt16, UInt32
 POSITION, PREV_POSITION, ACCELERATION, COLLIDER, IS_STATIC, IS_KINEMATIC = 1, 2, 4, 8, 16, 32
 SPINS, LADDER, THROWN = 64, 128, 256
 JOINTED = 512  # A joint names it. `Joints` sets this one.
-COLLIDES = POSITION | COLLIDER
+IN_FAMILY = 1024  # It is attached to another, or another to it. `Families` sets this one.
+DRIVEN_X, DRIVEN_Y = 2048, 4096  # A system has taken it over for this step, along that axis.
+COLLIDES, DRIVEN = POSITION | COLLIDER, DRIVEN_X | DRIVEN_Y
 
 # Values of `Body.kind`. The higher kind of a pair comes first in its contact. A character is
 # DYNAMIC until CharacterSystem moves it, so without that system it is an ordinary body.

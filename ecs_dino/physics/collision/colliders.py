@@ -19,6 +19,7 @@ from ecs_dino.jit.records import (
 from ecs_dino.physics.bodies.body import COLLIDER, PREV_POSITION, STATIC, Body, is_platform
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.families import Families
 from ecs_dino.physics.collision.space import (
     CHARACTER_TREE,
     OTHER_TREE,
@@ -125,8 +126,10 @@ class Colliders(EngineResource):
         watchers: Each is called with boxes that cover the statics that have come or gone.
     """
 
-    def __init__(self, bodies: BodyTable, poses: Poses, joints: Joints) -> None:
-        self.bodies, self.poses, self.joints = bodies, poses, joints
+    _space: Space
+
+    def __init__(self, bodies: BodyTable, poses: Poses, joints: Joints, families: Families) -> None:
+        self.bodies, self.poses, self.joints, self._families = bodies, poses, joints, families
         self.near = self._rows = _EMPTY
         self.watchers: list[Callable[[Array], None]] = []
         self._stack, self._static_caches = np.empty(0, np.uint32), StaticCache.zeros(1)
@@ -135,6 +138,7 @@ class Colliders(EngineResource):
         self._make_room()
 
     def begin_step(self, world: object) -> None:
+        self._follow_families()
         if self.bodies.borrow.is_out or self._any_static_may_have_moved:
             self.space(STATICS)
 
@@ -173,6 +177,11 @@ class Colliders(EngineResource):
         """Before pairs or contacts are looked for."""
         if len(self.joints.links):
             self.joints.foresee()
+        self._follow_families()
+
+    def _follow_families(self) -> None:
+        if self._families.watched and self._families.refresh():
+            self._space = self._space._replace(families=self._families.keys)
 
     def _make_room(self) -> None:
         table, count = self.bodies, len(self.bodies.slots)
@@ -184,10 +193,21 @@ class Colliders(EngineResource):
         if table.moving > len(self._static_caches):
             self._static_caches = aligned_zeros(1 << table.moving.bit_length(), StaticCache.dtype)
         self.joints.refresh()
+        if self._families.watched:
+            self._families.refresh()
         spins, poses, bodies, pieces, vertices = self.poses.spinners()
         stack, caches, joined = self._stack, self._static_caches, self.joints.joined
         self._space = Space(
-            bodies, table.nodes, pieces, vertices, stack, caches, spins, poses, joined
+            bodies,
+            table.nodes,
+            pieces,
+            vertices,
+            stack,
+            caches,
+            spins,
+            poses,
+            joined,
+            self._families.keys,
         )
         self._version = table.version + table.shapes.version + table.joints_version
 

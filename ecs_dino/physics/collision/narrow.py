@@ -31,7 +31,15 @@ from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.float4 import AHEAD, ahead, prefetch
 from ecs_dino.jit.records import NO_ROW, Array2, Rows
-from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, JOINTED, SPINS, Body, is_asleep
+from ecs_dino.physics.bodies.body import (
+    CHARACTER,
+    DYNAMIC,
+    IN_FAMILY,
+    JOINTED,
+    SPINS,
+    Body,
+    is_asleep,
+)
 from ecs_dino.physics.collision.broad import Pair
 from ecs_dino.physics.collision.planes import (
     DISABLED,
@@ -55,6 +63,7 @@ from ecs_dino.physics.collision.space import (
     turn_of,
 )
 
+_SPECIAL = SPINS | JOINTED | IN_FAMILY
 _ROOTS = 0, 0  # The pieces of a contact between two whole shapes.
 _SHORT_MOVE = 2.0  # px
 _SEAM_SEARCH = 64  # Contacts to either side. Two tangled masks can have many thousands.
@@ -257,7 +266,7 @@ def find_contacts(
         places[row, 0], places[row, 1] = b.x, b.y
         first, second = pieces[a.shape], pieces[b.shape]
         are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
-        is_special = a.sensor | b.sensor | ((a.has | b.has) & (SPINS | JOINTED) != 0) | is_asleep(a)
+        is_special = a.sensor | b.sensor | ((a.has | b.has) & _SPECIAL != 0) | is_asleep(a)
         if are_balls and not is_special:
             # What `_add_pair` does. Here the compiler can leave out every other case.
             path = relative_path(a, b)

@@ -11,7 +11,7 @@ from ecs_dino.jit.arithmetic import turned
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import prefetch
 from ecs_dino.jit.records import NO_ROW, Array, Array1, Int32, Record, Rows
-from ecs_dino.physics.bodies.body import CHARACTER, JOINTED, SPINS, Body
+from ecs_dino.physics.bodies.body import CHARACTER, IN_FAMILY, JOINTED, SPINS, Body
 from ecs_dino.physics.bodies.poses import RADIANS, Pose, arm_of, start_arm_of
 from ecs_dino.physics.bodies.spin import Spin
 from ecs_dino.spatial.box_tree import Aabb, Node, begin_walk, grown, meets, next_in_box
@@ -53,6 +53,7 @@ class Space(NamedTuple):
     spins: Rows[Spin]
     poses: Rows[Pose]
     joined: Array1[np.int64]  # The sorted keys of the jointed pairs that must not collide.
+    families: Array1[np.int64]  # `Families.keys`
 
 
 class Start(NamedTuple):
@@ -131,19 +132,29 @@ def carried_by(space: Space, body: Body, x: float, y: float) -> tuple[float, flo
 
 
 @helper
-def _are_joined(joined: Array, a: int, b: int) -> bool:
-    key, low, high = min(a, b) << 32 | max(a, b), 0, len(joined)
+def _first_from(keys: Array, key: int) -> int:
+    """The lowest of some sorted keys that is at least this one, or -1."""
+    low, high = 0, len(keys)
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if joined[middle] < key else (low, middle)
-    return bool(low < len(joined) and joined[low] == key)
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return int(keys[low]) if low < len(keys) else -1
 
 
 @inlined
 def are_exempt(space: Space, a: Body, b: Body) -> bool:
-    """Whether two bodies are jointed, or sleep in one island. `a` is not static."""
-    if a.has & JOINTED and _are_joined(space.joined, a.entity, b.entity):
-        return True
+    """Whether two bodies are jointed, solids of one family, or asleep in one island.
+
+    `a` is not static.
+    """
+    if a.has & JOINTED:
+        key = min(a.entity, b.entity) << 32 | max(a.entity, b.entity)
+        if _first_from(space.joined, key) == key:
+            return True
+    if a.has & b.has & IN_FAMILY and not (a.sensor | b.sensor):
+        family = _first_from(space.families, a.entity << 32) & 0xFFFF_FFFF
+        if _first_from(space.families, b.entity << 32) & 0xFFFF_FFFF == family:
+            return True
     return (a.rest < 0) & (a.rest == b.rest)
 
 

@@ -21,7 +21,9 @@ from ecs_dino.jit.records import NO_ROW, Array, Array1, Record, Rows, with_room
 from ecs_dino.physics.bodies.body import (
     CHARACTER,
     COLLIDER,
+    DRIVEN,
     DYNAMIC,
+    IN_FAMILY,
     JOINTED,
     SPINS,
     STATIC,
@@ -62,7 +64,7 @@ def _checksum(space: Space, body: Body) -> int:
     """Of all about a body that its contacts depend on."""
     shape = space.pieces[body.shape]
     size = shape.x0 + 3 * shape.y0 + 5 * shape.x1 + 7 * shape.y1 if body.has & COLLIDER else 0.0
-    checksum = body.entity + (body.has & ~JOINTED) * 31
+    checksum = body.entity + (body.has & ~(JOINTED | IN_FAMILY | DRIVEN)) * 31
     checksum += body.layer * 1021 + body.collides_with * 65_521
     checksum = _mixed(_mixed(checksum + body.sensor + 2 * body.one_way, body.x), body.y)
     return _mixed(checksum, size + 11 * body.rotation + 13 * body.friction + 17 * body.mass)
