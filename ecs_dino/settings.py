@@ -2,7 +2,9 @@
 
 import copy
 import json
+import math
 import re
+import threading
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +21,8 @@ _KINDS = {
     list: "a list",
     dict: "a dict",
 }
+# A change reads the file and then writes it. One lock serves all, since two may have one file.
+_LOCK = threading.RLock()
 
 
 class Settings:
@@ -26,6 +30,8 @@ class Settings:
 
     Read and assign the declared names as attributes. Each change is written at once, atomically.
     A list or a dict is read as a copy, so assign it again after changing it.
+    Any thread may use it. A change that cannot be written raises, but holds, and is written with
+    the next one.
 
     Args:
         name: The game's name, which names its folder.
@@ -39,6 +45,7 @@ class Settings:
     _path: Path
     _defaults: dict[str, Any]
     _values: dict[str, Any]
+    _unwritten: dict[str, Any]
 
     def __init__(self, name: str, /, **defaults: Any) -> None:
         if not isinstance(name, str) or not re.fullmatch(r'[^\0-\37<>:"/\\|?*]*[\w)\]!\']', name):
@@ -48,7 +55,8 @@ class Settings:
                 raise ValueError(f"A setting cannot be called {key}; choose another name.")
         defaults = {key: _as_data(key, value) for key, value in defaults.items()}
         vars(self).update(_path=data_folder(name) / "settings.json", _defaults=defaults)
-        vars(self)["_values"] = self._read()["values"]
+        with _LOCK:
+            vars(self).update(_values=self._read()["values"], _unwritten={})
 
     @property
     def folder(self) -> Path:
@@ -68,16 +76,27 @@ class Settings:
         for name, value in values.items():
             if fault := _type_fault(name, value, self._defaults.get(name)):
                 raise TypeError(f"The setting {fault}")
-        if values.items() <= self._values.items():
-            return
+        with _LOCK:
+            if not self._unwritten and values.items() <= self._values.items():
+                return
+            values = self._unwritten | values
+            try:
+                vars(self).update(_values=self._write(values), _unwritten={})
+            except (OSError, BadFile):
+                vars(self).update(_values=self._values | values, _unwritten=values)
+                raise
+
+    def _write(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Returns all the values that the file then has."""
         content = self._read()  # Another window, or the player, may have changed it.
         content["values"] |= values
-        data = (json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode()
+        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        data = text.encode(errors="backslashreplace")  # Half an emoji becomes JSON's own escape.
         if len(data) > MAX_BYTES:
             raise ValueError(f"The settings would be over the limit of {MAX_BYTES:,} bytes.")
         self.folder.mkdir(parents=True, exist_ok=True)
         write_atomically(self._path, data)
-        vars(self)["_values"] = content["values"]
+        return dict(content["values"])
 
     def _read(self) -> dict[str, Any]:
         try:
@@ -94,7 +113,7 @@ class Settings:
     def _parsed(self, data: bytes) -> dict[str, Any]:
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is over the limit of {MAX_BYTES:,} bytes")
-        content = json.loads(data, parse_constant=_refuse_constant)
+        content = json.loads(data, parse_float=_finite, parse_constant=_finite)
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise ValueError(f'it does not say "format": "{FORMAT}"')
         if type(version := content.get("version")) is not int:
@@ -142,5 +161,7 @@ def _type_fault(name: str, value: Any, default: Any) -> str | None:
     return f"{name} must be {_KINDS[kind]}, like {default!r:.40}, got {value!r:.80}."
 
 
-def _refuse_constant(word: str) -> None:
-    raise ValueError(f"{word} is not a number that a setting can have")
+def _finite(word: str) -> float:
+    if not math.isfinite(number := float(word)):
+        raise ValueError(f"{word:.40} is not a number that a setting can have")
+    return number

@@ -143,9 +143,9 @@ class App:
         """Forget the controls that the player has chosen, and go back to the game's."""
         self._scenes.chosen.clear()
 
-    def _remember(self) -> None:
+    def _remember(self, *, retry: bool = True) -> None:
         if self._preferences is not None:
-            self._preferences.keep()
+            self._preferences.keep(retry=retry)
 
     def step(self, n: int = 1) -> None:
         """Run `n` steps, each in whichever scene is then on top. It stops early at `quit`."""
@@ -159,7 +159,7 @@ class App:
         world = self.world
         if not self._top_steps % _CHORES_EVERY:
             warn_of_missing_systems(world, self._warned_of)
-            self._remember()
+            self._remember(retry=False)  # A write that fails can take a second.
         self._top_steps += 1
         world.step()
         self.steps += 1

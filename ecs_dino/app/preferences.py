@@ -8,6 +8,8 @@ from ecs_dino.files import BadFile
 from ecs_dino.input.bindings import Bindings
 from ecs_dino.settings import Settings
 
+_BINDINGS = "app.bindings"  # A name that no game would give to a setting of its own.
+
 
 class Preferences:
     """It stores only what has changed, so a game's new defaults still reach old players."""
@@ -19,11 +21,15 @@ class Preferences:
         self._owners = dict.fromkeys(("volume", "sound_volume", "music_volume"), mixer)
         self._owners["fullscreen"] = app
         stored = {name: settings.get(name, usual) for name, usual in self._present().items()}
+        if settings.get(_BINDINGS) is None:
+            stored[_BINDINGS] = _earlier_bindings(settings)
         try:
             for name, owner in self._owners.items():
                 setattr(owner, name, stored[name])
-            for player, actions in stored["bindings"].items():
+            for player, actions in stored[_BINDINGS].items():
                 for action, controls in dict(actions).items():
+                    if not isinstance(controls, list):
+                        raise TypeError(f"{action} must have a list of keys, got {controls!r:.80}.")
                     chosen.bind(action, controls, int(player))
         except (TypeError, ValueError) as error:
             raise BadFile(f"Cannot use the settings {settings._path}: {error}") from None
@@ -31,14 +37,26 @@ class Preferences:
 
     def _present(self) -> dict[str, Any]:
         present = {name: getattr(owner, name) for name, owner in self._owners.items()}
-        present |= {"fullscreen": bool(present["fullscreen"]), "bindings": {}}
+        present |= {"fullscreen": bool(present["fullscreen"]), _BINDINGS: {}}
         for (action, player), controls in self._chosen.items():
-            present["bindings"].setdefault(str(player), {})[action] = controls
+            present[_BINDINGS].setdefault(str(player), {})[action] = controls
         return present
 
-    def keep(self) -> None:
+    def keep(self, *, retry: bool) -> None:
+        """Store what has changed. With `retry`, also what could not be written before."""
         before, self._kept = self._kept, self._present()
+        changed = {name: value for name, value in self._kept.items() if value != before[name]}
         try:
-            self._settings.update(**{k: v for k, v in self._kept.items() if v != before[k]})
-        except (OSError, BadFile) as error:  # No reason to end a game.
+            if changed or retry:
+                self._settings.update(**changed)
+        except (OSError, TypeError, ValueError) as error:  # No reason to end a game.
             warnings.warn(f"The player's settings were not stored: {error}", stacklevel=2)
+
+
+def _earlier_bindings(settings: Settings) -> dict[str, Any]:
+    """Earlier Apps kept them by player under "bindings". Anything else there is the game's own."""
+    stored = settings.get("bindings")
+    is_ours = isinstance(stored, dict) and all(
+        player.isdecimal() and isinstance(actions, dict) for player, actions in stored.items()
+    )
+    return stored if is_ours else {}

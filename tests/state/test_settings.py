@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -53,8 +54,10 @@ def test_the_sample_of_version_1_opens_as_editors_save_it(encoding, path):
         (SAMPLE.replace('"version": 1', '"version": 2'), "version 2, from a newer game"),
         (SAMPLE.replace("0.25", '"loud"'), "volume must be a number, like 0.8, got 'loud'"),
         (SAMPLE.replace("0.25", "NaN"), "NaN is not a number"),
+        (SAMPLE.replace("0.25", "1e999"), "1e999 is not a number"),
+        (SAMPLE.replace('"w"', "[-2.5E+400]"), r"-2.5E\+400 is not a number"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_broken_file_is_named_and_never_overwritten(text, cause, path):
     early = opened()
@@ -79,3 +82,34 @@ def test_slips_in_the_game_are_named(path):
         Settings("../Hills")
     with pytest.raises(ValueError, match="cannot be called folder"):
         Settings("Hills", folder="")
+
+
+@pytest.mark.parametrize("objects", [1, 4])
+def test_no_threads_change_is_lost(objects, path):
+    all_settings = [opened() for _ in range(objects)]
+
+    def assign(thread):
+        for count in range(15):
+            all_settings[thread % objects].update(**{f"{thread}-{count}": count})
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(assign, range(4)))
+    wanted = {f"{thread}-{count}": count for thread in range(4) for count in range(15)}
+    assert json.loads(path.read_text())["values"] == wanted
+
+
+@pytest.mark.parametrize("then", [{"lives": 5}, {"volume": 0.1}, {}])
+def test_a_change_that_could_not_be_written_holds_and_goes_with_the_next(then, path):
+    settings = opened()
+    path.parent.write_text("A file is where the folder should be.")
+    with pytest.raises(OSError, match="Hills"):
+        settings.volume = 0.1
+    assert settings.volume == 0.1
+    path.parent.unlink()
+    settings.update(**then)
+    assert json.loads(path.read_text())["values"] == {"volume": 0.1} | then
+
+
+def test_half_an_emoji_does_not_stop_later_changes(path):
+    opened(path, SAMPLE.replace("Zoë", r"Zo\ud83d").encode()).lives = 4
+    assert (opened().player, opened().lives) == ("Zo\ud83d", 4)
