@@ -42,6 +42,8 @@ class Menu:
         self.on_back = on_back and function("A Menu's on_back", on_back)
         self.focus: Control | None = None
         # What MenuSystem remembers between steps.
+        self._controls: list[Control] = []  # Those that were on show.
+        self._focus_before_modal: Control | None = None
         self._repeating: tuple[str, str] | None = None  # A held direction, and what gave it.
         self._until_repeat = 0.0  # Seconds.
         self._pointer: Point | None = None

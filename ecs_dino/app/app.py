@@ -84,7 +84,7 @@ class App:
         self.steps, self.paused, self.speed = 0, False, 1.0
         self.after_step: Callable[[], object] | None = None
         self.on_focus_lost: Callable[[], object] | None = None
-        self._scenes, self._fade = Scenes(size, pixel_art, theme), Fade([], 0, 0)
+        self._scenes = Scenes(size, pixel_art, theme)
         self._preferences = settings and Preferences(settings, self, self._scenes.chosen)
         self._precompiles_all = precompile_all
         self._warned_of: set[type] = set()
@@ -109,6 +109,7 @@ class App:
 
         `fade` is the seconds of a fade through black, here and in `pop` and `switch`. The new
         scene is `app.world` at once, and in the window it starts once the old one is dark.
+        It gets no presses until it is half bright.
         """
         self._restack([*self._scenes.stack, Entry(self._scenes.adopted(world), overlay)], fade)
 
@@ -130,7 +131,7 @@ class App:
     def _restack(self, stack: list[Entry], fade: float) -> None:
         if non_negative("fade", fade):
             shown = self._frames(interpolated=False) if self._scenes.stack else []
-            self._fade = Fade(shown, fade, self._fade.darkness)
+            self._scenes.fade = Fade(shown, fade, self._scenes.fade.darkness)
         self._scenes.restack(stack)
         self._top_steps = 0
         self._remember()
@@ -152,8 +153,14 @@ class App:
         for _ in range(whole("n", n)):
             if self._is_over:
                 return
-            self._fade.spend(self.world.dt)
+            if self._window is not None:  # A test's presses are meant, seen or not.
+                self._give_presses_to_fade()
+            self._scenes.fade.spend(self.world.dt)
             self._step_once()
+
+    def _give_presses_to_fade(self) -> None:
+        if self._scenes.fade.hides_new_scene:
+            self.world.input._skip_queued()
 
     def _step_once(self) -> None:
         world = self.world
@@ -171,9 +178,10 @@ class App:
     def advance(self, seconds: float) -> None:
         """Let the real time of one frame pass, and run the steps that fall due."""
         seconds = min(non_negative("seconds", seconds), max(MAX_CATCH_UP, self.world.dt))
+        self._give_presses_to_fade()
         if self.paused:
             return
-        seconds = self._fade.spend(seconds) * non_negative("speed", self.speed)
+        seconds = self._scenes.fade.spend(seconds) * non_negative("speed", self.speed)
         self._owed += self.world._pace.spend(seconds)
         while self._is_running and self._owed >= self.world.dt * (1 - _EARLY):
             self._owed -= self.world.dt
@@ -183,7 +191,7 @@ class App:
 
     @property
     def _is_running(self) -> bool:
-        is_held = self._fade.is_leaving or self.world._pace.stopped_for > 0
+        is_held = self._scenes.fade.is_leaving or self.world._pace.stopped_for > 0
         return not (self.paused or self._is_over or is_held)
 
     def render(self, scale: float = 1) -> Array:
@@ -194,7 +202,7 @@ class App:
         top, frames = self.world, self._scenes.on_show()
         if interpolated and self._top_steps and not self.paused:
             frames[-1] = frames[-1]._replace(alpha=min(max(self._owed / top.dt, 0), 1))
-        return self._fade.shown(frames)
+        return self._scenes.fade.shown(frames)
 
     def run(self, steps: int | None = None, screenshot: FilePath | None = None) -> None:
         """Open the window and play until it is closed or `quit` is called.

@@ -19,6 +19,11 @@ class Fade:
     def is_leaving(self) -> bool:
         return bool(self._old)
 
+    @property
+    def hides_new_scene(self) -> bool:
+        """Until that is half bright, the player cannot have meant a press for it."""
+        return self._elapsed < 1.5 * self._half
+
     def spend(self, seconds: float) -> float:
         """Returns those of the seconds that are the new scene's."""
         waiting = max(self._half - self._elapsed, 0)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ecs_dino.app.fade import Fade
 from ecs_dino.graphics.screen import SceneFrame
 from ecs_dino.input.bindings import Bindings, Source
 from ecs_dino.systems import MenuSystem, RenderSystem
@@ -23,6 +24,7 @@ class Scenes:
         stack: From the bottom up.
         chosen: The player's controls, which outrank the App's `bindings`.
         down: The real controls that are held.
+        fade: The latest, which may be over.
     """
 
     def __init__(self, size: tuple[int, int] | None, pixel_art: bool, theme: Theme | None) -> None:
@@ -31,6 +33,7 @@ class Scenes:
         self.chosen, self.bindings = Bindings(), Bindings()
         self.stack: list[Entry] = []
         self.down: dict[Source, float] = {}
+        self.fade = Fade([], 0, 0)
 
     @property
     def worlds(self) -> list[World]:
@@ -66,10 +69,12 @@ class Scenes:
         top, old = stack[-1].world, self.stack[-1].world if self.stack else None
         if old is not None:
             RenderSystem.of(top).debug = RenderSystem.of(old).debug
+            if all(world is not old for world, _ in stack):
+                old.input._consume_noticed()  # The press that ends a scene was that scene's.
         # A shared Input simply carries on. Another must not see a held key as a new press.
         if old is not None and top.input is not old.input:
             if top.steps or self.down:
-                top.input._reset(self.down)
+                top.input._take_over(old.input, self.down)
             top.input.mouse_screen = old.input.mouse_screen
         self.stack = stack
 
@@ -81,5 +86,6 @@ class Scenes:
 
     @property
     def take_escape(self) -> bool:
-        """Whether a Menu of the top scene has a use for that key."""
-        return any(menu.has_use_for_escape() for _, menu in self.stack[-1].world.query(Menu))
+        """Whether a fade, or a Menu of the top scene, has a use for that key."""
+        menus = self.stack[-1].world.query(Menu)
+        return self.fade.hides_new_scene or any(menu.has_use_for_escape() for _, menu in menus)

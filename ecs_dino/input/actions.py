@@ -1,12 +1,13 @@
 """Turns what happens between steps into what each step sees."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 from ecs_dino.checks import Point, finite, fraction, whole
 from ecs_dino.input.bindings import KNOWN, Bindings, Source, unknown_name
-from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, PAD_CONTROLS
+from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, DIRECTIONS, PAD_CONTROLS
+from ecs_dino.input.presses import Presses
 
-_HELD = 0.5  # How far a stick or a trigger must move to count as pressed.
 _ON_PAD = frozenset(PAD_CONTROLS)
 _SHARED = frozenset(KNOWN - _ON_PAD)
 
@@ -19,6 +20,7 @@ class Input:
     and the first gamepad. Player 1 has them on the second gamepad, and so on.
 
     A tap shorter than a step is held for one step. Each press is seen by exactly one step.
+    A stick or a trigger goes down at a `value` of 0.5, and comes up below 0.4.
 
     Attributes:
         mouse: The pointer, in world coordinates.
@@ -38,10 +40,8 @@ class Input:
         self._looked_up_at = 0
         self._sources: dict[Source, tuple[Source, ...]] = {}
         self._asked: set[str] = set()  # The names that the game has read.
-        self._queue: list[tuple[Source, float]] = []
+        self._presses = Presses()
         self._scrolled, self._typing = 0.0, ""
-        self._now: dict[Source, float] = {}
-        self._before = self._now
 
     def bind(self, action: str, *controls: str, player: int = 0) -> None:
         """Make these controls, and no others, trigger an action. The action may be a new one."""
@@ -61,7 +61,8 @@ class Input:
 
     def value(self, name: str, player: int = 0) -> float:
         """From 0 to 1: how far a stick or a trigger is pushed. A button gives 0 or 1."""
-        return self._level(self._now, name, player)
+        sources, levels = self._sources_of(name, player), self._presses.levels
+        return max([levels.get(source, 0.0) for source in sources]) if levels else 0.0
 
     def axis(self, negative: str, positive: str, player: int = 0) -> float:
         """From -1 to 1, as in `axis("left", "right")`."""
@@ -69,24 +70,38 @@ class Input:
 
     def held(self, name: str, player: int = 0) -> bool:
         """Whether it is down."""
-        return self._level(self._now, name, player) >= _HELD
+        return not self._presses.held.isdisjoint(self._sources_of(name, player))
 
     def pressed(self, name: str, player: int = 0) -> bool:
         """Whether it went down since the step before."""
-        return self._level(self._before, name, player) < _HELD <= self.value(name, player)
+        presses, sources = self._presses, self._sources_of(name, player)
+        if presses.held.isdisjoint(sources) or not presses.held_before.isdisjoint(sources):
+            return False
+        presses.noticed.update(sources)
+        return True
 
     def released(self, name: str, player: int = 0) -> bool:
         """Whether it came up since the step before."""
-        return self.value(name, player) < _HELD <= self._level(self._before, name, player)
+        presses, sources = self._presses, self._sources_of(name, player)
+        return presses.held.isdisjoint(sources) and not presses.held_before.isdisjoint(sources)
 
     def pressed_controls(self) -> list[str]:
         """The controls that went down since the step before, for a screen that rebinds them."""
-        down = {
-            source[0]
-            for source, level in self._now.items()
-            if self._before.get(source, 0.0) < _HELD <= level
-        }
-        return sorted(down & KNOWN)
+        self._presses.noticed |= (new := self._presses.new)
+        return sorted({name for name, _ in new} & KNOWN)
+
+    def consume(self, name: str, player: int | None = 0) -> bool:
+        """Take a press of this step for yourself, and return whether there was one.
+
+        Until it is let go, its control reads as up under every name and in every scene.
+        A `player` of None is any player.
+        """
+        return self._presses.consume(self._sources_among(self._presses.held, name, player))
+
+    def is_consumed(self, name: str, player: int | None = 0) -> bool:
+        """Whether a press that was consumed is still down, for dragging or repeating."""
+        consumed = self._presses.consumed
+        return not consumed.isdisjoint(self._sources_among(consumed, name, player))
 
     def edited(self, text: str) -> str:
         """The text after this step's typing and Backspaces: `name = world.input.edited(name)`."""
@@ -102,7 +117,7 @@ class Input:
 
     def press(self, name: str, player: int = 0, *, value: float = 1.0) -> None:
         """Hold an action or a control from the next step on, as a test or a window does."""
-        self._queue.append((self._look_up(name, player)[0], fraction("value", value)))
+        self._presses.push(self._look_up(name, player)[0], fraction("value", value))
 
     def release(self, name: str, player: int = 0) -> None:
         """Let go of what `press` held under this name."""
@@ -110,13 +125,11 @@ class Input:
 
     def tap(self, name: str, player: int = 0) -> None:
         """Hold something for one step."""
-        self.press(name, player)
-        self.release(name, player)
+        self._presses.tap(self._look_up(name, player)[0])
 
     def release_all(self) -> None:
-        """Let go of everything."""
-        sources = dict.fromkeys([*self._now, *(source for source, _ in self._queue)])
-        self._queue += [(source, 0.0) for source in sources]
+        """Let go of everything, except what `press` holds again before the next step."""
+        self._presses.release_all()
 
     def move_mouse(self, x: float, y: float, *, scroll: float = 0.0) -> None:
         """Put the pointer at a point of the world, and turn the wheel by `scroll` clicks."""
@@ -153,40 +166,41 @@ class Input:
         bound = *self._chosen.values(), *self._own.values(), *self._shared.values()
         return control in self._asked or any(control in each for each in bound)
 
-    def _level(self, state: dict[Source, float], name: str, player: int) -> float:
+    def _sources_of(self, name: str, player: int) -> tuple[Source, ...]:
         sources = self._sources.get((name, player))
         if sources is None:
             sources = self._sources[name, player] = self._look_up(name, player)
             self._asked.add(name)
-        return max([state.get(source, 0.0) for source in sources]) if state else 0.0
+        return sources
+
+    def _sources_among(self, among: Iterable[Source], name: str, player: int | None) -> set[Source]:
+        """With no player, those of everyone who has a binding or is among those sources."""
+        if player is not None:
+            return set(self._sources_of(name, player))
+        players = {0, *(each for _, each in (*among, *self._chosen, *self._own, *self._shared))}
+        return {source for each in players for source in self._sources_of(name, each)}
 
     def _begin_step(self) -> None:
-        """Apply what is queued. A control that has already gone up or down waits for a step."""
         if self._looked_up_at != (version := self._chosen.version + self._shared.version):
             self._sources, self._looked_up_at = {}, version
-        self._before = self._now
         self.scroll, self._scrolled = self._scrolled, 0.0
         self.typed, self._typing = self._typing, ""
-        if not self._queue:
-            return
-        now, flipped = dict(self._now), set()
-        waiting: dict[Source, None] = {}
-        queue, self._queue = self._queue, []
-        for source, level in queue:
-            flips = (level >= _HELD) != (now.get(source, 0.0) >= _HELD)
-            if source in waiting or (flips and source in flipped):
-                waiting[source] = None
-                self._queue.append((source, level))
-                continue
-            now[source] = level
-            if flips:
-                flipped.add(source)
-        self._now = {source: level for source, level in now.items() if level}
+        self._presses.begin_step()
 
-    def _reset(self, down: dict[Source, float]) -> None:
-        """Start afresh with these controls already held, so that none of them counts as a press."""
-        self._before = self._now = dict(down)
-        self._queue.clear()
+    def _skip_queued(self) -> None:
+        """Consume what has come since the last step. A direction that stays down still steers."""
+        queued = dict(self._presses.queue)
+        ways = {each for way in DIRECTIONS for each in self._sources_among(queued, way, None)}
+        self._presses.skip_queued(still_held=ways)
+        self._scrolled, self._typing = 0.0, ""
+
+    def _consume_noticed(self) -> None:
+        """Consume each press of this step for which `pressed` has said yes."""
+        self._presses.consume(self._presses.noticed)
+
+    def _take_over(self, old: "Input", down: dict[Source, float]) -> None:
+        """Start afresh after another scene, with these real controls already down."""
+        self._presses = old._presses.handed_on(down)
         self.typed = self._typing = ""
 
     def __deepcopy__(self, memo: Any) -> Self:

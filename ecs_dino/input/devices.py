@@ -1,6 +1,7 @@
 """From pyglet's mouse buttons and gamepads to our names. Importing this loads GL."""
 
 import contextlib
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from pyglet.window import mouse
 from ecs_dino.input.names import MOUSE_BUTTONS, PAD_BUTTONS, PAD_CONTROLS
 
 MOUSE_NAMES = dict(zip((mouse.LEFT, mouse.MIDDLE, mouse.RIGHT), MOUSE_BUTTONS, strict=True))
-_DEAD_ZONE = 0.2  # A stick at rest drifts by less than this.
+_DEAD_ZONE = 0.2  # A stick at rest drifts by less than this, in any direction.
 
 
 class Gamepads:
@@ -63,15 +64,23 @@ class Gamepads:
             self._send(pad, PAD_BUTTONS[trigger], value)
 
     def on_stick_motion(self, pad: Any, stick: str, vector: Any) -> None:
-        self._steer(pad, "stick" if stick == "leftstick" else "right_stick", *vector)
+        self._steer(pad, "stick" if stick == "leftstick" else "right_stick", *_tilt(*vector))
 
     def on_dpad_motion(self, pad: Any, vector: Any) -> None:
         self._steer(pad, "pad", *vector)
 
     def _steer(self, pad: Any, part: str, x: float, y: float) -> None:
         for way, push in (("left", -x), ("right", x), ("up", y), ("down", -y)):
-            self._send(pad, f"{part}_{way}", (push - _DEAD_ZONE) / (1 - _DEAD_ZONE))
+            self._send(pad, f"{part}_{way}", push)
 
     def _send(self, pad: Any, control: str, value: float) -> None:
         if pad in self._players:
             self._report(control, self._players[pad], min(max(value, 0), 1))
+
+
+def _tilt(x: float, y: float) -> tuple[float, float]:
+    """The same direction, with a length from 0 at the dead zone's edge to 1 at the rim."""
+    if (reach := math.hypot(x, y)) <= _DEAD_ZONE:
+        return 0.0, 0.0
+    scale = (min(reach, 1) - _DEAD_ZONE) / (1 - _DEAD_ZONE) / reach
+    return x * scale, y * scale

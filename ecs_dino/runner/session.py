@@ -82,7 +82,7 @@ class Session(System):
     def _begin(self, seed: int, *, waits: bool = False) -> None:
         self._recorder = Recorder(Game(seed, self._tuning))
         self._pilot = pilot(self.game, self._ai)
-        self._since_death, self._is_kept, self._is_blocked = 0, False, False
+        self._since_death, self._is_kept = 0, False
         rivals = [*self._runs, *([self._best.run] if self._best and self._best.run else [])]
         rivals = [run for run in rivals if run.result.seed == seed and self._best]
         self._ghost = max(rivals, key=lambda run: run.result.score, default=None)
@@ -136,9 +136,8 @@ class Session(System):
             self._show_options()
             return
         elif self.screen == "paused":
-            if pressed("pause") or pressed("jump"):
-                # The press that ends a pause is not a jump.
-                self.screen, self._is_blocked = "running", pressed("jump")
+            if self._input.consume("jump") or pressed("pause"):  # Going on is not a jump.
+                self.screen = "running"
         else:
             self._since_death += 1
             if self.screen == "title" or self._since_death > RESTART_DELAY:
@@ -160,10 +159,7 @@ class Session(System):
             self._begin(self.game.seed())
 
     def _buttons(self) -> int:
-        # A tap may be over within one step.
-        jump = self._input.held("jump") or self._input.pressed("jump")
-        self._is_blocked &= jump
-        return JUMP * (jump and not self._is_blocked) + DOWN * self._input.held("down")
+        return JUMP * self._input.held("jump") + DOWN * self._input.held("down")
 
     def _end(self, cause: str) -> None:
         before = self.stage.best

@@ -43,12 +43,12 @@ class KeyBinding(Line):
         return self._patience > 0
 
     def prepare_control(self, actions: Input, controls: Sequence[Control]) -> None:
-        if self.action not in actions._actions:
-            raise unknown("action for a KeyBinding:", self.action, actions._actions)
+        if self.action not in (bindings := actions.bindings()):
+            raise unknown("action for a KeyBinding:", self.action, list(bindings))
         self._input, self._neighbours = actions, controls
 
     def _controls(self, *, on_pad: bool) -> list[str]:
-        bound = self._input._controls(self.action, self.player)
+        bound = self._input.bindings(self.player)[self.action]
         return [each for each in bound if (each in PAD_CONTROLS) == on_pad]
 
     def _replace(self, controls: list[str], *, on_pad: bool) -> None:
@@ -63,8 +63,9 @@ class KeyBinding(Line):
         self._patience = max(self._patience - dt, 0)
 
     def handle_modal_input(self, pressed: list[str], command: str | None) -> None:
-        if pressed:
+        for name in pressed:
             self._patience = 0
+            self._input.consume(name, player=None)
         if not pressed or "escape" in pressed:
             return
         control, on_pad = pressed[0], pressed[0] in PAD_CONTROLS

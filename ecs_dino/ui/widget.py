@@ -182,7 +182,7 @@ class Control(Widget):
 
     Attributes:
         is_modal_control: While this is true it holds the focus, and all input, Escape included,
-            goes to `handle_modal_input`.
+            goes to `handle_modal_input`. Confirm, back and a click are consumed for it.
     """
 
     is_modal_control = False

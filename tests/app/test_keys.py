@@ -22,14 +22,14 @@ def play(keys, layout=None):
     for command in (focus, *keys.split(","), "key F12"):
         subprocess.run(["xdotool", *command.split()], check=True)
     seen, deadline = {"keys": [], "ways": [], "text": ""}, time.monotonic() + 30
-    while "f12" not in seen["keys"] or world.input._queue:
+    while "f12" not in seen["keys"] or world.input._presses.queue:
         assert time.monotonic() < deadline
         app.show()
         app.step()
         seen["keys"] += world.input.pressed_controls()
         seen["ways"] += filter(world.input.pressed, ["up", "left", "down", "right"])
         seen["text"] = world.input.edited(seen["text"])
-    assert {name for name, _ in world.input._now} <= {"f12"}, "A key is stuck."
+    assert {name for name, _ in world.input._presses.levels} <= {"f12"}, "A key is stuck."
     seen["keys"].remove("f12")
     return {"text": seen["text"], **{k: " ".join(sorted(seen[k])) for k in ("keys", "ways")}}
 

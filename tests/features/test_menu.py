@@ -48,6 +48,39 @@ def test_the_focus_wraps_and_passes_over_what_is_disabled_or_hidden():
     assert path == [b, d, b, d]
 
 
+@pytest.mark.parametrize("how", ["enabled", "visible", "removed"])
+@pytest.mark.parametrize(("lost", "heir"), [("c", "d"), ("cd", "e"), ("e", "d"), ("cde", "b")])
+def test_a_control_that_loses_the_focus_leaves_it_to_its_neighbour(lost, heir, how):
+    world, menu = shown(panel := Panel(*buttons("abcde", [])))
+    menu.focus = menu.find(lost[0])
+    for button in map(menu.find, lost):
+        panel.widgets.remove(button) if how == "removed" else setattr(button, how, False)
+    world.step()
+    assert menu.focus.text == heir
+
+
+@pytest.mark.parametrize("place", [0, 2, 4])
+@pytest.mark.parametrize("had_it", [None, "b", "d"])
+def test_a_dialogue_gives_the_focus_back(place, had_it):
+    world, menu = shown(panel := Panel(*buttons("abcd", [])))
+    menu.focus = had_it and menu.find(had_it)
+    panel.widgets.insert(place, talk := Dialogue("Hello"))
+    world.step(2)
+    assert menu.focus is talk
+    script(world, [(1, "escape"), (1, "")])
+    assert menu.focus.text == (had_it or "a")
+
+
+def test_one_unsteady_push_at_a_slant_moves_one_row_and_no_slider():
+    owner = SimpleNamespace(level=5)
+    world, menu = shown(*[Slider(name, owner, "level", 0, 10, 1) for name in "abcd"])
+    for level in (0.3, 0.51, 0.47, 0.53, 0.48, 0.8, 0.7, 0.8, 0.2, 0):
+        world.input.press("stick_down", value=level)
+        world.input.press("stick_right", value=0.7 * level)
+        world.step()
+    assert (menu.focus.text, owner.level) == ("b", 5)
+
+
 def test_a_grid_is_walked_by_rows_and_columns():
     world, menu = shown(Row(*buttons("ab", [])), Row(*buttons("cd", [])))
     path = ""
@@ -57,10 +90,11 @@ def test_a_grid_is_walked_by_rows_and_columns():
     assert path == "bdcdb"
 
 
-def test_a_held_direction_repeats():
+@pytest.mark.parametrize(("name", "player"), [("right", 0), ("pad_right", 1), ("stick_right", 3)])
+def test_a_held_direction_repeats(name, player):
     owner = SimpleNamespace(level=0)
     world, _ = shown(Slider("Level", owner, "level", 0, 100, 1))
-    script(world, [(61, "right")])  # At once, after 0.35 s, and then every 0.08 s.
+    script(world, [(61, name)], player)  # At once, after 0.35 s, and then every 0.08 s.
     assert owner.level == 2 + (1 - 0.35) // 0.08
     assert type(owner.level) is int
 
