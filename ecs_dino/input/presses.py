@@ -12,8 +12,10 @@ _DOWN_AT, _UP_BELOW = 0.5, 0.4
 class Presses:
     """What is down, by source. It knows nothing of bindings.
 
+    A source that is consumed is left out of `levels`, `held` and `held_before`.
+
     Attributes:
-        levels: How far each is pushed in this step. Like the next two, it has none that is consumed.
+        levels: How far each is pushed in this step.
         held: Those that are down in this step.
         held_before: Those that were down in the step before.
         noticed: Those of this step's presses that someone has asked about.

@@ -17,7 +17,7 @@ class BestRun:
     """The best run under one tuning. Trouble with its file is a warning, and never ends a game."""
 
     def __init__(self, tuning: Tuning) -> None:
-        self._tuning, self._is_writable = tuning, True
+        self._tuning, self._is_writable, self._is_unwritten = tuning, True, False
         changed = dict(dataclasses.asdict(tuning).items() - dataclasses.asdict(Tuning()).items())
         digest = hashlib.sha256(json.dumps(changed, sort_keys=True).encode()).hexdigest()[:12]
         name = f"best-{digest}.json" if changed else "best.json"
@@ -29,11 +29,14 @@ class BestRun:
         return self.run.result.score if self.run else 0
 
     def offer(self, run: Run) -> None:
-        """Keep a run if it is the best so far."""
-        if run.result.score <= self.score:
-            return
-        self.run = run
-        stored = self._read() if self._is_writable else None  # Another window may have done better.
+        """Keep a run if it is the best so far. A write that failed is tried again."""
+        if run.result.score > self.score:
+            self.run, self._is_unwritten = run, True
+        if self.run and self._is_unwritten and self._is_writable:
+            self._write(self.run)
+
+    def _write(self, run: Run) -> None:
+        stored = self._read()  # Another window may have done better.
         if stored and stored.result.score >= run.result.score:
             self.run = stored
         elif self._is_writable:
@@ -41,7 +44,10 @@ class BestRun:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 Replay(self._tuning, [run]).save(self.path)
             except OSError as error:
-                self._give_up(f"Cannot write {self.path}: {error.strerror}.")
+                reason = f"Cannot write {self.path}: {error.strerror}."
+                print(f"{reason} The high score is not saved yet.", file=sys.stderr)
+                return
+        self._is_unwritten = False
 
     def _read(self) -> Run | None:
         try:

@@ -187,16 +187,19 @@ def test_a_newer_high_score_is_left_alone(best, played):
     assert best.path.read_text() == newer
 
 
-def test_a_failed_write_keeps_the_old_high_score(best, played, monkeypatch, capsys):
+def test_a_failed_write_keeps_the_old_high_score_until_the_next(best, played, monkeypatch, capsys):
     best.offer(low := Replay.record(3, "none", 500).runs[0])
 
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("os.fsync", full)
-    best.offer(played.runs[0])
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", full)
+        best.offer(played.runs[0])
     assert "No space left" in capsys.readouterr().err
     assert BestRun(Tuning()).score == low.result.score
+    best.offer(low)
+    assert BestRun(Tuning()).score == played.result.score
 
 
 def test_saves_that_are_killed_leave_no_pile_of_files(tmp_path):
