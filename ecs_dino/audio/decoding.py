@@ -11,7 +11,7 @@ import numpy as np
 from ecs_dino.jit.records import Array
 
 MAX_SAMPLES = 60_000_000  # Held by one Sound: 120 MB, or ten minutes of stereo at 48 kHz.
-_LOWEST_RATE, _HIGHEST_RATE = 1000, 192_000  # Hz. What every platform's driver takes.
+_LOWEST_RATE, _HIGHEST_RATE = 1000, 192_000  # Hz.
 _BLOCK = 16_384  # Frames.
 _UNKNOWN_FORMAT = (1, 7)  # libsndfile's codes. The second is for any unreadable .mp3.
 

@@ -1,111 +1,103 @@
-"""Plays samples through pyglet. Importing this loads GL and opens the audio device, if any."""
+"""The one stream to the system's sound. Every call that may wait is made in a thread of its own."""
 
+import atexit
 import contextlib
-import warnings
-from collections.abc import Iterator
+import os
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-import numpy as np
-import pyglet.media
-from pyglet.media.codecs import AudioData, AudioFormat
+import miniaudio  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
-from ecs_dino.audio.decoding import Recording
 from ecs_dino.jit.records import Array
 
-
-class Feed(pyglet.media.Source):  # type: ignore[misc]
-    """Hands a recording to pyglet's audio thread. It loops by itself, since pyglet leaves a gap."""
-
-    def __init__(self, recording: Recording) -> None:
-        # Always stereo: drivers place mono in 3D, which is quieter, and on Windows has no pitch.
-        self.audio_format = AudioFormat(2, 16, recording.rate)
-        self.loop = self.has_failed = False
-        self._recording = recording
-        self.seek(0)
-
-    def seek(self, timestamp: float) -> None:
-        """pyglet only ever asks for the start."""
-        self._blocks, self._rest = self._passes(), np.empty((0, 2), np.int16)
-
-    def _passes(self) -> Iterator[Array]:
-        try:
-            yield from self._recording.blocks()
-            while self.loop:
-                yield from self._recording.blocks()
-        except ValueError as error:  # Raising would end the thread, and all sound with it.
-            warnings.warn(str(error), stacklevel=1)
-            self.has_failed = True
-
-    def get_audio_data(self, num_bytes: int, compensation_time: float = 0.0) -> Any:
-        frames, count = np.empty((num_bytes // 4, 2), np.int16), 0
-        while count < len(frames):
-            if not len(self._rest):
-                if (block := next(self._blocks, None)) is None:
-                    break
-                self._rest = block
-            part, self._rest = np.split(self._rest, [len(frames) - count])
-            frames[count : count + len(part)] = part
-            count += len(part)
-        return AudioData(frames[:count].tobytes(), 4 * count) if count else None
-
-    def is_precise(self) -> bool:
-        return True
+_PERIOD_MS, _PERIODS = 15, 5  # The device's buffer. Longer lags; shorter crackles in a busy game.
+_TICK = 0.02  # Seconds.
+_LOST_AFTER = 75  # Ticks in which the device has asked for nothing. Bluetooth wakes in fewer.
+_RETRY_AFTER = 50  # Ticks.
+_EXIT_WAIT = 0.3  # Seconds. A server that hangs must not keep the program alive.
 
 
-class Output:
-    """One recording on the device. It starts at the first `update`."""
+class Stream:
+    """Stereo sound, on whatever device there is now or comes later.
 
-    def __init__(self, recording: Recording) -> None:
-        self._feed, self._player = Feed(recording), pyglet.media.Player()
-        self._player.queue(self._feed)
-        self._pitch, self._has_failed = 1.0, False
+    Args:
+        name: For the desktop's mixer.
+        rate: In Hz.
+        mix: Gives that many (left, right) float32 frames. It is called in the device's thread.
+        prepare: Is called many times a second, in another thread, for work that may be slow.
+    """
 
-    @property
-    def has_ended(self) -> bool:
-        return self._has_failed or self._player.source is None
-
-    def update(self, volume: float, pitch: float, *, loop: bool, paused: bool) -> None:
-        if self.has_ended:
-            return
-        player = self._player
-        self._feed.loop = loop
-        player.loop = loop and not self._feed.has_failed  # For when it has been read to its end.
-        try:
-            if volume != player.volume:
-                player.volume = volume
-            if pitch != self._pitch:
-                self._set_pitch(pitch)
-            if paused and player.playing:
-                player.pause()
-            elif not (paused or player.playing):
-                self._play()
-        except Exception:  # Each driver has its own for a device that is busy or unplugged.
-            self._has_failed = True
-
-    @property
-    def _pulse_stream(self) -> Any:
-        """None on any other driver than PulseAudio."""
-        return getattr(self._player._audio_player, "stream", None)
-
-    def _play(self) -> None:
-        self._player.play()
-        # pyglet keeps audio in step with a clock by cutting and padding it, as if the pitch were 1.
-        self._player._audio_player.get_audio_time_diff = lambda audio_time: (0, False)
-        if (stream := self._pulse_stream) is not None:
-            with stream.mainloop.lock:  # It would wait for ever for 0.3 s of a shorter sound.
-                stream.trigger().wait().delete()
-
-    def _set_pitch(self, pitch: float) -> None:
-        self._pitch = pitch
-        if (stream := self._pulse_stream) is None:
-            self._player.pitch = pitch
-        else:  # Here pyglet would multiply each new pitch by the last.
-            with stream.mainloop.lock:
-                rate = round(pitch * self._feed.audio_format.sample_rate)
-                stream.update_sample_rate(rate).wait().delete()
+    def __init__(
+        self, name: str, rate: int, mix: Callable[[int], Array], prepare: Callable[[], None]
+    ) -> None:
+        self._name, self._rate, self._mix, self._prepare = name, rate, mix, prepare
+        # miniaudio would ask PulseAudio to buffer only one period.
+        os.environ.setdefault("PULSE_LATENCY_MSEC", str(_PERIOD_MS * _PERIODS))
+        self._idle_ticks = 0
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._keep_open, name="ecs_dino sound", daemon=True)
+        self._thread.start()
+        atexit.register(self._finish)
 
     def close(self) -> None:
-        with contextlib.suppress(Exception):
-            self._player.pause()
-            self._player.delete()
-        self._feed.seek(0)  # Closes a streamed file.
+        """It does not wait for the device."""
+        self._closing.set()
+
+    def _finish(self) -> None:
+        self.close()
+        self._thread.join(_EXIT_WAIT)
+
+    def _keep_open(self) -> None:
+        backends = _backends()
+        while not self._closing.is_set():
+            # The others get one chance: ALSA would take the card from a server that is restarting.
+            to_try, backends = backends, backends[:1]
+            for backend in to_try:
+                with contextlib.suppress(miniaudio.MiniaudioError), self._device(backend) as device:
+                    backends = [backend]
+                    self._play_until_lost(device)
+                    break
+            else:
+                self._closing.wait(_RETRY_AFTER * _TICK)
+        atexit.unregister(self._finish)
+
+    @contextlib.contextmanager
+    def _device(self, backend: Any) -> Iterator[Any]:
+        # One that fails to open is closed too. It has a connection to the server by then, which the
+        # garbage collector would end much later, and in the game's thread.
+        with miniaudio.PlaybackDevice.__new__(miniaudio.PlaybackDevice) as device:
+            device.__init__(
+                miniaudio.SampleFormat.FLOAT32,
+                nchannels=2,
+                sample_rate=self._rate,
+                buffersize_msec=_PERIOD_MS,
+                callback_periods=_PERIODS,
+                backends=[backend],
+                app_name=self._name,
+            )
+            yield device
+
+    def _play_until_lost(self, device: Any) -> None:
+        """Not every backend reports a loss, but each stops asking for sound."""
+        next(frames := self._frames())
+        device.start(frames)
+        self._idle_ticks = 0
+        while self._idle_ticks < _LOST_AFTER and not self._closing.wait(_TICK):
+            self._idle_ticks += 1
+            self._prepare()
+
+    def _frames(self) -> Generator[Array | bytes, int, None]:
+        count = yield b""
+        while True:
+            self._idle_ticks = 0
+            count = yield b"" if self._closing.is_set() else self._mix(count)
+
+
+def _backends() -> list[Any]:
+    """The best first. PipeWire answers as PulseAudio."""
+    names = {"win32": ["WASAPI", "DSOUND"], "darwin": ["COREAUDIO"]}.get(sys.platform)
+    if names is None:  # With no card, ALSA would print a page of errors.
+        names = ["PULSEAUDIO", "ALSA"] if os.path.isdir("/dev/snd") else ["PULSEAUDIO"]
+    return [miniaudio.Backend[name] for name in names]

@@ -128,10 +128,10 @@ class Sound:
 
     @classmethod
     def _from_save(cls, samples: Array, rate: int, volume: float) -> Self:
-        if samples.ndim != 2 or samples.dtype != np.int16:
+        if samples.shape[1:] not in ((1,), (2,)) or not len(samples) or samples.dtype != np.int16:
             raise ValueError(f"A Sound cannot be {samples.dtype} of shape {samples.shape}.")
         sound = cls.__new__(cls)
-        sound._hold(samples, whole("rate", rate), volume)
+        sound._hold(samples.copy(), int(positive("rate", whole("rate", rate))), volume)
         return sound
 
     def __deepcopy__(self, memo: Any) -> Self:

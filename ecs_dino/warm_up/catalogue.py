@@ -5,6 +5,7 @@ import dataclasses
 import functools
 from collections.abc import Iterable, Iterator, Sequence
 
+import ecs_dino.audio.playhead
 import ecs_dino.graphics.kernels  # noqa: F401  Importing a kernel lists it.
 from ecs_dino import systems
 from ecs_dino.ecs.parameters import Role

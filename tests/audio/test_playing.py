@@ -1,149 +1,197 @@
-"""What reaches pyglet's players, on its silent driver."""
-
-import time
-from unittest.mock import MagicMock
+"""What the mixer gives to the device. Here the test asks for the samples, as a device would."""
 
 import numpy as np
 import pytest
 import soundfile
 
-from ecs_dino.audio import Music, Sound, mixer
-from ecs_dino.graphics import context
+from ecs_dino.audio import Music, Sound, device, mixer
+
+RATE = 48_000
+LEVEL = 0.5  # Of every sample in `wav`.
 
 
 @pytest.fixture
 def wav(tmp_path):
-    soundfile.write(tmp_path / "beep.wav", np.zeros((80_000, 2)), 8000)
+    soundfile.write(tmp_path / "beep.wav", np.full((160_000, 2), LEVEL), 8000)
     return tmp_path / "beep.wav"
 
 
+class Listener:
+    def __init__(self, name, rate, mix, prepare):
+        assert rate == RATE
+        self.mix, self.prepare = mix, prepare
+
+    def close(self):
+        pass
+
+
 @pytest.fixture(autouse=True)
-def clean_mixer():
+def clean_mixer(monkeypatch):
+    monkeypatch.setattr(device, "Stream", Listener)
     mixer._close()
     yield
     mixer._close()
-    mixer.volume, mixer.sound_volume, mixer.music_volume, mixer.muted = 1, 1, 1, False
+    mixer.muted = False
 
 
 @pytest.fixture
-def pyglet(gl):
-    context.window()
-    import pyglet
-
-    pyglet.options.audio = ("silent",)
-    return pyglet
+def opened():
+    mixer._open("test")
 
 
-@pytest.fixture
-def device(pyglet):
-    mixer._open()
+def hear(seconds, frames=480):
+    parts = []
+    for _ in range(round(seconds * RATE / frames)):
+        mixer._advance(frames / RATE)
+        mixer._stream.prepare()
+        parts.append(mixer._stream.mix(frames))
+    mixer._advance(0)
+    return np.concatenate(parts)
 
 
-def player(voice):
-    return voice._output._player
+def gain_after(seconds):
+    return pytest.approx(hear(seconds)[-1, 0] / LEVEL, abs=1e-3)
 
 
-def volumes_after(seconds, *voices):
-    mixer._advance(seconds)
-    return pytest.approx([player(voice).volume for voice in voices])
-
-
-def test_each_volume_reaches_what_is_already_playing(device, wav):
-    voices = Sound(wav, volume=0.5).play(volume=0.5), Music(wav, volume=0.5).play()
+def test_each_volume_reaches_what_is_already_playing(opened, wav):
+    sound, _ = Sound(wav, volume=0.5).play(volume=0.5), Music(wav, volume=0.5).play()
+    assert gain_after(0.02) == 0.25 + 0.5
     mixer.volume, mixer.sound_volume, mixer.music_volume = 0.5, 0.8, 0.25
-    assert volumes_after(0, *voices) == [0.1, 0.0625]
-    assert all(player(voice).playing for voice in voices)
+    assert gain_after(0.02) == 0.1 + 0.0625
     mixer.muted = True
-    assert volumes_after(0, *voices) == [0, 0]
+    assert gain_after(0.02) == 0
+    mixer.muted = False
+    sound.stop()
+    assert gain_after(0.02) == 0.0625
 
 
-def test_a_voice_fades_in_changes_pitch_and_fades_out(device, wav):
+def test_a_voice_fades_in_and_out(opened, wav):
     voice = Sound(wav).play(0.8, pitch=0.5, fade=2)
-    assert (player(voice).volume, player(voice).pitch) == (0, 0.5)
-    assert volumes_after(0.5, voice) == [0.2]
-    assert volumes_after(9, voice) == [0.8]
-    voice.pitch = 1.5
+    assert gain_after(0.5) == 0.2
+    assert gain_after(2) == 0.8
     voice.stop(fade=1)
     voice.volume = 1  # Too late.
-    assert volumes_after(0.25, voice) == [0.6]
-    assert (voice.playing, player(voice).pitch) == (False, 1.5)
-    sounding = player(voice)
-    mixer._advance(0.75)
-    assert (sounding.playing, mixer._voices) == (False, [])
+    assert gain_after(0.25) == 0.6
+    assert not voice.playing
+    assert (gain_after(0.76), mixer._voices) == (0, [])
 
 
-def test_music_cross_fades_and_pauses(device, wav):
-    old, new = Music(wav), Music(wav)
-    leaving, coming = old.play(), new.play(fade=4)
-    assert volumes_after(1, leaving, coming) == [0.75, 0.25]
+def test_music_cross_fades_and_pauses(opened, wav):
+    old, new = Music(wav, volume=0.5), Music(wav)
+    old.play()
+    coming = new.play(fade=4)
+    assert gain_after(1) == 0.5 * 0.75 + 0.25
     old.stop()  # It is not the current track.
     new.pause()
-    assert volumes_after(1, leaving, coming) == [0.5, 0.25]
-    assert not any([new.playing, old.playing, player(coming).playing])
+    assert gain_after(1) == 0.5 * 0.5
+    assert (new.playing, old.playing) == (False, False)
     new.resume()
-    assert volumes_after(2, coming) == [0.75]
-    assert (new.playing, player(coming).playing, mixer._voices) == (True, True, [coming])
+    assert gain_after(2.01) == 3.02 / 4  # It had 0.01 s to fall silent in.
+    assert (new.playing, mixer._voices) == (True, [coming])
 
 
-def test_before_the_window_opens_loops_and_music_wait(pyglet, wav):
+@pytest.mark.parametrize("change", ["stop", "pause", "mute", "volume"])
+def test_no_change_of_loudness_clicks(opened, wav, change):
+    voice = Sound(wav).play()
+    before = hear(0.02)[-10:]
+    {
+        "stop": voice.stop,
+        "pause": voice.pause,
+        "mute": lambda: setattr(mixer, "muted", True),
+        "volume": lambda: setattr(voice, "volume", 0),
+    }[change]()
+    heard = np.concatenate([before, hear(0.02)])[:, 0]
+    assert heard[-1] == 0
+    assert abs(np.diff(heard)).max() == pytest.approx(LEVEL / 480, rel=0.01)
+
+
+@pytest.mark.parametrize("kind", [Sound, Music])
+@pytest.mark.parametrize(
+    ("rate", "pitch", "frames"),
+    [(8000, 1, 480), (22_050, 0.5, 100), (44_100, 3, 1200), (192_000, 1.5, 480)],
+)
+def test_any_rate_and_pitch_give_the_right_wave_on_each_side(
+    opened, tmp_path, kind, rate, pitch, frames
+):
+    def waves(times):
+        return 0.5 * np.sin(2 * np.pi * np.outer(times, [200, 310]))
+
+    soundfile.write(tmp_path / "waves.wav", waves(np.arange(rate) / rate), rate)
+    voice = kind(tmp_path / "waves.wav").play(loop=True)
+    voice.pitch = pitch
+    heard = hear(2.5, frames)  # It wraps at least once.
+    np.testing.assert_allclose(
+        heard[20:], waves(np.arange(20, len(heard)) * pitch / RATE), atol=5e-4
+    )
+
+
+def test_a_new_pitch_replaces_the_last(opened):
+    voice = Sound.from_samples(np.sin(2 * np.pi * np.arange(441) / 441)).play(loop=True)
+    for voice.pitch in (1.5, 1.25, 4):
+        assert abs(np.fft.rfft(hear(1)[:, 0])).argmax() == 100 * voice.pitch
+
+
+@pytest.mark.parametrize("kind", [Sound, Music])
+@pytest.mark.parametrize("length", [1000, 16_384, 20_000])
+def test_a_loop_has_no_gap_plays_to_its_end_and_mono_goes_out_as_stereo(
+    opened, tmp_path, kind, length
+):
+    ramp = np.arange(1, length + 1, dtype=np.int16)
+    soundfile.write(tmp_path / "ramp.flac", ramp, RATE)
+    voice = kind(tmp_path / "ramp.flac").play(loop=True)
+    heard = hear(2.5 * length / RATE, length // 2)
+    assert voice.playing
+    voice.loop = False
+    heard = np.concatenate([heard, hear(1.5 * length / RATE, length // 2)])
+    wanted = np.pad(np.tile(ramp, 3), (0, length))
+    np.testing.assert_allclose(heard * 32767, np.stack([wanted, wanted], 1), atol=1.01)
+    assert (voice.playing, mixer._voices) == (False, [])
+
+
+def test_a_track_waits_for_a_slow_disk_and_loses_nothing(opened, tmp_path):
+    soundfile.write(tmp_path / "ramp.wav", ramp := np.arange(960, dtype=np.int16), RATE)
+    Music(tmp_path / "ramp.wav").play()
+    assert not mixer._stream.mix(480).any()
+    np.testing.assert_allclose(hear(0.02)[:, 0] * 32767, ramp, atol=0.1)
+
+
+def test_before_the_window_opens_loops_and_music_wait(wav):
     shot, hum, stopped = Sound(wav).play(), Sound(wav).play(loop=True), Sound(wav).play(loop=True)
     track = Music(wav).play(fade=2)
     stopped.stop(fade=1)
     assert [voice.playing for voice in (shot, hum, stopped, track)] == [False, True, False, True]
-    mixer._open()
-    assert volumes_after(1, hum, track) == [1, 0.5]
+    mixer._open("test")
+    assert gain_after(1) == 1 + 0.5
     assert mixer._voices == [hum, track]
+    mixer._close()
+    assert (hum.playing, track.playing) == (False, False)
 
 
-def test_a_voice_ends_by_itself_unless_it_loops(device, pyglet):
-    sound = Sound.tone(440, 0.02)
-    looping, once = sound.play(loop=True), sound.play()
-    for voice in (once, looping):
-        assert looping.playing
-        voice.loop, deadline = False, time.monotonic() + 30
-        while voice.playing:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-            pyglet.app.platform_event_loop.dispatch_posted_events()
-            mixer._advance(0.01)
-    assert mixer._voices == []
+def test_with_no_device_voices_go_on_unheard_and_do_not_pile_up(opened, wav):
+    shot, track = Sound.tone(440, 0.5).play(), Music(wav).play(fade=4)
+    for _ in range(8 + 64):  # They wait for a quarter of a second.
+        mixer._advance(1 / 32)
+    assert (shot.playing, mixer._voices) == (False, [track])
+    assert mixer._stream.mix(48)[-1, 0] / LEVEL == pytest.approx(2 / 4, abs=1e-3)
 
 
-def test_a_loop_has_no_gap_and_mono_goes_out_as_stereo(device, tmp_path):
-    from ecs_dino.audio.device import Feed
-
-    ramp = np.arange(1000, dtype=np.int16)
-    soundfile.write(tmp_path / "ramp.flac", ramp, 8000)
-    feed = Feed(Music(tmp_path / "ramp.flac")._recording)
-    feed.loop = True
-    data = b"".join(feed.get_audio_data(size).data for size in (1200, 8800))
-    assert np.frombuffer(data, np.int16).tolist() == np.resize(ramp, 2500).repeat(2).tolist()
+def test_one_long_frame_skips_no_sound(opened, wav):
+    Sound(wav).play(fade=1)
+    mixer._advance(5)
+    assert gain_after(0.1) == 0.1
 
 
-def test_a_track_that_fails_while_it_plays_ends_with_a_warning(device, wav):
+def test_a_track_that_fails_while_it_plays_ends_with_a_warning(opened, wav):
     music = Music(wav)
+    Sound(wav).play(0.5)
     wav.write_bytes(b"gone")
+    music.play()
     with pytest.warns(UserWarning, match=r"Cannot read the music .*beep\.wav"):
-        voice = music.play()
-    mixer._advance(0)
-    assert not player(voice).loop
+        assert gain_after(0.02) == 0.5
+    assert not music.playing
 
 
-def test_pulseaudio_is_told_to_start_and_gets_each_pitch_as_a_rate(device, wav):
-    voice = Sound(wav).play()
-    stream = player(voice)._audio_player.stream = MagicMock()
-    for pitch, change in [(1.5, voice.pause), (1.25, voice.resume)]:
-        voice.pitch = pitch
-        change()
-        mixer._advance(0)
-    stream.trigger.assert_called_once()
-    assert [call.args for call in stream.update_sample_rate.call_args_list] == [
-        (12_000,),
-        (10_000,),
-    ]
-
-
-def test_the_oldest_voice_makes_way_but_not_a_loop_or_the_music(device, wav):
+def test_the_oldest_voice_makes_way_but_not_a_loop_or_the_music(opened, wav):
     sound = Sound(wav)
     track, hum, *shots = (
         Music(wav).play(),

@@ -1,0 +1,116 @@
+"""A place in a recording, from which it is resampled into the mix."""
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+
+import numpy as np
+
+from ecs_dino.audio.decoding import Recording
+from ecs_dino.jit.compiler import inlined, kernel
+from ecs_dino.jit.records import Array, Array2
+
+OUTPUT_RATE = 48_000  # Hz. That of most devices, so the system need not resample again.
+_LONGEST_STEP = 64.0  # Frames read for each one written. It bounds the cost of a wild pitch.
+_BLOCKS_AHEAD = 8  # Three seconds, at 44,100 Hz.
+_TAIL = np.zeros((2, 1), np.int16)  # Pushes a recording's last frames through the interpolation.
+
+
+@inlined
+def _cubic(recent: Array2[np.float64], side: int, share: float) -> float:
+    """The Catmull-Rom spline through four frames, at a share of the way between the middle two."""
+    a, b, c, d = recent[0, side], recent[1, side], recent[2, side], recent[3, side]
+    bend = 2 * a - 5 * b + 4 * c - d + share * (3 * (b - c) + d - a)
+    level: float = b + 0.5 * share * (c - a + share * bend)
+    return level
+
+
+# Not numpy, which lets go of the GIL in each call: a busy game would keep it for 5 ms each time.
+@kernel
+def add_resampled(
+    mix: Array2[np.float32],
+    written: int,
+    block: Array2[np.int16],
+    read: int,
+    wraps: bool,
+    recent: Array2[np.float64],
+    phase: float,
+    step: float,
+    gains: tuple[float, float],
+) -> tuple[int, int, float]:
+    """Go on until `mix` or `block` ends, and return the new `written`, `read` and `phase`."""
+    while written < len(mix):
+        while phase >= 1:
+            if read == len(block):
+                if not wraps:
+                    return written, read, phase
+                read = 0
+            for side in range(2):
+                for age in range(3):
+                    recent[age, side] = recent[age + 1, side]
+                recent[3, side] = block[read, min(side, block.shape[1] - 1)] / 32767
+            read, phase = read + 1, phase - 1
+        gain = gains[0] + (gains[1] - gains[0]) * written / len(mix)
+        for side in range(2):
+            mix[written, side] += gain * _cubic(recent, side, phase)
+        written, phase = written + 1, phase + step
+    return written, read, phase
+
+
+class Playhead:
+    """`add_to` never touches a file: it takes what `read_ahead` has left, in whichever thread."""
+
+    def __init__(self, recording: Recording, *, is_streamed: bool) -> None:
+        self.has_ended = False
+        self.failure: str | None = None  # Why it ended early.
+        self._rate, self._is_streamed = recording.rate, is_streamed
+        self._recent, self._phase = np.zeros((4, 2)), 3.0  # It takes three frames to begin.
+        self._read = 0
+        self._coming, self._reading = _passes(recording), threading.Lock()
+        self._ahead: deque[Array | str | None] = deque()
+        if is_streamed:
+            self._block: Array = _TAIL[:0]
+        else:
+            [self._block] = recording.blocks()
+            self._ahead.append(None)
+
+    def read_ahead(self) -> None:
+        if self._is_streamed and self._reading.acquire(blocking=False):
+            try:
+                for _, item in zip(range(len(self._ahead), _BLOCKS_AHEAD), self._coming):  # noqa: B905
+                    self._ahead.append(item)
+            finally:
+                self._reading.release()
+
+    def add_to(self, mix: Array, gains: tuple[float, float], pitch: float, loop: bool) -> None:
+        """Add its next frames. The gain slides from the first of `gains` to the second."""
+        step, written = min(pitch * self._rate / OUTPUT_RATE, _LONGEST_STEP), 0
+        while not self.has_ended:
+            wraps = loop and not self._is_streamed and self._block is not _TAIL
+            written, self._read, self._phase = add_resampled(
+                mix, written, self._block, self._read, wraps, self._recent, self._phase, step, gains
+            )
+            if written == len(mix):
+                return
+            if self._block is _TAIL:
+                self.has_ended = True
+            elif self._ahead:
+                self._take(self._ahead.popleft(), loop)
+            else:
+                return  # The disk is slow. The track waits for it, and loses nothing.
+
+    def _take(self, item: Array | str | None, loop: bool) -> None:
+        if isinstance(item, np.ndarray):
+            self._block, self._read = item, 0
+        elif item is not None or not loop:
+            self._block, self._read, self.failure = _TAIL, 0, item
+
+
+def _passes(recording: Recording) -> Iterator[Array | str | None]:
+    """Its blocks again and again, with None at each end. If reading fails, the cause is last."""
+    try:
+        while True:
+            yield from recording.blocks()
+            yield None
+    except ValueError as error:
+        yield str(error)
