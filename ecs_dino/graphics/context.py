@@ -9,6 +9,7 @@ import ctypes
 import ctypes.util
 import functools
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -64,13 +65,13 @@ def explained() -> Iterator[None]:
     """Turn pyglet's many ways of failing to start into one line that says what to install."""
     try:
         yield
-    except (ValueError, DisplayError):
+    except (ValueError, DisplayError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:
+    except BaseException as error:  # pyglet's ShaderException is no Exception.
         raise DisplayError(_explanation(error)) from error
 
 
-def _explanation(error: Exception) -> str:
+def _explanation(error: BaseException) -> str:
     cause = " ".join(str(error).split()) or type(error).__name__
     if sys.platform in ("win32", "darwin"):
         return f"Cannot start OpenGL 3.3 ({cause}): update the graphics driver."
@@ -123,12 +124,40 @@ def _open_window() -> tuple[Any, int]:
         import pyglet.gl
         import pyglet.window
 
-        config = pyglet.gl.Config(
-            red_size=8, green_size=8, blue_size=8, double_buffer=not pyglet.options.headless
-        )
-        hidden = pyglet.window.Window(640, 360, resizable=True, visible=False, config=config)
-        pyglet.app.windows.discard(hidden)  # A game's own pyglet loop must not wait for it.
+        try:
+            with explained():
+                hidden = _hidden_window(major_version=3, minor_version=3)
+        except DisplayError:
+            hidden = _hidden_window()  # Of any version, to learn which the driver has.
+        finally:
+            # Even if pyglet's own shaders failed: the context lasts as long as their error.
+            # Even if nothing failed: Windows gives what it has, whatever is asked for.
+            _refuse_old_driver(pyglet.gl.current_context)
     return hidden, os.getpid()
+
+
+def _hidden_window(**version: int) -> Any:
+    import pyglet
+
+    config = pyglet.gl.Config(
+        red_size=8, green_size=8, blue_size=8, double_buffer=not pyglet.options.headless, **version
+    )
+    hidden = pyglet.window.Window(640, 360, resizable=True, visible=False, config=config)
+    pyglet.app.windows.discard(hidden)  # A game's own pyglet loop must not wait for it.
+    return hidden
+
+
+def _refuse_old_driver(context: Any) -> None:
+    if context is None:
+        return
+    driver = context.get_info()
+    # Before 3.0, a driver gives its version only as text.
+    found = re.match(r"(\d+)\.(\d+)", driver.get_version_string())
+    if found and (int(found[1]), int(found[2])) < (3, 3):
+        raise DisplayError(
+            f"Drawing needs OpenGL 3.3, and the driver for {driver.get_renderer()} has only "
+            f"{found[0]}: update the graphics driver, or use a newer graphics card."
+        )
 
 
 @contextlib.contextmanager

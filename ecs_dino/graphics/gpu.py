@@ -178,7 +178,8 @@ def _program(plain: bool, textured: bool, crisp: bool, aligned: bool, effects: b
     texts = shaders.sources(
         PLAIN=plain, TEXTURED=textured, CRISP=crisp, ALIGNED=aligned, EFFECTS=effects, **constants
     )
-    return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
+    with context.explained():
+        return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
 
 
 @functools.cache
