@@ -1,6 +1,7 @@
 """Makes pyglet's window behave alike on Linux, Windows and macOS. Importing this loads GL."""
 
 import contextlib
+import ctypes
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -33,6 +34,46 @@ def place(window: Any, wanted: tuple[int, int] | None, scene: tuple[float, float
     if sys.platform in ("win32", "darwin"):  # On Linux, the window manager places it.
         left, top = max(screen.width - width, 0) // 2, max(screen.height - height, 64) // 2
         window.set_location(screen.x + left, screen.y + top)
+
+
+def is_on(window: Any, screen: Any) -> bool:
+    """Whether that monitor has the middle of the window."""
+    if sys.platform == "darwin":  # There, pyglet measures a window from the top of its own monitor.
+        return bool(window._nswindow.screen() is screen.get_nsscreen())
+    (left, top), (width, height) = window.get_location(), window.get_framebuffer_size()
+    x, y = left + width // 2 - screen.x, top + height // 2 - screen.y
+    return bool(0 <= x < screen.width and 0 <= y < screen.height)
+
+
+def screen_of(window: Any) -> Any:
+    """Its monitor, or None. `window.screen` does not follow it. On X11, asking can be slow."""
+    return next((each for each in window.display.get_screens() if is_on(window, each)), None)
+
+
+def set_fullscreen(window: Any, fullscreen: bool, screen: Any) -> None:
+    """Fill that monitor, or go back to where the window was."""
+    if sys.platform == "linux":
+        from pyglet.libs.x11 import xlib
+
+        # pyglet makes a new window, which a window manager puts on a monitor of its own choice
+        # unless it is told otherwise before the window shows.
+        window.set_visible(False)
+        window.set_fullscreen(fullscreen, screen)
+        hints = xlib.XSizeHints(xlib.USPosition | xlib.PWinGravity, win_gravity=xlib.StaticGravity)
+        xlib.XSetWMNormalHints(window._x_display, window._window, hints)
+        window.set_visible(True)
+    else:
+        window.set_fullscreen(fullscreen, screen)
+        if sys.platform == "darwin" and fullscreen:  # pyglet gives Cocoa a y that runs downwards.
+            window._nswindow.setFrameOrigin_(screen.get_nsscreen().frame().origin)
+
+
+def is_any_key_down(window: Any) -> bool:
+    """On X11 only."""
+    from pyglet.libs.x11 import xlib
+
+    xlib.XQueryKeymap(window._x_display, keys := ctypes.create_string_buffer(32))
+    return any(keys.raw)
 
 
 def refresh_rate(screen: Any) -> float:

@@ -33,14 +33,16 @@ class Window:
             )
         self._app, self._window = app, (window := context.window())
         self._keys: dict[str | int, set[str]] = {}  # Each that is down, with what it holds.
+        self._may_have_missed_keys = False
         self._half_character = ""
         self._pointer: tuple[float, float] | None = None  # As shares of the window's size.
         self._then: float | None = None
-        self._frame_seconds = self._period = 1 / desktop.refresh_rate(window.screen)
+        self._screen, self._has_moved = window.screen, True
+        self._frame_seconds = self._period = 1 / desktop.refresh_rate(self._screen)
         self._is_playing = False
         self._error: BaseException | None = None
         app.render()  # Compiles and uploads before the player is looking.
-        mixer._open()
+        mixer._open(app.title)
         pyglet.app.windows.add(window)  # On Windows, gamepads look for a window there.
         self._gamepads, self._keyboard = Gamepads(self.report), Keyboard(window)
         # While Windows drags a window, pyglet would flip a buffer that was not drawn.
@@ -123,10 +125,20 @@ class Window:
         seconds, self._then = now - (self._then or now), now
         self._frame_seconds += (seconds - self._frame_seconds) / 20
         if bool(app.fullscreen) != window.fullscreen:
-            window.set_fullscreen(bool(app.fullscreen))
+            self._find_screen()  # Monitors may have come or gone.
+            desktop.set_fullscreen(window, bool(app.fullscreen), self._screen)
             if sys.platform == "darwin" and not app.fullscreen:
                 self._place()  # pyglet comes back with the size in pixels, taken as points.
             self._dress()
+            # X11 has no window for a moment, and F11 itself often goes up just then.
+            self._may_have_missed_keys = sys.platform == "linux" and bool(self._keys)
+        elif self._has_moved:
+            self._has_moved = False
+            if not desktop.is_on(window, self._screen):
+                self._find_screen()
+        if self._may_have_missed_keys and not desktop.is_any_key_down(window):
+            self._may_have_missed_keys = False
+            self.release_all()
         if app.title != window.caption:
             window.set_caption(app.title)
         self._aim_mouse()
@@ -134,6 +146,10 @@ class Window:
         if RenderSystem.of(app.world).debug and app.world.timings is None:
             app.world.timings = {}
         return seconds
+
+    def _find_screen(self) -> None:
+        self._screen = desktop.screen_of(self._window) or self._screen
+        self._period = 1 / desktop.refresh_rate(self._screen)
 
     def _draw(self, *, interpolated: bool) -> None:
         width, height = self._window.get_framebuffer_size()
@@ -250,6 +266,11 @@ class Window:
     def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> None:
         actions = self._app.world.input
         actions.move_mouse(*actions.mouse, scroll=clicks)
+
+    def on_move(self, *_: int) -> None:
+        self._has_moved = True
+
+    on_resize = on_move  # That too may put its middle on another monitor.
 
     def on_deactivate(self) -> None:
         self.release_all()

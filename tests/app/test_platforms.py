@@ -39,7 +39,9 @@ def open_on(pyglet, monkeypatch):
         native.screen = SimpleNamespace(x=0, y=0, width=screen[0], height=screen[1])
         native.get_framebuffer_size.return_value = 0, 0
         native.draw = native.flip  # With nothing drawn before it.
-        native.set_fullscreen.side_effect = lambda on: setattr(native, "fullscreen", on)
+        native.set_fullscreen.side_effect = lambda on, *_: setattr(native, "fullscreen", on)
+        native.screen.get_nsscreen = native._nswindow.screen
+        native.get_location.return_value = 0, 0
         native._event_handlers = {message: Mock() for message in (0x100, 0x101, 0x104, 0x105)}
         for module in (desktop, window, keyboard):
             monkeypatch.setattr(module, "sys", Platform(platform))
@@ -148,6 +150,44 @@ def test_frames_keep_the_monitors_pace(open_on, pyglet, monkeypatch, vsync, fram
     monkeypatch.setattr(pyglet.app, "run", run)
     app.run()
     assert draw.call_count == pytest.approx(frames, abs=1)
+
+
+def monitor(x, y, width, height, rate):
+    mode = SimpleNamespace(rate=rate)
+    return SimpleNamespace(x=x, y=y, width=width, height=height, get_mode=lambda: mode)
+
+
+def test_the_pace_and_fullscreen_follow_the_windows_middle(open_on, monkeypatch):
+    #          [ 240 Hz ]
+    # [ 144 Hz ][ 60 Hz ]
+    from ecs_dino.app import window
+
+    monkeypatch.setattr(window, "to_window", Mock())
+    native = open_on("win32", app := App(World()))
+    native.get_framebuffer_size.return_value = 400, 200
+    first, left, above = native.display.get_screens.return_value = [
+        monitor(0, 0, 1440, 900, 60),
+        monitor(-1920, 0, 1920, 1080, 144),
+        monitor(0, -720, 1280, 720, 240),
+    ]
+    for corner, screen in [
+        ((-200, 0), first),
+        ((-201, 0), left),
+        ((5000, 0), left),  # On none.
+        ((0, -101), above),
+        ((0, -100), first),
+    ]:
+        native.get_location.return_value = corner
+        app._window.on_move(*corner)
+        app.show()
+        assert app._window._period == 1 / screen.get_mode().rate
+        for app.fullscreen in (True, False):
+            app.show()
+        assert native.set_fullscreen.call_args_list[-2].args == (True, screen)
+    native.display.get_screens.reset_mock()
+    app._window.on_move(0, -100)
+    app.show()
+    native.display.get_screens.assert_not_called()  # It would stall each frame of a drag.
 
 
 @pytest.fixture

@@ -111,6 +111,28 @@ def test_resizing_and_fullscreen_stay_crisp_and_the_mouse_stays_true(game):
     game.wait_for_picture(enlarged(41, 144, 8))
 
 
+def test_keys_that_go_up_unseen_in_the_change_to_fullscreen_are_released(display, tmp_path):
+    code = """
+import subprocess
+from ecs_dino import World
+from ecs_dino.app import App
+app = App(World())
+app.show()
+from pyglet.window import key
+subprocess.run(["xdotool", "mousemove", "1599", "999", "keydown", "Right"], check=True)
+for symbol in (key.RIGHT, key.F11):  # The release of this F11 never comes.
+    app._window.on_key_press(symbol, 0)
+app.show(), app.show(), app.step()
+print(app.fullscreen, app.world.input.held("right"))
+app._window.on_key_release = lambda *_: None
+subprocess.run(["xdotool", "keyup", "Right"], check=True)
+app.show(), app.step()
+app._window.on_key_press(key.F11, 0)
+print(app.fullscreen, app.world.input.held("right"))
+"""
+    assert python("-c", code, cwd=tmp_path, env=display).stdout == "True True\nFalse False\n"
+
+
 def test_a_loop_of_ones_own_and_a_second_run(display, tmp_path):
     code = """
 from ecs_dino import World
