@@ -6,7 +6,7 @@ changes the list and the settings, and the device's alone moves the playheads an
 
 import threading
 import warnings
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ecs_dino.audio.decoding import Recording
 from ecs_dino.audio.playhead import OUTPUT_RATE, Playhead
 from ecs_dino.checks import fraction, non_negative, positive
 from ecs_dino.jit.records import Array
+
+if TYPE_CHECKING:
+    from ecs_dino.audio.device import Stream
 
 _MAX_VOICES = 32
 _MAX_GAIN = 100.0  # A Sound's `volume` can be set to anything.
@@ -147,7 +150,7 @@ class Mixer:
 
     def __init__(self) -> None:
         self.volume, self.sound_volume, self.music_volume, self.muted = 1.0, 1.0, 1.0, False
-        self._stream: Any = None
+        self._stream: Stream | None = None
         self._mixing = threading.Lock()
         self._unheard_for = 0.0  # Seconds of frames since the device last asked for sound.
         self._voices: list[Voice] = []  # The oldest first.

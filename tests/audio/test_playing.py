@@ -201,6 +201,15 @@ def test_the_oldest_voice_makes_way_but_not_a_loop_or_the_music(opened, wav):
     assert (sound.plays, mixer._voices) == (50, [track, hum, *shots[-31:]])
 
 
+def test_a_sound_from_a_save_plays_in_any_layout_and_a_bad_one_is_refused(opened):
+    samples = np.full((2, 960), 16_384, np.int16).T
+    Sound._from_save(samples, RATE, 0.5).play()
+    assert gain_after(0.01) == 0.5
+    for bad, rate in [(samples[:0], RATE), (samples[:, :0], RATE), (samples, 0)]:
+        with pytest.raises(ValueError, match=r"Sound cannot be|rate must be"):
+            Sound._from_save(bad, rate, 1)
+
+
 def test_a_bad_argument_changes_nothing(wav):
     music = Music(wav)
     voice = music.play()
