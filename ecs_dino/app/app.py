@@ -309,4 +309,6 @@ def run(
     try:
         App(world, title=title).run(steps, screenshot)
     except context.DisplayError as error:
+        if getattr(sys, "frozen", False):  # A built game writes a crash log.
+            raise
         raise SystemExit(str(error)) from None

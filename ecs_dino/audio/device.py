@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
-import miniaudio  # type: ignore[import-not-found, import-untyped, unused-ignore]
+import miniaudio
 
 from ecs_dino.jit.records import Array
 
