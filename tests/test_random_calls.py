@@ -293,7 +293,7 @@ def step(world, count):
                 world.despawn(int(broken[1]))
             elif loop := re.match(r"The Parents of entities (\d+)", str(error)):
                 world.remove(int(loop[1]), c.Parent)
-            elif " to tween; " not in str(error):
+            elif not re.search(" to tween; | was left without ", str(error)):
                 raise
 
 
@@ -355,12 +355,12 @@ class RandomCalls(RuleBasedStateMachine):
             self.worlds[1].load(Path(folder, "game"))
 
     @invariant()
-    def every_number_is_finite(self):
+    def the_worlds_agree_and_every_number_is_finite(self):
+        for world in self.worlds:
+            with contextlib.suppress(ValueError):  # What plain esper did is refused only now.
+                world.query(c.Position)
         bodies = self.worlds[0].bodies
         assert np.isfinite([bodies.position, bodies.prev_position]).all()
-
-    @invariant()
-    def the_worlds_agree(self):
         assert len({world.state_hash() for world in self.worlds}) == 1
 
     def teardown(self):

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
+from ecs_dino.files import write_atomically
 
 from ecs_dino.assets.files import FilePath
 from ecs_dino.checks import positive
@@ -72,4 +73,4 @@ def _write(picture: PIL.Image.Image, path: FilePath, **options: Any) -> None:
     encoded = io.BytesIO()
     picture.save(encoded, **options)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(encoded.getvalue())
+    write_atomically(path, encoded.getvalue())
