@@ -1,7 +1,7 @@
-"""The label on a level's colliders. ecs_dino.levels exports it."""
+"""The labels on a level's entities. ecs_dino.levels exports LevelPart."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 
 @dataclass
@@ -22,3 +22,29 @@ class LevelPart:
     name: str
     class_name: str
     properties: dict[str, Any]
+
+
+class LevelLoading:
+    """One loading of a map. Its entities share it, and so carry it through snapshots and saves.
+
+    Attributes:
+        map: Tells the map from others, on any machine.
+        copy: Tells it from other loadings of that map that the world had at the time.
+        ids: Those that it used up.
+        entities: The very list that is `Level.entities`.
+        made: The `entity` of each of the level's objects.
+    """
+
+    presentation = True
+
+    def __init__(
+        self, map: str, copy: int, ids: range, entities: list[int], made: list[int | None]
+    ) -> None:
+        self.map, self.copy, self.ids, self.entities, self.made = map, copy, ids, entities, made
+
+    def _to_save(self) -> dict[str, Any]:
+        return vars(self)
+
+    @classmethod
+    def _from_save(cls, **fields: Any) -> Self:
+        return cls(**fields)

@@ -1,6 +1,8 @@
 """A level from a few lines of text."""
 
 import textwrap
+import unicodedata
+import zlib
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TypeVar
@@ -21,6 +23,8 @@ from ecs_dino.world.world import World
 _T = TypeVar("_T")
 _NAME = "ASCII level"
 _EMPTY = " ."
+# By Unicode category: spaces, invisible characters such as a BOM, and marks left over.
+_READ_AS = {"Zs": " ", "Cf": "", "Mn": "", "Me": ""}
 _SQUARE = [(0, 0), (1, 0), (1, 1), (0, 1)]
 _EARTH, _WOOD = "#5d6b82", "#b9874f"
 # What each character collides as, its colour, and its outline in a cell of side 1.
@@ -61,7 +65,8 @@ def ascii_level(
         collision: "solid", "one_way", "ladder", "sensor" or "none", by character. Each of these
             is then a tile and not an object.
     """
-    spawners, side = check_arguments(world, spawn), positive("tile_size", tile_size)
+    spawners = {_tidied(key): function for key, function in check_arguments(world, spawn).items()}
+    side = positive("tile_size", tile_size)
     looks = {
         character: look if isinstance(look, Clip) else as_image(f"art[{character!r}]", look)
         for character, look in _by_character("art", art).items()
@@ -81,24 +86,32 @@ def ascii_level(
         layer = Layer("ascii", "tiles", grid=Grid(numbers[codes], placed_tiles, 0.0, 0.0))
         bounds = (0.0, 0.0, codes.shape[1] * side, codes.shape[0] * side)
         plan = Plan(Map((side, side), bounds, [layer]), spawners, [])
-    return plan.carry_out(world, _NAME)
+    return plan.carry_out(world, _NAME, f"{_NAME} {zlib.crc32(codes.tobytes()):08x}")
 
 
 def _by_character(name: str, given: Mapping[str, _T] | None) -> dict[str, _T]:
     if not isinstance(given, Mapping | None):
         raise TypeError(f"{name} must be a dict whose keys are characters, got {given!r}.")
     for key in given or ():
-        if not (isinstance(key, str) and len(key) == 1):
+        if not (isinstance(key, str) and len(_tidied(key)) == 1):
             raise ValueError(f"Each key of {name} must be one character, got {key!r}.")
-    return dict(given or {})
+    return {_tidied(key): value for key, value in (given or {}).items()}
+
+
+def _tidied(text: str) -> str:
+    """One character for each that is seen: accents join their letters, and all spaces are alike."""
+    if not isinstance(text, str) or text.isascii():
+        return text
+    text = unicodedata.normalize("NFC", text)
+    return text.translate({ord(c): _READ_AS.get(unicodedata.category(c), c) for c in set(text)})
 
 
 def _character_codes(text: str | Iterable[str]) -> Array:
     if isinstance(text, str):
-        lines = "\n".join(line.rstrip() for line in text.removeprefix("\ufeff").splitlines())
+        lines = "\n".join(line.rstrip() for line in _tidied(text).splitlines())
         rows = textwrap.dedent(lines).strip("\n").splitlines()
     else:
-        rows = [row.rstrip() for row in text]
+        rows = [_tidied(row).rstrip() for row in text]
     width = max(map(len, rows), default=0)
     refuse_past(MAX_CELLS, width * len(rows), "cells")
     for number, row in enumerate(rows, 1):

@@ -1,9 +1,11 @@
 """A level in a world. All that can fail is worked out before the first entity is spawned."""
 
 import contextlib
+import copy
+import dataclasses
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import esper
 import numpy as np
@@ -14,6 +16,7 @@ from ecs_dino.levels.art import Art
 from ecs_dino.levels.colliders import Solid, grid_solids, object_solids
 from ecs_dino.levels.fields import ObjectId, Properties, Rgba
 from ecs_dino.levels.marks import plain
+from ecs_dino.levels.members import Members, keep
 from ecs_dino.levels.model import Grid, Layer, Map, MapObject
 from ecs_dino.levels.objects import LevelObject
 from ecs_dino.levels.outlines import Bounds
@@ -55,10 +58,11 @@ class Level:
         objects: Every object in file order, with the tiles that went to spawn functions.
         start: The x and y of the object whose class or name is "start", "player", "hero" or
             "spawn", or of an ASCII level's `@`. None if there is none.
-        entities: All that loading made, through spawn functions too, in id order.
     """
 
     saved = False  # It is a view of the map's file.
+    __slots__ = "__dict__", "__weakref__", "_members"  # Which is no part of its state.
+    _members: Members
 
     def __init__(self, world: World, plan: "Plan") -> None:
         self._world = world
@@ -69,7 +73,21 @@ class Level:
         self.layers: list[LevelLayer] = plan.layers
         self.objects: list[LevelObject] = plan.objects
         self.start: Point | None = _find_start(plan.objects)
-        self.entities: list[int] = []
+        vars(self)["entities"] = []
+
+    @property
+    def entities(self) -> list[int]:
+        """All that loading made, through spawn functions too, in id order.
+
+        Remove one to keep it when the level unloads, or append one to have it go too. After a
+        restore or a load, these are the level's entities in the world as it then is.
+        """
+        entities: list[int] = vars(self)["entities"]
+        return entities
+
+    @entities.setter
+    def entities(self, entities: list[int]) -> None:
+        vars(self)["entities"] = self._members.label.entities = list(entities)
 
     def find(self, name: str) -> LevelObject:
         """The first object with this name, or else with this class."""
@@ -82,9 +100,24 @@ class Level:
 
     def unload(self) -> None:
         """Despawn all of `entities`, to make way for the next level."""
+        self._members = dataclasses.replace(self._members, is_unloaded=True)
         with self._world:
             for entity in self.entities:
                 self._world.despawn(entity)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A snapshot copies a Level that a system holds, and a restore copies that copy."""
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        twin._members = self._members
+        if isinstance(twin._world, World):
+            if twin._members.is_present:
+                twin._members.label.entities = twin.entities
+            keep(twin)
+        return twin
 
     def __repr__(self) -> str:
         return f"<Level of {len(self.layers)} layers and {len(self.objects)} objects>"
@@ -191,15 +224,18 @@ class Plan:
                     f"spawn has {unused[plain(name)]!r}, but the map spells that class {name!r}."
                 )
 
-    def carry_out(self, world: World, source: object) -> Level:
+    def carry_out(self, world: World, source: object, map_name: str) -> Level:
+        """`map_name` tells this map from others, on any machine."""
         for note in dict.fromkeys(self._notes):
             warnings.warn(f"{source}: {note}", LevelWarning, stacklevel=3)
-        level = Level(world, self)
-        with world, _all_or_nothing(world, level):
+        level, ids = Level(world, self), world._database.ids
+        first = ids.upcoming
+        with world, _all_or_nothing(world, level.entities):
             for solid in self._solids:
                 world.spawn(*solid.components())
             for picture in self._pictures:
                 world.spawn(*picture)
+            scenery = range(first, ids.upcoming)
             order = {key: place for place, key in enumerate(self._spawners)}
             for key, found in sorted(self._calls, key=lambda call: order[call[0]]):
                 try:
@@ -208,19 +244,22 @@ class Plan:
                     error.add_note(f"In spawn[{key!r}], for {found!r} of {source}.")
                     raise
                 found.entity = made if type(made) is int else None
+        used, returned = range(first, ids.upcoming), [found.entity for found in self.objects]
+        level._members = Members.of(world, map_name, used, scenery, level.entities, returned)
+        keep(level)
         return level
 
 
 @contextlib.contextmanager
-def _all_or_nothing(world: World, level: Level) -> Iterator[None]:
-    """Give a level the entities made meanwhile; after an error, take them and their ids back."""
+def _all_or_nothing(world: World, made: list[int]) -> Iterator[None]:
+    """List the entities made meanwhile; after an error, take them and their ids back."""
     before, next_id = set(esper.get_entities()), world._database.ids.upcoming
     try:
         try:
             yield
         finally:
-            level.entities = sorted(set(esper.get_entities()) - before)
+            made += sorted(set(esper.get_entities()) - before)
     except BaseException:
-        level.unload()
+        world.despawn(*made)
         world._database.ids.upcoming = next_id
         raise

@@ -129,3 +129,24 @@ def test_mistakes_in_art_and_collision_are_named(world):
         ascii_level(world, "#", art={"#": 3})
     with pytest.raises(ValueError, match="Did you mean 'solid'"):
         ascii_level(world, "#", collision={"G": "soild"})
+
+
+@pytest.mark.parametrize("form", [str, str.splitlines])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffé o\n###", "é\u00a0o\n###", "é\u3000o\u00a0\n###", "e\u0301 o\n###",
+        "é o\ufe0f\n#\u200b##", "é o\u0332\n\ufeff###",
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("key", ["é", "e\u0301"])
+def test_text_that_looks_the_same_makes_the_same_level(world, form, text, key):
+    seen = []
+    level = ascii_level(world, form(text), tile_size=1, spawn={key: lambda _, o: seen.append(o.x)})
+    assert [(o.class_name, o.x, o.y) for o in level.objects] == [("é", 0, 1), ("o", 2, 1)]
+    assert (seen, level.bounds, boxes(world)) == ([0], (0, 0, 3, 2), [(0, 0, 3, 1, "solid")])
+
+
+def test_an_emoji_with_its_selector_is_one_character(world):
+    ascii_level(world, ["❤\ufe0f❤"], tile_size=1, collision={"❤\ufe0f": "solid"})
+    assert boxes(world) == [(0, 0, 2, 1, "solid")]

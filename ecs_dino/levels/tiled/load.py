@@ -49,7 +49,7 @@ def load_level(
         else:
             _assign(collision, model.layers, notes)
         plan = Plan(model, spawners, notes)
-    return plan.carry_out(world, file)
+    return plan.carry_out(world, file, file.name)
 
 
 def _find_map(path: Path) -> Path:
