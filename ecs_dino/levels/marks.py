@@ -1,12 +1,12 @@
 """How a map says what collides: the classes and properties that the loader understands."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ecs_dino.checks import non_negative, unknown
+from ecs_dino.checks import unknown
 from ecs_dino.levels.fields import Properties, as_float, is_number
-from ecs_dino.levels.problems import inside
 
 # Where several are set, the first wins: a ladder is often marked as a sensor too.
 KINDS = ("ladder", "sensor", "one_way", "solid", "none")
@@ -65,8 +65,10 @@ def _collision(said: Properties, notes: list[str]) -> str | None:
 def _amount(said: Properties, name: str, notes: list[str]) -> float | None:
     if name not in said:
         return None
-    if not is_number(said[name]):
-        notes.append(f"the property {name!r} is ignored, since {said[name]!r} is not a number.")
-        return None
-    with inside(f"property {name!r}"):
-        return non_negative("it", as_float(said[name]))
+    value = said[name]
+    if is_number(value) and 0 <= as_float(value) < math.inf:
+        return as_float(value)
+    # The game may have its own use for the name.
+    fault = "is not a finite number from 0" if is_number(value) else "is not a number"
+    notes.append(f"the property {name!r} is ignored, since {value!r:.40} {fault}.")
+    return None

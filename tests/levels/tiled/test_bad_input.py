@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tiled_maps import FLIP_X, boxes, layer, objects, packed, properties, sheet, write_map
 
 from ecs_dino import World
-from ecs_dino.components import Position, Sprite, TileLayer
+from ecs_dino.components import Collider, Position, Sprite, TileLayer
 from ecs_dino.levels import LevelError, LevelWarning, load_level
 from ecs_dino.levels.tiled.tmx import parse_xml
 
@@ -61,7 +61,6 @@ FAULTS = {
     "unknown encoding 'hex'": data("00", 'encoding="hex"'),
     "x: expected a number, got 'left'": objects('<object x="left"/>'),
     "y: expected a number within": objects('<object y="nan"/>'),
-    "property 'friction': it must be 0 or more": objects("", friction=-1),
     "tintcolor: expected a colour": objects("", attributes='tintcolor="red"'),
     "gone.tx: there is no such template file": objects('<object template="gone.tx"/>'),
     "level.tmx: this is a map, not a Tiled template": objects('<object template="level.tmx"/>'),
@@ -243,3 +242,14 @@ def test_a_text_property_named_friction(world, tmp_path):
     with pytest.warns(LevelWarning, match="'friction' is ignored, since 'icy' is not a number"):
         load_level(world, write_map(tmp_path, layer([[1]], solid=True, friction="icy"), (1, 1)))
     assert boxes(world) == [(0, 0, 32, 32, "solid")]
+
+
+@pytest.mark.parametrize("name", ["friction", "restitution"])
+@pytest.mark.parametrize("value", [-1, -0.5, float("inf"), float("nan")])
+def test_a_number_that_no_collider_takes_is_left_to_the_game(world, tmp_path, name, value):
+    own = {name: value}
+    body = properties(**own) + layer([[1]], solid=True, **own)
+    with pytest.warns(LevelWarning, match=f"'{name}' is ignored"):
+        level = load_level(world, write_map(tmp_path, body, (1, 1)))
+    assert repr(level.properties[name]) == repr(level.layers[0].properties[name]) == repr(value)
+    assert [getattr(collider, name) for _, collider in world.query(Collider)] == [0]
