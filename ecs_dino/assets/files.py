@@ -34,11 +34,16 @@ def built_icon() -> Path | None:
     return Path(home, BUILT_ICON) if home and Path(home, BUILT_ICON).is_file() else None
 
 
-def _folders() -> list[Path]:
+def origins() -> tuple[str | None, str | None, str]:
+    """All that decides where `find_asset` looks. It does not touch the disk."""
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__", "ecs_dino.").startswith("ecs_dino."):
         frame = frame.f_back
     caller = frame.f_globals.get("__file__") if frame else None
-    scripts = [caller, getattr(sys.modules.get("__main__"), "__file__", None)]
-    homes = [*(Path(script).resolve().parent for script in scripts if script), Path.cwd()]
+    return caller, getattr(sys.modules.get("__main__"), "__file__", None), os.getcwd()
+
+
+def _folders() -> list[Path]:
+    *scripts, working = origins()
+    homes = [*(Path(script).resolve().parent for script in scripts if script), Path(working)]
     return list(dict.fromkeys(folder for home in homes for folder in (home, home / "assets")))

@@ -11,7 +11,7 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from ecs_dino.assets.faces import Face, is_invisible, read_font
-from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.assets.files import FilePath, find_asset, origins
 from ecs_dino.assets.installed_fonts import SUFFIXES, fallbacks, installed, named
 from ecs_dino.assets.pixel_font import PIXEL_FACE, PixelFace
 
@@ -31,12 +31,16 @@ def checked_font(name: str, value: Any) -> Font:
     is_list = isinstance(value, list | tuple) and len(value) > 0
     fonts = tuple(_located(name, each) for each in (value if is_list else [value]))
     if not any(_face(font, False, False) for font in fonts):
-        families = {file.names[0] for file in installed()}
-        nearest = difflib.get_close_matches(str(fonts[0]), families, n=1, cutoff=0.8)
-        hint = f"Did you mean {nearest[0]!r}?" if nearest else "Ship a font file with the game."
-        missing = " or ".join(map(repr, fonts))
+        missing, hint = " or ".join(map(repr, fonts)), _hint(str(fonts[0]))
         warnings.warn(f"No font {missing} is installed, so another is used. {hint}", stacklevel=3)
     return fonts if is_list else fonts[0]
+
+
+@functools.lru_cache(maxsize=256)
+def _hint(name: str) -> str:
+    families = {file.names[0] for file in installed()}
+    nearest = difflib.get_close_matches(name, families, n=1, cutoff=0.8)
+    return f"Did you mean {nearest[0]!r}?" if nearest else "Ship a font file with the game."
 
 
 def relocated(font: Any) -> Any:
@@ -48,7 +52,7 @@ def relocated(font: Any) -> Any:
     parts = PureWindowsPath(font).parts  # Which splits at either kind of slash.
     for start in range(1, len(parts)):
         with contextlib.suppress(FileNotFoundError):
-            return _located("font", os.path.join(*parts[start:]))
+            return _font_file.__wrapped__(os.path.join(*parts[start:]), None)
     warnings.warn(f"The saved game's font {font} is gone, so the default is used.", stacklevel=2)
     return None
 
@@ -60,6 +64,12 @@ def _located(name: str, font: Any) -> str | None:
         return None
     if not (given := str(os.fspath(font))).lower().endswith(_FILES):
         return given
+    return _font_file(given, origins())
+
+
+@functools.lru_cache(maxsize=256)
+def _font_file(given: str, origins: object) -> str:
+    """Each label of each frame asks. From other `origins`, the name may be another file's."""
     try:
         path = find_asset("font", given)
     except FileNotFoundError:

@@ -167,3 +167,14 @@ def test_a_bad_file_fails_where_it_is_named(name, damage, cause, tmp_path):
     with pytest.raises(ValueError, match=f"Cannot read the font .*{name}: .*{cause}"):
         label.font = tmp_path / name
     assert label.font is None
+
+
+def test_a_file_is_looked_for_once_from_each_place(tmp_path, monkeypatch):
+    searches, find = [], fonts.find_asset
+    monkeypatch.setattr(fonts, "find_asset", lambda *given: searches.append(given) or find(*given))
+    for folder, advance in ("narrow", 5), ("broad", 9):
+        (tmp_path / folder).mkdir()
+        made_font(tmp_path / folder / "own.ttf", wide(advance))
+        monkeypatch.chdir(tmp_path / folder)
+        assert [width("a", "own.ttf") for _ in range(5)] == [advance] * 5
+    assert len(searches) == 2
