@@ -5,6 +5,7 @@ import json
 import os
 import re
 import reprlib
+import warnings
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple, NoReturn, TypeVar
@@ -21,6 +22,8 @@ MAX_CLIP_FRAMES = 100_000  # In all of a sheet's clips, counting repeats.
 MAX_RESTORED_PIXELS = MAX_IMAGE_SIDE**2  # In all of its trimmed and rotated frames.
 _DIRECTIONS = ("forward", "reverse", "pingpong", "pingpong_reverse")
 _USUAL_MILLISECONDS = 100
+# Aseprite's usual name for a frame: its sprite, perhaps a layer and a tag, and its number.
+_FRAME_NAME = re.compile(r"(.*?)( \(.*\))?( #.*?)?(?: (\d{1,9}))?\.\w+")
 _T = TypeVar("_T")
 
 
@@ -240,11 +243,14 @@ def _clip(frames: list[_Frame], loop: bool) -> Clip:
 
 def _sequences(root: _Node, frames: list[_Frame]) -> Iterator[tuple[str, list[_Frame], bool]]:
     """The name and frames of Aseprite's tags and TexturePacker's animations, and if they loop."""
-    for tag in root.child("meta").field("frameTags", list, "a list", []):
-        name = _checked("a tag", tag, _Node, "an object").field("name", str, "text")
-        with _inside(f"tag {name!r}"):
-            shown, loop = _tagged(tag, frames)
-        yield name, shown, loop
+    tags = list(map(_tag, root.child("meta").field("frameTags", list, "a list", [])))
+    # Aseprite writes "frame" first. A tool that has sorted those keys has sorted the sprites too.
+    listed = root["frames"]
+    is_in_order = isinstance(listed, list) or next(iter(listed.pairs[0][1])) == "frame"
+    for tag, own in zip(tags, _frames_of_tags(tags, frames, is_in_order), strict=True):
+        with _inside(f"tag {tag.name!r}"):
+            shown, loop = _tagged(tag, own)
+        yield tag.name, shown, loop
     by_name, animations = {frame.name: frame for frame in frames}, root.child("animations")
     for name in animations:
         names = [str(each) for each in animations.field(name, list, "a list")]
@@ -253,14 +259,74 @@ def _sequences(root: _Node, frames: list[_Frame]) -> Iterator[tuple[str, list[_F
         yield name, [by_name[each] for each in names], True
 
 
-def _tagged(tag: _Node, frames: list[_Frame]) -> tuple[list[_Frame], bool]:
-    first, last, repeats = tag.count("from"), tag.count("to"), tag.count("repeat", 0)
+class _Tag(NamedTuple):
+    name: str
+    first: int
+    last: int
+    node: _Node
+
+
+def _tag(node: Any) -> _Tag:
+    name = _checked("a tag", node, _Node, "an object").field("name", str, "text")
+    with _inside(f"tag {name!r}"):
+        return _Tag(name, node.count("from"), node.count("to"), node)
+
+
+def _sprites(frames: list[_Frame]) -> dict[str, list[_Frame]]:
+    """The frames of each file that went into the sheet, if their names tell."""
+    numbered: dict[str, list[tuple[int, _Frame]]] = {}
+    for frame in frames:
+        if not (match := _FRAME_NAME.fullmatch(frame.name)):
+            return {}
+        number = 0 if match[2] or match[3] else int(match[4] or 0)
+        numbered.setdefault(match[1], []).append((number, frame))
+    return {
+        title: [frame for _, frame in sorted(pairs, key=lambda pair: pair[0])]
+        for title, pairs in numbered.items()
+    }
+
+
+def _frames_of_tags(
+    tags: list[_Tag], frames: list[_Frame], is_in_order: bool
+) -> list[list[_Frame]]:
+    """Aseprite counts a tag's frames within its own sprite, and does not say which that is.
+
+    It lists tags sprite by sprite, each sprite's by first frame and then from the longest.
+    """
+    sprites = _sprites(frames)
+    if len(sprites) < 2 or any(tag.last >= max(map(len, sprites.values())) for tag in tags):
+        return [frames] * len(tags)
+    by_name = [max(filter(tag.name.startswith, sprites), key=len, default=None) for tag in tags]
+    if None not in by_name:
+        return [sprites[str(title)] for title in by_name]
+    titles, restarts = list(sprites), 0
+    owners: list[str] = []
+    for before, tag in zip([None, *tags], tags, strict=False):
+        is_next = bool(before and (tag.first, -tag.last) <= (before.first, -before.last))
+        restarts += is_next
+        later = titles[titles.index(owners[-1]) + is_next :] if owners else titles
+        fitting = (each for each in (*later, *titles[::-1]) if tag.last < len(sprites[each]))
+        owners.append(next(fitting))
+    if not (is_in_order and restarts + 1 == len(set(owners)) == len(titles)):
+        guess = ", ".join(
+            f"{tag.name!r} to {each!r}" for tag, each in zip(tags, owners, strict=True)
+        )
+        warnings.warn(
+            f"A sheet does not say which sprite each tag is of, so the guess gives {guess:.200}. "
+            'Export it with --tagname-format "{title}-{tag}".',
+            stacklevel=5,
+        )
+    return [sprites[each] for each in owners]
+
+
+def _tagged(tag: _Tag, frames: list[_Frame]) -> tuple[list[_Frame], bool]:
+    first, last, repeats = tag.first, tag.last, tag.node.count("repeat", 0)
     if not first <= last < len(frames):
         raise ValueError(
             f"it runs from frame {first} to {last}, but the sheet has 0 to {len(frames) - 1}; "
             "export all the frames, empty ones too."
         )
-    if (direction := tag.field("direction", str, "text", "forward")) not in _DIRECTIONS:
+    if (direction := tag.node.field("direction", str, "text", "forward")) not in _DIRECTIONS:
         raise unknown("direction", direction, _DIRECTIONS)
     once = frames[first : last + 1][:: -1 if direction.endswith("reverse") else 1]
     _refuse_past(MAX_CLIP_FRAMES, len(once) * repeats, "frames in clips")

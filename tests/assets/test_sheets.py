@@ -201,3 +201,50 @@ def test_a_public_frame_is_the_same_trimmed_and_rotated(shared):
     assert (first.size, len(trimmed), len(rotated)) == ((200, 101), 4, 4)
     assert np.flatnonzero(first.pixels[..., 3].any(axis=0))[[0, -1]].tolist() == [102, 157]
     assert_array_equal(first.pixels, rotated[name].pixels)
+
+
+def sprites(*names):
+    return [
+        frame | {"filename": name} for frame, name in zip(columns(len(names)), names, strict=True)
+    ]
+
+
+def spans(**named):
+    return [{"name": name, "from": first, "to": last} for name, (first, last) in named.items()]
+
+
+TWO = sprites("hero 0.ase", "hero 1.ase", "hero 2.ase", "slime 0.ase", "slime 1.ase")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("frames", "tags", "expected"),
+    [
+        (TWO, spans(a=(0, 1), b=(0, 1)), [[0, 1], [3, 4]]),
+        (TWO, spans(a=(0, 2), b=(0, 0), c=(1, 2), d=(0, 0)), [[0, 1, 2], [0], [1, 2], [3]]),
+        (TWO, spans(slime_hop=(0, 1)), [[3, 4]]),
+        (TWO, spans(hero_idle=(0, 0), slime_hop=(1, 1)), [[0], [4]]),
+        (sprites("a.ase", "b 1.ase", "b 0.ase", "c.ase"),
+         spans(x=(0, 0), y=(0, 1), z=(1, 1), w=(0, 0)), [[0], [2, 1], [1], [3]]),
+        # These are of one sprite.
+        (sprites("run 0.png", "run 1.png", "hop 0.png"), spans(run=(0, 1), hop=(2, 2)),
+         [[0, 1], [2]]),
+        (sprites("a #x 0.ase", "a #y 0.ase"), spans(x=(0, 0), y=(1, 1)), [[0], [1]]),
+        (sprites("a (hat) 0.ase", "a (body) 0.ase"), spans(x=(0, 0), y=(0, 0)), [[0], [0]]),
+    ],
+)  # fmt: skip
+def test_each_tag_shows_its_own_sprite(load, frames, tags, expected):
+    sheet = load(frames, frameTags=tags)
+    assert [shown(sheet, tag["name"]) for tag in tags] == expected
+
+
+def test_a_tag_that_could_be_of_either_sprite_is_warned_of(load):
+    with pytest.warns(UserWarning, match="'walk' to 'hero'.*tagname-format") as caught:
+        sheet = load(TWO, frameTags=spans(walk=(0, 1)))
+    assert (shown(sheet, "walk"), caught[0].filename) == ([0, 1], __file__)
+
+
+def test_sprites_whose_keys_a_tool_has_sorted_are_warned_of(load):
+    frames = {each["filename"]: {"duration": 10, "frame": each["frame"]} for each in TWO}
+    with pytest.warns(UserWarning, match="which sprite"):
+        load(frames, frameTags=spans(walk=(0, 1), hop=(0, 1)))
