@@ -36,8 +36,6 @@ from ecs_dino.routes.solids import Layers, close_cells, list_solids, locate
 from ecs_dino.routes.survey import GridSpec, Survey
 from ecs_dino.world.world import World
 
-_GLANCE = 1 / 64  # Cells. A direction is that of this much of the route.
-
 
 @calls(close_cells, find_path, link_cells, list_solids, locate)
 class RouteGrid:
@@ -163,9 +161,13 @@ class FlowField:
         return self.follow(points, 0.0).distances
 
     def directions(self, points: ArrayLike) -> Array:
-        """An (n, 2) array of unit vectors; (0, 0) at the goal, and where there is no route."""
+        """An (n, 2) array of unit vectors; (0, 0) at the goal, and where there is no route.
+
+        Each aims at the place on its route that is one `radius` of the grid ahead.
+        """
         starts = point_array("points", points)
-        moves = self.follow(starts, _GLANCE * self._grid._survey.cells().size).points - starts
+        # Aimed any nearer, a body would swing from side to side at a door, and never advance.
+        moves = self.follow(starts, self._grid._survey.cells().clearance).points - starts
         sizes = lengths(*moves.T)[:, None]
         return np.asarray(moves / np.where(sizes > 0, sizes, 1.0))
 

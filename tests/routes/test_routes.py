@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from ecs_dino import World
-from ecs_dino.components import Collider, Kinematic, Position, Static, body
+from ecs_dino.components import Collider, Kinematic, Position, Static, TopDown, body
 from ecs_dino.geometry import Box, Circle, Polygon
 from ecs_dino.levels import ascii_level
 from ecs_dino.routes import RouteGrid
+from ecs_dino.systems import game_systems
 
 CELL, SIDE = 10, 200
 
@@ -214,3 +215,25 @@ def test_bad_input_is_named(world, call, message):
     room(world)
     with pytest.raises((TypeError, ValueError), match=message):
         call(world)
+
+
+@pytest.mark.parametrize("cell", [2, 4, 8])
+@pytest.mark.parametrize("speed", [85, 250])
+@pytest.mark.parametrize(("shape", "radius"), [(Circle(5), 5), (Circle(7), 7), (Box(14, 14), 7)])
+def test_bodies_that_steer_by_directions_pass_a_door(cell, speed, shape, radius):
+    world = World(game_systems(gravity=(0, 0)))
+    ascii_level(world, ["#######", "#..#..#", "#.....#", "#..#..#", "#######"], tile_size=16)
+    field = RouteGrid(world, cell, radius).flow_field((88, 24))
+    middle = radius * isinstance(shape, Box)
+    walkers = [
+        (Position(x - middle, y - middle), TopDown(speed))
+        for x, y in product((24, 33, 40), (24, 30, 37, 51, 56))
+    ]
+    for walker in walkers:
+        world.spawn(*walker, Collider(shape, layer=2, collides_with=1))
+    for _ in range(60 * 170 // speed):  # Time for twice the longest route.
+        centres = np.array([tuple(position) for position, _ in walkers]) + middle
+        for (_, mover), way in zip(walkers, field.directions(centres), strict=True):
+            mover.move_x, mover.move_y = way
+        world.step()
+    assert centres[:, 0].min() > 64  # The far side of the wall.
