@@ -14,7 +14,8 @@ from ecs_dino.assets.decoding import UnreadableImage, read_pixels
 from ecs_dino.assets.files import BUILT_ICON, FilePath
 from ecs_dino.shipping import output
 from ecs_dino.shipping.errors import BuildError, require
-from ecs_dino.shipping.survey import assets_of, modules_of
+from ecs_dino.shipping.notices import NOTICES, write_notices
+from ecs_dino.shipping.survey import Module, assets_of, modules_of
 
 _TRIAL_STEPS = "60"
 _PATIENCE = 600  # Seconds, for any one step. The first trial may have to compile everything.
@@ -59,7 +60,7 @@ def _build(
 ) -> Path:  # fmt: skip
     from ecs_dino.shipping.libraries import write_engine_library
 
-    modules = modules_of(game)
+    modules = modules_of(game, lambda warning: report(f"Warning: {warning}"))
     assets = assets_of(modules, output.is_built)
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
@@ -68,23 +69,29 @@ def _build(
         require("PyInstaller", "ziglang")
         report(f"[1/4] Trying {game.name}: {len(modules)} module(s), {len(assets)} asset(s)")
         trial = "from ecs_dino.shipping.trial import main; main()"
-        command = [sys.executable, "-c", trial, game, libraries, work / "warnings"]
+        command = [sys.executable, "-c", trial, game, libraries, work / "found.json"]
         environment = _for_a_trial(work / "trial", os.environ)
         _run(f"{game.name} cannot be built", command, environment, work)
-        for warning in (work / "warnings").read_text(encoding="utf-8").splitlines():
+        warnings, cannot_draw = json.loads((work / "found.json").read_bytes())
+        for warning in warnings:
             report(f"Warning: {warning}")
+        if cannot_draw:
+            report(f"Warning: no picture was checked, as this machine cannot draw. {cannot_draw}")
         report("[2/4] Prebuilding the kernels")
         write_engine_library(libraries)
         report("[3/4] Packing with PyInstaller")
         folder.parent.mkdir(parents=True, exist_ok=True)
         # On the same disk as `folder`, so that it can be moved there at a stroke.
         with tempfile.TemporaryDirectory(prefix=".building", dir=folder.parent) as staging:
-            built = _freeze(game, assets, icon_file, work, Path(staging))
+            built = _freeze(modules, assets, icon_file, work, Path(staging))
+            _add_notices(built, work, report)
             program = built / (folder.name + ".exe" * (os.name == "nt"))
             next(each for each in built.iterdir() if each.is_file()).rename(program)
             report("[4/4] Starting it once")
             kept = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
-            _run("The built game fails", [program], _for_a_trial(work / "start", kept), work)
+            environment = _for_a_trial(work / "start", kept)
+            excuse = cannot_draw.partition("(")[0]  # What follows is the driver's own text.
+            _run("The built game fails", [program], environment, work, excuse)
             output.mark(built)
             output.move_into(built, folder, Path(staging, "earlier"))
             if archive is not None:
@@ -101,12 +108,25 @@ def _icon_as_png(icon: FilePath, work: Path) -> Path:
     return file
 
 
-def _freeze(game: Path, assets: list[Path], icon: Path | None, work: Path, staging: Path) -> Path:
+def _add_notices(built: Path, work: Path, report: Callable[[str], object]) -> None:
+    packed, binaries = json.loads((work / "sources.json").read_bytes())
+    file = built / output.CONTENTS / NOTICES
+    if missing := write_notices(file, map(Path, packed), map(Path, binaries)):
+        report(f"Warning: no licence text was found for {', '.join(missing)}; add it yourself.")
+
+
+def _freeze(
+    modules: list[Module], assets: list[Path], icon: Path | None, work: Path, staging: Path
+) -> Path:
     """No name goes into the spec file, which is code. It reads them from JSON."""
-    files = [(each, each.parent.relative_to(game.parent)) for each in assets]
+    game, guessed = modules[0].file, [each for each in modules if each.is_guessed]
+    # As files too, since a game may list its levels' folder to learn their names.
+    sources = [*assets, *(each.file for each in guessed)]
+    files = [(each, each.parent.relative_to(game.parent)) for each in sources]
     settings = {
         "script": game,
         "files": [*files, *[(icon, ".")] * bool(icon)],
+        "modules": [each.name for each in guessed],
         "icon": icon,
         "libraries": work / "libraries",
     }
@@ -124,8 +144,13 @@ def _for_a_trial(data: Path, environment: Mapping[str, str]) -> dict[str, str]:
     return {**environment, **trial, "ECS_DINO_SCREENSHOT": ""}
 
 
-def _run(failure: str, command: Sequence[object], env: Mapping[str, str], work: Path) -> None:
-    """In an empty folder, since a player's working directory may be any."""
+def _run(
+    failure: str, command: Sequence[object], env: Mapping[str, str], work: Path, excuse: str = ""
+) -> None:
+    """In an empty folder, since a player's working directory may be any.
+
+    It may end with an error that says `excuse`.
+    """
     try:
         done = subprocess.run(
             list(map(str, command)), cwd=tempfile.mkdtemp(dir=work), env=env, timeout=_PATIENCE,
@@ -133,6 +158,6 @@ def _run(failure: str, command: Sequence[object], env: Mapping[str, str], work: 
         )  # fmt: skip
     except subprocess.TimeoutExpired:
         raise BuildError(f"{failure}: it has not ended after {_PATIENCE} s.") from None
-    if done.returncode:
+    if done.returncode and not (excuse and excuse in done.stderr):
         said = done.stderr.splitlines()[-_LINES_SHOWN:] or [f"It ended with {done.returncode}."]
         raise BuildError("\n".join([f"{failure}:", *said]))

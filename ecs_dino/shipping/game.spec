@@ -11,7 +11,7 @@ settings = json.loads(Path(SPECPATH, "settings.json").read_bytes())
 analysis = Analysis(
     [settings["script"]],
     datas=[(glob.escape(file), folder) for file, folder in settings["files"]],
-    hiddenimports=["ecs_dino"],
+    hiddenimports=["ecs_dino", *settings["modules"]],
     hooksconfig={"ecs_dino": {"libraries": settings["libraries"]}},
     # Libraries name these, but a game does not reach them. readline is also under the GPL.
     excludes=[
@@ -33,6 +33,10 @@ if sys.platform == "linux":
     # A wheel's libraries find each other without these links, which not every unzip restores.
     for name in ("binaries", "datas"):
         setattr(analysis, name, [each for each in getattr(analysis, name) if each[2] != "SYMLINK"])
+# Where each file came from, for the licences.
+tables = analysis.binaries, analysis.datas, analysis.pure, analysis.scripts
+sources = [[each[1] for each in table if each[1] and each[2] != "SYMLINK"] for table in tables]
+Path(SPECPATH, "sources.json").write_text(json.dumps([sum(sources, []), sources[0]]), "ascii")
 program = EXE(
     PYZ(analysis.pure),
     analysis.scripts,

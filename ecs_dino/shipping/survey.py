@@ -1,12 +1,15 @@
 """Reads a game's source, to find what one trial run might not reach."""
 
 import ast
+import fnmatch
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ecs_dino.shipping.errors import BuildError
+from ecs_dino.shipping.output import is_built
 
 ASSET_SUFFIXES = (
     *(".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"),
@@ -15,6 +18,9 @@ ASSET_SUFFIXES = (
 )
 MOST_FILES = 50_000  # In a game's folder.
 _NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
+_IMPORTERS = {"__import__", "import_module", "run_module"}
+_PATH_IMPORTERS = {"run_path", "spec_from_file_location"}
+_TOOLS = re.compile(r"test_.*|.*_test|conftest|setup|__main__")
 # The calls of ours that read the files they are given.
 _LOADERS = {
     *("Animation", "Backdrop", "Clip", "Fill", "Image", "Mask", "Music", "Particles", "Sound"),
@@ -27,29 +33,81 @@ class Module(NamedTuple):
     name: str
     file: Path
     tree: ast.Module
+    is_guessed: bool = False  # No import statement names it.
 
     def place(self, node: ast.stmt | ast.expr) -> str:
         return f"{self.file}, line {node.lineno}"
 
 
-def modules_of(script: Path) -> list[Module]:
-    """The script, and all that it imports from its folder, even inside functions."""
-    found = {script: _parsed("__main__", script)}
-    waiting = list(found.values())
-    while waiting:
-        module = waiting.pop()
+def modules_of(script: Path, warn: Callable[[str], object] = str) -> list[Module]:
+    """The script, and all that it may import from its folder, even inside functions."""
+    home = script.parent
+    modules = _with_imports(_parsed("__main__", script), home, [])
+    beside = dict(_modules_in(home))
+    for module in modules:  # It grows meanwhile.
+        for pattern in _computed_imports(module):
+            for name in fnmatch.filter(list(beside), pattern):
+                if (file := beside.pop(name)) in (each.file for each in modules):
+                    continue
+                try:
+                    more = _with_imports(
+                        _parsed(name, file)._replace(is_guessed=True), home, modules
+                    )
+                    _all_named_files(more, home)
+                    modules += more
+                except BuildError as error:  # It may be a tool, and no part of the game.
+                    warn(f"{name} is left out, though {module.file.name} may import it. {error}")
+    return modules
+
+
+def _with_imports(first: Module, home: Path, known: list[Module]) -> list[Module]:
+    """It, and those that its import statements lead to, apart from the `known`."""
+    modules, seen = [first], {each.file for each in (first, *known)}
+    for module in modules:
         for node, name in _imports(module):
             if name.partition(".")[0] in ("llvmlite", "numba"):
                 raise BuildError(
                     f"{module.place(node)} imports {name}, which a built game does not have. "
                     "Use @system(compiled=True); the functions that it calls are compiled too."
                 )
-            path = script.parent.joinpath(*name.split("."))
+            path = home.joinpath(*name.split("."))
             for file in filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py")):
-                if file not in found:
-                    found[file] = _parsed(name, file)
-                    waiting.append(found[file])
-    return list(found.values())
+                if file not in seen:
+                    seen.add(file)
+                    modules.append(_parsed(name, file))
+    return modules
+
+
+def _modules_in(home: Path) -> Iterator[tuple[str, Path]]:
+    for file in sorted(_files_in(home, is_built)):
+        parts = file.relative_to(home).with_suffix("").parts
+        if file.suffix == ".py" and "." not in "".join(parts) and not _TOOLS.fullmatch(file.stem):
+            yield ".".join(parts).removesuffix(".__init__"), file
+
+
+def _computed_imports(module: Module) -> Iterator[str]:
+    """A pattern for the names that each call such as `import_module(name)` may be given."""
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.ImportFrom):
+            yield from ("*" for each in node.names if each.asname and each.name in _IMPORTERS)
+        elif isinstance(node, ast.Call):
+            if (called := ast.unparse(node.func).rpartition(".")[2]) in _PATH_IMPORTERS:
+                yield "*"
+            elif called in _IMPORTERS:
+                pattern = _pattern(node.args[0]) if node.args else "*"
+                yield re.sub(r"^\.+", "*", pattern)
+                yield from re.findall(r"^([^*]+)\.", pattern)  # Its package.
+
+
+def _pattern(node: ast.expr) -> str:
+    match node:
+        case ast.Constant(value=str(text)):
+            return text
+        case ast.JoinedStr(values=parts):
+            return "".join(map(_pattern, parts))
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            return _pattern(left) + _pattern(right)
+    return "*"
 
 
 def _parsed(name: str, file: Path) -> Module:
@@ -85,20 +143,26 @@ def compiled_systems(module: Module) -> Iterator[ast.FunctionDef]:
 def assets_of(modules: list[Module], is_output: Callable[[Path], bool]) -> list[Path]:
     """What has an asset's suffix, is in a folder `assets`, or is named in the source."""
     home = modules[0].file.parent
-    named = {file for module in modules for file in _named_files(module, home)}
-    found, seen = set(named), 0
+    found = _all_named_files(modules, home) | {
+        file
+        for file in _files_in(home, is_output)
+        if "assets" in file.parent.relative_to(home).parts
+        or file.name.lower().endswith(ASSET_SUFFIXES)
+    }
+    return sorted(filter(Path.is_file, found))
+
+
+def _all_named_files(modules: list[Module], home: Path) -> set[Path]:
+    return {file for module in modules for file in _named_files(module, home)}
+
+
+def _files_in(home: Path, is_output: Callable[[Path], bool]) -> Iterator[Path]:
+    seen = 0
     for folder, folders, names in os.walk(home, followlinks=True):
         if (seen := seen + len(folders) + len(names)) > MOST_FILES:
             raise BuildError(f"{home} has over {MOST_FILES:,} files; give the game its own folder.")
-        here = Path(folder)
-        folders[:] = [name for name in folders if _may_hold_assets(here / name, is_output)]
-        takes_all = "assets" in here.relative_to(home).parts
-        found |= {
-            here / name
-            for name in names
-            if name[0] != "." and (takes_all or name.lower().endswith(ASSET_SUFFIXES))
-        }
-    return sorted(filter(Path.is_file, found))
+        folders[:] = [name for name in folders if _may_hold_assets(Path(folder, name), is_output)]
+        yield from (Path(folder, name) for name in names if name[0] != ".")
 
 
 def _may_hold_assets(folder: Path, is_output: Callable[[Path], bool]) -> bool:

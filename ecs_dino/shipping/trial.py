@@ -2,11 +2,13 @@
 
 import contextlib
 import importlib
+import json
 import os
 import sys
 import types
 from pathlib import Path
 
+from ecs_dino.graphics.context import DisplayError
 from ecs_dino.jit.targets import this_platform
 from ecs_dino.jit.user_code.loops import LOOPS
 from ecs_dino.shipping.errors import BuildError
@@ -17,29 +19,36 @@ from ecs_dino.world.function_system import compiled_functions
 
 
 def main() -> None:
-    """The arguments are the script, the folder for the library, and a file for the warnings."""
-    script, folder, warnings = map(Path, sys.argv[1:])
+    """The arguments are the script, the folder for the library, and a file for what it finds."""
+    script, folder, found = map(Path, sys.argv[1:])
     modules = modules_of(script)
-    _play(modules)
+    cannot_draw = _play(modules)
     try:
         _prebuild(folder / "game")
     except (BuildError, NameError, TypeError) as error:
         sys.exit(str(error))
-    warnings.write_text("\n".join(_left_out(modules)), encoding="utf-8", errors="replace")
+    found.write_text(json.dumps([_left_out(modules), cannot_draw]), encoding="ascii")
 
 
-def _play(modules: list[Module]) -> None:
+def _play(modules: list[Module]) -> str:
+    """Returns why this machine cannot draw, if the game ended for that reason."""
+    cannot_draw = ""
     script, game = modules[0].file, types.ModuleType("__main__")
     game.__file__, sys.modules["__main__"], sys.argv = str(script), game, [str(script)]
     sys.path.insert(0, str(script.parent))
     try:
         exec(compile(modules[0].tree, script, "exec"), vars(game))
+    except DisplayError as error:
+        cannot_draw = str(error)
     except SystemExit as ended:
-        if ended.code:
+        if isinstance(ended.__context__, DisplayError):  # As `run` ends.
+            cannot_draw = str(ended.__context__)
+        elif ended.code:
             raise
     for module in modules[1:]:
         if any(compiled_systems(module)):  # The game may import it only for a later level.
             importlib.import_module(module.name)
+    return cannot_draw
 
 
 def _prebuild(stem: Path) -> None:

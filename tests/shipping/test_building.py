@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from ecs_dino.shipping import BuildError, build, output
 
 NAME = "Zoë's $HOME [1]" + ' "big" game' * (os.name != "nt")
 GAME = """
-import dataclasses, math, os, sys
+import dataclasses, importlib, math, os, sys
 import numpy as np
 from ecs_dino import World, component, system
 from ecs_dino.app import App
@@ -58,6 +59,7 @@ world = World([sway, *physics_systems((0, -9)), RenderSystem((64, 64))])
 world.spawn(*body(20, 30, Box(8, 8)), Sprite("hero.png"), Fuel())
 App(world).run()
 if sys.argv[1:] == ["later"]:
+    assert importlib.import_module(f"rooms.{sys.argv[1]}").NAME == "cave"
     # Each of these loads libraries of its own.
     assert len(Sound("beep.ogg")._samples) == 800
     words = Text("\\u0628\\u0628 \\u0628", size=10, font="arabic.ttf", wrap=25)
@@ -86,14 +88,17 @@ def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, to
     home = tmp_path / "it's [here]"
     (home / "assets").mkdir(parents=True)
     (home / "game.py").write_text(GAME)
+    (home / "rooms").mkdir()
+    (home / "rooms" / "later.py").write_text("import colorsys\nNAME = 'cave'")
     PIL.Image.new("RGB", (8, 8), "red").save(home / "assets" / "hero.png")
     soundfile.write(home / "beep.ogg", np.zeros(800), 8000)
     made_font(home / "arabic.ttf", BARS | {"\u0628": BARS["a"]})
     options = "--out", "out", "--name", NAME, "--zip", "--icon", "assets/hero.png"
-    said = python("-m", "ecs_dino", "build", "game.py", *options, cwd=home).stderr
-    assert [line.split(": ")[2].split()[0] for line in said.splitlines() if "Warn" in line] == [
-        "attract"
-    ]
+    # Linux then has no OpenGL, like a build server.
+    no_driver = without_display(**{"__EGL_VENDOR_LIBRARY_FILENAMES": "none"})
+    said = python("-m", "ecs_dino", "build", "game.py", *options, cwd=home, env=no_driver).stderr
+    assert re.findall(r"Warning: .*: (\w+) cannot be prebuilt", said) == ["attract"]
+    assert "no picture was checked" in said or sys.platform != "linux"
     assert sorted(os.listdir(home / "out")) == [NAME, f"{NAME}.zip"]
     env = without_display(ECS_DINO_HEADLESS_STEPS="30", XDG_DATA_HOME=str(tmp_path / "data"))
     expected = python("game.py", "later", cwd=home, env=env, code=1).stdout.split()
@@ -101,6 +106,9 @@ def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, to
     with zipfile.ZipFile(home / "out" / f"{NAME}.zip") as archive:
         assert not [name for name in archive.namelist() if "numba" in name or "llvm" in name]
         assert f"{NAME}/_internal/assets/hero.png" in archive.namelist()
+        notices = archive.read(f"{NAME}/_internal/THIRD-PARTY-NOTICES.txt").decode()
+    holders = "Python Software Foundation", "Alex Holkner", "Benjamin Moran", "Secret Labs", "NumPy"
+    assert [holder for holder in holders if holder not in notices] == []
     program = shutil.move(home / "out" / NAME, tmp_path) + f"/{NAME}"
     shutil.rmtree(home)
     env["ECS_DINO_SCREENSHOT"] = "shot.png"

@@ -86,3 +86,34 @@ def test_a_huge_folder_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "MOST_FILES", 2)
     with pytest.raises(BuildError, match="over 2 files"):
         shipped(tmp_path, "", "a.txt", "b.txt")
+
+
+LEVELS = {"levels", "levels.one", "levels.two", "shared"}
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("importlib.import_module(f'levels.{name}')", LEVELS),
+        ("import_module('levels.' + name)", LEVELS),
+        ("__import__('levels.one')", {"levels", "levels.one"}),
+        ("import_module('.two', 'levels')", {"levels.two", "shared"}),
+        ("import_module('levels.%s' % name)", LEVELS | {"editor"}),
+        ("runpy.run_path(file)", LEVELS | {"editor"}),
+        ("print('levels.one')", set()),
+    ],
+)
+def test_modules_that_a_computed_name_may_mean_are_taken(tmp_path, call, expected):
+    names = "levels/__init__.py", "levels/one.py", "shared.py", "editor.py", "test_game.py"
+    files = dict.fromkeys((*names, "tests/helper.py"), "") | {"levels/two.py": "import shared"}
+    assert {each.name for each in game(tmp_path, call, **files)[1:]} == expected
+
+
+@pytest.mark.parametrize(
+    "tool", ["import numba", "def (", "from ecs_dino.audio import Sound\nSound('lost.wav')"]
+)
+def test_a_tool_that_cannot_be_built_is_left_out_with_a_warning(tmp_path, tool):
+    game(tmp_path, "import_module(name)", **{"tool.py": tool, "cave.py": ""})
+    modules = survey.modules_of(tmp_path / "game.py", (said := []).append)
+    assert [each.name for each in modules] == ["__main__", "cave"]
+    assert [line.split(",")[0] for line in said] == ["tool is left out"]
