@@ -65,9 +65,14 @@ def gl(skip_unless_ci):
     """For tests that draw without a window."""
     from ctypes.util import find_library
 
+    from ecs_dino.graphics import context
+
     if sys.platform != "linux":
-        return  # OpenGL comes with the system.
-    if not (find_library("EGL") and find_library("GL")):
+        try:  # OpenGL comes with the system, but a server's may be 1.1.
+            context.window()
+        except context.DisplayError as error:
+            skip_unless_ci(str(error))
+    elif not (find_library("EGL") and find_library("GL")):
         skip_unless_ci("drawing needs libgl1 and libegl1")
 
 

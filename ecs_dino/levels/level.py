@@ -108,6 +108,13 @@ class Level:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
 
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._members = self._members
+        keep(twin)
+        return twin
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A snapshot copies a Level that a system holds, and a restore copies that copy."""
         twin = memo[id(self)] = object.__new__(type(self))

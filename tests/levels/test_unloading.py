@@ -1,5 +1,6 @@
 """A level knows its entities after a restore or a load."""
 
+import copy
 import gc
 import shutil
 import weakref
@@ -330,3 +331,10 @@ def test_a_restore_keeps_the_hash_of_a_system_that_holds_an_unloaded_level():
     assert world.state_hash() == before
     rooms.level.unload()
     assert left(world) == rooms.next.entities
+
+
+def test_a_shallow_copy_of_a_level_unloads_it():
+    world = World([])
+    level = ascii_level(world, "##")
+    copy.copy(level).unload()
+    assert [world.exists(each) for each in level.entities] == [False] * len(level.entities) != []
