@@ -94,8 +94,8 @@ def _driven(matched: FieldRows) -> Array | None:
 class Velocity(DerivedComponent):
     """The velocity of a dynamic or kinematic body, in px/s. It is a view, not a second copy.
 
-    Every such body has one for `get`, `query`, `select` and `@system`; plain esper calls do not see
-    it. Given to `spawn` or `add`, it sets the velocity, and adds a PrevPosition if that is needed.
+    Every such body has one for `get`, `query`, `select`, `@system` and `esper.get_components`.
+    Given to `spawn` or `add`, it sets the velocity, and adds a PrevPosition if that is needed.
     """
 
     _depends_on = Position, PrevPosition, Kinematic, Static

@@ -18,7 +18,6 @@ from ecs_dino.ecs.system import RUNNING, BaseSystem, check_systems, declared, pl
 
 _SPARE_EVENTS = 16  # Entries that the log may hold before old ones are looked for.
 _Event = TypeVar("_Event")
-_Handler = TypeVar("_Handler", bound=Callable[[Any], object])
 
 
 class Core(Entities):
@@ -37,6 +36,7 @@ class Core(Entities):
         self.systems = list(systems)
         check_systems(self.systems)
         super().__init__(dt)
+        self._database.answer_with(self.query)
         self.steps = 0
         self.timings: Timings = None
         self._resources = Resources()
@@ -203,12 +203,6 @@ class Core(Entities):
         A handler gets those of its step, and other code those of the last `step(n)` call.
         """
         return self._log.read(checked_kind(kind))
-
-    def on(
-        self, kind: type | str, handler: _Handler, *, between: tuple[Any, Any] | None = None
-    ) -> _Handler:
-        self._handlers.add(kind, handler, between)
-        return handler
 
     def off(self, kind: type | str, handler: Callable[[Any], object]) -> None:
         """Stop calling a handler."""

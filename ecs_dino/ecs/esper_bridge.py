@@ -8,7 +8,8 @@ that note which entities plain esper calls have changed.
 
 import itertools
 import threading
-from collections.abc import Iterable, Iterator
+import weakref
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import esper
@@ -101,6 +102,20 @@ class Cache(dict[Any, Any]):
         return value
 
 
+class _Answers(Cache):
+    """One of esper's own. It knows no views such as `Velocity`, so their answers are filled in."""
+
+    query: Callable[[], Any]  # A weak reference to the world's.
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        kinds = key if isinstance(key, tuple) else (key,)
+        relied_on = [each for kind in kinds for each in getattr(kind, "_depends_on", ())]
+        if relied_on:  # esper goes on to return this very list.
+            rows = self.query()(*kinds)
+            value[:] = [(row[0], row[1:]) for row in rows] if kinds is key else rows
+        self.keep(key, value, [*kinds, *relied_on])
+
+
 class Database:
     """One world's entities, in esper's own form.
 
@@ -121,7 +136,7 @@ class Database:
         self.version = 0  # Goes up with any change that has been made here or taken from `changed`.
         self._index = _Index(self.changed, self.ids)
         self.cache = Cache(self._index)
-        self._by_type, self._by_types = Cache(self._index), Cache(self._index)  # esper's own.
+        self._by_type, self._by_types = _Answers(self._index), _Answers(self._index)
         self._variables: Any = (
             *(
                 self.ids,
@@ -134,6 +149,10 @@ class Database:
             *(self.processors, {}, False, {}, {}),
         )
         self._outer: list[str] = []
+
+    def answer_with(self, query: Callable[..., Any]) -> None:
+        """Give esper's queries the world's method, for what they cannot find themselves."""
+        self._by_type.query = self._by_types.query = weakref.WeakMethod(query)
 
     def __enter__(self) -> None:
         if not _turn.acquire(False):

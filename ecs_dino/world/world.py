@@ -2,8 +2,9 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 import esper
 
@@ -11,17 +12,13 @@ import esper
 import ecs_dino.audio.sounds
 import ecs_dino.components.level_part  # noqa: F401
 from ecs_dino._garbage import without_collection
-from ecs_dino.checks import (
-    non_negative,
-    positive,
-    unknown,
-)
+from ecs_dino.checks import non_negative, positive
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.pace import Pace
 from ecs_dino.input import Input
 from ecs_dino.jit.user_code.uncompiled import uncompiled
-from ecs_dino.physics.character_events import CHARACTER_KINDS
-from ecs_dino.physics.collision.events import CONTACT_KINDS
+from ecs_dino.physics.character_events import CHARACTER_KINDS, CharacterEvent
+from ecs_dino.physics.collision.events import CONTACT_KINDS, ContactEvent
 from ecs_dino.state.hashing import digest_parts, state_hash
 from ecs_dino.state.saves.loading import load
 from ecs_dino.state.saves.saving import save
@@ -29,6 +26,9 @@ from ecs_dino.state.snapshot import Snapshot, restore, take_snapshot
 from ecs_dino.world.queries import QueryWorld
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
+_Event = TypeVar("_Event")
+_Result = TypeVar("_Result")
+_Between = tuple[Any, Any] | None
 _KINDS = CONTACT_KINDS + CHARACTER_KINDS
 
 
@@ -91,9 +91,23 @@ class World(QueryWorld):
         slowed = positive("speed", speed), non_negative("seconds", seconds)
         self._pace.speed, self._pace.slowed_for = slowed
 
+    @overload
     def on(
-        self, kind: type | str, handler: _Handler, *, between: tuple[Any, Any] | None = None
-    ) -> _Handler:
+        self, kind: Literal["enter", "exit"], handler: Callable[[ContactEvent], _Result], *,
+        between: _Between = None,
+    ) -> Callable[[ContactEvent], _Result]: ...  # fmt: skip
+    @overload
+    def on(
+        self, kind: Literal["jumped", "landed", "crushed", "hurt", "stomped", "died"],
+        handler: Callable[[CharacterEvent], _Result], *, between: _Between = None,
+    ) -> Callable[[CharacterEvent], _Result]: ...  # fmt: skip
+    @overload
+    def on(
+        self, kind: type[_Event], handler: Callable[[_Event], _Result], *, between: _Between = None
+    ) -> Callable[[_Event], _Result]: ...
+    @overload
+    def on(self, kind: str, handler: _Handler, *, between: _Between = None) -> _Handler: ...
+    def on(self, kind: type | str, handler: Any, *, between: _Between = None) -> Any:
         """Call `handler(event)` after each step for each event of a kind. It may spawn and despawn.
 
         Args:
@@ -103,9 +117,11 @@ class World(QueryWorld):
             between: Two filters, each an entity, a component type or None for anything. The
                 first selects `event.a` (or `entity`) and the second `event.b` (or `other`).
         """
-        if isinstance(kind, str) and kind not in _KINDS and _stem(kind) in map(_stem, _KINDS):
-            raise unknown("event", kind, _KINDS)
-        return super().on(kind, handler, between=between)
+        if isinstance(kind, str) and kind not in _KINDS and (ours := _BY_STEM.get(_stem(kind))):
+            message = f"Only the game itself can emit {kind!r}. Did you mean the built-in {ours!r}?"
+            warnings.warn(message, stacklevel=2)
+        self._handlers.add(kind, handler, between)
+        return handler
 
     def state_hash(self) -> str:
         """A digest of the simulation: equal for equal runs, in any process."""
@@ -147,5 +163,8 @@ class World(QueryWorld):
 
 
 def _stem(name: str) -> str:
-    """A game may name its own events, but "entered" or "Jump" is a slip for one of ours."""
+    """A game may name its own events, but "entered" or "Jump" may be a slip for one of ours."""
     return re.sub("(ed|ing|s)$", "", name.lower())
+
+
+_BY_STEM = {_stem(kind): kind for kind in _KINDS}

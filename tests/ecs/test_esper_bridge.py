@@ -8,7 +8,7 @@ import pytest
 from scenery import floor
 
 from ecs_dino import World
-from ecs_dino.components import Position, body
+from ecs_dino.components import Kinematic, Position, PrevPosition, Velocity, body
 from ecs_dino.ecs import esper_bridge
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.geometry import Circle
@@ -71,3 +71,22 @@ def test_a_processor_that_takes_no_dt_runs(make_world):
     esper.add_processor(added := Plain())
     world.step(3)
     assert (listed.runs, added.runs) == (3, 3)
+
+
+def test_espers_queries_find_velocities_as_bodies_come_and_go(world):
+    def found():
+        alone = [(entity, *velocity) for entity, velocity in esper.get_component(Velocity)]
+        pairs = esper.get_components(Position, Velocity)
+        assert [(entity, *velocity) for entity, (_, velocity) in pairs] == alone
+        return alone
+
+    assert found() == []
+    still, ball = world.spawn(Position(0, 0)), world.spawn(Position(0, 0), Velocity(60, 0))
+    assert found() == [(ball, 60, 0)]
+    esper.add_component(still, Kinematic(0, 5))
+    esper.get_component(Velocity)[1][1].y = 120
+    assert (found(), world.velocity(ball)) == ([(still, 0, 5), (ball, 60, 120)], (60, 120))
+    esper.remove_component(ball, PrevPosition)
+    assert found() == [(still, 0, 5)]
+    world.despawn(still)
+    assert found() == []

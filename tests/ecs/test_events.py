@@ -194,3 +194,13 @@ def test_handlers_show_in_the_timings(monkeypatch):
     world.timings = {}
     world.step()
     assert (world.timings["handlers"], world.timings["VerletSystem"]) == (0.05, 0)
+
+
+@pytest.mark.parametrize(("name", "ours"), [("jump", "jumped"), ("Exit", "exit")])
+def test_a_games_own_event_may_have_a_name_like_one_of_ours(world, name, ours):
+    heard = []
+    with pytest.warns(UserWarning, match=f"built-in '{ours}'"):
+        world.on(name, heard.append)
+    world.emit(name)
+    world.step()
+    assert heard == [name]

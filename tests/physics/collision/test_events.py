@@ -125,7 +125,7 @@ def test_a_handler_can_remove_itself_and_an_unknown_kind_is_named(earth):
         earth.spawn(*body(x, 5, Circle(5)))
     earth.step(5)
     assert len(calls) == 1
-    with pytest.raises(ValueError, match=r"'entered'.*'enter'"):
+    with pytest.warns(UserWarning, match=r"'entered'.*'enter'"):
         earth.on("entered", once)
 
 
