@@ -34,6 +34,7 @@ from ecs_dino.ecs.fields import (
 from ecs_dino.ecs.hooks import change_hooks, names_of_hooks, on_add, on_remove
 from ecs_dino.ecs.requirements import checked_requirements
 from ecs_dino.ecs.stored import Layout, Options, SpellChecked, Stored, has_own_setattr
+from ecs_dino.jit.deferred import annotations_of
 from ecs_dino.jit.records import scalar_type
 
 _T = TypeVar("_T")
@@ -215,7 +216,7 @@ def _hints(kind: type, local_names: Any) -> dict[str, Any]:
         names = vars(sys.modules[base.__module__]) if base.__module__ in sys.modules else {}
         nested = {name: each for name, each in vars(base).items() if isinstance(each, type)}
         if base is kind or dataclasses.is_dataclass(base):
-            for name, hint in inspect.get_annotations(base).items():
+            for name, hint in annotations_of(base).items():
                 hints[name] = resolved(hint, names, {**local_names, **nested})
     return hints
 

@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from ecs_dino.jit.deferred import signature
+
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 
@@ -38,7 +40,7 @@ def on_change(*fields: str, bulk: bool = True) -> Callable[[_F], _F]:
 
 def _marked(method: _F, hook: Any, parameters: tuple[str, ...], details: Any = None) -> _F:
     try:
-        inspect.signature(method).bind(*parameters)
+        signature(method).bind(*parameters)
     except TypeError:
         name, listed = getattr(method, "__name__", method), ", ".join(parameters)
         raise TypeError(f"@{hook.__name__} {name} must be a method of ({listed}).") from None

@@ -11,6 +11,7 @@ from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Stored
+from ecs_dino.jit.deferred import signature
 
 
 class Role(enum.Enum):
@@ -35,7 +36,7 @@ class Parameter(NamedTuple):
 
 def parameters_of(function: Callable[..., Any], local_names: Mapping[str, Any]) -> list[Parameter]:
     found = []
-    for name, each in inspect.signature(function).parameters.items():
+    for name, each in signature(function).parameters.items():
         kind = resolved(each.annotation, inspect.unwrap(function).__globals__, local_names)
         if each.kind not in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD):
             raise TypeError(f"{function.__name__}: {each} must be an ordinary parameter.")

@@ -1,6 +1,5 @@
 """Running a world's systems in order."""
 
-import inspect
 import operator
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ from ecs_dino.ecs.events import EventLog
 from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.system import check_order, check_systems
 from ecs_dino.ecs.tables import Tables
+from ecs_dino.jit.deferred import signature
 
 Timings = dict[str, float] | None
 _Place = tuple[type, int]  # A class of system, and how many of that class come before this one.
@@ -108,7 +108,7 @@ class Schedule(EngineResource):
 def _takes_dt(system: Any) -> bool:
     """esper's own examples write `process(self)`."""
     try:
-        parameters = inspect.signature(system.process).parameters.values()
+        parameters = signature(system.process).parameters.values()
     except ValueError:  # A built-in function, which has no signature.
         return True
     return any(each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD) for each in parameters)

@@ -8,7 +8,7 @@ import sys
 import types
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, ClassVar, Generic, ParamSpec, Self, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, overload
 
 from ecs_dino.checks import unknown
 from ecs_dino.ecs.compiled.program import Program
@@ -22,6 +22,8 @@ from ecs_dino.jit.user_code.translation import instructions
 from ecs_dino.world.system import System
 
 _P = ParamSpec("_P")
+_F_co = TypeVar("_F_co", covariant=True)
+_UNCOMPILED = "ECS_DINO_UNCOMPILED", "NUMBA_DISABLE_JIT"
 _EVERY: "weakref.WeakSet[FunctionSystem[Any]]" = weakref.WeakSet()
 
 
@@ -39,7 +41,7 @@ class FunctionSystem(System, Generic[_P]):
 
     Attributes:
         compiled: Set it to False to step through the function in a debugger. With
-            ECS_DINO_UNCOMPILED=1 in the environment, every one runs as plain Python.
+            ECS_DINO_UNCOMPILED=1 or NUMBA_DISABLE_JIT=1, every one runs as plain Python.
     """
 
     _function: ClassVar[Callable[..., None]]
@@ -109,7 +111,7 @@ class FunctionSystem(System, Generic[_P]):
             is_per_entity = self._without or any(e.role is Role.ENTITY for e in self._parameters)
             if is_per_entity and not binding.kinds:
                 raise TypeError(f"{name} must take a component, to say which entities it is for.")
-            if os.environ.get("ECS_DINO_UNCOMPILED", "0") in ("", "0"):
+            if all(os.environ.get(switch, "0") in ("", "0") for switch in _UNCOMPILED):
                 programs = Programs(type(self)._function, binding.parameters)
                 # Worlds share them, so that a new one starts at once.
                 programs = self._programs.setdefault(tuple(binding.parameters), programs)
@@ -162,6 +164,14 @@ class FunctionSystem(System, Generic[_P]):
         return f"<system {type(self).__name__}>"
 
 
+if TYPE_CHECKING:
+
+    class SystemOf(FunctionSystem[...], Generic[_F_co]):
+        """To mypy, a list of systems whose ParamSpecs differ would be a list of objects."""
+
+        __call__: _F_co  # type: ignore[assignment]
+
+
 def _refuse_unknown_fields(function: Callable[..., Any], parameters: list[Parameter]) -> None:
     """`enemy.hpp = 0` would otherwise do nothing, and say nothing."""
     kinds = {each.name: each.kind for each in parameters if each.role is Role.COMPONENT}
@@ -183,12 +193,12 @@ def _refuse_unknown_fields(function: Callable[..., Any], parameters: list[Parame
 
 
 @overload
-def system(function: Callable[_P, None], /) -> FunctionSystem[_P]: ...
+def system(function: Callable[_P, None], /) -> "SystemOf[Callable[_P, None]]": ...
 @overload
 def system(
     *, compiled: bool = False, without: Without = (),
     needs: Any = (), provides: Without = (), runs: Without = (),
-) -> Callable[[Callable[_P, None]], FunctionSystem[_P]]: ...  # fmt: skip
+) -> Callable[[Callable[_P, None]], "SystemOf[Callable[_P, None]]"]: ...  # fmt: skip
 def system(
     function: Any = None, /, *, compiled: bool = False, without: Without = (),
     needs: Any = (), provides: Without = (), runs: Without = (),

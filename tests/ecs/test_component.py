@@ -13,6 +13,8 @@ from scripts import ROOT, python
 
 from ecs_dino import World, component
 from ecs_dino.components import Health, Position
+from ecs_dino.physics.character_events import CHARACTER_KINDS
+from ecs_dino.physics.collision.events import CONTACT_KINDS
 
 
 class Mood(enum.Enum):
@@ -168,6 +170,21 @@ def test_a_type_checker_sees_fields_and_parameters(tmp_path, skip_unless_ci):
         "Enemy(hp='3')",
         "heal(3)",
         "c.Velocity().x *= 2",
+        "from typing import assert_type",
+        "from ecs_dino import CharacterEvent, ContactEvent",
+        "@system\ndef tick(world: World, dt: float) -> None: ...",
+        "mine = [heal, tick]",
+        "world = World(mine)",
+        "assert_type(c.DistanceJoint(1, 2, length=None).length, float)",
+        *(
+            f"assert_type(world.on({kind}, lambda event: event)({event}('', 1, 2)), {event})"
+            for event, kinds in (
+                ("ContactEvent", CONTACT_KINDS),
+                ("CharacterEvent", CHARACTER_KINDS),
+            )
+            for kind in (event, *map(repr, kinds))
+        ),
+        "world.on('scored', lambda event: event.points)",
     ]
     (tmp_path / "game.py").write_text("\n".join(lines))
     report = python("-m", "mypy", tmp_path / "game.py", cwd=ROOT, code=1).stdout

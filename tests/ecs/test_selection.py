@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scenery import block, where
 
-from ecs_dino import component
+from ecs_dino import component, system
 from ecs_dino.components import (
     Acceleration,
     Collider,
@@ -234,6 +234,25 @@ def test_a_velocity_that_the_block_has_used_ends_as_its_array_says(world):
         position.x += 10
         velocity.x = 60
     assert [world.velocity(e)[0] for e in ids] == [60, 60]
+
+
+def test_a_velocity_that_is_written_once_has_the_same_bits_at_all_three_speeds(make_world):
+    def glide(v: Velocity):
+        v.x = (v.x + 5) * 0.9
+
+    @system
+    def as_arrays(world):
+        with world.select(Velocity) as (_, v):
+            glide(v)
+
+    hashes = set()
+    for way in (system(glide), as_arrays, system(compiled=True)(glide)):
+        world = make_world([way])
+        for n in range(20):
+            world.spawn(Position(123.4 * n, 0), Velocity(7 - n, 0))
+        world.step(30)
+        hashes.add(world.state_hash())
+    assert len(hashes) == 1
 
 
 def test_a_component_that_was_replaced_in_the_block_keeps_its_own_values(world):

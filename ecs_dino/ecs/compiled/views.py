@@ -12,8 +12,10 @@ from ecs_dino.ecs.compiled import lookups
 from ecs_dino.ecs.fields import EnumColumn
 from ecs_dino.ecs.stored import has_own_setattr
 from ecs_dino.ecs.system import BaseSystem
+from ecs_dino.jit.deferred import annotations_of
 from ecs_dino.jit.records import Array
 from ecs_dino.jit.user_code.access import (
+    IS_INT,
     Access,
     CannotCompile,
     Refused,
@@ -122,7 +124,11 @@ def _constant(value: Any) -> Access:
 
 
 class ResourceView:
-    """Enums, and the numbers that compiled code sets, go through a row. The rest is passed."""
+    """Enums, and the numbers that compiled code sets, go through a row. The rest is passed.
+
+    An attribute that is annotated as a float is compiled as one, whether or not it holds an int
+    just now. A flag in the row says which of the two Python would have left there.
+    """
 
     def __init__(self, resource: Any, place: int, world: ViewSpec, translation: Translation):
         kind = type(resource)
@@ -140,19 +146,21 @@ class ResourceView:
         self._floats = {
             name
             for base in kind.__mro__
-            for name, hint in inspect.get_annotations(base).items()
+            for name, hint in annotations_of(base).items()
             if hint in (float, "float")
         }
         values = self._values(resource)
         self._shape = [kind, *map(shape_of, values)]
         self.settable: list[tuple[int, str, EnumColumn | None]] = []
         self._passed: list[int] = []
+        self._flagged: list[str] = []
         for place, (name, value) in enumerate(zip(self._names, values, strict=True)):
             if value is not _MISSING:
                 self.spec.attributes[name] = self._access(place, name, value, translation)
         kinds = [
             (name, int if codes else type(values[place])) for place, name, codes in self.settable
         ]
+        kinds += [(IS_INT.format(name), bool) for name in self._flagged]
         self.row = np.zeros(1, np.dtype(kinds or [("none", bool)], align=True))
 
     def inputs(self, resource: Any) -> tuple[Array, tuple[Any, ...]] | None:
@@ -162,19 +170,28 @@ class ResourceView:
             return None
         inputs = self.row, tuple(map(values.__getitem__, self._passed))
         if self.settable:
-            self._before = self.row[0] = tuple(
+            before = [
                 codes.encode(values[place]) if codes else values[place]
                 for place, _, codes in self.settable
-            )
+            ]
+            for name in self._flagged:
+                before.append(type(getattr(resource, name)) is int)
+            self._before = self.row[0] = tuple(before)
         return inputs
 
     def getters(self, resource: Any) -> list[Callable[[], Any]]:
         return [functools.partial(getattr, resource, name, _MISSING) for name in self._names]
 
     def write_back(self, resource: Any) -> None:
-        changes = zip(self.settable, self._before, self.row[0].item(), strict=True)
-        for (_, name, codes), before, now in changes:
-            if now != before:
+        if (row := self.row.item(0)) == self._before:
+            return
+        flag = len(self.settable)
+        for (_, name, codes), before, now in zip(self.settable, self._before, row):  # noqa: B905
+            has_changed = now != before
+            if name in self._flagged:
+                has_changed |= row[flag] != self._before[flag]
+                now, flag = int(now) if row[flag] and now % 1 == 0 else now, flag + 1
+            if has_changed:
                 setattr(resource, name, codes.decode(now) if codes else now)
 
     def _values(self, resource: Any) -> list[Any]:
@@ -199,6 +216,9 @@ class ResourceView:
                     raise Refused(label)
                 view.row_[name] = value
 
+            if type(value) is float and name in self._floats:
+                self._flagged.append(name)
+                self.spec.attributes[IS_INT.format(name)] = _flag(IS_INT.format(name))
             return Access(enum_kind(type(value)), lambda view: view.row_[name], write)
         if hasattr(value, "_never_changes"):
             return as_object(name)
@@ -214,6 +234,13 @@ class ResourceView:
             refusal=f"it cannot replace {label}"
             + "; set its items" * isinstance(value, np.ndarray),
         )
+
+
+def _flag(column: str) -> Access:
+    def write(view: Any, value: bool) -> None:
+        view.row_[column] = value
+
+    return Access(bool, lambda view: view.row_[column], write)
 
 
 def _can_pass(value: Any) -> bool:

@@ -1,7 +1,8 @@
 """Compiles one function, with all that it calls, to object code that stands by itself."""
 
+import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numba
@@ -28,7 +29,7 @@ def object_code(
     function: Helper, signature: Signature, symbols: Sequence[str], targets: Sequence[Target]
 ) -> list[bytes]:
     parameters = tuple(map(numba_type, signature.parameters.items))
-    with global_compiler_lock:
+    with global_compiler_lock, _jit_enabled():
         compiler = dispatcher(function)
         compiler.compile(numba_type(signature.result)(*parameters))
         compiled, results = compiler.overloads[parameters], []
@@ -41,6 +42,16 @@ def object_code(
             _check_that_it_stands_alone(module)
             results.append(machine.emit_object(module))
     return results
+
+
+@contextlib.contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """Kernels cannot run as Python, so NUMBA_DISABLE_JIT is left to a game's own functions."""
+    before, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT = before
 
 
 def _optimise(module: Any, symbol: str, machine: Any) -> None:

@@ -13,6 +13,7 @@ from ecs_dino.jit.records import Array, Record
 MOST_RESULTS = 16  # Numbers that an `@uncompiled` method may return.
 SEVERAL = -1  # In place of an entity.
 RANDOM_WORDS = 624
+IS_INT = "{} is an int"  # The attribute that says so, of one that may hold an int or a float.
 CAUSE_MARKS = "«»"  # Around our own words, to find them again in numba's long message.
 
 

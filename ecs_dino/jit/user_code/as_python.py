@@ -1,6 +1,7 @@
 """Arithmetic that gives, compiled, the very numbers that Python gives."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from ecs_dino.jit.user_code.access import RANDOM_WORDS
 
 _SPLITTER = 2.0**27 + 1
+_LARGEST, _UNDER_ONE = sys.float_info.max, math.nextafter(1, 0)
 
 
 def real_power(base: float, exponent: float) -> float:
+    if base == 0 and exponent < 0 and math.isfinite(exponent):
+        raise ValueError("math domain error")
     return float(float(base) ** float(exponent))
 
 
@@ -35,7 +39,9 @@ def hypot(x: float, y: float) -> float:
 def _to_whole(function: Any) -> Any:
     def checked(x: float) -> int:
         if not abs(x + 0) < 2.0**63:  # Adding makes an int of an IntEnum.
-            raise ValueError("cannot convert a NaN, an infinity or so large a float to an int")
+            if math.isnan(x + 0):
+                raise ValueError("cannot convert float NaN to integer")
+            raise OverflowError("cannot convert an infinity or so large a float to a 64-bit int")
         return int(function(x + 0))
 
     return checked
@@ -46,6 +52,16 @@ def _within(function: Any, low: float, high: float) -> Any:
         if x < low or x > high:
             raise ValueError("math domain error")
         return float(function(x))
+
+    return checked
+
+
+def _growing(function: Any) -> Any:
+    def checked(x: float) -> float:
+        result = float(function(x))
+        if math.isinf(result) and math.isfinite(x):
+            raise OverflowError("math range error")
+        return result
 
     return checked
 
@@ -76,6 +92,11 @@ STAND_INS: dict[Any, Any] = {
     math.sqrt: _within(math.sqrt, 0.0, math.inf),
     **{each: _within(each, -1.0, 1.0) for each in (math.asin, math.acos)},
     **{each: _within(each, math.ulp(0), math.inf) for each in (math.log2, math.log10)},
+    **{each: _within(each, -_LARGEST, _LARGEST) for each in (math.sin, math.cos, math.tan)},
+    math.acosh: _within(math.acosh, 1.0, math.inf),
+    math.atanh: _within(math.atanh, -_UNDER_ONE, _UNDER_ONE),
+    math.log1p: _within(math.log1p, -_UNDER_ONE, math.inf),
+    **{each: _growing(each) for each in (math.exp, math.exp2, math.expm1, math.sinh, math.cosh)},
     **{each: _to_whole(each) for each in (int, round, math.floor, math.ceil, math.trunc)},
 }
 

@@ -1,14 +1,13 @@
 """Where numba would quietly do otherwise than Python, these steps of the compile mend or refuse."""
 
 import operator
-from types import ModuleType
 from typing import Any
 
 from numba import types
 from numba.core import cgutils, ir
 from numba.core.compiler import DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.ir_utils import build_definitions, get_definition, guard
+from numba.core.ir_utils import build_definitions
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
 from numba.extending import intrinsic, typeof_impl
@@ -16,9 +15,12 @@ from numba.extending import intrinsic, typeof_impl
 from ecs_dino.jit.backend.numba_tuning import helper_compiler
 from ecs_dino.jit.backend.numba_types import dispatcher
 from ecs_dino.jit.user_code.access import Construction, OutOfRange, Raised, Reference, Twin
+from ecs_dino.jit.user_code.overflow import GROWING, overflow_checker
 from ecs_dino.jit.user_code.power import power
 from ecs_dino.jit.user_code.primitives import EntityList
+from ecs_dino.jit.user_code.terms import constant, must_not_wrap, terms_of
 from ecs_dino.jit.user_code.translation import Checked
+from ecs_dino.jit.user_code.unset import guard_unset_locals
 from ecs_dino.jit.user_code.views import assigner, refusal
 
 _UNCHECKED = types.NumpyFlatType, types.ArrayCTypes
@@ -79,17 +81,22 @@ class _UseOurOperators(FunctionPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        state.func_ir._definitions = build_definitions(state.func_ir.blocks)
-        for block in state.func_ir.blocks.values():
+        code, is_checked = state.func_ir, state.func_id.func.is_checked
+        code._definitions = build_definitions(code.blocks)
+        writes = [each for block in code.blocks.values() for each in block.find_insts(ir.SetAttr)]
+        stored = {id(part) for each in writes for part in must_not_wrap(code, each.value)}
+        for block in code.blocks.values():
             statements, block.body = block.body, []
             for statement in statements:
-                _rewrite(statement, block, state)
+                _rewrite(statement, block, state, stored)
+        if is_checked:
+            guard_unset_locals(code)
         state.func_ir._definitions = build_definitions(state.func_ir.blocks)
         state.typingctx.refresh()  # Some of those functions were made just now.
         return True
 
 
-def _rewrite(statement: Any, block: Any, state: Any) -> None:
+def _rewrite(statement: Any, block: Any, state: Any, stored: set[int]) -> None:
     function, where, value = state.func_id.func, statement.loc, getattr(statement, "value", None)
     operation = value.op if isinstance(value, ir.Expr) else ""
     expression: Any = value
@@ -114,8 +121,12 @@ def _rewrite(statement: Any, block: Any, state: Any) -> None:
             tuples = [variable(ir.Expr.build_tuple(each, where)) for each in parts]
             statement.value = call(Construction, unwrapped(expression.func), *tuples)
     if isinstance(statement, ir.SetAttr):
-        call(assigner(statement.attr), statement.target, value)
+        inputs, terms = terms_of(state.func_ir, value)
+        inputs = variable(ir.Expr.build_tuple(inputs, where))
+        call(assigner(statement.attr, terms), statement.target, value, inputs)
         return
+    if function.is_checked and id(value) in stored:
+        call(overflow_checker(GROWING[expression.fn]), expression.lhs, expression.rhs)
     if function.is_checked and (operation == "getitem" or isinstance(statement, ir.SetItem)):
         checker = _index_checker(function.number, where.line - function.__code__.co_firstlineno)
         if operation:
@@ -128,19 +139,8 @@ def _rewrite(statement: Any, block: Any, state: Any) -> None:
     block.body.append(statement)
 
 
-def _constant(code: Any, variable: Any) -> Any:
-    """The value of a global, or of an attribute of one. None for anything else."""
-    definition = guard(get_definition, code, variable)
-    if isinstance(definition, ir.Global | ir.FreeVar):
-        return definition.value
-    if isinstance(definition, ir.Expr) and definition.op == "getattr":
-        owner = _constant(code, definition.value)
-        return getattr(owner, definition.attr, None) if isinstance(owner, ModuleType) else None
-    return None
-
-
 def _reference_in(code: Any, variable: Any) -> Reference | None:
-    value = _constant(code, variable)
+    value = constant(code, variable)
     value = getattr(value, "__reference__", value)
     return value if isinstance(value, Reference) else None
 

@@ -1,5 +1,6 @@
 """`**`, as Python computes it."""
 
+import math
 from typing import Any
 
 from llvmlite import ir
@@ -24,17 +25,21 @@ def power(typing: Any, base: Any, exponent: Any) -> Any:
         kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()] * 2)
         function = cgutils.get_or_insert_function(builder.module, kind, "pow")
         function.attributes.add("nobuiltin")
-        zero = ir.DoubleType()(0)
-        is_pole = builder.and_(
-            builder.fcmp_ordered("==", values[0], zero), builder.fcmp_ordered("<", values[1], zero)
-        )
-        with builder.if_then(is_pole, likely=False):
-            context.call_conv.return_user_exc(
-                builder, ZeroDivisionError, ("0.0 to a negative power",)
-            )
-        return builder.call(function, values)
+        result = builder.call(function, values)
+        checked = types.float64(*[types.float64] * 3)
+        return context.compile_internal(builder, _checked_power, checked, (*values, result))
 
     return types.float64(types.float64, types.float64), real
+
+
+def _checked_power(base: float, exponent: float, result: float) -> float:
+    if not math.isfinite(result) and math.isfinite(base) and math.isfinite(exponent):
+        if base == 0:
+            raise ZeroDivisionError("0.0 to a negative power")
+        if math.isnan(result):
+            raise ValueError("a negative number to a fractional power is not a real number")
+        raise OverflowError("the result of a power is too large for a float")
+    return result
 
 
 def _whole_power(base: int, exponent: int) -> int:

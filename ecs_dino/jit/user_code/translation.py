@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_dino.jit.deferred import finish_import
 from ecs_dino.jit.helpers import Helper
 from ecs_dino.jit.signatures import ArrayKind, described
 from ecs_dino.jit.user_code.access import (
@@ -174,6 +175,7 @@ class Translation:
                 index = code.co_freevars.index(name)
                 current = functools.partial(_contents, function.__closure__[index])
             elif name in function.__globals__:  # The fast twin of what follows.
+                finish_import(function.__globals__, name)
                 current = functools.partial(function.__globals__.get, name, _UNSET)
             else:
                 current = functools.partial(_global, function.__globals__, name)

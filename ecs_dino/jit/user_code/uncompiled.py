@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, get_args, get_origin
 
+from ecs_dino.jit.deferred import annotations_of, signature
 from ecs_dino.jit.user_code.access import MOST_RESULTS, CannotCompile, Reference, call_python
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -36,7 +37,7 @@ def is_uncompiled(function: Any) -> bool:
 @functools.lru_cache(maxsize=1024)
 def result_of(function: Callable[..., Any]) -> Any:
     """None, float, int, bool, or a tuple of the last three."""
-    hint = function.__annotations__.get("return")
+    hint = annotations_of(function).get("return")
     hint = eval(hint, function.__globals__) if isinstance(hint, str) else hint
     kinds = get_args(hint) if get_origin(hint) is tuple else (hint,)
     if hint is not None and not (set(kinds) <= {float, int, bool} and len(kinds) <= MOST_RESULTS):
@@ -49,7 +50,7 @@ def result_of(function: Callable[..., Any]) -> Any:
 @functools.lru_cache(maxsize=1024)
 def stub_for(function: Callable[..., Any]) -> Callable[..., Any]:
     """What is compiled in its place."""
-    parameters = list(inspect.signature(function).parameters.values())
+    parameters = list(signature(function).parameters.values())
     if any(each.kind is not each.POSITIONAL_OR_KEYWORD for each in parameters):
         raise CannotCompile(f"{function.__name__} has a * or a / among its parameters")
     names, result = ", ".join(each.name for each in parameters), result_of(function)

@@ -17,7 +17,8 @@ from numba.extending import (
     register_model,
 )
 
-from ecs_dino.jit.user_code.access import CAUSE_MARKS, Access, ViewSpec, whole_twin
+from ecs_dino.jit.user_code.access import CAUSE_MARKS, IS_INT, Access, ViewSpec, whole_twin
+from ecs_dino.jit.user_code.terms import Term
 
 _PARTS = "row_", "run_", "extras_"
 _NUMBERS = types.Float, types.Integer, types.Boolean
@@ -143,27 +144,60 @@ def _check_value(view: View, name: str, kind: Any, value: Any) -> None:
         raise refusal(f"{view.name}.{name} takes {wanted}, got {types.unliteral(value)}")
 
 
+def _is_int(context: Any, builder: Any, terms: tuple[Term, ...], kinds: Any, values: Any) -> Any:
+    """Whether Python would make an int of the first term. A hash tells 3 from 3.0."""
+    values = cgutils.unpack_tuple(builder, values)
+
+    def as_float(place: int) -> Any:
+        return context.cast(builder, values[place], kinds[place], types.float64)
+
+    @functools.cache
+    def is_int(place: int) -> Any:
+        parts, is_choice, attribute = terms[place]
+        if not (parts and isinstance(kinds[place], types.Float)):
+            return context.get_constant(types.boolean, isinstance(kinds[place], _ACCEPTS[int]))
+        if attribute:
+            owner, flag = kinds[parts[0]], IS_INT.format(attribute)
+            if isinstance(owner, View) and flag in owner.spec.attributes:
+                return _read(context, builder, owner, values[parts[0]], flag)
+            return cgutils.false_bit
+        if not is_choice:
+            return functools.reduce(builder.and_, map(is_int, parts))
+        result = is_int(parts[-1])
+        for part in reversed(parts[:-1]):  # Of equal ones, Python takes the first.
+            is_chosen = builder.fcmp_ordered("==", as_float(part), as_float(place))
+            result = builder.select(is_chosen, is_int(part), result)
+        return result
+
+    return is_int(0)
+
+
 @functools.cache
-def assigner(name: str) -> Any:
-    def typed(typing: Any, view: Any, value: Any) -> Any:
+def assigner(name: str, terms: tuple[Term, ...]) -> Any:
+    """It takes the view, the value, and a tuple of the values of its terms."""
+
+    def typed(typing: Any, view: Any, value: Any, inputs: Any) -> Any:
         if isinstance(view, types.Record):
-            return types.none(view, view.typeof(name)), store
+            return types.none(view, view.typeof(name), inputs), store
         if not isinstance(view, View):
             raise refusal(f"compiled code cannot set .{name} of a global; make that a resource")
         access = _access(view, name)
         if access.write is None:
             raise refusal(access.refusal or f"compiled code cannot set {view.name}.{name}")
         _check_value(view, name, access.kind, value)
-        return types.none(view, _TYPES.get(access.kind, types.unliteral(value))), write
+        return types.none(view, _TYPES.get(access.kind, types.unliteral(value)), inputs), write
 
     def store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        context.get_setattr(name, signature)(builder, values)
+        context.get_setattr(name, types.none(*signature.args[:2]))(builder, values[:2])
         return context.get_dummy_value()
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        view, value = signature.args
+        view, value, inputs = signature.args
         value = types.int64 if isinstance(value, types.EnumMember) else value
-        call_helper(context, builder, view.spec.attributes[name].write, [view, value], values)
+        call_helper(context, builder, view.spec.attributes[name].write, [view, value], values[:2])
+        if flag := view.spec.attributes.get(IS_INT.format(name)):
+            is_int = _is_int(context, builder, terms, inputs, values[2])
+            call_helper(context, builder, flag.write, [view, types.boolean], [values[0], is_int])
         return context.get_dummy_value()
 
     return intrinsic(typed)

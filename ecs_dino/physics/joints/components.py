@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import KW_ONLY
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,16 @@ from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.poses import RADIANS
 from ecs_dino.physics.joints.joint import End, Joint, LinkValues, strength
 from ecs_dino.physics.joints.links import ANGLE, LINE, NOTHING, POINT, ROD, UNUSED
+
+if TYPE_CHECKING:
+
+    class _Length:
+        """It may be given as None, and is a float once the joint is spawned."""
+
+        def __get__(self, joint: object, kind: type) -> float: ...
+        def __set__(self, joint: object, value: float | None) -> None: ...
+else:
+    _Length = float | None
 
 
 def _place(name: str, value: Any) -> Point | None:
@@ -72,7 +82,7 @@ class DistanceJoint(Joint):
         collide: Whether the two bodies collide with each other.
     """
 
-    length: float | None = _setting(None, non_negative, using=OptionalColumn)
+    length: _Length = _setting(None, non_negative, using=OptionalColumn)
     _: KW_ONLY
     at_a: Point | None = attribute(default=None, check=_place)
     at_b: Point | None = attribute(default=None, check=_place)
@@ -82,7 +92,8 @@ class DistanceJoint(Joint):
 
     def _places(self, a: End, b: End) -> tuple[Point, Point]:
         at_a, at_b = self.at_a or a.position, self.at_b or b.position
-        if self.length is None:
+        given: float | None = self.length
+        if given is None:
             self.length = float(lengths(at_a[0] - at_b[0], at_a[1] - at_b[1]))
         return at_a, at_b
 
