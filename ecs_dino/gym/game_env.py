@@ -1,7 +1,6 @@
 """Any game as an environment."""
 
 import copy
-import functools
 import math
 import reprlib
 from collections.abc import Callable, Mapping
@@ -23,6 +22,7 @@ from ecs_dino.gym.arguments import (
     plain_seed,
 )
 from ecs_dino.gym.checks import as_numbers, check_for
+from ecs_dino.gym.maker import Maker
 from ecs_dino.gym.window import Window
 
 _SIGNATURES = "build(seed)", "act(world, action)", "observe(world)", "reward(world)"
@@ -98,7 +98,7 @@ class GameEnv(gymnasium.Env[Any, Any]):
         if type(self) is GameEnv:  # A subclass has arguments of its own.
             self.spec = EnvSpec(
                 "GameEnv",
-                functools.partial(GameEnv, *functions, action_space, observation_space),
+                Maker(GameEnv, *functions, action_space, observation_space),
                 max_episode_steps=max_episode_steps,
                 disable_env_checker=True,  # Every step is checked here.
                 kwargs={"frame_skip": frame_skip, "render_mode": render_mode},
