@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from ecs_dino.files import write_atomically
 
 from ecs_dino.assets.files import FilePath
 from ecs_dino.checks import positive
+from ecs_dino.files import write_atomically
 from ecs_dino.graphics.screen import SceneFrame, to_array
 from ecs_dino.jit.records import Array
 from ecs_dino.systems.render.system import RenderSystem
