@@ -27,7 +27,6 @@ from ecs_dino.world.queries import QueryWorld
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
 _Event = TypeVar("_Event")
-_Result = TypeVar("_Result")
 _Between = tuple[Any, Any] | None
 _KINDS = CONTACT_KINDS + CHARACTER_KINDS
 
@@ -93,18 +92,18 @@ class World(QueryWorld):
 
     @overload
     def on(
-        self, kind: Literal["enter", "exit"], handler: Callable[[ContactEvent], _Result], *,
+        self, kind: Literal["enter", "exit"], handler: Callable[[ContactEvent], object], *,
         between: _Between = None,
-    ) -> Callable[[ContactEvent], _Result]: ...  # fmt: skip
+    ) -> Callable[[ContactEvent], object]: ...  # fmt: skip
     @overload
     def on(
         self, kind: Literal["jumped", "landed", "crushed", "hurt", "stomped", "died"],
-        handler: Callable[[CharacterEvent], _Result], *, between: _Between = None,
-    ) -> Callable[[CharacterEvent], _Result]: ...  # fmt: skip
+        handler: Callable[[CharacterEvent], object], *, between: _Between = None,
+    ) -> Callable[[CharacterEvent], object]: ...  # fmt: skip
     @overload
     def on(
-        self, kind: type[_Event], handler: Callable[[_Event], _Result], *, between: _Between = None
-    ) -> Callable[[_Event], _Result]: ...
+        self, kind: type[_Event], handler: Callable[[_Event], object], *, between: _Between = None
+    ) -> Callable[[_Event], object]: ...
     @overload
     def on(self, kind: str, handler: _Handler, *, between: _Between = None) -> _Handler: ...
     def on(self, kind: type | str, handler: Any, *, between: _Between = None) -> Any:

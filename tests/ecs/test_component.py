@@ -162,6 +162,11 @@ def test_a_type_checker_sees_fields_and_parameters(tmp_path, skip_unless_ci):
         import mypy  # noqa: F401
     except ModuleNotFoundError:
         skip_unless_ci("mypy is not installed")
+    kinds = {
+        kind: event
+        for event, names in (("ContactEvent", CONTACT_KINDS), ("CharacterEvent", CHARACTER_KINDS))
+        for kind in (event, *map(repr, names))
+    }
     lines = [
         "from ecs_dino import World, component, system, components as c",
         "@component\nclass Enemy:\n    hp: float = 20",
@@ -176,15 +181,13 @@ def test_a_type_checker_sees_fields_and_parameters(tmp_path, skip_unless_ci):
         "mine = [heal, tick]",
         "world = World(mine)",
         "assert_type(c.DistanceJoint(1, 2, length=None).length, float)",
-        *(
-            f"assert_type(world.on({kind}, lambda event: event)({event}('', 1, 2)), {event})"
-            for event, kinds in (
-                ("ContactEvent", CONTACT_KINDS),
-                ("CharacterEvent", CHARACTER_KINDS),
-            )
-            for kind in (event, *map(repr, kinds))
-        ),
         "world.on('scored', lambda event: event.points)",
+        "from collections.abc import Callable",
+        "def hear(event: object) -> None: ...",
+        *(
+            f"assert_type(world.on({kind}, hear), Callable[[{event}], object])"
+            for kind, event in kinds.items()
+        ),
     ]
     (tmp_path / "game.py").write_text("\n".join(lines))
     report = python("-m", "mypy", tmp_path / "game.py", cwd=ROOT, code=1).stdout

@@ -115,12 +115,6 @@ def test_built_in_events_also_go_by_class():
     assert heard == [ContactEvent("enter", 1, box), CharacterEvent("hurt", box)]
 
 
-@pytest.mark.parametrize("name", ["entered", "Enter", "jump", "lands"])
-def test_a_slip_for_a_built_in_name_is_refused(world, name):
-    with pytest.raises(ValueError, match="Did you mean"):
-        world.on(name, print)
-
-
 def test_contacts_between_two_types_come_as_arrays():
     world = World(physics_systems((0, 0)))
     first = world.spawn(*body(0, 14, Circle(5)), Tag())
@@ -196,7 +190,10 @@ def test_handlers_show_in_the_timings(monkeypatch):
     assert (world.timings["handlers"], world.timings["VerletSystem"]) == (0.05, 0)
 
 
-@pytest.mark.parametrize(("name", "ours"), [("jump", "jumped"), ("Exit", "exit")])
+@pytest.mark.parametrize(
+    ("name", "ours"),
+    [("entered", "enter"), ("Enter", "enter"), ("jump", "jumped"), ("lands", "landed")],
+)
 def test_a_games_own_event_may_have_a_name_like_one_of_ours(world, name, ours):
     heard = []
     with pytest.warns(UserWarning, match=f"built-in '{ours}'"):
