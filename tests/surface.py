@@ -4,6 +4,7 @@ It inspects live objects, because components get their `__init__` when they are 
 top package loads its names on first use. A static tool sees neither.
 """
 
+import enum
 import importlib
 import inspect
 import json
@@ -60,6 +61,8 @@ def surface():
             is_ours = getattr(value, "__module__", "").startswith("ecs_dino")
             is_called = inspect.isfunction(value) or inspect.isclass(value)
             found[f"{package}.{name}"] = parameters(value) if is_ours and is_called else []
+            if isinstance(value, enum.EnumType):  # Its signature is Python's, and varies with that.
+                found[f"{package}.{name}"] = None
             for member, listed in _members(value) if inspect.isclass(value) else ():
                 found[f"{package}.{name}.{member}"] = listed
     for name, command in typer.main.get_command(app).commands.items():
@@ -76,6 +79,8 @@ def breaks(then, now):
     for name, before in then.items():
         if name not in now:
             yield f"{name} is gone"
+            continue
+        if before is None or now[name] is None:
             continue
         after = {entry[0]: (place, *entry[1:]) for place, entry in enumerate(now[name])}
         for place, (parameter, kind, default) in enumerate(before):

@@ -9,8 +9,8 @@ from typing import Any, ForwardRef
 if sys.version_info >= (3, 14):
     from annotationlib import Format
 
-    _FOR_ANNOTATIONS = {"format": Format.FORWARDREF}
-    _FOR_SIGNATURES = {"annotation_format": Format.FORWARDREF}
+    _FOR_ANNOTATIONS: dict[str, Any] = {"format": Format.FORWARDREF}
+    _FOR_SIGNATURES: dict[str, Any] = {"annotation_format": Format.FORWARDREF}
 else:
     _FOR_ANNOTATIONS: dict[str, Any] = {}
     _FOR_SIGNATURES: dict[str, Any] = {}

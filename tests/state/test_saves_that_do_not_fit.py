@@ -144,7 +144,7 @@ def test_a_built_game_knows_its_libraries_by_a_list(release, path, tmp_path, mon
 
 
 def test_a_librarys_resource_is_saved(release, path, tmp_path, monkeypatch):
-    (tmp_path / "ecs-dino-libraries.txt").write_text("a_game")
+    (tmp_path / "ecs-dino-libraries.txt").write_text("numpy\na_game")
     monkeypatch.setattr(sys, "_MEIPASS", str(tmp_path), raising=False)
     kind = release("from ecs_dino import Resource\n@dataclass\nclass Wind(Resource): x: int").Wind
     world, other = World(), World()
