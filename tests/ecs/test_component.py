@@ -190,5 +190,6 @@ def test_a_type_checker_sees_fields_and_parameters(tmp_path, skip_unless_ci):
         ),
     ]
     (tmp_path / "game.py").write_text("\n".join(lines))
-    report = python("-m", "mypy", tmp_path / "game.py", cwd=ROOT, code=1).stdout
+    as_installed = "--follow-imports=silent"  # A game's author sees no errors inside a library.
+    report = python("-m", "mypy", as_installed, tmp_path / "game.py", cwd=ROOT, code=1).stdout
     assert [line.split(":")[1] for line in report.splitlines() if ": error" in line] == ["8", "9"]
