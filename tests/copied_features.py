@@ -4,6 +4,7 @@ The copies go in the folder that COPIES names. Nothing in them is changed.
 """
 
 import importlib
+import itertools
 import os
 import sys
 from pathlib import Path
@@ -30,8 +31,7 @@ def _copy(feature, package):
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(source.read_bytes())
     importlib.invalidate_caches()
-    halves = sorted({source.relative_to(ROOT).parts[0] for source in sources_of(feature)})
-    return [importlib.import_module(f"{package.name}.{half}.{feature}") for half in halves]
+    return {source.relative_to(ROOT).parts[0] for source in sources_of(feature)}
 
 
 def _note_runs(kind):
@@ -42,10 +42,12 @@ def _note_runs(kind):
 def pytest_configure():
     sys.path.insert(0, os.environ["COPIES"])
     public = list(map(importlib.import_module, _PUBLIC))
-    for feature in FEATURES:
-        for module in _copy(feature, Path(os.environ["COPIES"], f"my_{feature}")):
+    copied = {name: _copy(name, Path(os.environ["COPIES"], f"my_{name}")) for name in FEATURES}
+    for half, feature in itertools.product(("components", "systems"), FEATURES):
+        if half in copied[feature]:
+            module = importlib.import_module(f"my_{feature}.{half}.{feature}")
             for name, copy in vars(module).items():
-                if isinstance(copy, type) and copy.__module__.startswith(module.__name__):
+                if getattr(copy, "__module__", "").startswith(module.__name__):
                     _replace(name, copy, public)
 
 

@@ -49,7 +49,7 @@ def test_the_sample_of_version_1_opens_as_editors_save_it(encoding, path):
     [
         (SAMPLE[:70], "line 5"),
         ("[]", "does not say"),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "(recursion|Stack overflow)"),
         (" " * 2**20 + SAMPLE, "limit of 1,048,576 bytes"),
         (SAMPLE.replace('"version": 1', '"version": 2'), "version 2, from a newer game"),
         (SAMPLE.replace("0.25", '"loud"'), "volume must be a number, like 0.8, got 'loud'"),

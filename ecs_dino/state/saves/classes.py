@@ -141,6 +141,7 @@ class Classes:
             ]
             found = [kind for kind in found if _module(kind) == module] or found
             found = [kind for kind in found if kind in self._in_use] or found
+            found = [kind for kind in found if _module(kind).endswith(f".{module}")] or found
             if not found:
                 return None
             if len(modules := sorted(set(map(_module, found)))) > 1:

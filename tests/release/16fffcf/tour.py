@@ -48,7 +48,9 @@ class Player(System):
         for hero, _ in world.query(c.Controls) if world.steps % 70 == 35 else ():
             world.add(hero, c.Dash(dice.uniform(-400, 400), dice.uniform(0, 90)))
             edge = c.Damage(0.25, owner=hero, once=True), c.Team("us"), c.Lifetime(0.4)
-            world.spawn(c.Parent(hero, (12, 3)), c.Collider(Box(30, 9), sensor=True), *edge)
+            # That release never mirrored a TopDown's child, which was a fault.
+            hold = c.Parent(hero, (12, 3), flips=world.has(hero, c.Character))
+            world.spawn(hold, c.Collider(Box(30, 9), sensor=True), *edge)
 
 
 def side_view(world):
