@@ -9,25 +9,41 @@ import numpy as np
 from benchmarks.engines import PIXELS_PER_METRE, shape_of
 from benchmarks.scenes import DT, Floats
 from ecs_dino import World
-from ecs_dino.components import Collider, Kinematic, PivotJoint, Position, Spin, Static, body
+from ecs_dino.components import (
+    Collider,
+    DistanceJoint,
+    Kinematic,
+    PivotJoint,
+    Position,
+    Spin,
+    Static,
+    body,
+)
 from ecs_dino.geometry import Compound
 from ecs_dino.systems import physics_systems
 
-GRAVITY, FRICTION = 500.0, 0.6
+GRAVITY = 500.0
 Outline = float | Floats  # A circle's radius, or a convex polygon's points.
 
 
 class Machine(ABC):
     """Default settings, one thread and no sleep. Each body's outline is centred on its place."""
 
+    friction = 0.6  # Of what is added next.
+
     @abstractmethod
     def wall(self, outlines: list[Floats], degrees_a_second: float = 0) -> Any: ...
     @abstractmethod
     def body(
-        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True
-    ) -> Any: ...
+        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True,
+        spins: bool = True,
+    ) -> Any: ...  # fmt: skip
     @abstractmethod
     def pin(self, a: Any, b: Any, x: float, y: float) -> None: ...
+    @abstractmethod
+    def tie(self, a: Any, b: Any, length: float) -> None:
+        """With a rope, between their places."""
+
     @abstractmethod
     def step(self) -> None: ...
     @abstractmethod
@@ -36,23 +52,30 @@ class Machine(ABC):
 
 
 class Ours(Machine):
-    def __init__(self) -> None:
-        self.world = World(physics_systems((0, -GRAVITY)), dt=DT)
+    def __init__(self, sleep: bool = False) -> None:
+        self.world = World(physics_systems((0, -GRAVITY), sleep=sleep), dt=DT)
 
     def wall(self, outlines: list[Floats], degrees_a_second: float = 0) -> int:
         parts: list[Any] = [Kinematic(), Spin(degrees_a_second)] if degrees_a_second else [Static()]
         if shapes := list(map(shape_of, outlines)):
-            parts.append(Collider(Compound(shapes) if shapes[1:] else shapes[0], friction=FRICTION))
+            shape = Compound(shapes) if shapes[1:] else shapes[0]
+            parts.append(Collider(shape, friction=self.friction))
         return self.world.spawn(Position(0, 0), *parts)
 
     def body(
-        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True
-    ) -> int:
-        parts = body(x, y, shape_of(outline), mass=mass, friction=FRICTION, collides_with=solid)
-        return self.world.spawn(*parts, Spin())
+        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True,
+        spins: bool = True,
+    ) -> int:  # fmt: skip
+        parts = body(
+            x, y, shape_of(outline), mass=mass, friction=self.friction, collides_with=solid
+        )
+        return self.world.spawn(*parts, *[Spin()] * spins)
 
     def pin(self, a: int, b: int, x: float, y: float) -> None:
         self.world.spawn(PivotJoint(a, b, (x, y)))
+
+    def tie(self, a: int, b: int, length: float) -> None:
+        self.world.spawn(DistanceJoint(a, b, length, rope=True))
 
     def step(self) -> None:
         self.world.step()
@@ -77,7 +100,7 @@ class Pymunk(Machine):
             shape = self._pymunk.Circle(owner, outline)
         else:
             shape = self._pymunk.Poly(owner, outline.tolist())
-        shape.friction = math.sqrt(FRICTION)  # It multiplies the two.
+        shape.friction = math.sqrt(self.friction)  # It multiplies the two.
         return shape
 
     def wall(self, outlines: list[Floats], degrees_a_second: float = 0) -> Any:
@@ -88,18 +111,24 @@ class Pymunk(Machine):
         return wall
 
     def body(
-        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True
-    ) -> Any:
+        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True,
+        spins: bool = True,
+    ) -> Any:  # fmt: skip
         added = self._pymunk.Body()
         added.position, shape = (x, y), self._shape(added, outline)
         shape.mass, shape.filter = mass, self._pymunk.ShapeFilter(mask=int(solid))
         self.space.add(added, shape)
+        if not spins:
+            added.moment = math.inf
         return added
 
     def pin(self, a: Any, b: Any, x: float, y: float) -> None:
         joint = self._pymunk.PivotJoint(a, b, (x, y))
         joint.collide_bodies = False
         self.space.add(joint)
+
+    def tie(self, a: Any, b: Any, length: float) -> None:
+        self.space.add(self._pymunk.SlideJoint(a, b, (0, 0), (0, 0), 0, length))
 
     def step(self) -> None:
         self.space.step(DT)
@@ -124,14 +153,17 @@ class Box2D(Machine):
             else made.static()
         )
         for outline in outlines:
-            made.polygon(list(map(tuple, outline / PIXELS_PER_METRE)), friction=FRICTION)
+            made.polygon(list(map(tuple, outline / PIXELS_PER_METRE)), friction=self.friction)
         return made.build()
 
     def body(
-        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True
-    ) -> Any:
+        self, x: float, y: float, outline: Outline, mass: float = 1, solid: bool = True,
+        spins: bool = True,
+    ) -> Any:  # fmt: skip
         made = self.world.new_body().dynamic().position(x / PIXELS_PER_METRE, y / PIXELS_PER_METRE)
-        options: dict[str, Any] = {"friction": FRICTION}
+        options: dict[str, Any] = {"friction": self.friction}
+        if not spins:
+            made.fixed_rotation()
         if not solid:
             options["collision_filter"] = self._box2d.CollisionFilter(mask=0)
         if isinstance(scaled := outline / PIXELS_PER_METRE, float):
@@ -143,6 +175,11 @@ class Box2D(Machine):
     def pin(self, a: Any, b: Any, x: float, y: float) -> None:
         at = x / PIXELS_PER_METRE, y / PIXELS_PER_METRE
         self.world.add_revolute_joint(a, b, anchor=at)
+
+    def tie(self, a: Any, b: Any, length: float) -> None:
+        length /= PIXELS_PER_METRE
+        slack = {"enable_spring": True, "hertz": 0, "enable_limit": True, "max_length": length}
+        self.world.add_distance_joint(a, b, (0, 0), (0, 0), length=length, **slack)
 
     def step(self) -> None:
         self.world.step(DT)

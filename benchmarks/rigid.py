@@ -24,14 +24,21 @@ _ENGINES: dict[str, Callable[[Scene], Engine]] = {
 _C_ENGINES = ("pymunk (tree)", "pymunk (hash)", "Box2D v3")
 
 
-def quality(scene: Scene, positions: Floats) -> tuple[float, int]:
-    """The 99th-percentile depth among overlapping pairs, and the bodies outside the box."""
-    shapes = [shape_of(outline) for outline in scene.outlines]
+def overlap(outlines: list[float | Floats], positions: Floats) -> float:
+    """The 99th-percentile depth among overlapping pairs."""
+    shapes = [shape_of(outline) for outline in outlines]
     boxes = np.array([shape.bounds for shape in shapes]).reshape(-1, 2, 2) + positions[:, None]
     depths = contact_many(shapes, positions, Grid(boxes).pairs())[1]
-    depths = depths[depths > 0]
-    escaped = ((positions < 0) | (positions > scene.size)).any(axis=1)
-    return float(np.percentile(depths, 99)) if len(depths) else 0.0, int(escaped.sum())
+    return float(np.percentile(depths[depths > 0], 99)) if (depths > 0).any() else 0.0
+
+
+def escaped(scene: Scene, positions: Floats) -> int:
+    return int(((positions < 0) | (positions > scene.size)).any(axis=1).sum())
+
+
+def quality(scene: Scene, positions: Floats) -> str:
+    depth, lost = overlap(scene.outlines, positions), escaped(scene, positions)
+    return f"overlap {depth:.2f} px, {lost} escaped"
 
 
 def _run(scene: Scene, peers: tuple[str, ...], warm_up: int = 60, turn: int = 10) -> Result:
@@ -40,7 +47,7 @@ def _run(scene: Scene, peers: tuple[str, ...], warm_up: int = 60, turn: int = 10
     for name, engine in engines.items():
         for _ in range(warm_up):
             engine.step()
-        notes[name] = "overlap {:.2f} px, {} escaped".format(*quality(scene, engine.positions()))
+        notes[name] = quality(scene, engine.positions())
     return Result(race({name: engine.step for name, engine in engines.items()}, 12, turn), notes)
 
 

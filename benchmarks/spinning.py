@@ -9,6 +9,7 @@ import numpy as np
 
 from benchmarks import engines, scenes
 from benchmarks.machines import Box2D, Machine, Ours, Outline, Pymunk
+from benchmarks.rigid import overlap, quality
 from benchmarks.scenes import Floats
 from benchmarks.timing import OURS, Comparison, Result, available, race
 
@@ -23,6 +24,11 @@ _MACHINES: dict[str, Callable[[], Machine]] = {
 
 def _box(w: float, h: float, x: float = 0, y: float = 0) -> Floats:
     return np.add(np.multiply([(-1, -1), (1, -1), (1, 1), (-1, 1)], (w / 2, h / 2)), (x, y))
+
+
+def _turned(outline: Outline, angle: float) -> Outline:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return outline if isinstance(outline, float) else outline @ np.array([(cos, sin), (-sin, cos)])
 
 
 def _run(build: Callable[[Machine], Report], steps: int) -> Result:
@@ -58,18 +64,64 @@ class _Pins:
         return np.asarray(np.abs(places[::2] - places[1::2]))
 
 
-def pyramid(scale: float) -> Result:
-    """1,830 spinning boxes, after 10 s"""
+def _pyramid(scale: float, spins: bool) -> Result:
     base = max(round(60 * math.sqrt(scale)), 2)
+    rows = [(n - (base - row - 1) / 2, row + 0.5) for row in range(base) for n in range(base - row)]
+    places, steps = np.multiply(rows, 16), round(600 * min(scale * 10, 1))
+
+    def stack(machine: Machine) -> list[Any]:
+        machine.wall([_box(4000, 40, 0, -20)])
+        return [machine.body(x, y, _box(16, 16), spins=spins) for x, y in places.tolist()]
 
     def build(machine: Machine) -> Report:
-        machine.wall([_box(4000, 40, 0, -20)])
-        for row in range(base):
-            for n in range(base - row):
-                top = machine.body(16 * (n - (base - row - 1) / 2), 16 * row + 8, _box(16, 16))
-        return lambda: f"the top sinks {16 * base - 8 - machine.pose(top)[1]:.1f} px"
+        boxes = stack(machine)
 
-    return _run(build, round(600 * min(scale * 10, 1)))
+        def report() -> str:
+            moves = np.abs([machine.pose(each)[:2] for each in boxes] - places)
+            lean, (sideways, down) = moves[-1, 0], moves.max(axis=0)
+            return f"leans {lean:.1f} px; a box moves {sideways:.1f} px sideways, {down:.1f} down"
+
+        return report
+
+    result, sleeper = _run(build, steps), Ours(sleep=True)
+    top, step = stack(sleeper)[-1], 0
+    while step < steps and not sleeper.world.is_asleep(top):
+        sleeper.step()
+        step += 1
+    result.quality[OURS] += (
+        f"; can sleep at {step / 60:.1f} s" if step < steps else "; never sleeps"
+    )
+    return result
+
+
+def pyramid(scale: float) -> Result:
+    """1,830 spinning boxes, after 10 s"""
+    return _pyramid(scale, spins=True)
+
+
+def plain_pyramid(scale: float) -> Result:
+    """pyramid, of boxes that do not spin"""
+    return _pyramid(scale, spins=False)
+
+
+def one_spin(scale: float) -> Result:
+    """3,000 balls with no friction and one that spins, after 6 s"""
+    count, columns = round(3000 * scale) + 1, max(round(60 * math.sqrt(scale)), 2)
+    places = np.array(np.divmod(np.arange(count), columns)).T[:, ::-1] * 9.8 + 6
+    places += np.random.default_rng(0).uniform(-0.5, 0.5, places.shape)
+    box = scenes.Scene((columns * 10.0, 2000), 0, places, places * 0, [4.0] * count)
+
+    def build(machine: Machine) -> Report:
+        machine.friction = 0
+        for x, y, w, h in box.walls:
+            machine.wall([_box(w, h, x + w / 2, y + h / 2)])
+        balls = [
+            machine.body(x, y, 4.0, spins=n == count - 1)
+            for n, (x, y) in enumerate(places.tolist())
+        ]
+        return lambda: quality(box, np.array([machine.pose(each)[:2] for each in balls]))
+
+    return _run(build, round(360 * min(scale * 10, 1)))
 
 
 def tumbler(scale: float) -> Result:
@@ -94,8 +146,10 @@ def tumbler(scale: float) -> Result:
         ]
 
         def report() -> str:
-            far = [math.hypot(*machine.pose(each)[:2]) > half * math.sqrt(2) for each in bodies]
-            return f"{sum(far)} escaped"
+            x, y, angles = np.array([machine.pose(each) for each in bodies]).T
+            escaped = int((np.hypot(x, y) > half * math.sqrt(2)).sum())
+            turned = [_turned(outline(n, sizes[n]), angle) for n, angle in enumerate(angles)]
+            return f"overlap {overlap(turned, np.stack([x, y], axis=1)):.2f} px, {escaped} escaped"
 
         return report
 
@@ -140,6 +194,23 @@ def chain(scale: float) -> Result:
             label = name if weight == 1 else f"heavy, {name}"
             steps[label], notes[label] = machine.step, f"stretch {worst:.2%} at worst"
     result = Result(race(steps), notes)
+    result.against("pymunk")
+    return result
+
+
+def rope(scale: float) -> Result:
+    """a rope of 200 px let go level, with a ball 1,000 times a bead, over 10 s"""
+    machines, notes = available({k: v for k, v in _MACHINES.items() if "hash" not in k}), {}
+    for name, machine in machines.items():
+        last, furthest = machine.wall([]), 0.0
+        for n in range(1, 18):
+            bead = machine.body(200 * n / 17, 0, 2.0, 100 if n == 17 else 0.1, False, False)
+            machine.tie(last, last := bead, 200 / 17)
+        for _ in range(round(600 * min(scale * 10, 1))):
+            machine.step()
+            furthest = max(math.hypot(*machine.pose(last)[:2]), furthest)
+        notes[name] = f"stretch {furthest / 200 - 1:.1%} at worst"
+    result = Result(race({name: machine.step for name, machine in machines.items()}), notes)
     result.against("pymunk")
     return result
 

@@ -52,7 +52,8 @@ def test_the_pile_settles_with_little_overlap(broad_phase):
     overlaps = 8 - distances[distances < 8]
     assert len(overlaps) > 4000
     assert np.percentile(overlaps, 99) <= 0.5
-    assert rigid.quality(scene, xy) == (pytest.approx(np.percentile(overlaps, 99)), 0)
+    assert rigid.overlap(scene.outlines, xy) == pytest.approx(np.percentile(overlaps, 99))
+    assert rigid.escaped(scene, xy) == 0
 
 
 def test_a_small_pile_comes_to_rest_and_stays():

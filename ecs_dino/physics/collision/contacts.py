@@ -60,7 +60,7 @@ class Contacts(StageData):
     _planes: Array
     _followed: Array  # The planes, with the rows that their bodies had at `_stamp`.
     _stamp = -1
-    _may_wedge = True
+    _may_be_hard = True
 
     def __init__(
         self, entities: ArrayLike, normals: ArrayLike, depths: ArrayLike,
@@ -160,14 +160,14 @@ class ContactFinder(EngineResource):
         if len(self._places) != table.moving + 1:
             self._places = np.empty((table.moving + 1, 2))
         while True:
-            count, has_wedge = find_contacts(space, rows, self.solved, self._buffer, self._places)
+            count, may_be_hard = find_contacts(space, rows, self.solved, self._buffer, self._places)
             if count > MAX_CONTACTS:
                 refuse_too_many_pairs(count, MAX_CONTACTS)
             if count < len(self._buffer):
                 break
             self._buffer = with_room(_NO_PLANES, count + 1)
         contacts = Contacts.__new__(Contacts)
-        contacts._finder, contacts._stamp, contacts._may_wedge = self, table.stamp, has_wedge
+        contacts._finder, contacts._stamp, contacts._may_be_hard = self, table.stamp, may_be_hard
         contacts._planes = contacts._followed = self._found = self._buffer[:count]
         if colliders.poses.has_colliders:
             add_levers(space, self._found)

@@ -53,6 +53,7 @@ from ecs_dino.physics.collision.planes import (
     prefetch_contact,
     relative_path,
     warm_start,
+    would_pass_on_a_blow,
 )
 from ecs_dino.physics.collision.space import (
     Space,
@@ -248,12 +249,12 @@ def find_contacts(
     space: Space, pairs: Rows[Pair], previous: Rows[ContactPlane], contacts: Rows[ContactPlane],
     places: Array2[np.float64],
 ) -> tuple[int, bool]:  # fmt: skip
-    """Returns the number of contacts, and whether any is a wedge.
+    """Returns the number of contacts, and whether any may be too hard for the crowd solver.
 
     They are valid only if `contacts` has a row to spare. `places` has a row for each body that can
     move, to note where it is now, and a last one for the statics, which means nothing.
     """
-    has_wedge = False
+    may_be_hard = False
     bodies, pieces, vertices, count, seams = space.bodies, space.pieces, space.vertices, 0, 0
     for n in range(len(pairs)):
         pair, upcoming = pairs[n], pairs[ahead(n, len(pairs))]
@@ -267,6 +268,7 @@ def find_contacts(
         first, second = pieces[a.shape], pieces[b.shape]
         are_balls = (b.kind == DYNAMIC) & (first.kind == CIRCLE) & (second.kind == CIRCLE)
         is_special = a.sensor | b.sensor | ((a.has | b.has) & _SPECIAL != 0) | is_asleep(a)
+        before = count
         if are_balls and not is_special:
             # What `_add_pair` does. Here the compiler can leave out every other case.
             path = relative_path(a, b)
@@ -275,11 +277,12 @@ def find_contacts(
         else:
             count, added = _add_pair(space, pair, contacts, count)
             seams += added
+        may_be_hard |= would_pass_on_a_blow(a, b) and count > before
         if seams and (n + 1 == len(pairs) or pairs[n + 1].a != pair.a):
             if seams > 1 and count < len(contacts):
                 for m in range(_hide_seams(space, contacts, pair.a, count), count):
-                    has_wedge |= is_wedge(contacts, m)
+                    may_be_hard |= is_wedge(contacts, m)
             seams = 0
     if count < len(contacts):
         warm_start(contacts, count, previous)
-    return count, has_wedge
+    return count, may_be_hard

@@ -10,7 +10,7 @@ from ecs_dino.geometry.pieces import GROUP
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import AHEAD, prefetch
 from ecs_dino.jit.records import NO_ROW, Float32, Record, Rows, UInt8, UInt32
-from ecs_dino.physics.bodies.body import CHARACTER, Body
+from ecs_dino.physics.bodies.body import CHARACTER, DYNAMIC, Body
 from ecs_dino.physics.collision.space import Space, motion_of
 
 # Values of `ContactPlane.role`. EVENT_ONLY stands for a whole pair that only makes events, and
@@ -20,6 +20,8 @@ FAR = 1e9  # px. The gap of a point that is not there.
 _WEDGE_SEARCH = 8  # Contacts.
 # px a step, into both sides of a wide V. One sweep would make that a glancing blow.
 _HARD_HIT = 2.0
+_NO_DRIFT = 1e-6  # px a step.
+_MIXER = 0x1E37_79B9_7F4A_7C15  # Odd, with bits in no pattern.
 
 
 class ContactPlane(Record):
@@ -95,6 +97,23 @@ def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
             if is_narrow or (0.1 < cosine < 0.95 and is_hard):
                 return True
     return False
+
+
+@inlined
+def would_pass_on_a_blow(a: Body, b: Body) -> bool:
+    """Whether two dynamic bodies in contact are bouncy and move as one, as in a Newton's cradle."""
+    drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+    return drift < _NO_DRIFT and b.kind == DYNAMIC and a.restitution + b.restitution > 0
+
+
+@inlined
+def comes_late(contact: ContactPlane) -> bool:
+    """A toss of a coin for its pair. The solvers take those that win it after all the others.
+
+    One order from end to end makes a stack lean, and carries a wave that grows until it erupts.
+    """
+    mixed = np.uint64(contact.key) * np.uint64(_MIXER)
+    return bool((mixed ^ mixed >> np.uint64(32)) * np.uint64(_MIXER) >> np.uint64(63))
 
 
 @inlined

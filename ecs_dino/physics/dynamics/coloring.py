@@ -1,7 +1,7 @@
 """Orders the contacts so that the solver can take four at a time.
 
-Within a colour no contact shares a dynamic body with another, and each body meets its contacts in
-their own order. Solving colour by colour gives the very same result as one by one.
+Within a colour no contact shares a dynamic body with another, so solving colour by colour gives
+the very same result as one by one: up the list, and back down it for those that come late.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ecs_dino.jit.compiler import kernel
 from ecs_dino.jit.float4 import AHEAD, WIDTH, prefetch
 from ecs_dino.jit.records import Array1, Rows
-from ecs_dino.physics.collision.planes import SOLID, ContactPlane
+from ecs_dino.physics.collision.planes import SOLID, ContactPlane, comes_late
 
 PADDING = 0xFFFF_FFFF  # In `order`, it fills up the last WideContact of a colour.
 # A new colour opens after this many contacts, so that each one's bodies are still in the cache.
@@ -28,20 +28,24 @@ def color_contacts(
     `next_color` has an entry for each body that can move, and one more for all the statics. It is
     left above 0 for those in a SOLID contact.
     """
-    statics, colors = len(next_color) - 1, 0
+    statics, colors, early, late = len(next_color) - 1, 0, 0, len(contacts)
     for row in range(len(next_color)):
         next_color[row] = 0
-    for n in range(len(contacts)):
-        starts[n] = 0
-    for n in range(len(contacts)):
+    for n in range(len(contacts)):  # For now, `order` has the early ones, a gap and the late ones.
         prefetch(contacts, n + 2 * AHEAD, 0)
-        contact, color_of[n] = contacts[n], PADDING
+        contact, starts[n], color_of[n] = contacts[n], 0, PADDING
         if contact.role == SOLID and not (len(taken) and taken[n]):
-            a, b = contact.a, np.uint32(min(contact.b, statics))
-            color = max(next_color[a], next_color[b] * (not contact.at_wall), n // _COLOR_SIZE)
-            next_color[a] = next_color[b] = color + 1
-            color_of[n], colors = color, max(colors, color + 1)
-            starts[np.uint64(color)] += 1
+            order[np.uint64(early)] = order[np.uint64(late - 1)] = n
+            is_late = comes_late(contact)
+            early, late = early + (not is_late), late - is_late
+    for turn in range(early + len(contacts) - late):
+        place = order[np.uint64(turn + (late - early) * (turn >= early))]
+        contact = contacts[place]
+        a, b = contact.a, np.uint32(min(contact.b, statics))
+        color = max(next_color[a], next_color[b] * (not contact.at_wall), turn // _COLOR_SIZE)
+        next_color[a] = next_color[b] = color + 1
+        color_of[place], colors = color, max(colors, color + 1)
+        starts[np.uint64(color)] += 1
     count = 0
     for color in range(colors):
         starts[color], count = count * WIDTH, count + (starts[color] + WIDTH - 1) // WIDTH

@@ -16,6 +16,7 @@ from ecs_dino.physics.collision.planes import (
     can_bear,
     is_wedge,
     prefetch_contact,
+    would_pass_on_a_blow,
 )
 from ecs_dino.physics.collision.space import motion_of, turn_of
 from ecs_dino.physics.dynamics.wide_contacts import pull_on
@@ -23,6 +24,7 @@ from ecs_dino.physics.joints.links import Link, is_live
 
 _LARGEST_HARD = 600  # Contacts. A larger crowd could not afford the sweeps that a heavy load needs.
 _PRESSED = 1.5  # px that the crowd solver would let a contact sag. A press this hard is no crowd.
+_LEAST_BLOW = 1.0  # px/s
 
 
 class Island(Record):
@@ -30,12 +32,15 @@ class Island(Record):
 
     lightest: float
     heaviest: float
+    weight: float  # Of the body that presses the hardest.
     strain: float  # The most that one contact changes a body's speed in a step.
     first_contact: Int32  # Or NO_ROW. `Islands` has the rest of the list.
     first_link: Int32
     size: UInt32  # Its contacts and its links.
     has_parts: bool  # That spin or are jointed.
     is_loaded: bool  # Heavily, or by a wedge, which multiplies any force.
+    has_idle_pair: bool  # Which would pass on a blow,
+    has_blow: bool  # and one that is coming.
     is_driven: bool  # By a platform that moves.
     is_rigid: bool  # Which solver it goes to.
 
@@ -102,8 +107,10 @@ def _connect(
             island.lightest, island.heaviest, island.strain = math.inf, 0.0, 0.0
             island.first_contact, island.first_link, island.size = NO_ROW, NO_ROW, 0
             island.has_parts = island.is_loaded = island.is_driven = island.is_rigid = False
+            island.weight, island.has_idle_pair, island.has_blow = 0.0, False, False
         island.lightest = min(island.lightest, body.mass)
         island.heaviest = max(island.heaviest, body.mass)
+        island.weight = max(island.weight, body.mass * pull_on(body))
         island.has_parts |= body.has & SPINS != 0
 
 
@@ -112,14 +119,20 @@ def _weigh(island: Island, contact: ContactPlane, a: Body, b: Body, dt: float) -
     strain = contact.impulse / (a.mass if contact.at_wall else min(a.mass, b.mass))
     island.strain = max(island.strain, strain)
     island.is_loaded |= 0 < HEAVY_LOAD * pull_on(a) * dt < strain
+    if not contact.at_wall:
+        island.has_idle_pair |= would_pass_on_a_blow(a, b)
+        island.has_blow |= contact.closing > _LEAST_BLOW * dt
 
 
 @inlined
 def _is_hard(island: Island, dt: float) -> bool:
     if island.size > _LARGEST_HARD:
-        return island.is_driven and island.strain * dt > _PRESSED * SUBSTEPS**2
+        strain = max(island.strain * island.is_driven, island.weight / island.lightest * dt)
+        return strain * dt > _PRESSED * SUBSTEPS**2
     is_pressed = island.is_driven and island.strain > HEAVY_LOAD * USUAL_PULL * dt
-    return is_pressed or island.is_loaded or island.heaviest > HEAVY_LOAD * island.lightest
+    is_struck = island.has_idle_pair and island.has_blow
+    is_uneven = island.heaviest > HEAVY_LOAD * island.lightest
+    return is_pressed or is_struck or is_uneven or island.is_loaded
 
 
 @kernel

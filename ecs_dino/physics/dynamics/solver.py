@@ -47,7 +47,7 @@ class Solver(EngineResource):
         taken, left = _NONE_TAKEN, len(planes)
         if (
             may_be_hard
-            or contacts._may_wedge
+            or contacts._may_be_hard
             or may_sleep
             or len(links)
             or colliders.poses.has_colliders

@@ -17,7 +17,7 @@ from ecs_dino.physics.dynamics.walls import Result, move_body
 
 X, Y, TURN = range(3)  # The lanes of a body's Four. Angles are in radians.
 NO_BODY = 0  # For the lanes that hold no contact. It never moves.
-_STIFFENING = 2.0  # Times the inertia at which a taut joint would begin to shake.
+_AT_REST = 1e-3  # px/s
 
 Triple = tuple[Float4, Float4, Float4]
 
@@ -43,8 +43,6 @@ class RigidBody(Record):
     vx: float  # From the Verlet step.
     vy: float
     speed: float
-    least_mass: float  # That keep its joints from shaking.
-    least_inertia: float
 
 
 class RigidBodies(NamedTuple):
@@ -68,6 +66,7 @@ class Load(NamedTuple):
     mass: float
     momentum: float
     weight: float
+    is_cold: bool  # They are at rest, and nothing holds them up yet.
 
 
 @inlined
@@ -98,7 +97,7 @@ def _add_body(space: Space, bodies: RigidBodies, row: int, m: int, clock: Clock)
     rigid.arm_x, rigid.arm_y, rigid.cos, rigid.sin = start.arm_x, start.arm_y, start.cos, start.sin
     rigid.vx, rigid.vy, rigid.speed = mx * rate, my * rate, turn_of(body) * rate
     rigid.inverse_mass = rigid.inverse_inertia = rigid.reach = 0.0
-    rigid.least_mass = rigid.least_inertia = gain_x = gain_y = 0.0
+    gain_x = gain_y = 0.0
     if body.kind == DYNAMIC:
         rigid.inverse_mass = 1 / body.mass
         gain_x, gain_y = body.applied_ax * clock.dt, body.applied_ay * clock.dt
@@ -136,19 +135,17 @@ def surface_speed(rigid: RigidBody) -> float:
 
 @inlined
 def weigh_bodies(space: Space, bodies: RigidBodies, count: int) -> Load:
-    """It also adds to the inertia of any that a joint holds too tightly to be stable."""
     mass = momentum = weight = 0.0
+    is_cold = True
     for m in range(NO_BODY + 1, count):
         rigid = bodies.rows[m]
         if rigid.inverse_mass:
             body = space.bodies[rigid.row]
             mass, momentum = mass + body.mass, momentum + body.mass * surface_speed(rigid)
             weight += body.mass * (abs(body.applied_ax) + abs(body.applied_ay))
-            if _STIFFENING * rigid.least_mass * rigid.inverse_mass > 1:
-                rigid.inverse_mass = 1 / (_STIFFENING * rigid.least_mass)
-            if _STIFFENING * rigid.least_inertia * rigid.inverse_inertia > 1:
-                rigid.inverse_inertia = 1 / (_STIFFENING * rigid.least_inertia)
-    return Load(mass, momentum, weight)
+            velocity = bodies.earlier[m].lanes
+            is_cold &= not rigid.was_held and abs(velocity[X]) + abs(velocity[Y]) < _AT_REST
+    return Load(mass, momentum, weight, is_cold)
 
 
 @inlined

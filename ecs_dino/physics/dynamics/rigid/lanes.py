@@ -59,6 +59,7 @@ def empty_lane(c: WideManifold, lane: int, nobody: RigidBody) -> None:
     c.nx[lane] = c.ny[lane] = c.span[lane] = c.arm_a[lane] = c.arm_b[lane] = 0.0
     c.out_a[lane] = c.out_b[lane] = c.friction[lane] = c.most[lane] = c.restitution[lane] = 0.0
     c.gap[lane] = c.second_gap[lane] = FAR
+    c.lag[lane] = 0.0
     copy_inverses(c, lane, nobody, nobody)
 
 
@@ -164,6 +165,7 @@ def fill_bounce(
     a, b = space.bodies[contact.a], space.bodies[contact.b]
     c.restitution[lane] = max(a.restitution, b.restitution)
     if c.restitution[lane] == 0:
+        c.lag[lane] = 0.0
         return False
     pull, falling = pulls_on(contact, a, b)
     c.slowest_bounce[lane] = falling * clock.dt * BOUNCE_STEPS

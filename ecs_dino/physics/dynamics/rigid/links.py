@@ -15,6 +15,7 @@ from ecs_dino.jit.float4 import (
     Floats,
     Four,
     Indices,
+    any_positive,
     gather,
     load,
     maximum,
@@ -31,7 +32,6 @@ from ecs_dino.physics.collision.space import Space, turn_of
 from ecs_dino.physics.dynamics.rigid.bodies import (
     NO_BODY,
     TURN,
-    Clock,
     Load,
     RigidBodies,
     RigidBody,
@@ -47,8 +47,8 @@ from ecs_dino.physics.dynamics.rigid.contacts import ENDLESS, Softness, inverse
 from ecs_dino.physics.joints.links import ANGLE, LINE, POINT, ROD, Link
 
 # A WideLink's impulses, from its place in the state. A POINT's are x and y.
-LIMIT, DRIVE = range(2)
-LINK_IMPULSES = 2
+LIMIT, DRIVE, ACROSS, TWIST = range(4)
+LINK_IMPULSES = 4
 _POINT_LINES = 10  # The cache lines of a WideLink that a POINT uses.
 _FASTEST_RETURN = 1200.0  # px/s, at which a joint that has been torn apart closes.
 _MOST_PULL = 50_000.0  # px/s² that a spring or a motor can give its whole island.
@@ -62,7 +62,8 @@ class WideLink(Record):
     creep: float  # It is part of each solve, or a straight chain would pull without limit.
     is_driven: bool  # Whether any lane has a spring or a motor.
     has_arms: bool  # Whether any lane's anchors or axis can turn.
-    padding: Annotated[Array, (np.uint8, 14)]  # Puts the rest on the boundaries of cache lines.
+    is_taut: bool  # Whether any lane has had either drag in this step.
+    padding: Annotated[Array, (np.uint8, 13)]  # Puts the rest on the boundaries of cache lines.
     inverse_mass_a: Floats
     inverse_mass_b: Floats
     inverse_inertia_a: Floats
@@ -85,6 +86,8 @@ class WideLink(Record):
     high: Floats
     ux: Floats
     uy: Floats
+    drag: Floats  # The mass with which a ROD resists a move across it,
+    twist_drag: Floats  # and the inertia with which any link resists a turn.
     rest: Floats
     stiffness: Floats
     damping: Floats
@@ -107,19 +110,6 @@ def prefetch_link(links: Rows[WideLink], n: int) -> None:
 def _anchor(body: RigidBody, x: float, y: float) -> tuple[float, float]:
     x, y = turned(x, y, body.cos, body.sin)
     return x - body.arm_x, y - body.arm_y
-
-
-@inlined
-def note_tension(link: Link, a: RigidBody, b: RigidBody, clock: Clock) -> None:
-    """A taut link is a spring to whatever moves across it, which needs the inertia to bear it."""
-    tension = (abs(link.impulse) + abs(link.second_impulse)) * clock.h / clock.substeps
-    if link.kind == ROD:
-        across = tension / max(link.rest, 1.0)
-        a.least_mass, b.least_mass = a.least_mass + across, b.least_mass + across
-    if link.kind != ANGLE and a.inverse_inertia + b.inverse_inertia > 0:
-        (ax, ay), (bx, by) = _anchor(a, link.ax, link.ay), _anchor(b, link.bx, link.by)
-        a.least_inertia += tension * (abs(ax) + abs(ay))
-        b.least_inertia += tension * (abs(bx) + abs(by))
 
 
 @inlined
@@ -260,6 +250,63 @@ def _aim_drive(c: WideLink, number: Float4, give: Float4, h: float) -> None:
 
 
 @inlined
+def _steady(
+    c: WideLink, a: Triple, b: Triple, across: Float4, twist: Float4
+) -> tuple[Triple, Triple]:
+    return pushed(c, a, b, (-across * load(c.ny), across * load(c.nx), twist), twist)
+
+
+@inlined
+def _excess(stiffness: Float4, inverse_mass: Float4) -> Float4:
+    return maximum(stiffness * inverse_mass - 1.0, 0.0)
+
+
+@inlined
+def _aim_drags(c: WideLink, first: Float4, second: Float4, length: Float4, h: float) -> None:
+    """A taut link is a spring to a move across it, and to a turn about its anchor.
+
+    So much of that as is too stiff for its bodies to follow is damped. An implicit step does the
+    same (Tournier and others, 2015), and unlike added mass, it can only take energy away.
+    """
+    across = on_a = on_b = repeated(0.0)
+    light = load(c.inverse_mass_a) + load(c.inverse_mass_b)
+    light_a, light_b = load(c.inverse_inertia_a), load(c.inverse_inertia_b)
+    if c.kind == ROD:
+        across = _excess(-(first + second) * h / maximum(length, 1.0), light)
+    if c.has_arms and c.kind != ANGLE:
+        pull = (_size(first) + _size(second)) * h
+        on_a = _excess(pull * (_size(load(c.ax)) + _size(load(c.ay))), light_a)
+        on_b = _excess(pull * (_size(load(c.bx)) + _size(load(c.by))), light_b)
+    c.is_taut |= any_positive(across + on_a + on_b)
+    if c.is_taut:
+        store(c.drag, across * inverse(light))
+        store(c.twist_drag, on_a * inverse(light_a) + on_b * inverse(light_b))
+
+
+@inlined
+def _size(value: Float4) -> Float4:
+    return maximum(value, -value)
+
+
+@inlined
+def _solve_drags(
+    c: WideLink, a: Triple, b: Triple, state: Rows[Four], at: int
+) -> tuple[Triple, Triple, Float4]:
+    """The last is the error."""
+    light = load(c.inverse_mass_a) + load(c.inverse_mass_b)
+    turning = load(c.inverse_inertia_a) + load(c.inverse_inertia_b)
+    across, twist = state[at + ACROSS].lanes, state[at + TWIST].lanes
+    sideways = (a[Y] - b[Y]) * load(c.nx) - (a[X] - b[X]) * load(c.ny)
+    drag, twist_drag = load(c.drag), load(c.twist_drag)
+    push = -(drag * sideways + load(across)) / (drag * light + 1.0)
+    torque = -(twist_drag * (a[TURN] - b[TURN]) + load(twist)) / (twist_drag * turning + 1.0)
+    store(across, load(across) + push)
+    store(twist, load(twist) + torque)
+    a, b = _steady(c, a, b, push, torque)
+    return a, b, push * push * light + torque * torque * turning
+
+
+@inlined
 def add_to_force(c: WideLink, state: Rows[Four], at: int) -> None:
     x, y = load(state[at + LIMIT].lanes), load(state[at + DRIVE].lanes)
     if c.kind != POINT:
@@ -279,8 +326,13 @@ def aim_links(
     if not is_first:
         add_to_force(c, state, at)
         a, b = _apply(c, a, b, -first, -second)
+        if c.is_taut:
+            a, b = _steady(c, a, b, -load(state[at + ACROSS].lanes), -load(state[at + TWIST].lanes))
     x, y = _measure(c, bodies)
     a, b = _apply(c, a, b, first, second)
+    if c.is_taut:
+        a, b = _steady(c, a, b, load(state[at + ACROSS].lanes), load(state[at + TWIST].lanes))
+    _aim_drags(c, first, second, x, h)
     put_both(state, c, a, b)
     c.creep = soft.creep
     if c.kind == POINT:
@@ -297,7 +349,7 @@ def aim_links(
 @inlined
 def hold_links(c: WideLink, h: float) -> None:
     """Make the targets distances, which keep each as it is while overlaps are removed."""
-    scale, c.is_driven = 0.0 if c.kind == POINT else h, False
+    scale, c.is_driven, c.is_taut = 0.0 if c.kind == POINT else h, False, False
     store(c.target, minimum(load(c.target) * scale, 0.0))
     store(c.high_target, maximum(load(c.high_target) * scale, 0.0))
 
@@ -329,6 +381,9 @@ def solve_links(c: WideLink, state: Rows[Four], at: int) -> Float4:
         change = from_low + minimum(first + (load(c.high_target) - speed) * mass, 0.0) - first
         error = (change * change + second_change * second_change) * give
     a, b = _apply(c, a, b, change, second_change)
+    if c.is_taut:
+        a, b, more = _solve_drags(c, a, b, state, at)
+        error = error + more
     put_both(state, c, a, b)
     store(state[at + LIMIT].lanes, first + change)
     store(state[at + DRIVE].lanes, second + second_change)

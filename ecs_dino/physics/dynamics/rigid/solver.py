@@ -39,20 +39,26 @@ from ecs_dino.physics.dynamics.rigid.finishing import (
 from ecs_dino.physics.dynamics.rigid.lanes import Scratch
 from ecs_dino.physics.dynamics.rigid.links import WideLink
 from ecs_dino.physics.dynamics.rigid.preparing import Work, prepare
-from ecs_dino.physics.dynamics.rigid.substeps import contact_softness, run_substeps
+from ecs_dino.physics.dynamics.rigid.substeps import Effort, contact_softness, run_substeps
 from ecs_dino.physics.dynamics.rigid.sweeps import Constraints, Counts
 
-# Fours that an island may solve in a substep; up to 8 times that if its masses differ.
-_BUDGET = 512
-_MOST_SWEEPS = 96
+_BUDGET, _MOST_SWEEPS = 512, 96  # Fours that an island may solve in a substep, and sweeps.
+_MOST_BOOST = 32.0  # It gets up to this many times the fours if its masses differ,
+_SWEEP_BOOST = 4.0  # and this many times the sweeps.
+# For the first substep of what was built at rest. It would sag and rebound while impulses grew.
+_COLD_BUDGET, _MOST_COLD_SWEEPS = 500_000, 2000
 _SPEED_ERROR = 0.01  # px/s. With little enough error, sweeps end early.
 _ERROR_SHARE, _SLOW = 0.001, 10.0  # More is allowed: this share of the speed above this many px/s.
 
 
 @inlined
-def _sweeps_for(island: Island, counts: Counts) -> int:
-    boost = min(max(math.sqrt(island.heaviest / island.lightest) / 3, 1.0), 8.0)
-    return min(max(int(_BUDGET * boost / max(counts.links + counts.contacts, 1)), 1), _MOST_SWEEPS)
+def _effort_for(island: Island, counts: Counts, sums: Load, dt: float) -> Effort:
+    boost = min(max(math.sqrt(island.heaviest / island.lightest) / 3, 1.0), _MOST_BOOST)
+    fours, error = max(counts.links + counts.contacts, 1), _error_allowed(island, counts, sums, dt)
+    most = _MOST_SWEEPS * max(_SWEEP_BOOST * boost / _MOST_BOOST, 1.0)
+    sweeps = max(int(min(_BUDGET * boost / fours, most)), 1)
+    first = max(min(_COLD_BUDGET // fours, _MOST_COLD_SWEEPS), sweeps) if sums.is_cold else sweeps
+    return Effort(sweeps, first, island.lightest * error * error, boost)
 
 
 @inlined
@@ -66,9 +72,9 @@ def _error_allowed(island: Island, counts: Counts, sums: Load, dt: float) -> flo
 @helper
 def _solve_island(space: Space, work: Work, islands: Islands, island: Island, clock: Clock) -> None:
     (counts, sums, is_bouncy), bodies = prepare(space, work, islands, island, clock), work.bodies
-    error = _error_allowed(island, counts, sums, clock.dt)
-    sweeps, enough = _sweeps_for(island, counts), island.lightest * error * error
-    run_substeps(space, work, counts, sweeps, enough, is_bouncy, clock)
+    effort = _effort_for(island, counts, sums, clock.dt)
+    sweeps = effort.sweeps
+    run_substeps(space, work, counts, effort, is_bouncy, clock)
     store_links(work, counts, clock)
     store_contacts(work, counts, clock)
     for m in range(counts.bodies):

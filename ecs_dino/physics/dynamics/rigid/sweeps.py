@@ -10,7 +10,13 @@ from typing import NamedTuple
 from ecs_dino.jit.compiler import helper, inlined
 from ecs_dino.jit.float4 import Four, load, repeated, store, total
 from ecs_dino.jit.records import Rows
-from ecs_dino.physics.dynamics.rigid.contacts import CONTACT_IMPULSES, WideManifold, solve_contacts
+from ecs_dino.physics.dynamics.rigid.contacts import (
+    CONTACT_IMPULSES,
+    WideManifold,
+    apply_contacts,
+    power_of,
+    solve_contacts,
+)
 from ecs_dino.physics.dynamics.rigid.links import LINK_IMPULSES, WideLink, solve_links
 
 
@@ -53,8 +59,8 @@ def _carry_on(state: Rows[Four], constraints: Constraints, size: int, share: flo
 @helper
 def converge(
     state: Rows[Four], constraints: Constraints, counts: Counts, most: int, enough: float
-) -> None:
-    """Sweep until the error, which is twice an energy, is small enough, or at most so often."""
+) -> bool:
+    """Sweep until the error, which is twice an energy, is small enough. False if it never was."""
     size, last_error = contact_at(counts, counts.contacts), 0.0
     for n in range(size if most > 2 else 0):
         store(constraints.before[n].lanes, load(state[n].lanes))
@@ -66,7 +72,43 @@ def converge(
             errors = errors + solve_contacts(constraints.contacts[n], state, contact_at(counts, n))
         error = total(errors)
         if error <= enough:
-            return
+            return True
         if left and most > 2:
             _carry_on(state, constraints, size, error / last_error if error <= last_error else 0.0)
         last_error = error
+    return False
+
+
+@helper
+def _power(state: Rows[Four], constraints: Constraints, counts: Counts, of: Rows[Four]) -> float:
+    power = repeated(0.0)
+    for n in range(counts.contacts):
+        power = power + power_of(constraints.contacts[n], state, contact_at(counts, n), of)
+    return total(power)
+
+
+@helper
+def _apply_all(state: Rows[Four], constraints: Constraints, counts: Counts, share: float) -> None:
+    for n in range(counts.contacts):
+        apply_contacts(constraints.contacts[n], state, contact_at(counts, n), repeated(share))
+
+
+@helper
+def refuse_gain(
+    state: Rows[Four], constraints: Constraints, counts: Counts, earlier: Rows[Four]
+) -> None:
+    """Scale back the contacts' impulses, if need be, to where they do no work on the island.
+
+    Their work is their size times the mean of the speeds before and after. Only a bounce, or a
+    solve that has run out of sweeps, can leave that above 0.
+    """
+    before = _power(state, constraints, counts, earlier)
+    after = _power(state, constraints, counts, state)
+    if before + after <= 0:
+        return
+    _apply_all(state, constraints, counts, -1.0)
+    without = _power(state, constraints, counts, state)
+    share = max(-(before + without) / (after - without), 0.0) if after > without else 1.0
+    for n in range(contact_at(counts, 0), contact_at(counts, counts.contacts)):
+        store(state[n].lanes, load(state[n].lanes) * share)
+    _apply_all(state, constraints, counts, 1.0)
