@@ -19,6 +19,13 @@ _DECIMALS = decimal.Context(prec=40)
 
 
 @inlined
+def _series(terms: tuple[float, ...], x: float) -> float:
+    """Horner's rule, written out, since numba makes a jump for each turn of a loop over a tuple."""
+    a, b, c, d, e, f, g, h, i = terms
+    return ((((((((a * x + b) * x + c) * x + d) * x + e) * x + f) * x + g) * x + h) * x + i) * x
+
+
+@inlined
 def cos_sin(degrees: float) -> tuple[float, float]:
     """The cosine and the sine, with the same bits on every platform, which `math`'s lack.
 
@@ -30,9 +37,7 @@ def cos_sin(degrees: float) -> tuple[float, float]:
     lost = head - x - quarters * _RIGHT_ANGLE_TAIL
     if degrees == 90 * quarters:
         x = lost = 0.0
-    cos = sin = 0.0
-    for n in range(len(_SINE)):
-        cos, sin = (cos + _COSINE[n]) * (x * x), (sin + _SINE[n]) * (x * x)
+    cos, sin = _series(_COSINE, x * x), _series(_SINE, x * x)
     cos, sin = 1 + (cos - x * lost), x + (x * sin + lost * (1 + cos))
     quarter = quarters - 4 * float(np.floor(quarters / 4))
     if abs(quarter - 2) == 1:

@@ -43,6 +43,8 @@ class RigidBody(Record):
     vx: float  # From the Verlet step.
     vy: float
     speed: float
+    friction: float
+    restitution: float
 
 
 class RigidBodies(NamedTuple):
@@ -92,6 +94,7 @@ def _add_body(space: Space, bodies: RigidBodies, row: int, m: int, clock: Clock)
     if body.kind in (STATIC, CHARACTER):
         x, y = body.x - mx, body.y - my
     rigid.row, rigid.colors = row, 0
+    rigid.friction, rigid.restitution = body.friction, body.restitution
     rigid.pushed = rigid.at_wall = rigid.was_held = rigid.is_swinging = False
     rigid.x, rigid.y = x + start.shift_x + start.arm_x, y + start.shift_y + start.arm_y
     rigid.arm_x, rigid.arm_y, rigid.cos, rigid.sin = start.arm_x, start.arm_y, start.cos, start.sin

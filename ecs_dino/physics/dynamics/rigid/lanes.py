@@ -78,15 +78,14 @@ def _limit_strength(
 
 @inlined
 def fill_lane(
-    space: Space, c: WideManifold, lane: int, contact: ContactPlane, bodies: Rows[RigidBody],
-    load: Load, clock: Clock,
+    c: WideManifold, lane: int, contact: ContactPlane, bodies: Rows[RigidBody], load: Load,
+    clock: Clock,
 ) -> None:  # fmt: skip
     """The lane has its bodies already."""
     a, b = bodies[c.a[lane]], bodies[c.b[lane]]
     _set_geometry(c, lane, contact)
     copy_inverses(c, lane, a, b)
-    one, other = space.bodies[contact.a], space.bodies[contact.b]
-    c.friction[lane] = math.sqrt(one.friction * other.friction)
+    c.friction[lane] = math.sqrt(a.friction * b.friction)
     sliding = (a.vy - b.vy) * contact.nx - (a.vx - b.vx) * contact.ny
     if contact.span > 0 and abs(sliding) < _STILL:
         c.friction[lane] = max(c.friction[lane], _LEAST_FRICTION)
@@ -162,14 +161,14 @@ def fill_bounce(
     clock: Clock,
 ) -> bool:  # fmt: skip
     """Returns whether it can bounce."""
-    a, b = space.bodies[contact.a], space.bodies[contact.b]
+    a, b = bodies[c.a[lane]], bodies[c.b[lane]]
     c.restitution[lane] = max(a.restitution, b.restitution)
     if c.restitution[lane] == 0:
         c.lag[lane] = 0.0
         return False
-    pull, falling = pulls_on(contact, a, b)
+    pull, falling = pulls_on(contact, space.bodies[contact.a], space.bodies[contact.b])
     c.slowest_bounce[lane] = falling * clock.dt * BOUNCE_STEPS
-    is_in_flight = not (bodies[c.a[lane]].was_held or bodies[c.b[lane]].was_held)
+    is_in_flight = not (a.was_held or b.was_held)
     c.lag[lane] = pull * (clock.dt - clock.h) / 2 * is_in_flight
     return True
 
