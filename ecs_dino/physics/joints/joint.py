@@ -99,8 +99,8 @@ class Joint(SpellChecked):
     @property
     def anchors(self) -> tuple[Point, Point]:
         """Where it holds `a` and `b` now, in the world."""
-        a, b = self._joints().anchors_of(self).tolist()
-        return tuple(a), tuple(b)
+        anchor_of = self._joints().anchor_of
+        return anchor_of(self.a, self._ax, self._ay), anchor_of(self.b, self._bx, self._by)
 
     def _rotations(self) -> list[float]:
         rotations: list[float] = self._joints().rotations_of(self)

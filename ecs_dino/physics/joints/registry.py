@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ecs_dino.checks import Point
 from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import places_in
 from ecs_dino.ecs.tables import Tables
+from ecs_dino.jit.arithmetic import cos_sin, turned
 from ecs_dino.jit.records import NO_ROW, Array
 from ecs_dino.physics.bodies.body import JOINTED
 from ecs_dino.physics.bodies.poses import Poses
@@ -70,6 +72,7 @@ class Joints(EngineResource):
     """One world's joints, as of the last `refresh`.
 
     Attributes:
+        tables: That of each type of joint.
         links: Rows of `Link`.
         joined: The sorted keys of the pairs that must not collide.
         are_in_use: False only if there are none.
@@ -77,8 +80,8 @@ class Joints(EngineResource):
 
     def __init__(self, tables: Tables, bodies: BodyTable, poses: Poses, dt: float) -> None:
         self._bodies, self._poses, self._dt = bodies, poses, dt
-        self._tables: dict[Any, Any] = {kind: tables.table(kind) for kind in JOINTS}
-        for table in self._tables.values():
+        self.tables: dict[Any, Any] = {kind: tables.table(kind) for kind in JOINTS}
+        for table in self.tables.values():
             table.on_change, table.joints = self._note_rewiring, self
         self.links, self.joined = _NO_LINKS, _NO_KEYS
         self.are_in_use = self._has_lost_bodies = False
@@ -112,14 +115,14 @@ class Joints(EngineResource):
         saved, self._is_rewired, self._bodies_version = self.save(), False, -1
         self._written.clear()
         self._bodies.rows["has"] &= np.uint16(0xFFFF ^ JOINTED)
-        present = {kind: table.rows for kind, table in self._tables.items() if table.slots}
+        present = {kind: table.rows for kind, table in self.tables.items() if table.slots}
         shapes = [(len(rows), len(_used_links(kind, rows))) for kind, rows in present.items()]
         self.links = Link.zeros(sum(map(math.prod, shapes)))
         self.links["a"] = self.links["b"] = NO_ROW
         self._blocks, start, keys = [], 0, [_NO_KEYS]
         for (kind, rows), shape in zip(present.items(), shapes, strict=True):
             links = self.links[start : (start := start + math.prod(shape))].reshape(shape)
-            self._blocks.append(block := _Block(kind, self._tables[kind], links))
+            self._blocks.append(block := _Block(kind, self.tables[kind], links))
             block.fill()
             a, b = (rows[end][~rows["collide"]] for end in "ab")
             keys.append(np.minimum(a, b) << 32 | np.maximum(a, b))  # As `are_exempt` looks for.
@@ -163,33 +166,35 @@ class Joints(EngineResource):
         return sorted(found, key=lambda each: each[1])
 
     def force_of(self, joint: Any) -> float:
-        block, n = self._place_of(joint)
-        return float(block.forces(n))
+        """From the links as they are: a refresh for each read would visit every joint."""
+        slot = joint._slot
+        for block in self._blocks:
+            if block.table is slot.table:
+                n = block.entities.searchsorted(slot.entity)
+                if n < len(block.entities) and block.entities[n] == slot.entity:
+                    return float(block.forces(n))
+        return 0.0
 
-    def anchors_of(self, joint: Any) -> Array:
-        block, n = self._place_of(joint)
-        ends: Array = self._anchors(block.links[n, :1], 1.0)[0]
-        return ends if block.links[n, 0]["entity_b"] == NOTHING else ends[::-1]
+    def anchor_of(self, entity: int, x: float, y: float) -> Point:
+        """One end of `lines` at the end of the step, which needs neither links nor poses."""
+        if (slot := self._bodies.slot_of.get(entity)) is None:
+            return (x, y) if entity == NOTHING else (math.nan, math.nan)
+        body = self._bodies.data[slot.row]
+        x, y = turned(x, y, *cos_sin(float(body["rotation"])))
+        return float(body["x"] + x), float(body["y"] + y)
 
     def rotations_of(self, joint: Any) -> list[float]:
         rows = self._bodies.rows_of(np.array([joint.a, joint.b]))
         return [*self._bodies.columns["rotation"][rows].tolist()]
 
-    def _place_of(self, joint: Any) -> tuple[_Block, int]:
-        self.refresh()
-        [block] = (block for block in self._blocks if block.table is joint._slot.table)
-        return block, int(block.entities.searchsorted(joint._slot.entity))
-
     def lines(self, alpha: float) -> tuple[Array, Array]:
         """Each joint's entity, and its two anchors a share of the way through the last step."""
         self.refresh()
         firsts = np.concatenate([_NO_LINKS, *(block.links[:, 0] for block in self._blocks)])
-        return firsts["joint"], self._anchors(firsts, alpha)
-
-    def _anchors(self, links: Array, alpha: float) -> Array:
-        ends = np.empty((len(links), 2, 2))
-        list_anchors(np.require(links, Link.dtype, "C"), self._poses.spinners(), float(alpha), ends)
-        return ends
+        ends = np.empty((len(firsts), 2, 2))
+        links = np.require(firsts, Link.dtype, "C")
+        list_anchors(links, self._poses.spinners(), float(alpha), ends)
+        return firsts["joint"], ends
 
     def save(self) -> dict[str, tuple[Array, Array]]:
         return {

@@ -343,3 +343,25 @@ def test_a_bad_joint_from_plain_esper_comes_off_and_an_anchor_cannot_be_moved():
         world.spawn(WeldJoint(bob, world.spawn(Position(0, 0), Decoration())))
     world.step()
     assert (world.exists(good), pin.at) == (True, (0, 0))
+
+
+@pytest.mark.parametrize("edit", ["despawn", "length", "collide"])
+def test_reading_joints_while_changing_them_makes_each_link_once(edit, monkeypatch):
+    world, count, made = earth(), 40, []
+    for n in range(count):
+        bob = world.spawn(*body(20 * n, 0, Circle(2), mass=1 + n))
+        world.spawn(DistanceJoint(nail(world, 20 * n, 30), bob))
+    world.step(30)
+    links = DistanceJoint._links
+    monkeypatch.setattr(DistanceJoint, "_links", lambda rows: made.append(len(rows)) or links(rows))
+    for n, (entity, joint) in enumerate(world.query(DistanceJoint)):
+        assert joint.force == pytest.approx(G * (1 + n), rel=0.01)
+        assert np.allclose(joint.anchors, [(20 * n, 30), (20 * n, 0)], atol=0.1)
+        if edit == "despawn":
+            world.despawn(entity)
+        else:
+            setattr(joint, edit, {"length": 31, "collide": True}[edit])
+    world.spawn(new := DistanceJoint(nail(world, 0, 0), bob))
+    assert new.force == 0
+    world.step()
+    assert 0 < sum(made) <= 2 * (count + 1)  # Once to size the links, and once to fill them.
