@@ -27,6 +27,7 @@ from ecs_dino.jit.user_code.uncompiled import uncompiled
 from ecs_dino.physics import Contacts, Pairs
 from ecs_dino.physics.bodies.body import COLLIDER, DYNAMIC, KINEMATIC, SPINS
 from ecs_dino.physics.bodies.columns import Bodies
+from ecs_dino.physics.bodies.decorations import DecorationRepair
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.spin import Spin
 from ecs_dino.physics.bodies.store import BodyStore
@@ -52,6 +53,7 @@ class BodyWorld(Core):
         self._tables.shared = store
         self._bodies = install(store.with_position)
         poses = install(Poses(self._bodies, self._tables.table(Spin)))
+        install(DecorationRepair(poses))
         joints = install(Joints(self._tables, self._bodies, poses, self._dt))
         families = Families(self._tables, self._bodies)
         self._colliders = colliders = install(Colliders(self._bodies, poses, joints, families))
