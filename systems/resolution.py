@@ -6,6 +6,7 @@ from ecs_dino.components.motion import Position, PrevPosition
 from ecs_dino.physics import Contacts
 from ecs_dino.physics.dynamics import coloring, crowds, islands, rigid, walls
 from ecs_dino.physics.dynamics import sleep as sleeping
+from ecs_dino.physics.dynamics.row_copies import list_changed
 from ecs_dino.physics.dynamics.solver import Solver
 from ecs_dino.physics.joints import links
 from ecs_dino.physics.joints.components import JOINTS
@@ -39,7 +40,7 @@ class ResolutionSystem(System):
             or not has_characters
             or world.query(PrevPosition, Collider, without=Character)
         )
-        used = [coloring, *[links] * has_joints, *[sleeping] * self.sleep]
+        used = [coloring, *[links] * has_joints, *[sleeping, list_changed] * self.sleep]
         return (*used, crowds, islands, rigid, walls) if solves or self.sleep else (*used,)
 
     def process(self, dt: float) -> None:

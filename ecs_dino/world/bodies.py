@@ -37,6 +37,7 @@ from ecs_dino.physics.collision.contacts import ContactFinder
 from ecs_dino.physics.collision.events import Touches
 from ecs_dino.physics.collision.families import Families
 from ecs_dino.physics.collision.pairing import Pairing
+from ecs_dino.physics.dynamics.row_copies import SleepCopies
 from ecs_dino.physics.dynamics.sleep import Sleep
 from ecs_dino.physics.dynamics.solver import Solver
 from ecs_dino.physics.joints.registry import Joints
@@ -60,7 +61,8 @@ class BodyWorld(Core):
         install(Pairing(colliders))
         finder = install(ContactFinder(colliders))
         self._touches = install(Touches(self.resources, self._dt))
-        install(Solver(colliders, finder, install(Sleep(colliders, finder, self._touches))))
+        sleep = install(Sleep(colliders, finder, self._touches, install(SleepCopies(colliders))))
+        install(Solver(colliders, finder, sleep))
         self._queries = install(Queries(self._tables, colliders))
         for empty in _NO_STAGE_DATA:
             self.resources._install_empty(empty)

@@ -110,6 +110,17 @@ def test_sleepers_sleep_on_and_wake_alike(path):
     assert_play_alike(world, other)
 
 
+def test_sleepers_saved_by_16fffcf_open_asleep_and_miss_no_write():
+    """It has a tower, and a jar whose shelf was despawned just before the save."""
+    world, top, jar = World(physics_systems(sleep=True)), 4, 6
+    world.load(Path(__file__).with_name("samples") / "sleepers-16fffcf.save")
+    assert world.is_asleep(jar)
+    assert world.state_hash() == "d005861a128abb3635c0c10f7e16bc89"
+    world.step(90)
+    assert [world.get(e, c.Position).y for e in (top, jar)] == pytest.approx([50, 10], abs=0.5)
+    assert world.is_asleep(top)
+
+
 def test_an_engine_cache_of_another_version_is_dropped(path, monkeypatch):
     world, boxes = sleeping_tower()
     world.save(path)

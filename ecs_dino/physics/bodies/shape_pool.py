@@ -7,6 +7,7 @@ from ecs_dino.geometry.shapes import Shape
 from ecs_dino.jit.records import Array, with_room
 
 _FIRST_COLLECTION = 2048  # Vertices.
+_NO_ROOT = 0xFFFF_FFFF
 
 
 class ShapePool:
@@ -45,6 +46,14 @@ class ShapePool:
             self.vertices[first : self._vertex_count] = vertices
             self._roots[shape._key], self._shapes[root] = root, shape
         return root
+
+    def key_at(self, root: int) -> object:
+        """What names a shape in any pool."""
+        return self._shapes[root]._key
+
+    def find(self, key: object) -> int:
+        """The root for a `key_at`, or one that no shape has."""
+        return self._roots.get(key, _NO_ROOT)
 
     def note_change(self) -> None:
         self.version += 1

@@ -11,7 +11,7 @@ from ecs_dino.ecs.stored import Layout, Stored, set_slot
 from ecs_dino.ecs.table import NO_ROW, ComponentTable
 from ecs_dino.ecs.tables import Binder, Held
 from ecs_dino.jit.records import Array
-from ecs_dino.physics.bodies.body import COLLIDER, IS_STATIC, POSITION
+from ecs_dino.physics.bodies.body import COLLIDER, IS_KINEMATIC, IS_STATIC, POSITION
 from ecs_dino.physics.bodies.parts import CharacterBase, OnBody, flag_of, pooled_shapes
 from ecs_dino.physics.bodies.row_writer import BodyRowWriter
 from ecs_dino.physics.bodies.table import BodySlot, BodyTable
@@ -81,8 +81,13 @@ class BodyStore(EngineResource):
             slot.links = links
             for link in links:
                 link.table.link(link, slot.row)
-            if collider is not None:
+            # What a lost Collider or Character left goes, so the row is as a restore makes it.
+            if collider is None:
+                table.set_shapes(slot, (0, 0, 0))
+            else:
                 table.set_shapes(slot, pooled_shapes(table, collider, character, has))
+            if character is None and not has & IS_KINEMATIC:
+                table.columns["vx"][slot.row] = table.columns["vy"][slot.row] = 0
         table.classify(slot, has, character is not None)
 
     def replicate(self, original: int, entities: list[int], copies: list[Held]) -> None:
