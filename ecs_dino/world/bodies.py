@@ -27,6 +27,7 @@ from ecs_dino.jit.user_code.uncompiled import uncompiled
 from ecs_dino.physics import Contacts, Pairs
 from ecs_dino.physics.bodies.body import COLLIDER, DYNAMIC, KINEMATIC, SPINS
 from ecs_dino.physics.bodies.columns import Bodies
+from ecs_dino.physics.bodies.decorations import DecorationRepair
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.spin import Spin
 from ecs_dino.physics.bodies.store import BodyStore
@@ -36,6 +37,7 @@ from ecs_dino.physics.collision.contacts import ContactFinder
 from ecs_dino.physics.collision.events import Touches
 from ecs_dino.physics.collision.families import Families
 from ecs_dino.physics.collision.pairing import Pairing
+from ecs_dino.physics.dynamics.row_copies import SleepCopies
 from ecs_dino.physics.dynamics.sleep import Sleep
 from ecs_dino.physics.dynamics.solver import Solver
 from ecs_dino.physics.joints.registry import Joints
@@ -52,13 +54,15 @@ class BodyWorld(Core):
         self._tables.shared = store
         self._bodies = install(store.with_position)
         poses = install(Poses(self._bodies, self._tables.table(Spin)))
+        install(DecorationRepair(poses))
         joints = install(Joints(self._tables, self._bodies, poses, self._dt))
         families = Families(self._tables, self._bodies)
         self._colliders = colliders = install(Colliders(self._bodies, poses, joints, families))
         install(Pairing(colliders))
         finder = install(ContactFinder(colliders))
         self._touches = install(Touches(self.resources, self._dt))
-        install(Solver(colliders, finder, install(Sleep(colliders, finder, self._touches))))
+        sleep = install(Sleep(colliders, finder, self._touches, install(SleepCopies(colliders))))
+        install(Solver(colliders, finder, sleep))
         self._queries = install(Queries(self._tables, colliders))
         for empty in _NO_STAGE_DATA:
             self.resources._install_empty(empty)
