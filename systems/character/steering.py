@@ -50,6 +50,7 @@ def jump(c: Character, walls: WallMoves, walk: Walk, held: bool, gravity: float)
     elif held and not c._jump_held and c._air_jumps_used < c.air_jumps:
         c._air_jumps_used += 1
     else:
+        c._rising &= c.stunned <= 0  # A knock-back is no jump, to be cut short.
         if c._rising and not held and walk.vy > 0:
             walk.vy *= c.jump_cut
         c._rising &= held and walk.vy > 0
