@@ -25,6 +25,7 @@ from ecs_dino.components.text import Text
 from ecs_dino.components.velocity import Velocity
 from ecs_dino.ecs.decoration import Decoration
 from ecs_dino.physics.bodies.spin import Spin
+from ecs_dino.physics.dynamics.damping import Damping
 from ecs_dino.physics.joints.components import (
     DistanceJoint,
     DragJoint,
@@ -56,7 +57,7 @@ from ecs_dino.components.facing import Facing, facing_of
 from ecs_dino.components.script import Cue, Script
 
 # isort: split
-from ecs_dino.components.combat import Damage, Health, Stompable, Team
+from ecs_dino.components.combat import Damage, Health, Stompable, Team, blast
 
 __all__ = [
     "Acceleration",
@@ -70,6 +71,7 @@ __all__ = [
     "Controls",
     "Cue",
     "Damage",
+    "Damping",
     "Dash",
     "Decoration",
     "DistanceJoint",
@@ -114,6 +116,7 @@ __all__ = [
     "WallMoves",
     "WeldJoint",
     "WheelJoint",
+    "blast",
     "body",
     "facing_of",
 ]

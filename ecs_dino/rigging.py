@@ -8,8 +8,8 @@ import numpy as np
 
 from ecs_dino._tolerances import ROUNDING
 from ecs_dino.assets.colors import Color
-from ecs_dino.checks import Point, point, positive, whole
-from ecs_dino.components import DistanceJoint, Fill, body
+from ecs_dino.checks import Point, fraction, point, positive, whole
+from ecs_dino.components import Damping, DistanceJoint, Fill, body
 from ecs_dino.geometry import Circle
 from ecs_dino.jit.arithmetic import lengths
 from ecs_dino.jit.records import Array
@@ -35,7 +35,7 @@ class Rig(NamedTuple):
 def rope(
     world: World, start: Point, end: Point, *, a: int | None = None, b: int | None = None,
     length: float | None = None, spacing: float = 12, color: Color | None = "tan",
-    break_force: float = math.inf, radius: float = 2, **collider: Any,
+    break_force: float = math.inf, radius: float = 2, damping: float = 1.0, **collider: Any,
 ) -> Rig:  # fmt: skip
     """Spawn a rope between two points. Other keywords go to each bead's `Collider`.
 
@@ -52,6 +52,8 @@ def rope(
         color: Of the line that is drawn for it, or None.
         break_force: Of each joint.
         radius: Of each bead.
+        damping: The share of each bead's velocity that is left after one second. What is tied to
+            the rope needs a `Damping` of its own.
     """
     first, last = np.array([point("start", start), point("end", end)])
     length = positive("A rope's length", lengths(*(last - first)) if length is None else length)
@@ -59,7 +61,7 @@ def rope(
     count = max(round(links), 2)
     places = _sagging(first, last, length, count)
     with _Rigger(world, color, break_force, length / count) as rigger:
-        beads = rigger.beads(places[a is not None : count + (b is None)], radius, collider)
+        beads = rigger.beads(places[a is not None : count + (b is None)], radius, damping, collider)
         chain = [each for each in (a, *beads, b) if each is not None]
         for one, other in itertools.pairwise(chain):
             at_a, at_b = start if one == a else None, end if other == b else None
@@ -70,7 +72,7 @@ def rope(
 def cloth(
     world: World, corner: Point, columns: int, rows: int, *, a: int | None = None,
     spacing: float = 12, color: Color | None = "white", break_force: float = math.inf,
-    radius: float = 2, **collider: Any,
+    radius: float = 2, damping: float = 1.0, **collider: Any,
 ) -> Rig:  # fmt: skip
     """Spawn a grid of beads, which are as those of a `rope`.
 
@@ -84,6 +86,7 @@ def cloth(
         color: Of the lines that are drawn for it, or None.
         break_force: Of each joint. With one, it can be torn.
         radius: Of each bead.
+        damping: The share of each bead's velocity that is left after one second.
     """
     for name, count in (("columns", columns), ("rows", rows)):
         positive(name, whole(name, count))
@@ -91,7 +94,7 @@ def cloth(
     down, across = np.indices(shape).reshape(2, -1) * positive("spacing", spacing)
     places = np.stack([across, -down], axis=1) + point("corner", corner)
     with _Rigger(world, color, break_force, spacing) as rigger:
-        grid = np.reshape(rigger.beads(places, radius, collider), shape)
+        grid = np.reshape(rigger.beads(places, radius, damping, collider), shape)
         if a is not None:
             for bead, place in zip(grid[0].tolist(), places.tolist(), strict=False):
                 rigger.join(a, bead, at_a=place, length=0)
@@ -141,8 +144,12 @@ class _Rigger:
         if error is not None:
             self._world.despawn(*self.rig.joints, *self.rig.beads)
 
-    def beads(self, places: Array, radius: float, collider: dict[str, Any]) -> list[int]:
+    def beads(
+        self, places: Array, radius: float, damping: float, collider: dict[str, Any]
+    ) -> list[int]:
         pattern = body(0, 0, Circle(radius), **{"mass": 0.1, "collides_with": 0} | collider)
+        if fraction("damping", damping) < 1:
+            pattern += (Damping(damping),)
         self.rig.beads.extend(self._world.spawn_many(places, *pattern))
         return self.rig.beads
 

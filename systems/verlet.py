@@ -1,11 +1,13 @@
 """Motion."""
 
 from ecs_dino.checks import fraction
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.arithmetic import power
 from ecs_dino.physics.bodies import poses
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.spin import Spin
 from ecs_dino.physics.bodies.store import BodyStore
+from ecs_dino.physics.dynamics.damping import Damping, damp
 from ecs_dino.physics.dynamics.integrate import integrate, turn, turn_spinners
 from ecs_dino.physics.dynamics.sleep import Sleep
 from ecs_dino.world.system import System
@@ -17,7 +19,7 @@ class VerletSystem(System):
     The step is `next = x + (x - prev) * damping**dt + a * dt**2`.
 
     Args:
-        damping: The share of velocity left after one second.
+        damping: The share of velocity left after one second. `Damping` slows one body more.
     """
 
     def __init__(self, damping: float = 1.0) -> None:
@@ -33,8 +35,9 @@ class VerletSystem(System):
 
     @property
     def precompiles(self) -> tuple[object, ...]:  # type: ignore[override]
-        """Turning is left out of a world with no Spin."""
-        return (integrate, turn_spinners, poses) if self.world.query(Spin) else (integrate,)
+        """Turning is left out of a world with no Spin, and so is damping with no Damping."""
+        turning = (turn_spinners, poses) if self.world.query(Spin) else ()
+        return integrate, *turning, *((damp,) if self.world.query(Damping) else ())
 
     def process(self, dt: float) -> None:
         resources = self.world.resources
@@ -44,6 +47,8 @@ class VerletSystem(System):
             sleep.wake_written()
         bodies.note_moves()
         bodies.is_integrated = True
+        if (tables := resources[Tables]).count(Damping):
+            damp(tables.rows(Damping), bodies.data, float(dt))
         bodies.check_finite(integrate(bodies.movers, float(dt), power(self._damping, float(dt))))
         if spinning.spins.slots:
             turn(spinning, float(dt))

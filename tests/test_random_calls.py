@@ -78,6 +78,7 @@ PARTS = {
     c.FollowPath: lambda rng: c.FollowPath([spot(rng), spot(rng)]),
     c.Chase: lambda rng: c.Chase(rng.randrange(12)),
     c.Spin: lambda rng: c.Spin(rng.choice([0, 40, -3000]), damping=rng.choice([1, 0.5])),
+    c.Damping: lambda rng: c.Damping(rng.choice([0, 0.3, 1])),
     c.Lifetime: lambda rng: c.Lifetime(0.1),
     c.Dash: lambda rng: c.Dash(rng.choice([0, 600]), rng.choice([0, -300]), 0.05),
     c.Team: lambda rng: c.Team(rng.choice("ab")),

@@ -26,8 +26,7 @@ USUAL_STUN = 0.25  # Seconds.
 
 def stagger(world: "World", victim: int, source: int | None, speed: float, stun: float) -> None:
     """Stun it, and knock it away from `source` if that is still somewhere."""
-    is_dynamic = world.has(victim, Velocity) and not world.has(victim, Kinematic)
-    if speed and is_dynamic and source is not None and world.has(source, Position):
+    if speed and is_dynamic(world, victim) and source is not None and world.has(source, Position):
         (x, y), (from_x, from_y) = _middle(world, victim), _middle(world, source)
         dx, dy = x - from_x, y - from_y
         if _falls(world, victim):
@@ -38,15 +37,27 @@ def stagger(world: "World", victim: int, source: int | None, speed: float, stun:
                 dx, dy = (-part for part in facing_of(world, victim))
             scale = speed / (math.sqrt(dx * dx + dy * dy) or 1.0)
             throw(world, victim, dx * scale, dy * scale)
+    stun_for(world, victim, stun)
+
+
+def is_dynamic(world: "World", entity: int) -> bool:
+    return world.has(entity, Velocity) and not world.has(entity, Kinematic)
+
+
+def stun_for(world: "World", victim: int, seconds: float) -> None:
     for kind in (Character, TopDown, FollowRoute):
         if world.has(victim, kind):
             stunnable: Any = world.get(victim, kind)
-            stunnable.stunned = max(stunnable.stunned, stun)
+            stunnable.stunned = max(stunnable.stunned, seconds)
+
+
+def end_dash(world: "World", entity: int) -> None:
+    if world.has(entity, Dash):
+        world.remove(entity, Dash)
 
 
 def throw(world: "World", entity: int, vx: float, vy: float) -> None:
-    if world.has(entity, Dash):
-        world.remove(entity, Dash)
+    end_dash(world, entity)
     world.set_velocity(entity, vx, vy)
 
 

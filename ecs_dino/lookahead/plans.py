@@ -70,7 +70,7 @@ def try_plans(
 
     Gravity and damping are those of the world's systems. Kinematic things to avoid fly on at
     their present velocity; every other body stays where it is, and no other system runs.
-    `WallMoves` and `Dash` are left out.
+    `WallMoves`, `Dash` and `Damping` are left out.
 
     Args:
         world: It is left as it was.

@@ -158,6 +158,15 @@ class QueryWorld(BodyWorld):
         xy, wanted = point("xy", xy), checked_filter(layers, sensors, ignore, dynamic)
         return self._queries.nearest(xy, max_distance, wanted)
 
+    @calls(find_near)
+    def nearest_all(
+        self, xy: Point, max_distance: float, *, layers: int = ALL_LAYERS,
+        sensors: bool = True, ignore: int | None = None, dynamic: bool = True,
+    ) -> list[Hit]:  # fmt: skip
+        """The closest part of every collider within `max_distance` of a point, nearest first."""
+        xy, wanted = point("xy", xy), checked_filter(layers, sensors, ignore, dynamic)
+        return self._queries.nearest_all(xy, max_distance, wanted)
+
     @calls(cast_many)
     def raycast(
         self, start: Point, end: Point, *, layers: int = ALL_LAYERS,

@@ -103,9 +103,11 @@ class Queries(EngineResource):
             if reach >= limit:
                 return None
             reach *= 4 if reach < 1e9 else reach
-        found["distance"] = np.maximum(found["distance"], 0)
-        entity, distance, _, _, nx, ny = _in_order(found)[0].item()
-        return Hit(entity, distance, (xy[0] - nx * distance, xy[1] - ny * distance), (nx, ny))
+        return _hits_around(xy, found, 1)[0]
+
+    def nearest_all(self, xy: Point, max_distance: float, wanted: QueryFilter) -> list[Hit]:
+        reach = min(_DISTANCE("max_distance", max_distance), LAST_SEARCH)
+        return _hits_around(xy, self._near(POINT, xy, reach, wanted))
 
     def cast(
         self,
@@ -166,6 +168,14 @@ def checked_filter(layers: int, sensors: bool, ignore: int | None, dynamic: bool
         left_out = NO_ENTITY
     layers, sensors, dynamic = layer_bits("layers", layers), bool(sensors), bool(dynamic)
     return QueryFilter(trees_for(sensors, dynamic), layers, sensors, left_out, dynamic)
+
+
+def _hits_around(xy: Point, found: Array, count: int | None = None) -> list[Hit]:
+    found["distance"] = np.maximum(found["distance"], 0)
+    return [
+        Hit(entity, distance, (xy[0] - nx * distance, xy[1] - ny * distance), (nx, ny))
+        for entity, distance, _, _, nx, ny in _in_order(found)[:count].tolist()
+    ]
 
 
 def _in_order(found: Array) -> Array:

@@ -126,3 +126,15 @@ def test_ignoring_an_id_that_no_entity_can_have_leaves_nothing_out(ignore):
     wall = block(world, 0, 0, 10, 10)
     assert world.query_point((5, 5), ignore=ignore) == [wall]
     assert world.query_point((5, 5), ignore=wall) == []
+
+
+def test_nearest_all_lists_the_closest_part_of_each_collider_in_reach():
+    world = World()
+    far, near, around, _ = (
+        world.spawn(Position(*at), Collider(Box(10, 10)), Static())
+        for at in [(30, 40), (-30, -5), (-1, -5), (40, 40)]
+    )
+    hits = [hit[:3] for hit in world.nearest_all((0, 0), 50)]
+    assert hits == [(around, 0, (0, 0)), (near, 20, (-20, 0)), (far, 50, (30, 40))]
+    assert len(world.nearest_all((0, 0), math.inf, ignore=near)) == 3
+    assert world.nearest_all((0, 0), 50, layers=2) == []
