@@ -1,6 +1,6 @@
 """Shapes, and exact tests between them. Nothing here needs a World."""
 
-from ecs_dino.geometry.fit import fit_boxes, fit_hull
+from ecs_dino.geometry.fit import fit_boxes, fit_hull, fit_outline
 from ecs_dino.geometry.mask import Mask
 from ecs_dino.geometry.pairs import Contact, contact, contact_many, overlaps, overlaps_many
 from ecs_dino.geometry.shapes import Box, Circle, Compound, Polygon, Shape
@@ -19,6 +19,7 @@ __all__ = [
     "cos_sin",
     "fit_boxes",
     "fit_hull",
+    "fit_outline",
     "overlaps",
     "overlaps_many",
 ]

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from ecs_dino.checks import integer
+from ecs_dino._tolerances import MAX_VERTICES
+from ecs_dino.checks import integer, non_negative
+from ecs_dino.geometry.filling import trapezoids
 from ecs_dino.geometry.mask import ImageSource, Mask
 from ecs_dino.geometry.outline import convex_hull
 from ecs_dino.geometry.shapes import Box, Compound, Polygon
+from ecs_dino.geometry.tracing import smooth_outlines
 from ecs_dino.jit.records import Array
 
 _Rectangle = tuple[int, int, int, int]
@@ -36,6 +39,26 @@ def fit_boxes(sprite: Mask | ImageSource, count: int = 3) -> Compound:
         boxes += halves
     parts = [Box(x1 - x0, y1 - y0, offset=(x0, y0)) for x0, y0, x1, y1 in boxes]
     return Compound(parts, offset=mask.offset)
+
+
+def fit_outline(sprite: Mask | ImageSource, tolerance: float = 1.0) -> Compound:
+    """The solid pixels of a mask or an image, with smooth slopes in place of their stairs.
+
+    It keeps hollows, holes and islands. Specks and hairs as thin as the tolerance may be lost.
+
+    Args:
+        sprite: A Mask, an image or its file.
+        tolerance: How far an edge may be moved to straighten it, in px.
+    """
+    mask, pixels = _solid(sprite)
+    rings = smooth_outlines(pixels, non_negative("tolerance", tolerance))
+    if (count := sum(len(ring) - 1 for ring in rings)) > MAX_VERTICES:
+        raise ValueError(
+            f"fit_outline: {count:,} points is past the limit of {MAX_VERTICES:,}; "
+            "raise the tolerance, or cut the picture into tiles."
+        )
+    # If there are only specks, they stay, since a shape cannot be empty.
+    return Compound(trapezoids(rings) or [Mask(mask.pixels)], offset=mask.offset)
 
 
 def _solid(sprite: Mask | ImageSource) -> tuple[Mask, Array]:

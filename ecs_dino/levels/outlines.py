@@ -6,18 +6,16 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ecs_dino._tolerances import MAX_VERTICES
-from ecs_dino.checks import Point
-from ecs_dino.geometry import Box, Circle, Compound, Polygon, Shape
+from ecs_dino.geometry import Circle, Compound, Shape
+from ecs_dino.geometry.filling import SLIVER, filled, trapezoids
 from ecs_dino.jit.arithmetic import cos_sin
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.problems import MAX_CROSSINGS, LevelError
 
 Bounds = tuple[float, float, float, float]
 _THICKNESS = 1.0  # px, of a line.
-_SLIVER = 1e-6  # px. Anything thinner has no area.
 _DIGITS = 12  # Of a sine. Then that of 30 degrees is a half.
 _CIRCLE = np.array([cos_sin(n * 360 / 32) for n in range(32)]).round(_DIGITS)
 
@@ -88,10 +86,10 @@ class Outline:
             return circle
         outline = self.vertices
         try:
-            return _filled(outline)
+            return filled(outline)
         except ValueError:
             ring = np.concatenate([outline, outline[:1]])
-            return united(_trapezoids(ring) or _strokes(ring))
+            return united(trapezoids([ring], _refuse_tangle) or _strokes(ring))
 
     def _circle(self) -> Circle | None:
         a, b, c, d = self.points.tolist()
@@ -99,22 +97,11 @@ class Outline:
         has_equal_diagonals = math.isclose(math.dist(a, c), math.dist(b, d))
         is_square = has_equal_diagonals and math.isclose(side, math.dist(b, c))
         centre = (a[0] + c[0]) / 2, (a[1] + c[1]) / 2
-        return Circle(side / 2, offset=centre) if is_square and side > _SLIVER else None
+        return Circle(side / 2, offset=centre) if is_square and side > SLIVER else None
 
 
 def united(shapes: list[Shape]) -> Shape | None:
     return Compound(shapes) if len(shapes) > 1 else next(iter(shapes), None)
-
-
-def _filled(outline: ArrayLike) -> Shape:
-    """A Box where that is what the outline is, since boxes merge and are the fastest to test."""
-    points = np.asarray(outline).tolist()
-    xs, ys = (sorted(set(values)) for values in zip(*points, strict=True))
-    if len(xs) == len(ys) == 2 and len(set(map(tuple, points))) == 4:
-        edges = itertools.pairwise([*points, points[0]])
-        if all(a[0] == b[0] or a[1] == b[1] for a, b in edges):
-            return Box(xs[1] - xs[0], ys[1] - ys[0], offset=(xs[0], ys[0]))
-    return Polygon(points)
 
 
 def _strokes(points: Array) -> list[Shape]:
@@ -122,48 +109,16 @@ def _strokes(points: Array) -> list[Shape]:
     strips = []
     pairs = itertools.pairwise(map(tuple, points.tolist()))
     for (x0, y0), (x1, y1) in dict.fromkeys(tuple(sorted(pair)) for pair in pairs):
-        if math.hypot(x1 - x0, y1 - y0) > _SLIVER:
+        if math.hypot(x1 - x0, y1 - y0) > SLIVER:
             is_steep = abs(y1 - y0) > x1 - x0
             dx, dy = (math.copysign(_THICKNESS, y1 - y0), 0.0) if is_steep else (0.0, -_THICKNESS)
-            strips.append(_filled([(x0, y0), (x1, y1), (x1 + dx, y1 + dy), (x0 + dx, y0 + dy)]))
+            strips.append(filled([(x0, y0), (x1, y1), (x1 + dx, y1 + dy), (x0 + dx, y0 + dy)]))
     return strips
 
 
-def _trapezoids(ring: Array) -> list[Shape]:
-    """Fill a closed outline that crosses or touches itself, by the even-odd rule, as Tiled does.
-
-    Between the x of one corner or crossing and the next, edges keep their order from bottom to top.
-    """
-    edges = np.array([sorted(pair) for pair in itertools.pairwise(ring.tolist())]).reshape(-1, 4)
-    left, left_y, right, right_y = edges[edges[:, 2] - edges[:, 0] > _SLIVER].T
-    slope = (right_y - left_y) / (right - left)
-
-    def height(edge: Array | int, x: Array | float) -> Array:
-        return np.asarray(left_y[edge] + slope[edge] * (x - left[edge]))
-
-    a, b = np.triu_indices(len(left), 1)
-    start, end = np.maximum(left[a], left[b]), np.minimum(right[a], right[b])
-    before, after = (height(a, x) - height(b, x) for x in (start, end))
-    cross = (start < end) & (before * after < 0) & (np.minimum(abs(before), abs(after)) > _SLIVER)
-    if (count := np.count_nonzero(cross)) > MAX_CROSSINGS:
+def _refuse_tangle(crossings: int) -> None:
+    if crossings > MAX_CROSSINGS:
         raise LevelError(
-            f"the outline crosses itself {count:,} times, past the limit of {MAX_CROSSINGS:,}; "
+            f"the outline crosses itself {crossings:,} times, past the limit of {MAX_CROSSINGS:,}; "
             "draw it again without crossings."
         )
-    crossings = start[cross] + (end - start)[cross] * before[cross] / (before - after)[cross]
-    cuts = np.unique(np.concatenate([left, right, crossings])).tolist()
-    spans: dict[tuple[int, int], list[Point]] = {}
-    for x0, x1 in itertools.pairwise(cuts):
-        present = np.flatnonzero((left <= x0) & (right >= x1))
-        order = present[np.argsort(height(present, (x0 + x1) / 2), kind="stable")].tolist()
-        for pair in zip(order[::2], order[1::2], strict=False):
-            runs = spans.setdefault(pair, [])
-            runs.append((runs.pop()[0] if runs and runs[-1][1] == x0 else x0, x1))
-    parts = []
-    for (lower, upper), runs in spans.items():
-        for x0, x1 in runs:
-            low, high = (height(edge, np.array([x0, x1])) for edge in (lower, upper))
-            high = np.where(high - low > _SLIVER, high, low)
-            if x1 - x0 > _SLIVER and (high > low).any():
-                parts.append(_filled([(x0, low[0]), (x1, low[1]), (x1, high[1]), (x0, high[0])]))
-    return parts
