@@ -5,6 +5,7 @@ For a long run: python tests/unpowered.py FIRST_SEED COUNT
 
 import math
 import random
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +24,6 @@ from ecs_dino.components import (
 )
 from ecs_dino.geometry import Box, Circle, Polygon
 from ecs_dino.systems import physics_systems
-
-SECONDS = 4
 
 
 @dataclass
@@ -234,11 +233,11 @@ class Outcome:
     stretch: float = 0.0  # The most that a rope or a chain did, as a share of its length.
 
 
-def run(design):
+def run(design, seconds=4):
     world, outcome = build(design), Outcome()
     gauge = Gauge(world, design.gravity)
     start, first, _ = gauge.read()
-    for _ in range(round(SECONDS / design.dt / 2)):
+    for _ in range(round(seconds / design.dt / 2)):
         world.step(2)
         places, energy, kinetic = gauge.read()
         assert math.isfinite(energy), design
@@ -249,3 +248,30 @@ def run(design):
             outcome.stretch = max(outcome.stretch, furthest / (design.size * design.count) - 1)
     outcome.sideways, outcome.down = np.abs(places - start).max(axis=0)
     return outcome
+
+
+def stands(design):
+    """With no friction, a box that may turn is only balanced. limits.md has the heaviest load."""
+    load = design.ratio * design.count**2 * design.gravity * design.dt**2
+    is_past_limit = design.kind == "pyramid" and load > 100_000
+    is_steady = not design.spins or (design.friction > 0 and not is_past_limit)
+    return design.kind in ("stack", "pyramid") and is_steady
+
+
+def broken_laws(design):
+    outcome, height = run(design), design.size * design.count
+    allowed = {"gain": 0.5 + 0.02 * outcome.kinetic, "stretch": 0.15}
+    if stands(design):
+        allowed |= {"down": 1 + 0.03 * height, "sideways": 1 + 0.01 * height}
+    found = {law: getattr(outcome, law) for law in allowed}
+    return {law: (found[law], most) for law, most in allowed.items() if found[law] > most}
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:])
+    failures = 0
+    for design in map(Design.drawn, range(first, first + count)):
+        if broken := broken_laws(design):
+            failures += 1
+            print(design, broken, flush=True)
+    sys.exit(f"{failures} of {count} broke a law" if failures else 0)

@@ -17,6 +17,7 @@ from ecs_dino.physics.collision.space import Space, motion_of
 # DISABLED cannot push. A SEAM is SOLID, and has borrowed the normal of the tile next to it.
 DISCARDED, EVENT_ONLY, DISABLED, SOLID, SEAM = range(5)
 FAR = 1e9  # px. The gap of a point that is not there.
+LARGEST_IN_ORDER = 256  # Contacts. So few are solved well in any order, and none `comes_late`.
 _WEDGE_SEARCH = 8  # Contacts.
 # px a step, into both sides of a wide V. One sweep would make that a glancing blow.
 _HARD_HIT = 2.0

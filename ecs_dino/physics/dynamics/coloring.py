@@ -6,14 +6,29 @@ the very same result as one by one: up the list, and back down it for those that
 
 import numpy as np
 
-from ecs_dino.jit.compiler import kernel
+from ecs_dino.jit.compiler import helper, kernel
 from ecs_dino.jit.float4 import AHEAD, WIDTH, prefetch
 from ecs_dino.jit.records import Array1, Rows
-from ecs_dino.physics.collision.planes import SOLID, ContactPlane, comes_late
+from ecs_dino.physics.collision.planes import LARGEST_IN_ORDER, SOLID, ContactPlane, comes_late
 
 PADDING = 0xFFFF_FFFF  # In `order`, it fills up the last WideContact of a colour.
 # A new colour opens after this many contacts, so that each one's bodies are still in the cache.
 _COLOR_SIZE = 256
+
+
+@helper
+def _line_up(
+    contacts: Rows[ContactPlane], taken: Array1[np.bool_], order: Array1[np.uint32], mixes: bool
+) -> tuple[int, int]:
+    """List the early ones, a gap, and the late ones backwards. Returns the two ends of the gap."""
+    early, late = 0, len(contacts)
+    for n in range(len(contacts)):
+        prefetch(contacts, n + 2 * AHEAD, 0)
+        if contacts[n].role == SOLID and not (len(taken) and taken[n]):
+            order[np.uint64(early)] = order[np.uint64(late - 1)] = n
+            is_late = mixes & comes_late(contacts[n])
+            early, late = early + (not is_late), late - is_late
+    return early, late
 
 
 @kernel
@@ -28,16 +43,14 @@ def color_contacts(
     `next_color` has an entry for each body that can move, and one more for all the statics. It is
     left above 0 for those in a SOLID contact.
     """
-    statics, colors, early, late = len(next_color) - 1, 0, 0, len(contacts)
+    statics, colors = len(next_color) - 1, 0
     for row in range(len(next_color)):
         next_color[row] = 0
-    for n in range(len(contacts)):  # For now, `order` has the early ones, a gap and the late ones.
-        prefetch(contacts, n + 2 * AHEAD, 0)
-        contact, starts[n], color_of[n] = contacts[n], 0, PADDING
-        if contact.role == SOLID and not (len(taken) and taken[n]):
-            order[np.uint64(early)] = order[np.uint64(late - 1)] = n
-            is_late = comes_late(contact)
-            early, late = early + (not is_late), late - is_late
+    for n in range(len(contacts)):
+        starts[n], color_of[n] = 0, PADDING
+    early, late = _line_up(contacts, taken, order, True)
+    if early + len(contacts) - late <= LARGEST_IN_ORDER:
+        early, late = _line_up(contacts, taken, order, False)
     for turn in range(early + len(contacts) - late):
         place = order[np.uint64(turn + (late - early) * (turn >= early))]
         contact = contacts[place]

@@ -37,7 +37,7 @@ from ecs_dino.physics.dynamics.rigid.finishing import (
     store_links,
 )
 from ecs_dino.physics.dynamics.rigid.lanes import Scratch
-from ecs_dino.physics.dynamics.rigid.links import WideLink
+from ecs_dino.physics.dynamics.rigid.links import LINK_IMPULSES, WideLink
 from ecs_dino.physics.dynamics.rigid.preparing import Work, prepare
 from ecs_dino.physics.dynamics.rigid.substeps import Effort, contact_softness, run_substeps
 from ecs_dino.physics.dynamics.rigid.sweeps import Constraints, Counts
@@ -118,7 +118,7 @@ class RigidSolver:
     def _reserve(self, room: int, movers: int) -> None:
         """Enough for each constraint to have a four to itself. Unused pages cost nothing."""
         self._room, self._movers, most_bodies = room, movers, 1 + 2 * room
-        size = most_bodies + CONTACT_IMPULSES * room
+        size = most_bodies + max(CONTACT_IMPULSES, LINK_IMPULSES) * room
         state, before, heading = (aligned_zeros(size, Four.dtype) for _ in range(3))
         earlier, moves = (aligned_zeros(most_bodies, Four.dtype) for _ in range(2))
         of_row, footholds = np.zeros((2, movers), np.uint32)
