@@ -23,6 +23,11 @@ def test_a_random_world_keeps_the_laws(seed):
     assert not broken_laws(Design.drawn(seed, largest=0.6))
 
 
+@pytest.mark.parametrize("seed", [1611, 1643])
+def test_joints_that_a_heavy_blow_has_torn_give_back_no_more_than_they_took(seed):
+    assert "gain" not in broken_laws(Design.drawn(seed))
+
+
 def test_the_gauge_sees_a_gain():
     world = build(replace(PYRAMID, count=1))
     gauge = Gauge(world, 500)

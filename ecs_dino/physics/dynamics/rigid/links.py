@@ -50,7 +50,6 @@ from ecs_dino.physics.joints.links import ANGLE, LINE, POINT, ROD, Link
 LIMIT, DRIVE, ACROSS, TWIST = range(4)
 LINK_IMPULSES = 4
 _POINT_LINES = 10  # The cache lines of a WideLink that a POINT uses.
-_FASTEST_RETURN = 1200.0  # px/s, at which a joint that has been torn apart closes.
 _MOST_PULL = 50_000.0  # px/s² that a spring or a motor can give its whole island.
 _SHORTEST_LEVER = 16.0  # px, for a motor's torque at that limit.
 
@@ -232,7 +231,7 @@ def _measure(c: WideLink, bodies: RigidBodies) -> tuple[Float4, Float4]:
 
 @inlined
 def _closing(error: Float4, rate: float, soft: Softness) -> Float4:
-    return minimum(maximum(error * (soft.recovery * rate), -_FASTEST_RETURN), _FASTEST_RETURN)
+    return minimum(maximum(error * (soft.recovery * rate), -soft.fastest), soft.fastest)
 
 
 @inlined
