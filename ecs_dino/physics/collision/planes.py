@@ -103,8 +103,10 @@ def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
 @inlined
 def would_pass_on_a_blow(a: Body, b: Body) -> bool:
     """Whether two dynamic bodies in contact are bouncy and move as one, as in a Newton's cradle."""
+    if a.restitution + b.restitution <= 0:
+        return False
     drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
-    return drift < _NO_DRIFT and b.kind == DYNAMIC and a.restitution + b.restitution > 0
+    return drift < _NO_DRIFT and b.kind == DYNAMIC
 
 
 @inlined

@@ -38,7 +38,7 @@ from ecs_dino.jit.float4 import (
 from ecs_dino.jit.records import Array, Rows, aligned_zeros, with_room
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.collision.colliders import Colliders
-from ecs_dino.physics.collision.planes import ContactPlane
+from ecs_dino.physics.collision.planes import LARGEST_IN_ORDER, ContactPlane
 from ecs_dino.physics.collision.space import Space
 from ecs_dino.physics.dynamics.coloring import color_contacts
 from ecs_dino.physics.dynamics.walls import move_bodies
@@ -55,6 +55,9 @@ from ecs_dino.physics.dynamics.wide_contacts import (
     prepare_contacts,
     store_impulses,
 )
+
+# px. A large crowd sways by more than RESTING_OVERLAP, and lifting it each time would keep it going.
+_CROWDED_OVERLAP = 0.05
 
 
 @inlined
@@ -150,9 +153,9 @@ def _bounce(bounce: Bounce, c: WideContact, velocities: Rows[Vector]) -> None:
 
 
 @inlined
-def _push_out(c: WideContact, moves: Rows[Vector], time: float) -> None:
+def _push_out(c: WideContact, moves: Rows[Vector], time: float, resting: float) -> None:
     overlap = -_gap(c, moves)
-    from_body = minimum((overlap - RESTING_OVERLAP) * PUSH_OUT_SHARE, PUSH_OUT_SPEED * time)
+    from_body = minimum((overlap - resting) * PUSH_OUT_SHARE, PUSH_OUT_SPEED * time)
     from_wall = minimum(overlap, WALL_PUSH_OUT_SPEED * time)
     distance = maximum(where_positive(load(c.inverse_b), from_body, from_wall), 0.0)
     _apply(moves, c, distance * load(c.mass) * load(c.nx), distance * load(c.mass) * load(c.ny))
@@ -194,9 +197,10 @@ def _apply_bounces(contacts: SolverContacts, bouncing: int, velocities: Rows[Vec
 @inlined
 def _remove_overlaps(wide: Rows[WideContact], moves: Rows[Vector], dt: float) -> None:
     """Leaves in each contact the gap that it ends the step with."""
+    resting = _CROWDED_OVERLAP if len(wide) * WIDTH > LARGEST_IN_ORDER else RESTING_OVERLAP
     for _ in range(PUSH_OUT_PASSES):
         for n in range(len(wide)):
-            _push_out(wide[n], moves, dt / PUSH_OUT_PASSES)
+            _push_out(wide[n], moves, dt / PUSH_OUT_PASSES, resting)
     for n in range(len(wide)):
         store(wide[n].gap, _gap(wide[n], moves))
 

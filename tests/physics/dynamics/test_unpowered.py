@@ -8,6 +8,8 @@ import pytest
 from mechanics import centred
 from unpowered import Design, Gauge, broken_laws, build, run
 
+from benchmarks import scenes
+from benchmarks.engines import Ours
 from benchmarks.rigid import overlap
 from ecs_dino import World
 from ecs_dino.components import Collider, DistanceJoint, Position, Spin, Static, Velocity, body
@@ -48,6 +50,19 @@ def test_a_large_pyramid_stands_straight_and_sleeps(spins, order):
     assert sideways < 1
     assert down < 4
     assert all(world.is_asleep(entity) for entity, _ in world.query(Velocity))
+
+
+def test_the_largest_spinning_pyramid_sleeps_in_five_seconds():
+    world = build(replace(PYRAMID, count=60, spins=True), sleep=True)
+    world.step(300)
+    assert all(world.is_asleep(entity) for entity, _ in world.query(Velocity))
+
+
+@pytest.mark.parametrize("count", [3500, 4000])
+def test_a_large_pile_with_no_friction_comes_to_rest(count):
+    pile = Ours(scenes.pile(count), sleep=True)
+    pile.world.step(1200)
+    assert all(map(pile.world.is_asleep, pile.bodies))
 
 
 def test_a_large_pyramid_that_may_not_sleep_does_not_walk():
