@@ -56,7 +56,7 @@ from ecs_dino.physics.dynamics.wide_contacts import (
     store_impulses,
 )
 
-# px. A large crowd sways by more than RESTING_OVERLAP, and lifting it each time would keep it going.
+# px. A large crowd sways by more than RESTING_OVERLAP, and to lift it each time keeps it going.
 _CROWDED_OVERLAP = 0.05
 
 

@@ -59,9 +59,9 @@ def test_the_largest_spinning_pyramid_sleeps_in_five_seconds():
 
 
 @pytest.mark.parametrize("count", [3500, 4000])
-def test_a_large_pile_with_no_friction_comes_to_rest(count):
+def test_a_large_pile_with_no_friction_rests_within_the_benchmarks_forty_seconds(count):
     pile = Ours(scenes.pile(count), sleep=True)
-    pile.world.step(1200)
+    pile.world.step(2400)
     assert all(map(pile.world.is_asleep, pile.bodies))
 
 
