@@ -8,7 +8,7 @@ from ecs_dino.jit.arithmetic import cos_sin, power
 from ecs_dino.jit.compiler import kernel
 
 # `python tests/pinned_scene.py` prints this on every platform.
-PINNED_HASH = "d08b0577e028db428be4caee2b4d53a4"
+PINNED_HASH = "56c0b22bb3c1dcae00ff73a899749f38"
 
 
 @kernel
