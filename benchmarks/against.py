@@ -41,6 +41,9 @@ def unpacked(revision: str) -> Path:
             tarfile.open(fileobj=io.BytesIO(_git("archive", commit))) as archive,
         ):
             archive.extractall(Path(scratch, commit), filter="data")
+            if Path(scratch, commit, "setup.py").exists():
+                command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
+                subprocess.run(command, cwd=Path(scratch, commit), check=True)
             Path(scratch, commit).rename(folder)
     return folder
 

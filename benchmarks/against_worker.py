@@ -77,6 +77,12 @@ def _act_in_turns(vector: Any) -> None:
     vector.at_random, vector.by_rule = pausing(vector.at_random), pausing(vector.by_rule)
 
 
+def _lent_games() -> Any:
+    """This checkout's, on the other tree's engine and examples."""
+    importlib.import_module("benchmarks").__path__.append(str(Path(__file__).parent))
+    return importlib.import_module("benchmarks.games")
+
+
 def main(scene: str, scale: str) -> None:
     _wait()
     sys.path[0] = os.getcwd()
@@ -92,6 +98,8 @@ def main(scene: str, scale: str) -> None:
         elif scene == "vector":
             _act_in_turns(importlib.import_module("benchmarks.vector_environment"))
         scenes = importlib.import_module("benchmarks.catalogue").SCENES
+        if scene not in scenes:
+            scenes = {each.__name__: each for each in _lent_games().SCENES}
         # A revision from before the scene has no times, and its column stays empty.
         seconds = scenes[scene](float(scale)).seconds if scene in scenes else {}
     ours = {name: time for name, time in seconds.items() if not name.startswith(_PEER_ROWS)}

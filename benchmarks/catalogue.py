@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from benchmarks import (
+    games,
     growth,
     labels,
     masks,
@@ -37,6 +38,7 @@ def moving_sprites(scale: float) -> Result:
 SCENES: dict[str, Callable[[float], Result]] = {
     scene.__name__: scene
     for scene in (
+        *games.SCENES,
         rigid.swarm,
         rigid.pile,
         rigid.mixed,

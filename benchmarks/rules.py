@@ -16,7 +16,7 @@ from benchmarks.timing import OURS, Comparison, Result, available, race
 from ecs_dino import System, World, component, system
 from ecs_dino.components import Position
 
-SIZES = 5000, 50_000
+SIZES = 50, 5000, 50_000
 
 
 class Contender(NamedTuple):
@@ -134,13 +134,15 @@ def contenders(rows: Floats) -> dict[str, Contender]:
 
 
 def rules(scale: float) -> Result:
-    """One rule over two components, on 5,000 and 50,000 entities"""
+    """One rule over two components, on 50, 5,000 and 50,000 entities"""
     result = Result({})
-    for count in (round(size * scale) for size in SIZES):
+    for count in (max(round(size * scale), 1) for size in SIZES):
         built = contenders(np.random.default_rng(1).uniform(-100, 100, (count, 4)))
         for contender in built.values():
             contender.process()  # It compiles, or fills its caches.
-        seconds = race({name: each.process for name, each in built.items()}, rounds=6)
+        seconds = race(
+            {name: each.process for name, each in built.items()}, 6, max(5000 // count, 10)
+        )
         result.seconds |= {f"{name}, {count:,}": time for name, time in seconds.items()}
         for peer, ways in (("esper", WAYS), ("xecs", ("compiled", "select"))):
             for way in ways if peer in seconds else ():

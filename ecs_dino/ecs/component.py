@@ -145,7 +145,7 @@ def _as_component(cls: Any, options: Options, local_names: Any) -> Any:
     _connect_change_hooks(kind)
     for name, field in fields.items():
         if (descriptor := field.descriptor()) is not None:
-            setattr(kind, name, descriptor)
+            setattr(kind, name, field.in_machine_code(descriptor, kind))
     defaults = {each.name: _default(each, fields[each.name]) for each in declared}
     if has_own_init:
         kind.__init__ = _after_defaults(kind.__init__, {c.name: defaults[c.name] for c in columns})

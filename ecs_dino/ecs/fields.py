@@ -9,10 +9,12 @@ from typing import Any, Protocol, Self
 import numpy as np
 
 from ecs_dino.checks import Check, Limits, accepts, int64, layer_bits, not_nan, optional, truth
+from ecs_dino.ecs.native import cells as native
 from ecs_dino.jit.records import Array
 from ecs_dino.jit.user_code.access import Access, Refused, assign_in_python, enum_codes, enum_kind
 
 _LARGEST = sys.float_info.max
+_NATIVE_CODES = {np.dtype(float): "d", np.dtype(np.int64): "q", np.dtype(bool): "?"}
 SCALAR_CHECKS: dict[Any, Check] = {float: not_nan, int: int64, bool: truth}
 
 
@@ -80,6 +82,10 @@ class Field:
 
         return property(read, write)
 
+    def in_machine_code(self, general: property, owner: Any) -> Any:
+        """What stands in front of its descriptor, on a class."""
+        return general
+
     def quick_test(self, name: str) -> str | None:
         """For `__init__`: source that is true of a value which `check` would leave as it is."""
         return None
@@ -137,6 +143,7 @@ class Column(Field):
         self.has_limits = hasattr(self.check, "_limits")
         self.limits: Limits = getattr(self.check, "_limits", Limits())
         self._is_unsigned = dtype[column].kind == "u"
+        self._code, self._offset = _NATIVE_CODES.get(dtype[column]), dtype.fields[column][1]  # type: ignore[index]
 
     def quick_test(self, name: str) -> str | None:
         if not self.has_limits:
@@ -166,6 +173,27 @@ class Column(Field):
                 slot.table.cells[index][slot.row] = value
 
         return self._property(with_own_code(read), with_own_code(write))
+
+    def in_machine_code(self, general: property, owner: Any) -> Any:
+        if native is None or self._code is None:
+            return general
+        low, high, _ = self.limits
+        watch = self._watch()
+        if not self.has_limits or (self.notifies and not watch):
+            low, high = math.inf, -math.inf  # Every write is left to Python.
+        elif self.check is layer_bits:
+            low = 0
+        slot, table = owner._homes
+        route = (owner, "_slot"), (slot, "start"), (slot, "table"), (table, "memory")
+        return native.Cell(general, self._code, self._offset, low, high, *route, *watch)
+
+    def _watch(self) -> tuple[Any, ...]:
+        """How machine code notifies, if it can.
+
+        That is a member of the slot, the bits of it that leave a write to Python, a member of the
+        table, and what to set that to.
+        """
+        return ()
 
     def _property(self, read: Any, write: Any) -> property:
         name = self.name
@@ -233,6 +261,8 @@ class Column(Field):
 
 class CodedColumn(Column):
     """Its value on the object is not the number in the table."""
+
+    in_machine_code = Field.in_machine_code
 
     def encode(self, value: Any) -> Any:
         raise NotImplementedError

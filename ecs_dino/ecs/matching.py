@@ -87,6 +87,10 @@ class Match:
         self.versions: list[tuple[Any, int]] = []  # Of the tables that it relies on.
         self.members: list[tuple[type, Array]] = []  # And the types that it looked up in esper.
 
+    @functools.cached_property
+    def entity_list(self) -> list[int]:
+        return list(self.entities.tolist())
+
 
 class Matcher:
     """Unlike esper's queries, a stored type also matches those subclasses that share its table."""

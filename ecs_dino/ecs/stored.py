@@ -19,7 +19,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from ecs_dino.ecs.fields import CodedColumn, Column, Field
-from ecs_dino.ecs.table import Slot, codec
+from ecs_dino.ecs.native import cells as native
+from ecs_dino.ecs.table import ComponentTable, Slot, codec
 from ecs_dino.jit.records import Array
 
 
@@ -75,6 +76,7 @@ class Stored:
     _fields: ClassVar[dict[str, Field]]
     _shared_dtype: ClassVar[np.dtype[Any] | None] = None  # Set for those in a shared row.
     _shared_names: ClassVar[dict[str, str]] = {}  # For the fields that have others in that row.
+    _homes: ClassVar[tuple[type, type]] = Slot, ComponentTable  # The classes that hold it.
     _link_name: ClassVar[str] = "_link"
     _may_decorate: ClassVar[bool] = True  # Whether a Decoration may have it.
     _copies_share: ClassVar[bool] = False  # `spawn_many` need not copy its attributes.
@@ -152,7 +154,7 @@ set_slot = vars(Stored)["_slot"].__set__  # Past any `__setattr__`.
 class SpellChecked(Stored):
     """Warns of a write to a misspelt field, which would otherwise do nothing and say nothing."""
 
-    _setters: ClassVar[dict[str, Callable[[Any, Any], None]]]
+    _setters: ClassVar[dict[str, Any]]  # By name: a Cell, or a function of it and a value.
 
     def __init_subclass__(cls) -> None:
         cls._setters = {}
@@ -160,24 +162,32 @@ class SpellChecked(Stored):
     if not TYPE_CHECKING:  # Or type checkers would accept any name.
 
         def __setattr__(self, name: str, value: Any) -> None:
-            (self._setters.get(name) or _setter(type(self), name))(self, value)
+            if setter := self._setters.get(name):
+                setter(self, value)
+            else:
+                self._set_unlisted(name, value)
+
+        __setattr__ = native.set_listed if native else __setattr__
+
+    def _set_unlisted(self, name: str, value: Any) -> None:
+        def set_plainly(component: Any, value: Any) -> None:
+            object.__setattr__(component, name, value)
+
+        kind = type(self)
+        known = [each for each in dir(kind) if not each.startswith("_")]
+        fields = [each for each in known if isinstance(getattr(kind, each, None), property)]
+        is_new = name not in known and not name.startswith("_")
+        if nearest := is_new and difflib.get_close_matches(name.lower(), fields, 1, cutoff=0.75):
+            warnings.warn(
+                f"{kind.__name__} has no {name}, so this does nothing. Did you mean {nearest[0]}?",
+                stacklevel=2 if native else 3,
+            )
+        elif type(member := inspect.getattr_static(kind, name, None)) is property:
+            kind._setters[name] = member.fset or set_plainly
+        else:
+            kind._setters[name] = member if native and type(member) is native.Cell else set_plainly
+        set_plainly(self, value)
 
 
 def has_own_setattr(kind: Any) -> bool:
     return kind.__setattr__ not in (object.__setattr__, SpellChecked.__setattr__)
-
-
-def _setter(kind: Any, name: str) -> Callable[[Any, Any], None]:
-    def set_plainly(component: Any, value: Any) -> None:
-        object.__setattr__(component, name, value)
-
-    known = [each for each in dir(kind) if not each.startswith("_")]
-    fields = [each for each in known if isinstance(getattr(kind, each, None), property)]
-    is_new = name not in known and not name.startswith("_")
-    if nearest := is_new and difflib.get_close_matches(name.lower(), fields, n=1, cutoff=0.75):
-        message = f"{kind.__name__} has no {name}, so this does nothing. Did you mean {nearest[0]}?"
-        warnings.warn(message, stacklevel=3)
-        return set_plainly
-    member = inspect.getattr_static(kind, name, None)
-    setter = kind._setters[name] = (type(member) is property and member.fset) or set_plainly
-    return setter

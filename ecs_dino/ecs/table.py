@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_dino.ecs.native import cells as native
 from ecs_dino.jit.records import NO_ROW as NO_ROW
 from ecs_dino.jit.records import Array, with_room
 
@@ -94,6 +95,8 @@ class BorrowTracker:
 
 
 class Table:
+    __slots__ = ("__dict__", "__weakref__", "memory")  # Machine code reads the last.
+
     def __init__(self, dtype: np.dtype[Any]) -> None:
         self.data = np.zeros(16, dtype)
         self._view_data()
@@ -120,6 +123,7 @@ class Table:
 
     def _view_data(self) -> None:
         self.buffer, self.address = self.data.view(np.uint8).data, self.data.ctypes.data
+        self.memory = native and native.Memory(self.buffer)
         self.columns: dict[str, Array] = {
             name: self.data[name] for name in self.data.dtype.names or ()
         }

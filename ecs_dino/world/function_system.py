@@ -132,8 +132,7 @@ class FunctionSystem(System, Generic[_P]):
         match = world._matcher.match(binding.kinds, self._without) if binding.kinds else None
         if match is not None and not len(match.entities):
             return
-        entities, parts = (match.entities.tolist(), iter(match.parts)) if match else ([0], iter(()))
-        constants = {Role.DT: dt, Role.WORLD: world, Role.RANDOM: world.random, Role.SELF: owner}
+        entities, parts = (match.entity_list, iter(match.parts)) if match else ([0], iter(()))
         columns: list[Iterable[Any]] = []
         for _, role, kind in binding.parameters:
             if role is Role.COMPONENT:
@@ -141,18 +140,12 @@ class FunctionSystem(System, Generic[_P]):
             elif role is Role.ENTITY:
                 columns.append(entities)
             else:
-                value = world.resources[kind] if role is Role.RESOURCE else constants[role]
-                columns.append(itertools.repeat(value))
-        function, present = type(self)._function, world._database.entities
-        for entity, arguments in zip(entities, zip(*columns) if columns else [()]):  # noqa: B905
-            if match is None:
-                function(*arguments)
-            elif entity in present:  # An earlier call may have despawned it.
-                try:
-                    function(*arguments)
-                except Exception as error:
-                    error.add_note(f"For entity {entity}.")
-                    raise
+                columns.append(itertools.repeat(_constant(role, kind, world, owner, dt)))
+        function = type(self)._function
+        if match is None:
+            function(*map(next, map(iter, columns)))
+        else:
+            _caller(len(columns))(function, world._database.entities, entities, *columns)
 
     def __getstate__(self) -> None:
         """It keeps nothing from step to step."""
@@ -162,6 +155,34 @@ class FunctionSystem(System, Generic[_P]):
 
     def __repr__(self) -> str:
         return f"<system {type(self).__name__}>"
+
+
+def _constant(role: Role, kind: Any, world: Core, owner: System, dt: float) -> Any:
+    if role is Role.DT:
+        return dt
+    if role is Role.RESOURCE:
+        return world.resources[kind]
+    return world if role is Role.WORLD else owner if role is Role.SELF else world.random
+
+
+_CALLER = """\
+def call_for_each(function, present, *columns):
+    try:
+        for entity, {arguments} in zip(*columns):
+            if entity in present:  # An earlier call may have despawned it.
+                function({arguments})
+    except Exception as error:
+        error.add_note(f"For entity {{entity}}.")
+        raise
+"""
+
+
+@functools.cache
+def _caller(count: int) -> Any:
+    """With its arguments written out, a call stays inside the interpreter's loop."""
+    scope: dict[str, Any] = {}
+    exec(_CALLER.format(arguments=", ".join(f"a{n}" for n in range(count))), scope)
+    return scope["call_for_each"]
 
 
 if TYPE_CHECKING:

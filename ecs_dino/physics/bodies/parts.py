@@ -7,13 +7,13 @@ from ecs_dino.ecs.tables import Held
 from ecs_dino.geometry import Shape
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, POSITION, SPINS, Body
-from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.bodies.table import BodySlot, BodyTable
 
 
 class BodyPart(Stored):
     """A component whose numbers lie in the body row."""
 
-    _shared_dtype, _copies_share = Body.dtype, True
+    _shared_dtype, _copies_share, _homes = Body.dtype, True, (BodySlot, BodyTable)
     _flag: ClassVar[int] = 0  # Its bit of `Body.has`, if kernels must tell that it is there.
 
     @classmethod

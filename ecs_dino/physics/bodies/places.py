@@ -9,7 +9,7 @@ from ecs_dino.ecs.fields import Column, FieldRows, with_own_code
 from ecs_dino.jit.records import Array
 from ecs_dino.jit.user_code.access import SEVERAL, Access, Refused, assign_in_python
 from ecs_dino.physics.bodies.body import IS_STATIC
-from ecs_dino.physics.bodies.table import EVERY_TREE, BodyTable
+from ecs_dino.physics.bodies.table import EVERY_TREE, BodySlot, BodyTable
 
 _LARGEST = sys.float_info.max
 
@@ -33,6 +33,9 @@ class PlaceColumn(Column):
                 table.cells[index][slot.row], table.stale_trees = value, EVERY_TREE
 
         return property(general.fget, with_own_code(write))
+
+    def _watch(self) -> tuple[Any, ...]:
+        return (BodySlot, "has"), IS_STATIC, (BodyTable, "stale_trees"), EVERY_TREE
 
     def scatter(self, matched: FieldRows, array: Array) -> None:
         table, rows, index = matched.table, matched.rows, matched.index

@@ -84,6 +84,8 @@ class BodyTable(Table, EngineResource):
         are_turned: The bodies that spin have been turned in this step.
     """
 
+    __slots__ = ("stale_trees",)  # Machine code writes it.
+
     def __init__(self) -> None:
         super().__init__(Body.dtype)
         blank = Body.zeros(1)
