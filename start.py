@@ -14,11 +14,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+INSTALLED_FROM = "pyproject.toml", "setup.py", "ecs_dino/ecs/_cells.c"
 
 
 def install(extras: str) -> None:
-    """Install the project, unless that was done for this very pyproject.toml."""
-    wanted = (ROOT / "pyproject.toml").read_bytes()
+    """Install the project, unless that was done for these very files."""
+    wanted = b"".join((ROOT / name).read_bytes() for name in INSTALLED_FROM)
     stamp = ENVIRONMENT / f"installed{extras}"
     if PYTHON.exists() and stamp.exists() and stamp.read_bytes() == wanted:
         return

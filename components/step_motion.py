@@ -52,9 +52,6 @@ class _Reading(Column):
 
         return plain._replace(write=write if twin else None)
 
-    def note_writes(self, table: BodyTable) -> None:
-        table.note_moves()
-
 
 class Motion(DerivedComponent):
     """How a body that is not Static is moving in this step. Like `Velocity`, it is only a view.

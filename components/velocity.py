@@ -81,9 +81,6 @@ class _Axis(Column):
 
         return Access(float, read, write)
 
-    def note_writes(self, table: BodyTable) -> None:
-        table.note_moves()
-
 
 def _driven(matched: FieldRows) -> Array | None:
     """Which of the bodies are kinematic, if any."""

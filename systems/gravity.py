@@ -1,10 +1,10 @@
 """Gravity."""
 
 from ecs_dino.checks import Point, point
-from ecs_dino.components._weight import Weight, pull
 from ecs_dino.components.motion import Acceleration, GravityScale, Position, Static
+from ecs_dino.ecs.tables import Tables
 from ecs_dino.physics.bodies.store import BodyStore
-from ecs_dino.world.function_system import system
+from ecs_dino.physics.dynamics.integrate import pull_bodies
 from ecs_dino.world.system import System
 
 DEFAULT_GRAVITY = (0.0, -1800.0)
@@ -12,6 +12,8 @@ DEFAULT_GRAVITY = (0.0, -1800.0)
 
 class GravitySystem(System):
     """Accelerates every dynamic body by a constant vector, in px/s²."""
+
+    precompiles = (pull_bodies,)
 
     def __init__(self, gravity: Point = DEFAULT_GRAVITY) -> None:
         self.gravity = gravity
@@ -25,14 +27,15 @@ class GravitySystem(System):
         self._gravity = point("gravity", gravity)
 
     def process(self, dt: float) -> None:
-        if any(self._gravity):
-            self._pull_bodies(dt)
-            if self.world.resources[BodyStore].without_position.moving:
+        gx, gy = self._gravity
+        if gx or gy:
+            resources = self.world.resources
+            if (tables := resources[Tables]).changed:
+                tables.sync_from_esper()
+            store = resources[BodyStore]
+            pull_bodies(store.with_position.movers, gx, gy)
+            if store.without_position.moving:
                 self._pull_without_position()
-
-    @system(compiled=True)
-    def _pull_bodies(self, weight: Weight) -> None:
-        pull(weight, self._gravity[0], self._gravity[1])
 
     def _pull_without_position(self) -> None:
         """An Acceleration on an entity that has no Position."""

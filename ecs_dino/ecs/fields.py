@@ -53,6 +53,7 @@ class Field:
         check: Takes the label and a value, and returns the clean value.
         notifies: Writing it calls the component's `_changed`.
         notifies_in_bulk: So do `select` and compiled code, if they change its value.
+        is_watched: The bodies are told when compiled code may have written it.
         dtype: Of its array in a selection; None for objects.
     """
 
@@ -125,9 +126,6 @@ class Field:
     def access(self) -> Access:
         """How compiled code reaches it."""
         return Access(refusal=f"{self.label} is not a float, int, bool or enum column")
-
-    def note_writes(self, table: Any) -> None:
-        """If it `is_watched`, called after compiled code that may have written it."""
 
 
 class Column(Field):

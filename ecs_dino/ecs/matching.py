@@ -18,10 +18,12 @@ _WITH_FIELDS = Stored, DerivedComponent
 _NOBODY = np.frombuffer(b"", np.int64)  # Read-only.
 
 
+@functools.lru_cache(256)
 def has_own_table(kind: type) -> bool:
     return issubclass(kind, Stored) and not kind._layout.is_shared
 
 
+@functools.lru_cache(256)
 def is_in_shared_row(kind: type) -> bool:
     return issubclass(kind, DerivedComponent) or (
         issubclass(kind, Stored) and kind._layout.is_shared
@@ -143,10 +145,10 @@ class _Search:
         unchecked = [kind for kind in self._kinds if kind not in self._rows or _is_subclass(kind)]
         masks = [self._has(kind, entities) for kind in unchecked]
         masks += [~self._has(kind, entities) for kind in self._without]
-        if masks and not (kept := functools.reduce(np.logical_and, masks)).all():
+        if masks and not _all(kept := functools.reduce(np.logical_and, masks)):
             entities, self._rows = entities[kept], {k: v[kept] for k, v in self._rows.items()}
         entities = entities.view()
-        entities.flags.writeable = False
+        entities.setflags(write=False)
         match = Match(entities, [self._locate(kind, entities) for kind in self._kinds])
         match.versions = [(table, table.version) for table in self._tables]
         match.members = self._members
@@ -231,17 +233,22 @@ def _intersect(tables: Sequence[ComponentTable]) -> tuple[Array, list[Array]]:
     entities = min((theirs for theirs, _ in listed), key=len)
     rows, has_all = [], None
     for theirs, order in listed:
-        if theirs is entities or (len(theirs) == len(entities) and (theirs == entities).all()):
+        if theirs is entities or (len(theirs) == len(entities) and _all(theirs == entities)):
             rows.append(order)
         else:
             places, is_there = places_in(theirs, entities)
             rows.append(order[places])
             has_all = is_there if has_all is None else has_all & is_there
-    if has_all is None or has_all.all():
+    if has_all is None or _all(has_all):
         return entities, rows
     return entities[has_all], [each[has_all] for each in rows]
 
 
+def _all(truths: Array) -> bool:
+    return b"\0" not in truths.tobytes()  # `all` takes ten times as long to begin.
+
+
+@functools.lru_cache(256)
 def _is_subclass(kind: type) -> bool:
     return issubclass(kind, Stored) and kind._layout.owner is not kind
 

@@ -2,9 +2,10 @@
 
 import importlib
 import os
+from pathlib import Path
 from typing import Any
 
-MODULE = "ecs_dino.ecs._cells"
+MODULE, SOURCE = "ecs_dino.ecs._cells", Path(__file__).with_name("_cells.c")
 
 
 def _load() -> Any:

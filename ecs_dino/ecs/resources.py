@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 _T = TypeVar("_T")
 _R = TypeVar("_R", bound="EngineResource")
@@ -53,28 +53,34 @@ class StageData:
     """What one stage hands to the next. Each step begins with an empty one."""
 
 
+class _ByType(dict[type, Any]):
+    def __missing__(self, kind: type) -> NoReturn:
+        name = _checked_type(kind).__name__
+        raise KeyError(
+            f"The world has no {name}; give it one with world.resources[{name}] = {name}(...)."
+        )
+
+
 class Resources(MutableMapping[type, Any]):
     """One object for each type: `world.resources[Score] = Score()`.
 
     A game's own are in snapshots and hashes, as components are, and are what iterating gives.
     """
 
+    if not TYPE_CHECKING:  # As a slot, it goes straight to the dict, with no frame of Python.
+        __slots__ = ("__dict__", "__getitem__", "__weakref__")
+    else:
+
+        def __getitem__(self, kind: type[_T]) -> _T:
+            raise KeyError(kind)
+
     def __init__(self) -> None:
-        self._all: dict[type, Any] = {}
+        self._all = _ByType()
+        self.__getitem__ = self._all.__getitem__  # type: ignore[method-assign]
         self._engine: dict[type, EngineResource] = {}
         self._empty: dict[type, StageData] = {}
         self._begin_hooks: list[Callable[[Any], None]] = []
         self._end_hooks: list[Callable[[Any], None]] = []
-
-    def __getitem__(self, kind: type[_T]) -> _T:
-        try:
-            found: _T = self._all[kind]
-        except KeyError:
-            name = _checked_type(kind).__name__
-            raise KeyError(
-                f"The world has no {name}; give it one with world.resources[{name}] = {name}(...)."
-            ) from None
-        return found
 
     def __setitem__(self, kind: type[_T], resource: _T) -> None:
         if type(resource) is kind and kind in self._empty:  # As on every step.

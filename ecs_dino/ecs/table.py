@@ -13,6 +13,7 @@ from ecs_dino.jit.records import Array, with_room
 
 _CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u2": "H", "u1": "B", "b1": "?"}
 _KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.
+_FEW = 200
 
 
 def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
@@ -36,7 +37,7 @@ def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
 def sorted_with_places(entities: Array) -> tuple[Array, Array]:
     """The entities in order, and where each was."""
     entities, spare_bits = np.ascontiguousarray(entities), len(entities).bit_length()
-    if len(entities) and int(entities.max()).bit_length() + spare_bits > 63:
+    if len(entities) < _FEW or int(entities.max()).bit_length() + spare_bits > 63:
         order = entities.argsort()
         return entities[order], order
     # Sorting plain numbers is several times as fast as argsort. The low bits are the place.
@@ -50,7 +51,7 @@ def places_in(known: Array, wanted: Array) -> tuple[Array, Array]:
     """Where each of `wanted` is in the sorted `known`, and whether it is there at all."""
     if not len(known):
         return np.zeros(len(wanted), np.int64), np.zeros(len(wanted), bool)
-    places = np.minimum(known.searchsorted(wanted), len(known) - 1)
+    places = known[:-1].searchsorted(wanted)
     return places, known[places] == wanted
 
 

@@ -35,19 +35,31 @@ class Platform(NamedTuple):
     target: Target
     suffix: str
     wheel_tag: str
+    zig_target: str
 
 
 # Any x86-64 processor since 2009 has level v2, and numpy asks for the same.
 PLATFORMS = {
     "linux-x86_64": Platform(
-        Target("x86_64-unknown-linux-gnu", "x86-64-v2"), ".so", "manylinux_2_17_x86_64"
+        Target("x86_64-unknown-linux-gnu", "x86-64-v2"),
+        ".so",
+        "manylinux_2_17_x86_64",
+        "x86_64-linux-gnu.2.17",
     ),
     "linux-arm64": Platform(
-        Target("aarch64-unknown-linux-gnu", "generic"), ".so", "manylinux_2_17_aarch64"
+        Target("aarch64-unknown-linux-gnu", "generic"),
+        ".so",
+        "manylinux_2_17_aarch64",
+        "aarch64-linux-gnu.2.17",
     ),
-    "windows-x86_64": Platform(Target("x86_64-pc-windows-msvc", "x86-64-v2"), ".dll", "win_amd64"),
+    "windows-x86_64": Platform(
+        Target("x86_64-pc-windows-msvc", "x86-64-v2"), ".dll", "win_amd64", "x86_64-windows-gnu"
+    ),
     "macos-arm64": Platform(
-        Target("arm64-apple-macosx11.0", "apple-m1"), ".dylib", "macosx_11_0_arm64"
+        Target("arm64-apple-macosx11.0", "apple-m1"),
+        ".dylib",
+        "macosx_11_0_arm64",
+        "aarch64-macos.11.0",
     ),
 }
 

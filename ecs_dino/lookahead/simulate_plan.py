@@ -4,14 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_dino.components._weight import pull
 from ecs_dino.components.character import Character, Intent
 from ecs_dino.jit.compiler import helper, inlined, kernel
 from ecs_dino.jit.records import Array, Array1, Array2, Record, Rows
 from ecs_dino.physics.bodies.begin import begin_body
 from ecs_dino.physics.bodies.body import KINEMATIC, Body
 from ecs_dino.physics.collision.space import EVERYTHING, Space, bodies_in, gap_between
-from ecs_dino.physics.dynamics.integrate import advance_body
+from ecs_dino.physics.dynamics.integrate import advance_body, pull
 from ecs_dino.spatial.box_tree import Aabb
 from ecs_dino.systems.character.controller import step_character
 from ecs_dino.systems.character.moves import Moves
@@ -19,7 +18,6 @@ from ecs_dino.systems.character.walking import Scratch
 
 JUMP, DOWN, LEFT, RIGHT = 1, 2, 4, 8
 FINISHED, LANDED, HIT, BLOCKED, OUT_OF_SIGHT, BROKEN = range(6)
-_pull = inlined(pull)
 
 
 class Setting(Record):
@@ -95,7 +93,7 @@ def simulate_plans(
             intent.jump, intent.down = buttons & JUMP != 0, buttons & DOWN != 0
             intent.move = (1.0 if buttons & RIGHT else 0.0) - (1.0 if buttons & LEFT else 0.0)
             begin_body(body)
-            _pull(body, setting.gx, setting.gy)
+            pull(body, setting.gx, setting.gy)
             advance_body(body, dt, setting.retained)
             ending.steps += 1
             if step_character(space, body, c, intent, no_moves, scratch, dt, 0) < 0:

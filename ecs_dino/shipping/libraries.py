@@ -4,9 +4,10 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ecs_dino.ecs import native
 from ecs_dino.jit import loading
 from ecs_dino.jit.compiled_function import CompiledFunction
-from ecs_dino.jit.linking import write_library
+from ecs_dino.jit.linking import write_extension, write_library
 from ecs_dino.jit.progress import show_in_terminal
 from ecs_dino.jit.targets import PLATFORMS, this_platform
 from ecs_dino.shipping.errors import BuildError, require
@@ -27,6 +28,15 @@ def write_libraries(routines: Sequence[CompiledFunction], stems: Mapping[str, Pa
     for n, (name, stem) in enumerate(stems.items()):
         code = {routine: each[n] for routine, each in (cached | batch.code).items()}
         write_library(code, PLATFORMS[name], stem)
+
+
+def write_fields_module(platform: str, folder: Path) -> Path:
+    require("ziglang")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return write_extension(native.SOURCE, PLATFORMS[platform], folder)
+    except RuntimeError as error:
+        raise BuildError(str(error)) from None
 
 
 def write_engine_library(folder: Path) -> None:

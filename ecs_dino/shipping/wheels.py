@@ -1,9 +1,10 @@
 """Makes the wheels, in a checkout: python -m ecs_dino.shipping.wheels DIR [PLATFORM ...]
 
-There is one with prebuilt kernels for each platform, and a plain one for all the others.
+There is one with prebuilt kernels and fields for each platform, and a plain one for all the others.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from ecs_dino.jit.targets import PLATFORMS
 from ecs_dino.runner import Game
 from ecs_dino.runner.observation import Observer
 from ecs_dino.shipping.errors import BuildError, require
-from ecs_dino.shipping.libraries import write_libraries
+from ecs_dino.shipping.libraries import write_fields_module, write_libraries
 from ecs_dino.warm_up.catalogue import engine_routines
 from ecs_dino.world.function_system import programs_of
 
@@ -41,9 +42,11 @@ def make_wheels(out: Path, platforms: Sequence[str]) -> list[Path]:
             _tool(work, "wheel", "unpack", "--dest", f"{platform}.unpacked", plain)
             [unpacked] = work.glob(f"{platform}.unpacked/*")
             shutil.copytree(work / platform, unpacked / LIBRARIES.relative_to(_CHECKOUT))
+            write_fields_module(platform, unpacked / "ecs_dino" / "ecs")
             _tool(work, "wheel", "pack", "--dest-dir", "done", unpacked)
-            tag = PLATFORMS[platform].wheel_tag
-            _tool(work, "wheel", "tags", "--remove", "--platform-tag", tag, f"done/{plain.name}")
+            tags = "--python-tag=cp311", "--abi-tag=abi3"
+            tag = f"--platform-tag={PLATFORMS[platform].wheel_tag}"
+            _tool(work, "wheel", "tags", "--remove", *tags, tag, f"done/{plain.name}")
         out.mkdir(parents=True, exist_ok=True)
         return [Path(shutil.copy(each, out)) for each in (*sorted(work.glob("done/*")), plain)]
 
@@ -57,7 +60,10 @@ def _observer_loops() -> list[CompiledFunction]:
 
 def _tool(folder: Path, *arguments: object) -> None:
     command = [sys.executable, "-m", *map(str, arguments)]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    environment = os.environ | {"ECS_DINO_PURE_WHEEL": "1"}  # For setup.py.
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
+    )
     if done.returncode:
         raise BuildError(f"{arguments[0]} failed:\n{done.stdout}{done.stderr}")
 

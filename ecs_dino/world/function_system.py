@@ -18,6 +18,7 @@ from ecs_dino.ecs.entities import Without, as_types
 from ecs_dino.ecs.matching import Types
 from ecs_dino.ecs.parameters import Parameter, Role, parameters_of, settled
 from ecs_dino.ecs.resources import Resource, StageData
+from ecs_dino.ecs.system import RUNNING
 from ecs_dino.jit.user_code.translation import instructions
 from ecs_dino.world.system import System
 
@@ -93,10 +94,12 @@ class FunctionSystem(System, Generic[_P]):
             return None
         return None if runner is None else runner.program(owner)
 
-    def _run(self, owner: System, dt: float) -> None:
-        world = owner.world
+    def _run(self, owner: Any, dt: float) -> None:
+        world = self._last_world() if owner is self else owner._home
+        if world is None or (RUNNING.world is not world and RUNNING.world is not None):
+            world = owner.world
         binding = world._bound_systems.get(self) or self._binding(world)
-        if not (self.compiled and binding.runner and binding.runner.run(owner, float(dt))):
+        if not (self.compiled and binding.runner and binding.runner.run(owner, dt)):
             self._run_plainly(binding, world, owner, dt)
 
     def _declared(self) -> list[Parameter]:

@@ -30,7 +30,7 @@ class Host:
         is_gone: Whether each of those has been despawned.
         resources: Those of the present call, by the place of their parameters.
         despawned: The entities that go when the loop ends, in order.
-        notices: What to call after the loop's writes, each with its argument.
+        note_writes: What to call after the loop's writes, if anything.
         is_shared: Whether Python and the loop have copies of any numbers to keep in step.
     """
 
@@ -51,10 +51,8 @@ class Host:
         self.despawned: dict[int, None] = {}
         self._settable = [(n, view) for n, view in program.views.items() if view.settable]
         bodies = world._tables.shared.with_position  # type: ignore[union-attr]
-        notices = {
-            type(field): field.note_writes for _, field in program.written if field.is_watched
-        }
-        self.notices = [(note_writes, bodies) for note_writes in notices.values()]
+        is_watched = any(field.is_watched for _, field in program.written)
+        self.note_writes = bodies.note_moves if is_watched else None
         self.is_shared = bool(self._settable) or program.draws or program.reads_clock
 
     @property
@@ -165,9 +163,8 @@ class Host:
             self.copy_out()
         if self._queries is not None:
             self._queries.note_moves()
-        else:
-            for note_writes, table in self.notices:
-                note_writes(table)
+        elif self.note_writes:
+            self.note_writes()
         try:
             result = self._run_plainly(function, arguments, function.__name__)
         finally:

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
-from operator import call, is_
 from typing import Any
 
 import numpy as np
@@ -63,8 +62,10 @@ class Runner:
         self._match: Match | None = None
         self._matched_at, self._is_idle = -1, False
         self._owner: Any = None
-        self._getters: list[Callable[[], Any]] = []
-        self._got: list[Any] = []
+        self._watched: list[tuple[Callable[[], Any], Any]] = []  # While each gives its object,
+        self._call: Callable[[], None] | None = None  # this is the loop with its arguments.
+        self._dt, self._inputs = 0.0, list[Any]()
+        self._tables: Any = None
 
     def program(self, owner: Any) -> Program:
         """The one that it would run now."""
@@ -77,31 +78,36 @@ class Runner:
             self._rematch()
         if self._is_idle:
             return True
-        is_as_before = owner is self._owner and all(map(is_, map(call, self._getters), self._got))
-        if not is_as_before and not self._prepare(owner):
-            return False
-        if self._tables is None:
-            return self._is_idle
-        program, host = self._program, self._host
+        if owner is not self._owner or dt != self._dt:
+            self._call = None
+        for current, before in self._watched:
+            if current() is not before:
+                self._call = None
+        if self._call is None:
+            if not self._prepare(owner, float(dt)):
+                return False
+            if self._call is None:
+                return self._is_idle
+        host = self._host
         if host.is_shared:
             host.copy_in()
         try:
-            program.loop(host.runs, host.entities, host.is_gone, dt, *self._tables, *self._inputs)
+            self._call()
         except Exception as raised:
-            error = program.as_python_would(raised, float(host.runs["refused"][0]))
+            error = self._program.as_python_would(raised, float(host.runs["refused"][0]))
             if host.entity:
                 error.add_note(f"For entity {host.entity}.")
             raise error from error.__cause__
         finally:
             if host.is_shared:
                 host.copy_out()
-            for note_writes, table in self._notices:
-                note_writes(table)
+            if host.note_writes:
+                host.note_writes()
             if host.despawned:
                 host.carry_out_despawns()
         return True
 
-    def _prepare(self, owner: Any) -> bool:
+    def _prepare(self, owner: Any, dt: float) -> bool:
         """Work out the loop's inputs, and how to tell quickly that they still hold."""
         program, resources, self._owner = self._program, self._resources(owner), None
         if (
@@ -109,13 +115,20 @@ class Runner:
             or (inputs := program.resource_inputs(resources)) is None
             or program.translation.what_changed()
         ):
-            return self._choose(resources) and self._prepare(owner)
-        self._host.resources, self._inputs = resources, inputs
+            return self._choose(resources) and self._prepare(owner, dt)
+        self._host.resources, self._inputs, self._dt = resources, inputs, dt
         if (getters := program.getters(resources)) is not None:
             lookup = self._world._resources.__getitem__
-            self._getters = getters + [partial(lookup, kind) for _, kind in self._takes if kind]
-            self._owner, self._got = owner, list(map(call, self._getters))
+            getters += [partial(lookup, kind) for _, kind in self._takes if kind]
+            self._owner, self._watched = owner, [(each, each()) for each in getters]
+        self._bind()
         return True
+
+    def _bind(self) -> None:
+        host, self._call = self._host, None
+        if self._tables is not None:
+            first = host.runs, host.entities, host.is_gone, self._dt
+            self._call = partial(self._program.loop.__call__, *first, *self._tables, *self._inputs)
 
     def _resources(self, owner: Any) -> dict[int, Any]:
         found = {}
@@ -132,7 +145,7 @@ class Runner:
         if program not in self._hosts:
             self._hosts[program] = Host(self._world, program)
         self._program, self._host, self._match = program, self._hosts[program], None
-        self._notices = self._host.notices
+        self._tables = None
         self._rematch()
         return True
 
@@ -141,22 +154,27 @@ class Runner:
         if self._program is None:
             return
         host, database = self._host, self._database
-        match = self._world._matcher.match(self._kinds, self._without) if self._kinds else None
-        if match is None:
-            host.entities, self._tables = _ONCE, []
-            host.is_gone = np.zeros(1, bool)
+        if not self._kinds:
+            if self._tables is None:
+                host.entities, host.is_gone, self._tables = _ONCE, np.zeros(1, bool), []
+        elif (match := self._world._matcher.match(self._kinds, self._without)) is not self._match:
+            self._match, host.entities = match, match.entities
+            self._is_idle = not len(match.entities)
+            host.is_gone = np.zeros(len(match.entities), bool)
+            self._find_tables(match)
         else:
-            if match is not self._match:
-                self._match, host.entities = match, match.entities
-                self._is_idle = not len(match.entities)
-                host.is_gone = np.zeros(len(match.entities), bool)
-            self._tables = self._tables_of(match)  # An array can grow while the match holds.
+            for table, data in self._arrays:
+                if table.data is not data:  # An array can grow while the match holds.
+                    self._find_tables(match)
         host.lookups.forget_what_changed()
         self._matched_at = database.version
 
-    def _tables_of(self, match: Match) -> Any:
+    def _find_tables(self, match: Match) -> None:
         """None if an entity with no Position keeps an Acceleration, say, outside the bodies."""
-        if self._is_idle or not match.is_in_rows:
-            return None
-        parts = map(match.parts.__getitem__, self._program.table_parts)
-        return [each for part in parts for each in (part.table.data, part.rows)]
+        self._tables, self._arrays = None, list[tuple[Any, Any]]()
+        if not self._is_idle and match.is_in_rows:
+            self._tables = []
+            for part in map(match.parts.__getitem__, self._program.table_parts):
+                self._tables += part.table.data, part.rows
+                self._arrays.append((part.table, part.table.data))
+        self._bind()

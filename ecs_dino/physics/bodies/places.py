@@ -62,6 +62,3 @@ class PlaceColumn(Column):
                 run.moved = SEVERAL if run.moved else body.entity
 
         return super().access()._replace(write=write)
-
-    def note_writes(self, table: BodyTable) -> None:
-        table.note_moves()

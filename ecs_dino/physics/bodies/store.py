@@ -36,7 +36,8 @@ class BodyStore(EngineResource):
         return self.with_position
 
     def part_with(self, rows: Array) -> Any:
-        are_movers = not np.count_nonzero((rows < 0) | (rows >= self.with_position.moving))
+        # Unsigned, NO_ROW is past them all.
+        are_movers = not np.count_nonzero(rows.view(np.uint64) >= self.with_position.moving)
         return self.with_position.roster if are_movers else self.with_position
 
     def binder(

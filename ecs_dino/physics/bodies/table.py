@@ -143,7 +143,7 @@ class BodyTable(Table, EngineResource):
             if broken != NO_ROW:
                 self.check_finite(broken)
 
-    def note_moves(self, *, kinds_changed: bool = False) -> None:
+    def note_moves(self, kinds_changed: bool = False) -> None:
         """A kernel has moved some of the bodies that are not static."""
         self.stale_trees = EVERY_TREE
         self._kind_changes += kinds_changed

@@ -7,6 +7,8 @@ from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.float4 import AHEAD
 from ecs_dino.jit.records import NO_ROW, Rows
 from ecs_dino.physics.bodies.body import (
+    ACCELERATION,
+    CHARACTER,
     DYNAMIC,
     KINEMATIC,
     STATIC,
@@ -16,6 +18,21 @@ from ecs_dino.physics.bodies.body import (
     prefetch_body,
 )
 from ecs_dino.physics.bodies.poses import RADIANS, Poses, Spinners, keep_as_start, turn_to
+
+
+@inlined
+def pull(body: Body, gx: float, gy: float) -> None:
+    body.ax += gx * body.gravity_scale
+    body.ay += gy * body.gravity_scale
+
+
+@kernel
+def pull_bodies(movers: Rows[Body], gx: float, gy: float) -> None:
+    """A dynamic body has weight even without an Acceleration."""
+    for row in range(len(movers)):
+        prefetch_body(movers, row + AHEAD, 3)
+        if movers[row].kind >= CHARACTER or movers[row].has & ACCELERATION:
+            pull(movers[row], gx, gy)
 
 
 @inlined

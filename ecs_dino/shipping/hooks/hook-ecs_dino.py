@@ -1,5 +1,6 @@
-"""Puts the prebuilt kernels in a frozen game, and leaves numba and LLVM out."""
+"""Puts the prebuilt kernels and fields in a frozen game, and leaves numba and LLVM out."""
 
+import importlib.util
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ from PyInstaller.config import CONF
 from PyInstaller.utils.hooks import copy_metadata, get_hook_config, get_package_paths
 
 import ecs_dino
+from ecs_dino.ecs import native
+from ecs_dino.jit.targets import this_platform
 
 _OTHER_PLATFORMS = {
     "linux": ("cocoa", "darwin", "macos", "quartz", "agl", "win32", "wgl", "dwrite", "gdiplus"),
@@ -33,10 +36,15 @@ module_collection_mode = {"bidi": "py"}
 
 
 def hook(hook_api: Any) -> None:
+    from ecs_dino.shipping.libraries import write_engine_library, write_fields_module
+
     if folder := get_hook_config(hook_api, "ecs_dino", "libraries"):
         libraries = Path(folder)
     else:
-        from ecs_dino.shipping.libraries import write_engine_library
-
         write_engine_library(libraries := Path(CONF["workpath"], "ecs_dino_libraries"))
     hook_api.add_datas([(str(file), "ecs_dino/jit/prebuilt") for file in libraries.iterdir()])
+    if importlib.util.find_spec(native.MODULE):
+        hook_api.add_imports(native.MODULE)
+    else:
+        module = write_fields_module(this_platform(), Path(CONF["workpath"], "ecs_dino_fields"))
+        hook_api.add_binaries([(str(module), "ecs_dino/ecs")])
