@@ -2,17 +2,22 @@
 
 import base64
 import gzip
+import sys
 import zlib
 
 import numpy as np
-import zstandard
 from PIL import Image
 
 from ecs_dino.components import Collider, Ladder, Position
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 FLIP_X, FLIP_Y, DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 COLORS = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)]
-PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstandard.compress}
+PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}
 
 
 def write_sheet(path):

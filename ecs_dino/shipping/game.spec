@@ -16,7 +16,7 @@ analysis = Analysis(
     # Libraries name these, but a game does not reach them. readline is also under the GPL.
     excludes=[
         *("numba", "llvmlite", "hypothesis", "mypy", "pydoc_data", "readline"),
-        *("PIL._avif", "PIL.ImageQt", "PIL.ImageTk", "zstandard._cffi", "zstandard.backend_cffi"),
+        *("PIL._avif", "PIL.ImageQt", "PIL.ImageTk"),
     ],
 )
 # A save may not name a library's classes, and a built game has no site-packages to tell them by.
@@ -49,7 +49,7 @@ COLLECT(program, analysis.binaries, analysis.datas, name="game")
 if sys.platform == "linux" and shutil.which("strip"):
     # These hold 40 MB of symbols. Stripping can break the libraries in a wheel's `.libs` folder.
     contents = Path(DISTPATH, "game", "_internal")
-    folders = "**/lib-dynload", "numpy/random", "PIL", "zstandard", "_soundfile_data"
+    folders = "**/lib-dynload", "numpy/random", "PIL", "backports/zstd", "_soundfile_data"
     folders += "bidi", "uharfbuzz", "unicode_segmentation_rs"
     files = [file for folder in folders for file in contents.glob(f"{folder}/*.so")]
     subprocess.run(["strip", *contents.glob("libpython*"), *files], check=False)

@@ -2,11 +2,11 @@
 
 import base64
 import reprlib
+import sys
 import zlib
 from typing import Any
 
 import numpy as np
-import zstandard
 
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.problems import LevelError
@@ -67,12 +67,12 @@ def _unpack(text: str, compression: str, size: int) -> bytes:
     try:
         data = base64.b64decode("".join(text.split()), validate=True)
         if compression == "zstd":
-            data = zstandard.ZstdDecompressor().stream_reader(data).read(size + 1)
+            data, is_whole = _from_zstd(data, size + 1)
         elif compression:
             inflater = zlib.decompressobj(_ZLIB_OR_GZIP)
             data = inflater.decompress(data, size + 1)
             is_whole = inflater.eof
-    except (ValueError, zlib.error, zstandard.ZstdError) as error:
+    except (ValueError, zlib.error) as error:
         raise LevelError(
             f"the {compression or 'base64'} data is cut short or damaged ({error})."
         ) from None
@@ -81,3 +81,22 @@ def _unpack(text: str, compression: str, size: int) -> bytes:
     if len(data) < size or not is_whole:
         raise LevelError(f"the data is cut short: it unpacks to {len(data):,} of {size:,} bytes.")
     return data
+
+
+def _from_zstd(data: bytes, limit: int) -> tuple[bytes, bool]:
+    """Imported here, since a Python may be built without it and few maps need it."""
+    if sys.version_info >= (3, 14):
+        try:
+            from compression import zstd
+        except ImportError:
+            raise LevelError(
+                "this Python was built without zstd; save the map with zlib."
+            ) from None
+    else:
+        from backports import zstd
+
+    inflater = zstd.ZstdDecompressor()
+    try:
+        return inflater.decompress(data, limit), inflater.eof
+    except zstd.ZstdError as error:
+        raise ValueError(error) from None

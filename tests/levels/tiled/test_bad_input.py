@@ -56,6 +56,7 @@ FAULTS = {
     "base64 data is cut short or damaged": data("AQ!A", 'encoding="base64"'),
     "unpacks to 4 of 8 bytes": data(packed([1], "zstd"), compressed("zstd")),
     "cut short": data(packed([1, 1], "gzip")[:-8], compressed("gzip")),
+    "unpacks to 6 of 8 bytes": data(packed([1, 1], "zstd")[:-4], compressed("zstd")),
     "zstd data is cut short or damaged": data("AAAAAAAA", compressed("zstd")),
     "unknown compression 'lzma'": data("AAAA", compressed("lzma")),
     "unknown encoding 'hex'": data("00", 'encoding="hex"'),

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import numpy as np
 import public_maps
 import pytest
-import zstandard
 from scripts import ROOT
+from tiled_maps import zstd
 
 from ecs_dino import World
 from ecs_dino.cli.visit import add_overview, add_visitor
@@ -32,7 +32,7 @@ MISSING_IMAGES = {
 # Their package lacks a tileset of one and most images of the other.
 INCOMPLETE = "map_with_external_tileset.tmx", "map_with_custom_hitboxes.tmx"
 FEW_COLOURS = "test_map_5", "test_map_6"
-UNPACK = {"": bytes, "gzip": gzip.decompress, "zlib": zlib.decompress, "zstd": zstandard.decompress}
+UNPACK = {"": bytes, "gzip": gzip.decompress, "zlib": zlib.decompress, "zstd": zstd.decompress}
 
 
 def filled(data, encoding, compression):
