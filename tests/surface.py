@@ -11,8 +11,6 @@ import json
 import pkgutil
 import re
 
-import typer
-
 import ecs_dino
 from ecs_dino.cli import app
 
@@ -65,7 +63,7 @@ def surface():
                 found[f"{package}.{name}"] = None
             for member, listed in _members(value) if inspect.isclass(value) else ():
                 found[f"{package}.{name}.{member}"] = listed
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         found[f"ecs-dino {name}"] = []
         for place, option in enumerate(command.params):
             is_flag = option.opts[0].startswith("-")

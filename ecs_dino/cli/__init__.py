@@ -1,8 +1,9 @@
 """The `ecs-dino` command. Commands import the engine only when they run, so `--help` is quick."""
 
 import sys
+from typing import Any
 
-import typer
+import click
 
 from ecs_dino.cli.build import build
 from ecs_dino.cli.level import level
@@ -13,20 +14,29 @@ from ecs_dino.cli.sweep import sweep
 
 __all__ = ["main"]
 
-app = typer.Typer(
-    help="The dino runner, and tools for games built on ecs_dino. With no command, it plays.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # In order of use, not of the alphabet.
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)  # As shells expect. click's own code, 1, is that of an error.
+
+
+@click.group(
+    cls=_Commands,
+    commands=[play, run, replay, sweep, new, level, build],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
-for command in (play, run, replay, sweep, new, level, build):
-    app.command()(command)
-
-
-@app.callback(invoke_without_command=True)
-def _alone(context: typer.Context) -> None:
+@click.pass_context
+def app(context: click.Context) -> None:
+    """The dino runner, and tools for games built on ecs_dino. With no command, it plays."""
     if context.invoked_subcommand is None:
-        welcome()
+        welcome(context)
 
 
 def main() -> None:

@@ -9,9 +9,9 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
-import typer
+import click
 
 if TYPE_CHECKING:
     from ecs_dino.runner import Result, Tuning
@@ -19,31 +19,39 @@ if TYPE_CHECKING:
 MAX_STEPS = 24 * 3600 * 60
 SEEDS = -(2**63), 2**64 - 1
 
-AI = Annotated[
-    str,
-    typer.Option("--ai", metavar="AI", help="none, reflex, planner, or your own module:function."),
-]
-Config = Annotated[Path | None, typer.Option(metavar="TOML", help="Change the tuning.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
-Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a replay.")]
-Screenshot = Annotated[Path | None, typer.Option(metavar="PNG", help="Save the last frame.")]
+PATH = click.Path(path_type=Path)
+
+config_option = click.option("--config", type=PATH, metavar="TOML", help="Change the tuning.")
+record_option = click.option("--record", type=PATH, metavar="FILE", help="Save a replay.")
 
 
-def fail(message: str) -> NoReturn:
-    typer.echo(f"Error: {message}", err=True)
-    raise typer.Exit(1)
+def ai_option(default: str) -> Any:
+    help = "none, reflex, planner, or your own module:function."
+    return click.option("--ai", default=default, metavar="AI", help=help)
 
 
-def number(help: str, low: int = 0, high: int = MAX_STEPS) -> Any:
+def json_option(help: str = "Print the result as one JSON object.") -> Any:
+    return click.option("--json", "as_json", is_flag=True, help=help)
+
+
+def screenshot_option(help: str = "Save the last frame.") -> Any:
+    return click.option("--screenshot", type=PATH, metavar="PNG", help=help)
+
+
+def number(flag: str, default: int | None, help: str, low: int = 0, high: int = MAX_STEPS) -> Any:
     """An option that takes a whole number, whose error names the value."""
 
     def parse(text: str) -> int:
         with contextlib.suppress(ValueError):
             if low <= int(text) <= high:
                 return int(text)
-        raise typer.BadParameter(f"{text!r} is not a whole number from {low} to {high}.")
+        raise click.BadParameter(f"{text!r} is not a whole number from {low} to {high}.")
 
-    return typer.Option(parser=parse, metavar="N", help=help)
+    return click.option(flag, default=default, type=parse, metavar="N", help=help)
+
+
+def fail(message: str) -> NoReturn:
+    raise click.ClickException(message)
 
 
 def check_outputs(outputs: dict[str, Path | None], *inputs: Path | None) -> None:
@@ -102,10 +110,10 @@ def load_tuning(config: Path | None) -> "Tuning":
 
 def report(result: "Result", *, as_json: bool) -> None:
     if as_json:
-        typer.echo(json.dumps(result.as_dict()))
+        click.echo(json.dumps(result.as_dict()))
         return
     fate = "still running" if result.alive else f"ended by a {result.cause}"
-    typer.echo(
+    click.echo(
         f"Course {result.seed}: score {result.score}, {result.jumps} jumps in {result.steps:,} "
         f"steps, {fate}."
     )

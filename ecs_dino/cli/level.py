@@ -4,28 +4,23 @@ import json
 import os
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from ecs_dino.cli.common import check_outputs, fail
+from ecs_dino.cli.common import PATH, check_outputs, fail, json_option, screenshot_option
 
 if TYPE_CHECKING:
     from ecs_dino import World
     from ecs_dino.levels import Level
 
 
-def level(
-    file: Annotated[Path, typer.Argument(help="An orthogonal Tiled map, as TMX or JSON.")],
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print its counts of tiles and objects; open no window.")
-    ] = False,
-    screenshot: Annotated[
-        Path | None,
-        typer.Option(metavar="PNG", help="Save a picture of all of it; open no window."),
-    ] = None,
-) -> None:
-    """Open a Tiled map and walk around in it."""
+@click.command(short_help="Open a Tiled map and walk around in it.")
+@click.argument("file", type=PATH)
+@json_option("Print its counts of tiles and objects; open no window.")
+@screenshot_option("Save a picture of all of it; open no window.")
+def level(file: Path, as_json: bool, screenshot: Path | None) -> None:
+    """Open FILE, an orthogonal Tiled map as TMX or JSON, and walk around in it."""
     from ecs_dino import precompile
     from ecs_dino.app import App
     from ecs_dino.cli.visit import add_overview, add_visitor
@@ -40,7 +35,7 @@ def level(
         elif not as_json:
             for layer in loaded.layers:
                 if layer.collision:
-                    typer.echo(f"Layer {layer.name!r}: {layer.collision}", err=True)
+                    click.echo(f"Layer {layer.name!r}: {layer.collision}", err=True)
             precompile(window=(title := f"ecs-dino: {file.name}"))
             add_visitor(world, loaded)
             App(world, title=title).run()
@@ -50,7 +45,7 @@ def level(
         fail(f"Cannot write {screenshot}: {error.strerror or error}.")
     if as_json:
         tiles = [[layer.name, layer.tiles] for layer in loaded.layers if layer.kind == "tiles"]
-        typer.echo(json.dumps({"tiles": tiles, "objects": len(loaded.objects)}))
+        click.echo(json.dumps({"tiles": tiles, "objects": len(loaded.objects)}))
 
 
 def _load(file: Path) -> "tuple[World, Level]":
@@ -65,7 +60,7 @@ def _load(file: Path) -> "tuple[World, Level]":
         except LevelError as error:
             fail(_printable(error))
     for warning in caught or []:
-        typer.echo(f"Warning: {_printable(warning.message)}", err=True)
+        click.echo(f"Warning: {_printable(warning.message)}", err=True)
     return world, loaded
 
 

@@ -1,6 +1,5 @@
 """`ecs-dino new`: a small game to start from."""
 
-import importlib.resources
 import importlib.util
 import os
 import shlex
@@ -8,22 +7,24 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
+
+from ecs_dino.cli.common import PATH
 
 _FILES = ("game.py", "test_game.py", "README.md")
 
 
-def new(
-    directory: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the game.")],
-) -> None:
-    """Write a small playable game, with tests, to start your own from."""
+@click.command(short_help="Write a small playable game to start your own from.")
+@click.argument("directory", type=PATH, metavar="DIR")
+def new(directory: Path) -> None:
+    """Write a small playable game into DIR, with tests, to start your own from."""
     if os.path.lexists(directory) and not os.path.isdir(directory):
         _refuse(f"{directory} is a file; choose another name.")
     if taken := [name for name in _FILES if os.path.lexists(directory / name)]:
         _refuse(f"{directory} already has {', '.join(taken)}; choose another folder.")
-    template = importlib.resources.files("ecs_dino.cli") / "template"
+    template = Path(__file__).with_name("template")
     try:
         directory.mkdir(parents=True, exist_ok=True)
         for name in _FILES:
@@ -35,8 +36,8 @@ def new(
     commands = [f"cd {_quoted(str(directory))}", f"{python} game.py", f"{python} -m pytest"]
     if importlib.util.find_spec("pytest") is None:
         commands.insert(2, f"{python} -m pip install pytest")
-    typer.echo(f"Wrote {', '.join(_FILES)} to {directory}. To play it and test it, type:\n")
-    typer.echo("\n".join(f"    {command}" for command in commands))
+    click.echo(f"Wrote {', '.join(_FILES)} to {directory}. To play it and test it, type:\n")
+    click.echo("\n".join(f"    {command}" for command in commands))
 
 
 def _python() -> str:
@@ -51,5 +52,5 @@ def _quoted(word: str) -> str:
 
 
 def _refuse(message: str) -> NoReturn:
-    typer.echo(f"ecs-dino: {message}", err=True)
-    raise typer.Exit(1)
+    click.echo(f"ecs-dino: {message}", err=True)
+    sys.exit(1)

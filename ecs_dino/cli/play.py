@@ -1,37 +1,37 @@
 """`ecs-dino play` and `ecs-dino run`."""
 
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
 from ecs_dino.cli.common import (
-    AI,
     SEEDS,
-    AsJson,
-    Config,
-    Record,
-    Screenshot,
+    ai_option,
     check_outputs,
+    config_option,
     explained,
     fail,
+    json_option,
     load_tuning,
     number,
+    record_option,
     report,
+    screenshot_option,
 )
 
 
+@click.command(short_help="Play the dino runner in a window.")
+@number("--seed", None, "The course. Without it, a new one.", *SEEDS)
+@number("--steps", None, "Skip the title, and quit after so many steps.")
+@ai_option("none")
+@config_option
+@record_option
+@screenshot_option()
+@json_option()
 def play(
-    seed: Annotated[int | None, number("The course. Without it, a new one.", *SEEDS)] = None,
-    steps: Annotated[
-        int | None,
-        number("Skip the title, and quit after so many steps."),
-    ] = None,
-    ai: AI = "none",
-    config: Config = None,
-    record: Record = None,
-    screenshot: Screenshot = None,
-    as_json: AsJson = False,
-) -> None:
+    seed: int | None, steps: int | None, ai: str, config: Path | None, record: Path | None,
+    screenshot: Path | None, as_json: bool,
+) -> None:  # fmt: skip
     """Play in a window. Space, Up or a click jumps, Down ducks, P pauses and Escape quits."""
     check_outputs({"--record": record, "--screenshot": screenshot}, config)
     with explained(as_json=as_json):
@@ -48,15 +48,18 @@ def play(
     report(played.result, as_json=as_json)
 
 
+@click.command(short_help="Run the game with no display.")
+@number("--seed", 0, "The course.", *SEEDS)
+@number("--steps", 10_800, "Stop after so many; 60 make a second.")
+@ai_option("none")
+@config_option
+@record_option
+@screenshot_option()
+@json_option()
 def run(
-    seed: Annotated[int, number("The course.", *SEEDS)] = 0,
-    steps: Annotated[int, number("Stop after so many; 60 make a second.")] = 10_800,
-    ai: AI = "none",
-    config: Config = None,
-    record: Record = None,
-    screenshot: Screenshot = None,
-    as_json: AsJson = False,
-) -> None:
+    seed: int, steps: int, ai: str, config: Path | None, record: Path | None,
+    screenshot: Path | None, as_json: bool,
+) -> None:  # fmt: skip
     """Run the game with no display, until the dino dies or the steps are up."""
     check_outputs({"--record": record, "--screenshot": screenshot}, config)
     with explained(as_json=as_json):
@@ -70,14 +73,14 @@ def run(
     report(played.result, as_json=as_json)
 
 
-def welcome() -> None:
+def welcome(context: click.Context) -> None:
     """What `ecs-dino` does alone: play, or with no display, let the AI play in the terminal."""
     from ecs_dino.app import has_display
 
     if has_display():
-        play()
+        context.invoke(play)
         return
-    typer.echo("There is no display, so the AI plays here in the terminal.", err=True)
+    click.echo("There is no display, so the AI plays here in the terminal.", err=True)
     from ecs_dino.runner import play_in_terminal
 
     report(play_in_terminal(), as_json=False)

@@ -1,31 +1,25 @@
 """`ecs-dino replay`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from ecs_dino.cli.common import check_outputs, explained, fail, number, report
+from ecs_dino.cli.common import PATH, check_outputs, explained, fail, json_option, number, report
 
 _LONGEST_GIF = 3600  # Steps. Every frame is held in memory.
 
 
+@click.command(short_help="Watch a recorded game, export it as a GIF, or check it.")
+@click.argument("file", type=PATH)
+@json_option("Run its inputs again with no display; print the result.")
+@click.option("--gif", type=PATH, metavar="FILE", help="Export it; open no window.")
+@number("--start", 0, "Show or export from this step on.")
+@number("--steps", None, "Show or export so many; a GIF holds up to 3,600.")
+@number("--scale", 2, "A GIF is 320 x 180 times this.", 1, 4)
 def replay(
-    file: Annotated[Path, typer.Argument(help="What --record saved.")],
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Run its inputs again with no display; print the result.")
-    ] = False,
-    gif: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Export it; open no window.")
-    ] = None,
-    start: Annotated[int, number("Show or export from this step on.")] = 0,
-    steps: Annotated[
-        int | None,
-        number("Show or export so many; a GIF holds up to 3,600."),
-    ] = None,
-    scale: Annotated[int, number("A GIF is 320 x 180 times this.", 1, 4)] = 2,
+    file: Path, as_json: bool, gif: Path | None, start: int, steps: int | None, scale: int
 ) -> None:
-    """Watch a recorded game, export it as a GIF, or check that it still plays the same."""
+    """Watch what --record saved in FILE, export it as a GIF, or check that it plays the same."""
     check_outputs({"--gif": gif}, file)
     with explained(as_json=as_json):
         from ecs_dino.app import has_display

@@ -4,18 +4,19 @@ import collections
 import contextlib
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from ecs_dino.cli.cluster import connected
 from ecs_dino.cli.common import (
-    AI,
     SEEDS,
-    AsJson,
-    Config,
+    ai_option,
+    config_option,
     explained,
     fail,
+    json_option,
     load_tuning,
     number,
 )
@@ -24,20 +25,19 @@ if TYPE_CHECKING:
     from ecs_dino.runner import Result
 
 
+@click.command(short_help="Let an AI play many courses, and report how it did.")
+@number("--seeds", 100, "How many courses.", 1, 10**6)
+@number("--seed", 0, "The first of them.", *SEEDS)
+@number("--steps", 10_800, "The most for each.")
+@ai_option("reflex")
+@config_option
+@number("--jobs", None, "Processes. Without it, one for each core.", 1, 4096)
+@click.option("--ray", is_flag=True, help="Use Ray: the cluster at RAY_ADDRESS, or a local one.")
+@json_option()
 def sweep(
-    seeds: Annotated[int, number("How many courses.", 1, 10**6)] = 100,
-    seed: Annotated[int, number("The first of them.", *SEEDS)] = 0,
-    steps: Annotated[int, number("The most for each.")] = 10_800,
-    ai: AI = "reflex",
-    config: Config = None,
-    jobs: Annotated[
-        int | None, number("Processes. Without it, one for each core.", 1, 4096)
-    ] = None,
-    ray: Annotated[
-        bool, typer.Option("--ray", help="Use Ray: the cluster at RAY_ADDRESS, or a local one.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
+    seeds: int, seed: int, steps: int, ai: str, config: Path | None, jobs: int | None, ray: bool,
+    as_json: bool,
+) -> None:  # fmt: skip
     """Let an AI play many courses, and report survival, scores and causes of death."""
     if seed + seeds - 1 > SEEDS[1]:
         fail(f"The last seed, {seed + seeds - 1}, does not fit in 64 bits.")
@@ -61,7 +61,7 @@ def sweep(
                 progress=lambda count: bar.advance(task, count),
             )  # fmt: skip
     summary = {"ai": ai, "steps": steps} | summarise(results)
-    typer.echo(json.dumps(summary) if as_json else _in_words(summary))
+    click.echo(json.dumps(summary) if as_json else _in_words(summary))
 
 
 def summarise(results: Sequence["Result"]) -> dict[str, Any]:

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from tiled_maps import COLORS, layer, objects, write_map
-from typer.testing import CliRunner
 
 from ecs_dino.cli import app
 
@@ -30,8 +30,8 @@ def test_json_lists_every_tile_layer_and_warns_on_stderr(tmp_path):
 
 def test_json_loads_no_pyglet(tmp_path):
     code = (
-        "import sys, pathlib; from ecs_dino.cli.level import level;"
-        "level(pathlib.Path(sys.argv[1]), True); assert 'pyglet' not in sys.modules"
+        "import sys; from ecs_dino.cli.level import level;"
+        "level([sys.argv[1], '--json'], standalone_mode=False); assert 'pyglet' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, write_map(tmp_path, GROUND)], check=True)
 

@@ -1,17 +1,14 @@
 import os
 
 import pytest
-import typer
+from click.testing import CliRunner
 from scripts import python, without_display
-from typer.testing import CliRunner
 
 from ecs_dino.cli.new import new
 
 
 def run_new(*arguments):
-    command = typer.Typer()
-    command.command()(new)
-    return CliRunner().invoke(command, list(map(str, arguments)))
+    return CliRunner().invoke(new, list(map(str, arguments)))
 
 
 def test_the_new_game_passes_its_own_tests_with_no_display(tmp_path):

@@ -7,9 +7,10 @@ import time
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
+from ecs_dino import runner
 from ecs_dino.cli import app
 
 COMMAND = [sys.executable, "-m", "ecs_dino"]
@@ -43,8 +44,31 @@ def modules_after(line):
     )
 
 
-def test_help_does_not_import_numba():
-    assert "numba" not in modules_after("run --help").split()
+@pytest.mark.parametrize("command", ["", *app.commands])
+def test_help_is_whole_and_loads_no_engine(command):
+    *help, modules = modules_after(f"{command} --help").splitlines()
+    assert help[0].startswith("Usage:")
+    assert not [line for line in help[1:] if line.endswith("...")]
+    assert not {"esper", "numba", "numpy", "PIL", "pyglet", "rich"} & set(modules.split())
+
+
+def test_ctrl_c_exits_quietly_with_130(tmp_path):
+    (tmp_path / "stopper.py").write_text("def act(seen):\n    raise KeyboardInterrupt")
+    done = call("run --ai stopper:act")
+    assert (done.exit_code, done.stdout, "Abort" in done.stderr) == (130, "", False)
+
+
+def test_with_a_display_no_command_plays(monkeypatch):
+    asked = []
+
+    def play(*arguments, **options):
+        asked.append((arguments, options))
+        return runner.Replay.record(0, "none", 1, runner.Tuning())
+
+    monkeypatch.setattr("ecs_dino.app.has_display", lambda: True)
+    monkeypatch.setattr(runner, "play", play)
+    assert call("").exit_code == 0
+    assert asked == [((None, runner.Tuning(), "none"), {"steps": None, "screenshot": None})]
 
 
 def test_another_process_gets_the_same_hash_with_no_gl_and_no_user_data(tmp_path, monkeypatch):
