@@ -7,7 +7,7 @@ import importlib
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -19,26 +19,29 @@ if TYPE_CHECKING:
 MAX_STEPS = 24 * 3600 * 60
 SEEDS = -(2**63), 2**64 - 1
 
+Option = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)
 
 config_option = click.option("--config", type=PATH, metavar="TOML", help="Change the tuning.")
 record_option = click.option("--record", type=PATH, metavar="FILE", help="Save a replay.")
 
 
-def ai_option(default: str) -> Any:
+def ai_option(default: str) -> Option:
     help = "none, reflex, planner, or your own module:function."
     return click.option("--ai", default=default, metavar="AI", help=help)
 
 
-def json_option(help: str = "Print the result as one JSON object.") -> Any:
+def json_option(help: str = "Print the result as one JSON object.") -> Option:
     return click.option("--json", "as_json", is_flag=True, help=help)
 
 
-def screenshot_option(help: str = "Save the last frame.") -> Any:
+def screenshot_option(help: str = "Save the last frame.") -> Option:
     return click.option("--screenshot", type=PATH, metavar="PNG", help=help)
 
 
-def number(flag: str, default: int | None, help: str, low: int = 0, high: int = MAX_STEPS) -> Any:
+def number(
+    flag: str, default: int | None, help: str, low: int = 0, high: int = MAX_STEPS
+) -> Option:
     """An option that takes a whole number, whose error names the value."""
 
     def parse(text: str) -> int:

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import json
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -42,9 +43,6 @@ def sweep(
     if seed + seeds - 1 > SEEDS[1]:
         fail(f"The last seed, {seed + seeds - 1}, does not fit in 64 bits.")
     with explained(as_json=as_json), contextlib.ExitStack() as stack:
-        from rich.console import Console
-        from rich.progress import MofNCompleteColumn, Progress
-
         from ecs_dino import runner
 
         tuning = load_tuning(config)
@@ -53,13 +51,14 @@ def sweep(
                 stack.enter_context(connected(jobs))
             except ImportError:
                 fail("--ray needs Ray: pip install ray.")
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task("Playing", total=seeds)
+        with click.progressbar(
+            length=seeds, label="Playing", show_pos=True, file=sys.stderr,
+            hidden=not sys.stderr.isatty(),
+        ) as bar:  # fmt: skip
+            courses = range(seed, seed + seeds)
             results = runner.sweep(
-                range(seed, seed + seeds), ai, steps, tuning, jobs=jobs, ray=ray,
-                progress=lambda count: bar.advance(task, count),
-            )  # fmt: skip
+                courses, ai, steps, tuning, jobs=jobs, ray=ray, progress=bar.update
+            )
     summary = {"ai": ai, "steps": steps} | summarise(results)
     click.echo(json.dumps(summary) if as_json else _in_words(summary))
 

@@ -14,18 +14,16 @@ def announce_compiling() -> None:
         print(_NOTICE, file=sys.stderr, flush=True)
 
 
-def show_in_terminal(progress: Progress, label: str = _NOTICE) -> None:
-    """A bar on stderr, or one line if that is no terminal."""
-    if sys.stderr is None or not sys.stderr.isatty():
-        for _ in progress:
-            if label == _NOTICE:
-                announce_compiling()
-        return
-    from rich import console
-    from rich import progress as bars
+def show_in_terminal(progress: Progress, label: str = "") -> None:
+    """A bar on stderr, if that is a terminal. With no label, the notice explains it."""
+    if not label:
+        announce_compiling()
+    import click  # Only a first start gets here.
 
-    columns = bars.TextColumn(label, markup=False), bars.BarColumn(16), bars.TaskProgressColumn()
-    with bars.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1)
+    hidden = sys.stderr is None or not sys.stderr.isatty()
+    with click.progressbar(
+        length=100, label=label, show_eta=False, file=sys.stderr, hidden=hidden
+    ) as bar:
         for share in progress:
-            bar.update(task, completed=share)
+            bar.update(round(100 * share) - bar.pos)
+        bar.update(100 - bar.pos)

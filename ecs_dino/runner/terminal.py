@@ -1,6 +1,8 @@
 """The game as text, for a machine with no display."""
 
 import math
+import os
+import shutil
 import sys
 import time
 
@@ -15,24 +17,36 @@ COLUMNS, ROWS = 78, 18
 _CELL_WIDTH, _CELL_HEIGHT = WIDTH / COLUMNS, 24
 _MARKS = {"ground": "#", "platform": "=", "cactus": "Y", "flyer": "<", "walker": "m"}
 _STEPS, _STEPS_A_FRAME = 3600, 3
+_HIDE_CURSOR, _SHOW_CURSOR = "\x1b[?25l", "\x1b[?25h"
+_CLEAR_RIGHT, _CLEAR_BELOW = "\x1b[K", "\x1b[J"
 
 
 def play_in_terminal() -> Result:
     """Let the reflex AI play a new course for up to a minute, drawn as text on standard output."""
-    from rich.live import Live
-    from rich.text import Text
-
     game = Game(new_seed())
     buttons = pilot(game, "reflex")
-    # Into a pipe, only the last frame is printed, and at once.
-    with Live(auto_refresh=False) as live:
+    # Where the cursor cannot move, as in a pipe, only the last frame is printed, and at once.
+    is_live = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    if is_live and os.name == "nt":
+        os.system("")  # This has an older console obey escape codes.
+    try:
         while game.alive[0] and game.world.steps < _STEPS:
             game.step(buttons())
-            if game.world.steps % _STEPS_A_FRAME == 0 and sys.stdout.isatty():
-                live.update(Text(text_frame(game), no_wrap=True, overflow="crop"), refresh=True)
+            if is_live and game.world.steps % _STEPS_A_FRAME == 0:
+                _draw(text_frame(game))
                 time.sleep(_STEPS_A_FRAME * game.world.dt)
-        live.update(Text(text_frame(game) + "\n", no_wrap=True, overflow="crop"))
+    finally:
+        if is_live:
+            print(f"\r{_CLEAR_BELOW}{_SHOW_CURSOR}", end="", flush=True)
+    print(text_frame(game))
     return game.result()
+
+
+def _draw(frame: str) -> None:
+    """Cropped, since a line that wraps or scrolls off would spoil the way back to the top."""
+    columns, rows = shutil.get_terminal_size()
+    lines = [f"{line[: columns - 1]}{_CLEAR_RIGHT}\n" for line in frame.split("\n")[: rows - 1]]
+    print(f"{_HIDE_CURSOR}{''.join(lines)}\x1b[{len(lines)}A", end="", flush=True)
 
 
 def text_frame(game: Game) -> str:

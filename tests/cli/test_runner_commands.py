@@ -1,6 +1,9 @@
+import contextlib
 import importlib.util
+import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -147,6 +150,35 @@ def test_with_no_display_the_ai_plays_in_the_terminal():
     assert "no display" in done.stderr.splitlines()[0]
     assert "####" in done.stdout
     assert "score" in done.stdout.splitlines()[-1]
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_in_a_small_terminal_each_frame_is_cropped_and_drawn_over_the_last(monkeypatch):
+    def sleep(seconds):
+        if sys.stdout.getvalue().count("course") == 3:
+            raise KeyboardInterrupt
+
+    for name, value in {"COLUMNS": "40", "LINES": "10", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(time, "sleep", sleep)
+    with contextlib.redirect_stdout(Terminal()) as shown, pytest.raises(KeyboardInterrupt):
+        runner.play_in_terminal()
+    *frames, end = shown.getvalue().split("\x1b[9A")
+    assert [frame.count("\n") for frame in frames] == [9, 9, 9]
+    assert max(map(len, re.sub(r"\x1b.*?[lK]", "", "".join(frames)).splitlines())) == 39
+    assert end.endswith("\x1b[?25h")  # The cursor is back.
+
+
+def test_a_sweep_shows_its_progress_only_in_a_terminal():
+    line = "sweep --seeds 2 --steps 5 --jobs 1"
+    with contextlib.redirect_stderr(Terminal()) as shown:
+        app(line.split(), standalone_mode=False)
+    assert re.findall(r"(\d)/2", shown.getvalue()) == ["0", "1", "2"]
+    assert call(line).stderr == ""
 
 
 def test_real_keys_make_the_dino_jump_and_the_game_replays_to_the_same_hash(display, tmp_path):
