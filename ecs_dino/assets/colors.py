@@ -2,20 +2,24 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Sequence
 from typing import Any
-
-from PIL import ImageColor
 
 from ecs_dino.checks import finite, unknown
 
 Color = str | Sequence[float]
 WHITE = 0xFFFF_FFFF
+_HEX = re.compile("#([0-9a-fA-F]{2}){3,4}")
 
 
 def rgba(name: str, value: Any) -> tuple[int, ...]:
     """A check for a colour, as in `ecs_dino.checks`: red, green, blue and alpha, from 0 to 255."""
     if isinstance(value, str):
+        if _HEX.fullmatch(value):  # The engine's own are of this form, and so load no Pillow.
+            return (*bytes.fromhex(value[1:]), 255)[:4]
+        from PIL import ImageColor
+
         try:
             value = ImageColor.getrgb(value)
         except ValueError:

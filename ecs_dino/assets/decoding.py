@@ -1,20 +1,22 @@
 """Turns image files into pixels. Images, masks and levels all read theirs through here."""
 
 import contextlib
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-import PIL.Image
-import PIL.ImageOps
 
 from ecs_dino.jit.records import Array
 
+if TYPE_CHECKING:  # Pillow is slow to import, and a world with no pictures does without it.
+    import PIL.Image
+    from typing_extensions import TypeIs
+
 MAX_IMAGE_SIDE = 16_384
-_TOO_LARGE = PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning
 _changing_pillow = threading.RLock()
 
 
@@ -29,16 +31,27 @@ class UnreadableImage(ValueError):
         return f"Cannot read the image {self.args[0]}: {self.cause}"
 
 
+def is_pillow_image(value: object) -> "TypeIs[PIL.Image.Image]":
+    """Without importing Pillow: whoever has one of its images has done that."""
+    return isinstance(value, getattr(sys.modules.get("PIL.Image"), "Image", ()))
+
+
 def read_pixels(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Array:
     """A file's RGBA bytes, turned as its EXIF data says."""
+    import PIL.ImageOps
+
     with opened(file, largest_side) as picture:
         PIL.ImageOps.exif_transpose(picture, in_place=True)
         return pixels_of(picture)
 
 
 @contextlib.contextmanager
-def opened(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Iterator[PIL.Image.Image]:
+def opened(
+    file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE
+) -> "Iterator[PIL.Image.Image]":
     """A file whose header has been read and checked."""
+    import PIL.Image
+
     try:
         with (
             # Given a path, Pillow maps some files into memory, and then garbles a turned TIFF.
@@ -48,7 +61,7 @@ def opened(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Iterato
         ):
             check_size(*picture.size, largest_side)
             yield picture
-    except _TOO_LARGE:
+    except (PIL.Image.DecompressionBombError, PIL.Image.DecompressionBombWarning):
         raise UnreadableImage(file, f"it is past the limit of {largest_side:,} px a side") from None
     except PIL.UnidentifiedImageError:
         raise UnreadableImage(file, "it is damaged or of no known format; use PNG") from None
@@ -59,7 +72,10 @@ def opened(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Iterato
 @contextlib.contextmanager
 def _our_size_limit() -> Iterator[None]:
     """Pillow's own is lower, and is one setting for the whole process."""
-    with _changing_pillow, warnings.catch_warnings(action="error", category=_TOO_LARGE[1]):
+    import PIL.Image
+
+    too_large = PIL.Image.DecompressionBombWarning
+    with _changing_pillow, warnings.catch_warnings(action="error", category=too_large):
         usual, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE**2
         try:
             yield
@@ -77,8 +93,10 @@ def check_size(width: int, height: int, largest_side: int = MAX_IMAGE_SIDE) -> N
         )
 
 
-def pixels_of(picture: PIL.Image.Image) -> Array:
+def pixels_of(picture: "PIL.Image.Image") -> Array:
     """A read-only (h, w, 4) copy, whatever the mode."""
+    import PIL.Image
+
     check_size(*picture.size)
     if picture.mode.startswith("I;16"):  # Pillow would clip these to white, not scale them.
         grey = np.asarray(picture)

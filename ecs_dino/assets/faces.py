@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import PIL.Image
 
 from ecs_dino.jit.records import Array
 
@@ -154,6 +153,8 @@ class Face:
         if (image := pen.render()) is None or not image.buffer:
             return None
         left, bottom, width, height, stride = image.extents
+        import PIL.Image
+
         mode, layout = ("RGBA", "BGRa") if has_color else ("L", "L")
         picture = PIL.Image.frombytes(
             mode, (width, height), image.buffer, "raw", layout, stride, -1
@@ -164,6 +165,8 @@ class Face:
         return Raster(np.array(picture), left, bottom, has_color)
 
     def _decoded(self, png: bytes, sides: tuple[int, int]) -> Array:
+        import PIL.Image
+
         try:
             with PIL.Image.open(io.BytesIO(png), formats=["PNG"]) as picture:
                 return np.array(picture.convert("RGBA").resize(sides, PIL.Image.Resampling.LANCZOS))

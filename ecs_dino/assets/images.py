@@ -8,16 +8,18 @@ import os
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, Union
 
 import numpy as np
-import PIL.Image
 
 from ecs_dino.assets.colors import Color, rgba
-from ecs_dino.assets.decoding import check_size, pixels_of, read_pixels
+from ecs_dino.assets.decoding import check_size, is_pillow_image, pixels_of, read_pixels
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.checks import positive, unknown, whole
 from ecs_dino.jit.records import Array, Int32, Record, with_room
+
+if TYPE_CHECKING:
+    import PIL.Image
 
 NO_IMAGE = NO_PAGE = -1
 
@@ -140,8 +142,10 @@ class Image:
         x, y = self._corner
         return self._sheet.pixels[y : y + self.height, x : x + self.width]
 
-    def to_pil(self) -> PIL.Image.Image:
+    def to_pil(self) -> "PIL.Image.Image":
         """A copy for Pillow."""
+        import PIL.Image
+
         return PIL.Image.fromarray(self.pixels.copy())
 
     def region(self, x: int, y: int, width: int, height: int) -> "Image":
@@ -189,7 +193,7 @@ class Image:
         return f"<Image {self.width} x {self.height}>"
 
 
-ImageSource = Image | FilePath | PIL.Image.Image | Array
+ImageSource = Union[Image, FilePath, "PIL.Image.Image", Array]
 
 
 def as_image(name: str, value: Any) -> Image:
@@ -198,7 +202,7 @@ def as_image(name: str, value: Any) -> Image:
     if isinstance(value, str | os.PathLike):
         path = find_asset("image", value)
         return _load(path, path.stat().st_mtime_ns)
-    if isinstance(value, PIL.Image.Image | np.ndarray):
+    if is_pillow_image(value) or isinstance(value, np.ndarray):
         return Image(value)
     hint = " Give a Clip to Animation." if isinstance(value, Clip) else ""
     raise TypeError(f"{name} must be an Image, a path or a Pillow image, got {value!r}.{hint}")
@@ -214,7 +218,7 @@ def _load(path: Path, modified: int) -> Image:
 
 
 def _pixels(source: Any) -> Array:
-    if isinstance(source, PIL.Image.Image):
+    if is_pillow_image(source):
         return pixels_of(source)
     array = np.asarray(source)
     if array.ndim != 3 or array.shape[2] not in (3, 4) or array.dtype != np.uint8:
@@ -223,7 +227,9 @@ def _pixels(source: Any) -> Array:
             f"got {array.dtype} of shape {array.shape}."
         )
     check_size(array.shape[1], array.shape[0])
-    return array.copy() if array.shape[2] == 4 else pixels_of(PIL.Image.fromarray(array))
+    pixels = np.full((*array.shape[:2], 4), 255, np.uint8)
+    pixels[..., : array.shape[2]] = array
+    return pixels
 
 
 class Clip:
@@ -250,7 +256,7 @@ class Clip:
         loop: bool = True,
         durations: Iterable[float] | None = None,
     ) -> None:
-        if isinstance(frames, Image | str | os.PathLike | PIL.Image.Image):
+        if isinstance(frames, Image | str | os.PathLike) or is_pillow_image(frames):
             frames = [frames]
         self.frames = tuple(as_image("A Clip's frame", frame) for frame in frames)
         if not self.frames:

@@ -2,29 +2,31 @@
 
 import os
 from functools import cached_property
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Self, Union, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from ecs_dino._tolerances import MAX_MASK_SIDE
-from ecs_dino.assets.decoding import pixels_of, read_pixels
+from ecs_dino.assets.decoding import is_pillow_image, pixels_of, read_pixels
 from ecs_dino.assets.files import find_asset
 from ecs_dino.checks import Point, finite, point
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.geometry.shapes import ORIGIN, Shape, refuse_too_many_pieces
 from ecs_dino.jit.records import Array
 
+if TYPE_CHECKING:
+    import PIL.Image
+
 
 @runtime_checkable
 class _ConvertsToPil(Protocol):
     """Such as `ecs_dino.graphics.Image`."""
 
-    def to_pil(self) -> Image.Image: ...
+    def to_pil(self) -> "PIL.Image.Image": ...
 
 
-ImageSource = str | os.PathLike[str] | Image.Image | _ConvertsToPil
+ImageSource = Union[str, os.PathLike[str], "PIL.Image.Image", _ConvertsToPil]
 
 
 class Mask(Shape):
@@ -69,7 +71,7 @@ class Mask(Shape):
         threshold_value = finite("Mask threshold", threshold)
         if isinstance(image, _ConvertsToPil):
             image = image.to_pil()
-        if isinstance(image, Image.Image):
+        if is_pillow_image(image):
             pixels = pixels_of(image)
         else:
             file = find_asset("image", image) if isinstance(image, str | os.PathLike) else image

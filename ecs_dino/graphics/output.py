@@ -4,10 +4,9 @@ import io
 import itertools
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import PIL.Image
 
 from ecs_dino.assets.files import FilePath
 from ecs_dino.checks import positive
@@ -16,6 +15,9 @@ from ecs_dino.graphics.screen import SceneFrame, to_array
 from ecs_dino.jit.records import Array
 from ecs_dino.systems.render.system import RenderSystem
 from ecs_dino.world.world import World
+
+if TYPE_CHECKING:
+    import PIL.Image
 
 _FASTEST_GIF = 50  # Viewers slow a faster one right down.
 
@@ -53,12 +55,16 @@ def save_gif(frames: Iterable[World | Array], path: FilePath, fps: float = 30) -
     _write(pictures[0], path, format="GIF", save_all=True, loop=0, **options)
 
 
-def _with_palette(picture: PIL.Image.Image) -> PIL.Image.Image:
+def _with_palette(picture: "PIL.Image.Image") -> "PIL.Image.Image":
     """Exact up to 255 colours. That leaves one to mark the pixels that a frame does not change."""
+    import PIL.Image
+
     return picture.quantize(255, dither=PIL.Image.Dither.NONE)
 
 
-def _picture(source: World | Array, scale: float) -> PIL.Image.Image:
+def _picture(source: World | Array, scale: float) -> "PIL.Image.Image":
+    import PIL.Image
+
     if isinstance(source, World):
         return PIL.Image.fromarray(render(source, scale))
     if np.ndim(source) < 2:
@@ -68,7 +74,7 @@ def _picture(source: World | Array, scale: float) -> PIL.Image.Image:
     return picture.resize((width, height), PIL.Image.Resampling.NEAREST)
 
 
-def _write(picture: PIL.Image.Image, path: FilePath, **options: Any) -> None:
+def _write(picture: "PIL.Image.Image", path: FilePath, **options: Any) -> None:
     """Encode first, so that a failure leaves an earlier file whole."""
     encoded = io.BytesIO()
     picture.save(encoded, **options)

@@ -18,6 +18,8 @@ from ecs_dino.cli import app
 
 COMMAND = [sys.executable, "-m", "ecs_dino"]
 NO_DISPLAY = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
+UNUSED = {"PIL", "backports.zstd", "bidi", "charset_normalizer", "miniaudio", "pyglet", "rich"}
+UNUSED |= {"soundfile", "uharfbuzz"}
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +54,17 @@ def test_help_is_whole_and_loads_no_engine(command):
     *help, modules = modules_after(f"{command} --help").splitlines()
     assert help[0].startswith("Usage:")
     assert not [line for line in help[1:] if line.endswith("...")]
-    assert not {"esper", "numba", "numpy", "PIL", "pyglet", "rich"} & set(modules.split())
+    assert not {*UNUSED, "esper", "numba", "numpy"} & set(modules.split())
+
+
+def test_a_physics_step_loads_nothing_for_pictures_sound_or_text():
+    modules = python(
+        "import sys; from ecs_dino import World, components, geometry, systems\n"
+        "world = World(systems.physics_systems())\n"
+        "world.spawn(*components.body(0, 0, geometry.Box(1, 1)))\n"
+        "world.step(); print(*sys.modules)"
+    )
+    assert not UNUSED & set(modules.split())
 
 
 def test_ctrl_c_exits_quietly_with_130(tmp_path):
@@ -80,7 +92,7 @@ def test_another_process_gets_the_same_hash_with_no_gl_and_no_user_data(tmp_path
     result = result_of("run --seed 8 --ai reflex")
     assert json.loads(printed) == result
     assert list(result) == ["seed", "steps", "score", "jumps", "alive", "cause", "state_hash"]
-    assert "pyglet" not in modules.split()
+    assert not UNUSED & set(modules.split())
     assert not list(tmp_path.iterdir())
 
 
