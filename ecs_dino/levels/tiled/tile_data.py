@@ -63,16 +63,14 @@ def _unpack(text: str, compression: str, size: int) -> bytes:
     """Never inflates more than one byte past `size`."""
     if compression not in ("", "zlib", "gzip", "zstd"):
         raise LevelError(f"unknown compression {compression!r}; use zlib, gzip, zstd or none.")
+    inflater, damaged = _inflater(compression)
     is_whole = True
     try:
         data = base64.b64decode("".join(text.split()), validate=True)
-        if compression == "zstd":
-            data, is_whole = _from_zstd(data, size + 1)
-        elif compression:
-            inflater = zlib.decompressobj(_ZLIB_OR_GZIP)
+        if compression:
             data = inflater.decompress(data, size + 1)
             is_whole = inflater.eof
-    except (ValueError, zlib.error) as error:
+    except (ValueError, damaged) as error:
         raise LevelError(
             f"the {compression or 'base64'} data is cut short or damaged ({error})."
         ) from None
@@ -83,20 +81,15 @@ def _unpack(text: str, compression: str, size: int) -> bytes:
     return data
 
 
-def _from_zstd(data: bytes, limit: int) -> tuple[bytes, bool]:
-    """Imported here, since a Python may be built without it and few maps need it."""
-    if sys.version_info >= (3, 14):
-        try:
-            from compression import zstd
-        except ImportError:
-            raise LevelError(
-                "this Python was built without zstd; save the map with zlib."
-            ) from None
-    else:
-        from backports import zstd
-
-    inflater = zstd.ZstdDecompressor()
+def _inflater(method: str) -> tuple[Any, type[Exception]]:
+    """And the error that it raises."""
+    if method != "zstd":
+        return zlib.decompressobj(_ZLIB_OR_GZIP), zlib.error
     try:
-        return inflater.decompress(data, limit), inflater.eof
-    except zstd.ZstdError as error:
-        raise ValueError(error) from None
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+    except ImportError as error:  # A Python can be built without it.
+        raise LevelError(f"this Python has no zstd ({error}); save the map with zlib.") from None
+    return zstd.ZstdDecompressor(), zstd.ZstdError

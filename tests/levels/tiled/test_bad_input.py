@@ -2,6 +2,8 @@ import contextlib
 import copy
 import json
 import os
+import re
+import sys
 import tracemalloc
 import warnings
 
@@ -138,6 +140,13 @@ def test_data_is_not_unpacked_past_the_size_of_its_layer(tmp_path, compression):
     tracemalloc.stop()
     assert "unpacks past the limit of 8 bytes" in message
     assert peak < 5_000_000  # A quarter of what it would unpack to.
+
+
+def test_a_python_without_zstd_says_what_to_do(tmp_path, monkeypatch):
+    path = write_map(tmp_path, data(packed([1, 1], "zstd"), compressed("zstd")))
+    for home in ("backports", "compression"):
+        monkeypatch.setitem(sys.modules, home, None)
+    assert re.search("has no zstd .* save the map with zlib", refusal(path))
 
 
 @pytest.mark.parametrize("definition", ['"text"', 'SYSTEM "note.txt"'])
