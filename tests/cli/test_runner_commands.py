@@ -1,19 +1,25 @@
+import contextlib
 import importlib.util
+import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
+from ecs_dino import runner
 from ecs_dino.cli import app
 
 COMMAND = [sys.executable, "-m", "ecs_dino"]
 NO_DISPLAY = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
+UNUSED = {"PIL", "backports.zstd", "bidi", "charset_normalizer", "miniaudio", "pyglet", "rich"}
+UNUSED |= {"soundfile", "uharfbuzz"}
 
 
 @pytest.fixture(autouse=True)
@@ -43,8 +49,41 @@ def modules_after(line):
     )
 
 
-def test_help_does_not_import_numba():
-    assert "numba" not in modules_after("run --help").split()
+@pytest.mark.parametrize("command", ["", *app.commands])
+def test_help_is_whole_and_loads_no_engine(command):
+    *help, modules = modules_after(f"{command} --help").splitlines()
+    assert help[0].startswith("Usage:")
+    assert not [line for line in help[1:] if line.endswith("...")]
+    assert not {*UNUSED, "esper", "numba", "numpy"} & set(modules.split())
+
+
+def test_a_physics_step_loads_nothing_for_pictures_sound_or_text():
+    modules = python(
+        "import sys; from ecs_dino import World, components, geometry, systems\n"
+        "world = World(systems.physics_systems())\n"
+        "world.spawn(*components.body(0, 0, geometry.Box(1, 1)))\n"
+        "world.step(); print(*sys.modules)"
+    )
+    assert not UNUSED & set(modules.split())
+
+
+def test_ctrl_c_exits_quietly_with_130(tmp_path):
+    (tmp_path / "stopper.py").write_text("def act(seen):\n    raise KeyboardInterrupt")
+    done = call("run --ai stopper:act")
+    assert (done.exit_code, done.stdout, "Abort" in done.stderr) == (130, "", False)
+
+
+def test_with_a_display_no_command_plays(monkeypatch):
+    asked = []
+
+    def play(*arguments, **options):
+        asked.append((arguments, options))
+        return runner.Replay.record(0, "none", 1, runner.Tuning())
+
+    monkeypatch.setattr("ecs_dino.app.has_display", lambda: True)
+    monkeypatch.setattr(runner, "play", play)
+    assert call("").exit_code == 0
+    assert asked == [((None, runner.Tuning(), "none"), {"steps": None, "screenshot": None})]
 
 
 def test_another_process_gets_the_same_hash_with_no_gl_and_no_user_data(tmp_path, monkeypatch):
@@ -53,7 +92,7 @@ def test_another_process_gets_the_same_hash_with_no_gl_and_no_user_data(tmp_path
     result = result_of("run --seed 8 --ai reflex")
     assert json.loads(printed) == result
     assert list(result) == ["seed", "steps", "score", "jumps", "alive", "cause", "state_hash"]
-    assert "pyglet" not in modules.split()
+    assert not UNUSED & set(modules.split())
     assert not list(tmp_path.iterdir())
 
 
@@ -123,6 +162,35 @@ def test_with_no_display_the_ai_plays_in_the_terminal():
     assert "no display" in done.stderr.splitlines()[0]
     assert "####" in done.stdout
     assert "score" in done.stdout.splitlines()[-1]
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_in_a_small_terminal_each_frame_is_cropped_and_drawn_over_the_last(monkeypatch):
+    def sleep(seconds):
+        if sys.stdout.getvalue().count("course") == 3:
+            raise KeyboardInterrupt
+
+    for name, value in {"COLUMNS": "40", "LINES": "10", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(time, "sleep", sleep)
+    with contextlib.redirect_stdout(Terminal()) as shown, pytest.raises(KeyboardInterrupt):
+        runner.play_in_terminal()
+    *frames, end = shown.getvalue().split("\x1b[9A")
+    assert [frame.count("\n") for frame in frames] == [9, 9, 9]
+    assert max(map(len, re.sub(r"\x1b.*?[lK]", "", "".join(frames)).splitlines())) == 39
+    assert end.endswith("\x1b[?25h")  # The cursor is back.
+
+
+def test_a_sweep_shows_its_progress_only_in_a_terminal():
+    line = "sweep --seeds 2 --steps 5 --jobs 1"
+    with contextlib.redirect_stderr(Terminal()) as shown:
+        app(line.split(), standalone_mode=False)
+    assert re.findall(r"(\d)/2", shown.getvalue()) == ["0", "1", "2"]
+    assert call(line).stderr == ""
 
 
 def test_real_keys_make_the_dino_jump_and_the_game_replays_to_the_same_hash(display, tmp_path):

@@ -2,11 +2,11 @@
 
 import base64
 import reprlib
+import sys
 import zlib
 from typing import Any
 
 import numpy as np
-import zstandard
 
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.problems import LevelError
@@ -63,16 +63,14 @@ def _unpack(text: str, compression: str, size: int) -> bytes:
     """Never inflates more than one byte past `size`."""
     if compression not in ("", "zlib", "gzip", "zstd"):
         raise LevelError(f"unknown compression {compression!r}; use zlib, gzip, zstd or none.")
+    inflater, damaged = _inflater(compression)
     is_whole = True
     try:
         data = base64.b64decode("".join(text.split()), validate=True)
-        if compression == "zstd":
-            data = zstandard.ZstdDecompressor().stream_reader(data).read(size + 1)
-        elif compression:
-            inflater = zlib.decompressobj(_ZLIB_OR_GZIP)
+        if compression:
             data = inflater.decompress(data, size + 1)
             is_whole = inflater.eof
-    except (ValueError, zlib.error, zstandard.ZstdError) as error:
+    except (ValueError, damaged) as error:
         raise LevelError(
             f"the {compression or 'base64'} data is cut short or damaged ({error})."
         ) from None
@@ -81,3 +79,17 @@ def _unpack(text: str, compression: str, size: int) -> bytes:
     if len(data) < size or not is_whole:
         raise LevelError(f"the data is cut short: it unpacks to {len(data):,} of {size:,} bytes.")
     return data
+
+
+def _inflater(method: str) -> tuple[Any, type[Exception]]:
+    """And the error that it raises."""
+    if method != "zstd":
+        return zlib.decompressobj(_ZLIB_OR_GZIP), zlib.error
+    try:
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+    except ImportError as error:  # A Python can be built without it.
+        raise LevelError(f"this Python has no zstd ({error}); save the map with zlib.") from None
+    return zstd.ZstdDecompressor(), zstd.ZstdError

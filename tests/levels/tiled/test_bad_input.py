@@ -2,6 +2,8 @@ import contextlib
 import copy
 import json
 import os
+import re
+import sys
 import tracemalloc
 import warnings
 
@@ -56,6 +58,7 @@ FAULTS = {
     "base64 data is cut short or damaged": data("AQ!A", 'encoding="base64"'),
     "unpacks to 4 of 8 bytes": data(packed([1], "zstd"), compressed("zstd")),
     "cut short": data(packed([1, 1], "gzip")[:-8], compressed("gzip")),
+    "unpacks to 6 of 8 bytes": data(packed([1, 1], "zstd")[:-4], compressed("zstd")),
     "zstd data is cut short or damaged": data("AAAAAAAA", compressed("zstd")),
     "unknown compression 'lzma'": data("AAAA", compressed("lzma")),
     "unknown encoding 'hex'": data("00", 'encoding="hex"'),
@@ -137,6 +140,13 @@ def test_data_is_not_unpacked_past_the_size_of_its_layer(tmp_path, compression):
     tracemalloc.stop()
     assert "unpacks past the limit of 8 bytes" in message
     assert peak < 5_000_000  # A quarter of what it would unpack to.
+
+
+def test_a_python_without_zstd_says_what_to_do(tmp_path, monkeypatch):
+    path = write_map(tmp_path, data(packed([1, 1], "zstd"), compressed("zstd")))
+    for home in ("backports", "compression"):
+        monkeypatch.setitem(sys.modules, home, None)
+    assert re.search("has no zstd .* save the map with zlib", refusal(path))
 
 
 @pytest.mark.parametrize("definition", ['"text"', 'SYSTEM "note.txt"'])
