@@ -111,8 +111,14 @@ def _icon_as_png(icon: FilePath, work: Path) -> Path:
 def _add_notices(built: Path, work: Path, report: Callable[[str], object]) -> None:
     packed, binaries = json.loads((work / "sources.json").read_bytes())
     file = built / output.CONTENTS / NOTICES
-    if missing := write_notices(file, map(Path, packed), map(Path, binaries)):
+    # What was compiled here is ecs_dino's or the game's own.
+    theirs = [each for each in map(Path, binaries) if not _is_within(each, work, _HERE.parent)]
+    if missing := write_notices(file, map(Path, packed), theirs):
         report(f"Warning: no licence text was found for {', '.join(missing)}; add it yourself.")
+
+
+def _is_within(file: Path, *folders: Path) -> bool:
+    return any(file.resolve().is_relative_to(each.resolve()) for each in folders)
 
 
 def _freeze(
