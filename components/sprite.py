@@ -79,7 +79,7 @@ def _has_mask(collider: Any) -> bool:
 
 
 def _copy_flip(name: str, sprite: Sprite, collider: Any) -> None:
-    if _has_mask(collider) and getattr(collider, name) != getattr(sprite, name):
+    if collider and getattr(collider, name) != getattr(sprite, name) and _has_mask(collider):
         setattr(collider, name, getattr(sprite, name))
 
 

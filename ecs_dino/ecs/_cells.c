@@ -194,19 +194,16 @@ static PyObject *set_listed(PyObject *self, PyObject *const *arguments, Py_ssize
     PyObject *name = arguments[0], *value = arguments[1];
     PyObject *setters = PyObject_GetAttr((PyObject *)Py_TYPE(self), setters_name);
     if (!setters) return NULL;
-    PyObject *setter = Py_XNewRef(PyDict_GetItemWithError(setters, name)), *result = NULL;
+    PyObject *setter = Py_XNewRef(PyDict_GetItemWithError(setters, name));
     Py_DECREF(setters);
     if (!setter) {
         if (PyErr_Occurred()) return NULL;
         return PyObject_CallMethodObjArgs(self, set_unlisted_name, name, value, NULL);
     }
-    if (!Py_IS_TYPE(setter, (PyTypeObject *)cell_type)) {
-        result = PyObject_CallFunctionObjArgs(setter, self, value, NULL);
-    } else if (cell_set(setter, self, value) == 0) {
-        result = Py_NewRef(Py_None);
-    }
+    int is_cell = Py_IS_TYPE(setter, (PyTypeObject *)cell_type);
+    int failed = is_cell ? cell_set(setter, self, value) : PyObject_GenericSetAttr(self, name, value);
     Py_DECREF(setter);
-    return result;
+    return failed ? NULL : Py_NewRef(Py_None);
 }
 
 static PyType_Slot memory_slots[] = {{Py_tp_new, memory_new}, {Py_tp_dealloc, memory_free}, {0}};

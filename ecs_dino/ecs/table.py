@@ -169,6 +169,7 @@ class ComponentTable(Table):
         formats, offsets = zip(*(fields[name] for name in names), strict=True)
         layout = {"names": names, "formats": formats, "offsets": offsets, "itemsize": self._size}
         self._public = np.dtype(layout)  # type: ignore[call-overload]
+        self._none = np.zeros(0, self._public)
 
     def _view_keys(self) -> None:
         self._key_cells, self._rows = self._keys.reshape(-1).data, self.data[:0]
@@ -195,7 +196,8 @@ class ComponentTable(Table):
 
     def lend(self) -> Array:
         """The rows, without the fields that are the engine's own."""
-        count = len(self.rows)
+        if not (count := len(self.rows)):
+            return self._none
         return self.borrow.lend(self.buffer, self._public)[:count]
 
     def reserve(self, count: int) -> None:

@@ -95,10 +95,10 @@ class Tables(EngineResource):
 
     def every(self, component_type: type[_S]) -> list[_S]:
         """The components of a type and of its subclasses, in entity order."""
-        if not (slots := self._tables[component_type._layout].slots):
-            return []
-        slots = sorted(slots, key=lambda slot: slot.entity)
-        return [slot.components[component_type._layout] for slot in slots]
+        layout = component_type._layout
+        if len(slots := self._tables[layout].slots) < 2:
+            return [slots[0].components[layout]] if slots else []
+        return [slot.components[layout] for slot in sorted(slots, key=lambda slot: slot.entity)]
 
     def attach(
         self, entity: int, components: Sequence[Stored], gone: Sequence[Stored] = ()

@@ -5,7 +5,7 @@ from typing import Any
 
 import esper
 
-from ecs_dino import System
+from ecs_dino import System, system, uncompiled
 from ecs_dino.components import (
     AutoRun,
     Character,
@@ -100,10 +100,20 @@ class RulesSystem(System):
         for entity, hazard in sorted(self._near):
             if esper.has_component(entity, AutoRun) and self._is_hit(entity, hazard):
                 self._end(entity, world.get(hazard, Piece).kind)
-        characters = world.columns(Character)
-        for row in characters["blocked"].nonzero()[0].tolist():
-            if esper.has_components(entity := int(characters["entity"][row]), Dino, AutoRun):
+        self._blocked: list[int] = []
+        self._find_blocked(dt)
+        for entity in vars(self).pop("_blocked"):  # It is no part of the state.
+            if esper.has_component(entity, Dino):
                 self._end(entity, "wall")
+
+    @system(compiled=True)
+    def _find_blocked(self, run: AutoRun, me: Character, entity: int) -> None:
+        if me.blocked:
+            self._note_blocked(entity)
+
+    @uncompiled
+    def _note_blocked(self, entity: int) -> None:
+        self._blocked.append(entity)
 
     def _is_hit(self, entity: int, hazard: int) -> bool:
         get = esper.component_for_entity

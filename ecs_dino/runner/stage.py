@@ -294,8 +294,7 @@ class Stage:
         self._sun.y = 30 + 96 * _arch(hour, -0.1, 0.62)
         self._moon.y = 30 + 104 * _arch(hour, 0.54, 0.96)
         # In stages, so that most steps have nothing to change.
-        hour = round(hour * 400) / 400
-        lighting = [float(np.interp(hour, _HOURS[:, 0], column)) for column in _HOURS.T[1:]]
+        lighting = _lighting_at(round(hour * 400) / 400)
         if lighting == self._lighting:
             return
         dusk, night, *light = self._lighting = lighting
@@ -318,6 +317,11 @@ def prepare(tuning: Tuning) -> Iterator[None]:
     for piece in prepared_pieces(tuning):
         yield
         _dress(piece, "white")
+
+
+@functools.lru_cache(1)
+def _lighting_at(hour: float) -> list[float]:
+    return [float(np.interp(hour, _HOURS[:, 0], column)) for column in _HOURS.T[1:]]
 
 
 def _arch(hour: float, rises: float, sets: float) -> float:

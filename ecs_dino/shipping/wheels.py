@@ -17,6 +17,7 @@ from ecs_dino.jit.loading import LIBRARIES
 from ecs_dino.jit.targets import PLATFORMS
 from ecs_dino.runner import Game
 from ecs_dino.runner.observation import Observer
+from ecs_dino.runner.rules import RulesSystem
 from ecs_dino.shipping.errors import BuildError, require
 from ecs_dino.shipping.libraries import write_fields_module, write_libraries
 from ecs_dino.warm_up.catalogue import engine_routines
@@ -34,7 +35,7 @@ def make_wheels(out: Path, platforms: Sequence[str]) -> list[Path]:
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         stems = {each: work / each / "engine" for each in platforms}
-        write_libraries([*engine_routines(), *_observer_loops()], stems)
+        write_libraries([*engine_routines(), *_runner_loops()], stems)
         _tool(work, "build", "--outdir", "plain", _CHECKOUT)  # From the sdist: nothing stale.
         [plain] = work.glob("plain/*.whl")
         (work / "done").mkdir()
@@ -51,10 +52,10 @@ def make_wheels(out: Path, platforms: Sequence[str]) -> list[Path]:
         return [Path(shutil.copy(each, out)) for each in (*sorted(work.glob("done/*")), plain)]
 
 
-def _observer_loops() -> list[CompiledFunction]:
-    """The runner's own compiled system."""
+def _runner_loops() -> list[CompiledFunction]:
+    """The runner's own compiled systems."""
     game = Game()
-    game.world.systems[:] = [Observer(game.world, game.dinos)]
+    game.world.systems[:] = [RulesSystem(), Observer(game.world, game.dinos)]
     return [program.loop for program in programs_of(game.world)]
 
 

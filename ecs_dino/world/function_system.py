@@ -25,6 +25,9 @@ from ecs_dino.world.system import System
 _P = ParamSpec("_P")
 _F_co = TypeVar("_F_co", covariant=True)
 _UNCOMPILED = "ECS_DINO_UNCOMPILED", "NUMBA_DISABLE_JIT"
+# Python 3.11 is slow to find a member in its enum.
+_COMPONENT, _ENTITY, _RESOURCE = Role.COMPONENT, Role.ENTITY, Role.RESOURCE
+_DT, _WORLD, _SELF = Role.DT, Role.WORLD, Role.SELF
 _EVERY: "weakref.WeakSet[FunctionSystem[Any]]" = weakref.WeakSet()
 
 
@@ -138,9 +141,9 @@ class FunctionSystem(System, Generic[_P]):
         entities, parts = (match.entity_list, iter(match.parts)) if match else ([0], iter(()))
         columns: list[Iterable[Any]] = []
         for _, role, kind in binding.parameters:
-            if role is Role.COMPONENT:
+            if role is _COMPONENT:
                 columns.append(next(parts).kept_components)
-            elif role is Role.ENTITY:
+            elif role is _ENTITY:
                 columns.append(entities)
             else:
                 columns.append(itertools.repeat(_constant(role, kind, world, owner, dt)))
@@ -161,11 +164,11 @@ class FunctionSystem(System, Generic[_P]):
 
 
 def _constant(role: Role, kind: Any, world: Core, owner: System, dt: float) -> Any:
-    if role is Role.DT:
+    if role is _DT:
         return dt
-    if role is Role.RESOURCE:
+    if role is _RESOURCE:
         return world.resources[kind]
-    return world if role is Role.WORLD else owner if role is Role.SELF else world.random
+    return world if role is _WORLD else owner if role is _SELF else world.random
 
 
 _CALLER = """\

@@ -33,6 +33,9 @@ _FEW = 64  # Entities that are quicker to look up one by one.
 
 
 class QueryWorld(BodyWorld):
+    _touching_facts: object = None  # While they hold, so do these answers:
+    _touching_found: dict[tuple[Filter, Filter], tuple[Array, Array]]
+
     _compiled_methods = COMPILED_METHODS
 
     def _query_server(self, runs: Array) -> QueryServer:
@@ -75,10 +78,21 @@ class QueryWorld(BodyWorld):
         for each in (first, second):
             if isinstance(each, type) and not self._database.members(each):
                 return _NOBODY, _NOBODY
-        is_first, is_second = self._filter(first), self._filter(second)
-        a, b = self._touches.both_ways()
-        a, b = a[kept := is_first(a)], b[kept]
-        return a[kept := is_second(b)], b[kept]
+        if self._tables.changed:
+            self._tables.sync_from_esper()
+        # Most steps end with the same pairs touching as the last one did.
+        facts = self._database.version, self._touches.rows["key"].tobytes()
+        if facts != self._touching_facts:
+            self._touching_facts, self._touching_found = facts, {}
+        are_types = isinstance(first, type) and isinstance(second, type)
+        if (found := self._touching_found.get((first, second)) if are_types else None) is None:
+            is_first, is_second = self._filter(first), self._filter(second)
+            a, b = self._touches.both_ways()
+            a, b = a[kept := is_first(a)], b[kept]
+            found = a[kept := is_second(b)], b[kept]
+            if are_types:
+                self._touching_found[first, second] = found
+        return found[0].copy(), found[1].copy()
 
     def _filter(self, wanted: Filter) -> Callable[[Array], Array]:
         if wanted is None:

@@ -1,6 +1,7 @@
 """The character controller."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,7 @@ class CharacterSystem(System):
     def __init__(self) -> None:
         self._buffers = scratch_buffers(0, 0)
         self._bodies = self._characters = 0  # That the buffers have room for.
+        self._moves: tuple[Any, ...] = None, None, None  # Two matches, and the rows of those.
 
     def process(self, dt: float) -> None:
         world = self.world
@@ -68,11 +70,14 @@ class CharacterSystem(System):
             self._end_dashes(dt)
 
     def _move_tables(self) -> MoveTables:
-        tables = self.world.resources[Tables]
-        rows = np.full((tables.count(Character), 2), NO_ROW, np.int64)
-        for column, kind in ((WALLS, WallMoves), (DASH, Dash)):
-            characters, theirs = self.world._matcher.match((Character, kind)).parts
-            rows[characters.rows, column] = theirs.rows
+        tables, match = (world := self.world).resources[Tables], world._matcher.match
+        walls, dashes = match((Character, WallMoves)), match((Character, Dash))
+        rows, count = self._moves[2], tables.count(Character)
+        if walls is not self._moves[0] or dashes is not self._moves[1] or len(rows) != count:
+            rows = np.full((count, 2), NO_ROW, np.int64)
+            for column, (characters, theirs) in ((WALLS, walls.parts), (DASH, dashes.parts)):
+                rows[characters.rows, column] = theirs.rows
+            self._moves = walls, dashes, rows
         return MoveTables(tables.rows(WallMoves), tables.rows(Dash), rows)
 
     def _end_dashes(self, dt: float) -> None:

@@ -48,13 +48,16 @@ def _target(camera: Camera, bodies: BodyTable) -> Point | None:
     slot = None if camera.follow is None else bodies.slot_of.get(camera.follow)
     if slot is None:
         return None
-    body = bodies.data[slot.row]
-    x, y = float(body["x"]) + camera.offset[0], float(body["y"]) + camera.offset[1]
+    columns, row, (dx, dy) = bodies.columns, slot.row, camera.offset
+    x, y = columns["x"].item(row) + dx, columns["y"].item(row) + dy
     if slot.has & COLLIDER:  # The standing shape, so that ducking does not bob the view.
-        left, bottom, right, top = bodies.shapes.pieces[body["standing_shape"]].item()[:4]
+        left, bottom, right, top = bodies.shapes.pieces.item(columns["standing_shape"].item(row))[
+            :4
+        ]
         middle = (left + right) / 2, (bottom + top) / 2
-        dx, dy = turned(*middle, *cos_sin(float(body["rotation"]))) if slot.has & SPINS else middle
-        x, y = x + dx, y + dy
+        if slot.has & SPINS:
+            middle = turned(*middle, *cos_sin(columns["rotation"].item(row)))
+        x, y = x + middle[0], y + middle[1]
     return (x, y) if math.isfinite(x + y) else None
 
 

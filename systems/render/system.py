@@ -98,7 +98,8 @@ class RenderSystem(System):
         """The world's Camera, or else one that starts with (0, 0) at the bottom left."""
         tables = self._own_world.resources[Tables]
         tables.sync_from_esper()
-        return [self._own_camera, *tables.every(Camera)][-1]
+        cameras = tables.every(Camera)
+        return cameras[-1] if cameras else self._own_camera
 
     @property
     def visible(self) -> tuple[float, float, float, float]:
@@ -121,7 +122,8 @@ class RenderSystem(System):
         return centre_of(self.camera, self._own_world.resources[BodyTable], self.size, alpha)
 
     def process(self, dt: float) -> None:
-        self.world = world = self.world
+        if (world := self.world) is not self._home:
+            self.world = world
         tables, bodies = world.resources[Tables], world.resources[BodyTable]
         if len(animations := tables.rows(Animation)):
             animations["elapsed"] += animations["speed"] * dt

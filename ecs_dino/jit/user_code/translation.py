@@ -166,7 +166,8 @@ class Translation:
             self._portable_digest.update(_encoded(place))
             self.files.add(code.co_filename)
             self.checked_modules.add(function.__module__ or "")
-            self.watch(function.__name__, functools.partial(getattr, function, "__code__"))
+            if not (function.__module__ or "").startswith("ecs_dino."):  # A game's may be reloaded.
+                self.watch(function.__name__, functools.partial(getattr, function, "__code__"))
         else:
             self.note(*place, getattr(function, "source", ""))
             self.modules.add(function.__module__)

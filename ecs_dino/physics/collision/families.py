@@ -28,11 +28,10 @@ class Families:
 
     def refresh(self) -> bool:
         """Returns whether it has made `keys` anew."""
-        links = [
-            self._links(layout.owner, name)
-            for layout in self.watched
-            if (name := layout.options.attached_to) and len(self._tables.rows(layout.owner))
-        ]
+        links = []
+        for layout in self.watched:
+            if (name := layout.options.attached_to) and self._tables.count(layout.owner):
+                links.append(self._links(layout.owner, name))
         if not (links or len(self.keys)):
             return False
         made_for = self._bodies.version, [column.tobytes() for each in links for column in each[:2]]
