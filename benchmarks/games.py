@@ -5,14 +5,15 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from unittest import mock
 
 from benchmarks import scenes
-from benchmarks.engines import Engine, OursOneByOne, Pymunk
+from benchmarks.engines import Engine, Ours, Pymunk
 from benchmarks.keep_player import Player
-from benchmarks.timing import OURS, Result, available, race
+from benchmarks.timing import OURS, Comparison, Result, available, race
 from ecs_dino import precompile
 from ecs_dino.runner import DOWN, JUMP, Replay
 from ecs_dino.runner.session import Session
@@ -79,14 +80,24 @@ def runner(scale: float) -> Result:
 
 def spawning(scale: float) -> Result:
     """50 falling circles, with a spawn and a despawn in every step"""
-    scene = replace(scenes.swarm(50, churn=1), gravity=20.0)
-    kinds: dict[str, type[Engine]] = {OURS: OursOneByOne, "pymunk": Pymunk}
-    engines = available({name: partial(kind, scene) for name, kind in kinds.items()})
-    steps = {name: engine.step for name, engine in engines.items()}
+    scene = replace(scenes.swarm(50), gravity=20.0)
+    kinds: dict[str, type[Engine]] = {OURS: Ours, "pymunk": Pymunk}
+    steps: dict[str, Callable[[], None]] = {}
+    for name, engine in available({k: partial(kind, scene) for k, kind in kinds.items()}).items():
+        steps[name] = partial(_with_a_visitor, engine)
+        steps[f"replacing, {name}"] = partial(Engine.step, type(engine)(replace(scene, churn=1)))
     race(steps, 1, _TURN)
     result = Result(race(steps, 30, 30))
     result.against("pymunk")
+    if peer := result.seconds.get("replacing, pymunk"):
+        ratio = peer / result.seconds[f"replacing, {OURS}"]
+        result.comparisons.append(Comparison("replacing the oldest, against pymunk", ratio))
     return result
+
+
+def _with_a_visitor(engine: Engine) -> None:
+    engine.remove(engine.add([5.0, 5.0], [0.0, 0.0], 1.0))
+    engine.advance()
 
 
 def _saving_in(folder: str) -> "mock._patch_dict":

@@ -232,7 +232,7 @@ class Game:
         """A component's columns, and each dino's row in them."""
         table = self.world.columns(kind)
         # The dinos were spawned before whatever else has this component.
-        return table, table["entity"].argsort()[: len(self.dinos)]
+        return table, table["entity"].argsort(kind="stable")[: len(self.dinos)]
 
 
 def _physics(gravity: float, broad_phase: str) -> list[Any]:

@@ -71,7 +71,8 @@ if sys.argv[1:] == ["later"]:
     later.step(2)
     compiled = sway, blow, attract
     native = [next(iter(each._programs.values())).known[0].loop.is_loaded for each in compiled]
-    print(world.state_hash(), fuel.left, *native, flush=True)
+    is_quick = type(vars(Fuel)["left"]).__name__ == "Cell"
+    print(world.state_hash(), fuel.left, *native, is_quick, flush=True)
     later.step(2)
 """
 
@@ -98,6 +99,7 @@ def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, to
     no_driver = without_display(**{"__EGL_VENDOR_LIBRARY_FILENAMES": "none"})
     said = python("-m", "ecs_dino", "build", "game.py", *options, cwd=home, env=no_driver).stderr
     assert re.findall(r"Warning: .*: (\w+) cannot be prebuilt", said) == ["attract"]
+    assert "licence text was found for engine" not in said
     assert "no picture was checked" in said or sys.platform != "linux"
     assert sorted(os.listdir(home / "out")) == [NAME, f"{NAME}.zip"]
     env = without_display(ECS_DINO_HEADLESS_STEPS="30", XDG_DATA_HOME=str(tmp_path / "data"))
@@ -116,7 +118,7 @@ def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, to
     # Fuel goes 9, 6, 3, 0, and then below.
     assert (done.returncode, done.stdout.split()) == (
         1,
-        [expected[0], "3.0", "True", "True", "False"],
+        [expected[0], "3.0", "True", "True", "False", "True"],
     )
     assert (np.asarray(PIL.Image.open(tmp_path / "shot.png")) == (255, 0, 0)).all(2).sum() == 64
     if sys.platform == "linux":

@@ -148,7 +148,9 @@ class Host:
         self.lookups.hide(entity)
         if self._queries is not None:
             self._queries.hide(entity)
-        if entity > self.entities[self._at[0]]:  # The loop has yet to reach it, if it ever does.
+        if entity > self.entities.item(
+            self._at[0]
+        ):  # The loop has yet to reach it, if it ever does.
             place = self.entities.searchsorted(entity)
             if place < len(self.entities) and self.entities[place] == entity:
                 self.is_gone[place] = True

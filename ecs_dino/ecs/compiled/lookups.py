@@ -88,6 +88,7 @@ def get(world: Any, entity: int, component_type: Any) -> Any:
 class _Listing:
     def __init__(self, match: Match | None, entities: Array, rows: Array) -> None:
         self.match, self.entities, self.rows = match, np.ascontiguousarray(entities), rows
+        self.cells = self.entities.data
         self._table: Any = match and match.parts[0].table
         self._address = self._table and self._table.address
 
@@ -123,8 +124,7 @@ class Lookups:
         for number in self._questions:
             self._last_entities[number] = self._last_rows[number] = 0
         for listing in self._listings.values():
-            entities = listing.entities.data
-            place = bisect_left(entities, entity)
+            place = bisect_left(entities := listing.cells, entity)
             if place < len(entities) and entities[place] == entity:
                 listing.rows[place] = 0
 
