@@ -20,6 +20,7 @@ from typing import Any
 # The sprites scene builds this peer itself, whatever `available` says.
 _PEER_ROWS = "pyglet "
 _STEPS_A_TURN = 220
+_GAMES = "keep", "runner", "spawning"
 
 
 def _wait() -> None:
@@ -98,7 +99,7 @@ def main(scene: str, scale: str) -> None:
         elif scene == "vector":
             _act_in_turns(importlib.import_module("benchmarks.vector_environment"))
         scenes = importlib.import_module("benchmarks.catalogue").SCENES
-        if scene not in scenes:
+        if scene in _GAMES and scene not in scenes:
             scenes = {each.__name__: each for each in _lent_games().SCENES}
         # A revision from before the scene has no times, and its column stays empty.
         seconds = scenes[scene](float(scale)).seconds if scene in scenes else {}

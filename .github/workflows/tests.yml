@@ -14,13 +14,14 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
+        python: ["3.11", "3.x"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
       - name: Install what drawing needs
         if: runner.os == 'Linux'
         run: |
@@ -29,3 +30,7 @@ jobs:
             xvfb xauth xdotool x11-xkb-utils fonts-dejavu-core fonts-dejavu-extra \
             fonts-droid-fallback fonts-lohit-deva fonts-noto-color-emoji
       - run: python start.py test -q
+      - name: Test fields without their machine code
+        run: python start.py test -q tests/ecs tests/components tests/state
+        env:
+          ECS_DINO_PLAIN_FIELDS: "1"

@@ -194,16 +194,10 @@ static PyObject *set_listed(PyObject *self, PyObject *const *arguments, Py_ssize
     PyObject *name = arguments[0], *value = arguments[1];
     PyObject *setters = PyObject_GetAttr((PyObject *)Py_TYPE(self), setters_name);
     if (!setters) return NULL;
-    PyObject *setter = Py_XNewRef(PyDict_GetItemWithError(setters, name));
+    int is_listed = PySequence_Contains(setters, name);
     Py_DECREF(setters);
-    if (!setter) {
-        if (PyErr_Occurred()) return NULL;
-        return PyObject_CallMethodObjArgs(self, set_unlisted_name, name, value, NULL);
-    }
-    int is_cell = Py_IS_TYPE(setter, (PyTypeObject *)cell_type);
-    int failed = is_cell ? cell_set(setter, self, value) : PyObject_GenericSetAttr(self, name, value);
-    Py_DECREF(setter);
-    return failed ? NULL : Py_NewRef(Py_None);
+    if (!is_listed) return PyObject_CallMethodObjArgs(self, set_unlisted_name, name, value, NULL);
+    return is_listed < 0 || PyObject_GenericSetAttr(self, name, value) ? NULL : Py_NewRef(Py_None);
 }
 
 static PyType_Slot memory_slots[] = {{Py_tp_new, memory_new}, {Py_tp_dealloc, memory_free}, {0}};

@@ -154,7 +154,7 @@ set_slot = vars(Stored)["_slot"].__set__  # Past any `__setattr__`.
 class SpellChecked(Stored):
     """Warns of a write to a misspelt field, which would otherwise do nothing and say nothing."""
 
-    _setters: ClassVar[dict[str, Any]]  # By name: a Cell, or a function of it and a value.
+    _setters: ClassVar[dict[str, Callable[[Any, Any], None]]]
 
     def __init_subclass__(cls) -> None:
         cls._setters = {}
@@ -182,10 +182,9 @@ class SpellChecked(Stored):
                 f"{kind.__name__} has no {name}, so this does nothing. Did you mean {nearest[0]}?",
                 stacklevel=2 if native else 3,
             )
-        elif type(member := inspect.getattr_static(kind, name, None)) is property:
-            kind._setters[name] = member.fset or set_plainly
         else:
-            kind._setters[name] = member if native and type(member) is native.Cell else set_plainly
+            member = inspect.getattr_static(kind, name, None)
+            kind._setters[name] = (type(member) is property and member.fset) or set_plainly
         set_plainly(self, value)
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import os
 import sys
 import tracemalloc
 import weakref
@@ -39,6 +40,7 @@ class Gauge:
         self.tellings += 1
 
 
+IMAGE = Image(np.zeros((2, 2, 4), np.uint8))
 VALUES = [
     *(0, 1, -1, 3, 2**32, 2**53 - 1, 2**53 + 1, -(2**53) - 1, 2**63 - 1, -(2**63), 2**63, 10**400),
     *(0.0, -0.0, 0.25, 1.0, -2.5, 5e-324, sys.float_info.max, math.inf, -math.inf, math.nan),
@@ -48,13 +50,15 @@ VALUES = [
 
 @pytest.fixture
 def native(skip_unless_ci):
+    if os.environ.get("ECS_DINO_PLAIN_FIELDS") == "1":
+        pytest.skip("the machine code is switched off")
     if cells is None:
         skip_unless_ci("pip found no C compiler")
 
 
 def parts(is_static):
     place = (c.Position(1, 2), c.Collider(Box(4, 4)), c.PrevPosition(1, 2), c.Acceleration())
-    others = Gauge(), c.Sprite(Image(np.zeros((2, 2, 4), np.uint8))), c.Health(3), c.Intent()
+    others = Gauge(), c.Sprite(IMAGE), c.Health(3), c.Intent()
     return *place, *others, c.Static() if is_static else c.Character()
 
 
@@ -105,18 +109,18 @@ def test_a_nan_is_refused_by_name_and_a_field_cannot_be_deleted():
 
 
 def test_a_subclass_can_still_pass_its_writes_on_to_object():
-    class Snapped(c.Position):
+    class Snapped(c.Intent):
         def __setattr__(self, name, value):
             object.__setattr__(self, name, round(value))
 
-    (world := World()).spawn(position := Snapped(0, 0))
-    position.x = 2.7
-    assert world.bodies.position.tolist() == [[3, 0]]
+    (world := World()).spawn(intent := Snapped())
+    intent.move = 0.7
+    assert world.columns(c.Intent)["move"].tolist() == [1]
 
 
 def test_a_misspelling_is_blamed_on_its_own_line():
-    with pytest.warns(UserWarning, match="Did you mean x") as caught:
-        c.Position(0, 0).X = 1
+    with pytest.warns(UserWarning, match="Did you mean jump") as caught:
+        c.Intent().jupm = True
     assert caught[0].filename == __file__
 
 
@@ -145,14 +149,14 @@ def test_a_cell_refuses_an_object_of_another_class(native):
 
 def test_no_reference_and_no_memory_leaks(native):
     world, free = World(), Gauge()
-    world.spawn(gauge := Gauge(), position := c.Position(0, 0))
+    world.spawn(gauge := Gauge(), position := c.Position(0, 0), intent := c.Intent())
     number, large, bad = float("1.25"), int("1000000"), float("nan")
 
     def use():
         for each in (gauge, free):
             each.level, each.count, each.is_on, each.told = number, large, True, number
             assert (each.level, each.count, each.is_on) == (number, large, True)
-        position.x, position._note = number, large
+        position.x, intent.move, intent._note = number, 1.0, large
         position._slot.table.stale_trees = large
         position.y = position.x
         for each, name in ((gauge, "level"), (position, "x")):
@@ -162,7 +166,7 @@ def test_no_reference_and_no_memory_leaks(native):
 
     table = position._slot.table
     watched = [gauge, free, position, position._slot, table, table.memory, table.buffer]
-    watched += number, large, bad, c.Position._setters, vars(c.Position)["x"], cells.Memory
+    watched += number, large, bad, intent, c.Intent._setters, vars(c.Position)["x"], cells.Memory
 
     def measure():
         for _ in range(2000):
