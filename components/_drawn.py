@@ -32,9 +32,9 @@ class Mirrored(OnBody):
         for derived, value in self._derived().items():
             setattr(self, derived, value)
 
-    def _saved_state(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, Any]:
         derived = {"_held", *self._derived()}
-        return {name: held for name, held in self.__getstate__().items() if name not in derived}
+        return {name: held for name, held in super().__getstate__().items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)

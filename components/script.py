@@ -56,6 +56,11 @@ class Script:
         self.steps, self.loop = tuple(map(_checked_step, steps)), bool(loop)
         self.index, self._waited, self._playing = 0, 0.0, []
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self.index not in range(len(self.steps)):
+            raise ValueError(f"Script.index is {self.index!r}, with {len(self.steps)} steps.")
+
     def __rewound__(self) -> Self:
         twin = copy.copy(self)
         twin.index, twin._waited, twin._playing = 0, 0.0, []

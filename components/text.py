@@ -5,7 +5,7 @@ import operator
 from typing import Any, NamedTuple
 
 from ecs_dino.assets.colors import Color, checked_color
-from ecs_dino.assets.fonts import FontSource, checked_font, relocated
+from ecs_dino.assets.fonts import FontSource, checked_font
 from ecs_dino.assets.images import NO_IMAGE
 from ecs_dino.assets.text_layout import ALIGNMENTS, Look, laid_out
 from ecs_dino.checks import Check, non_negative, optional, positive, truth, unknown
@@ -95,10 +95,6 @@ class Text(DrawnImage):
         Each line has the spaces or the newline that end it, so together they make up `text`.
         """
         return _measured(self.text, self._style())
-
-    @classmethod
-    def _loaded_state(cls, state: dict[str, Any]) -> dict[str, Any]:
-        return state | {"font": relocated(state["font"])}
 
     def _style(self) -> tuple[Any, ...]:
         """The fields of a Look, as a plain tuple, which is quicker to make."""

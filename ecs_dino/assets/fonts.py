@@ -43,10 +43,10 @@ def _hint(name: str) -> str:
     return f"Did you mean {nearest[0]!r}?" if nearest else "Ship a font file with the game."
 
 
-def relocated(font: Any) -> Any:
+def _relocated(font: Any) -> Any:
     """A saved game's font: the game may have moved, and its files with it."""
     if isinstance(font, tuple):
-        return tuple(map(relocated, font))
+        return tuple(map(_relocated, font))
     if font is None or not font.lower().endswith(_FILES) or os.path.isfile(font):
         return font
     parts = PureWindowsPath(font).parts  # Which splits at either kind of slash.
@@ -55,6 +55,9 @@ def relocated(font: Any) -> Any:
             return _font_file.__wrapped__(os.path.join(*parts[start:]), None)
     warnings.warn(f"The saved game's font {font} is gone, so the default is used.", stacklevel=2)
     return None
+
+
+vars(checked_font)["for_saves"] = lambda name, font: checked_font(name, _relocated(font))
 
 
 def _located(name: str, font: Any) -> str | None:

@@ -177,10 +177,11 @@ class Core(Entities):
                     if issubclass(kind, Resource) and kind not in self._resources:
                         self._resources[kind] = _made_for(system, kind)
 
-    def _restored(self) -> None:
-        """The last act of a restore or a load."""
-        self._adopt_systems()
-        for after_restore in self._resources._hooks("after_restore"):
+    def _restored(self, *, is_recast: bool = True) -> None:
+        """The last act of a restore or a load, which may have replaced systems or resources."""
+        if is_recast or any(getattr(each, "_home", self) is not self for each in self.systems):
+            self._adopt_systems()
+        for after_restore in self._resources._restore_hooks:
             after_restore(self)
 
     def emit(self, event: Any) -> None:

@@ -124,6 +124,7 @@ class Database:
         changed: The entities whose components plain esper calls have changed.
         pending_delete: Those that await `esper.delete_entity`'s deferred removal.
         processors: Those added with `esper.add_processor`.
+        records: What snapshots have learnt of each entity. One is dropped as its entity changes.
     """
 
     def __init__(self) -> None:
@@ -132,6 +133,7 @@ class Database:
         self.changed: set[int] = set()
         self.pending_delete: set[int] = set()
         self.processors: list[esper.Processor] = []
+        self.records: dict[int, Any] = {}
         self.is_closed = False
         self.version = 0  # Goes up with any change that has been made here or taken from `changed`.
         self._index = _Index(self.changed, self.ids)
@@ -197,6 +199,7 @@ class Database:
         if not self._outer:
             for container in (
                 self.entities,
+                self.records,
                 self.cache,
                 self._by_type,
                 self._by_types,
@@ -216,9 +219,9 @@ class Database:
         """The entities that have a type of component."""
         return self._index.get(kind) or set()
 
-    def by_type(self) -> list[tuple[type, list[int]]]:
-        """Each type that is in use, and its entities in no order."""
-        return [(kind, [*set.__iter__(each)]) for kind, each in self._index.items() if each]
+    def kinds(self) -> list[type]:
+        """Those that are in use."""
+        return [kind for kind, members in self._index.items() if members]
 
     def sorted_members(self, kind: type) -> Array:
         """It is the same array for as long as they are the same components."""
@@ -238,6 +241,8 @@ class Database:
                 _add_quietly(members := index[kind], entity)
                 if members.dependents:
                     members.forget()
+        if before is not None:
+            self.records.pop(entity, None)
         self.entities[entity] = components
         self.version += 1
 
@@ -251,6 +256,8 @@ class Database:
 
     def delete(self, entity: int) -> None:
         index, self.version = self._index, self.version + 1
+        if self.records:
+            self.records.pop(entity, None)
         for kind in self.entities.pop(entity):
             _discard_quietly(members := index[kind], entity)
             if members.dependents:
@@ -258,6 +265,7 @@ class Database:
 
     def remove(self, entity: int, kinds: Iterable[type]) -> None:
         self.version += 1
+        self.records.pop(entity, None)
         for kind in kinds:
             del self.entities[entity][kind]
             _discard_quietly(self._index[kind], entity)
@@ -267,6 +275,8 @@ class Database:
         changed = sorted(self.changed)
         self.changed.clear()
         self.version += 1
+        for entity in changed if self.records else ():
+            self.records.pop(entity, None)
         # `esper.add_component` lists a missing entity before it raises, which breaks every query.
         if gone := [entity for entity in changed if entity not in self.entities]:
             for members in self._index.values():

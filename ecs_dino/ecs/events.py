@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import make_dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from ecs_dino.ecs.resources import EngineResource
 
@@ -24,9 +24,6 @@ class Batch(ABC):
     @abstractmethod
     def events(self, name: str | None = None) -> list[Any]:
         """All of them, or those with one name."""
-
-    def __deepcopy__(self, memo: Any) -> Self:
-        return self
 
 
 def quick_maker(kind: Any) -> Callable[..., Any]:

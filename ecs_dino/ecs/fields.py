@@ -75,6 +75,8 @@ class Field:
         def write(component: Any, value: Any) -> None:
             held = component.__dict__
             before, held[name] = held.get(name), check(label, value)
+            if (slot := component._slot) is not None:
+                slot.table.records.pop(slot.entity, None)
             try:
                 component._changed(name)
             except Exception:

@@ -9,7 +9,7 @@ from typing import Any, Self
 from ecs_dino.checks import integer
 from ecs_dino.ecs.esper_bridge import Database
 from ecs_dino.ecs.events import Batch, EventLog, Kind, checked_kind, name_of
-from ecs_dino.ecs.resources import EngineResource
+from ecs_dino.ecs.resources import EngineResource, Shallow
 
 MAX_FOLLOW_UPS = 100_000  # Events that handlers may emit in one step. More is surely a loop.
 Handler = Callable[[Any], object]
@@ -53,11 +53,6 @@ class _Subscription:
     is_on: bool = True
 
 
-class _Pairs(dict[tuple[int, int | None], _Types]):
-    def __deepcopy__(self, memo: Any) -> "_Pairs":
-        return _Pairs(self)  # Its values never change.
-
-
 class Handlers(EngineResource):
     """Filed by kind and by the entity that they name, so an event visits only its own."""
 
@@ -69,7 +64,8 @@ class Handlers(EngineResource):
         # Events leave the queue once all have heard them, so one that raises loses none.
         self._queue: deque[Any] = deque()
         self._last_called = 0  # The number of the subscription, for the first in the queue.
-        self._began_as = _Pairs()  # Kept from "enter": one may be despawned before "exit".
+        # Kept from "enter": one may be despawned before "exit".
+        self._began_as: dict[tuple[int, int | None], _Types] = {}
 
     @property
     def are_listening(self) -> bool:
@@ -169,11 +165,11 @@ class Handlers(EngineResource):
         return database.entities[entity] if entity is not None and database.exists(entity) else ()
 
     def save(self) -> tuple[Any, ...]:
-        return self._queue, self._last_called, self._began_as
+        return self._queue, self._last_called, Shallow(self._began_as)
 
     def restore(self, saved: tuple[Any, ...]) -> None:
         self._queue, self._last_called, began_as = saved
-        self._began_as = _Pairs(began_as)
+        self._began_as = dict(began_as)
 
 
 _NUMBER = operator.attrgetter("number")

@@ -33,12 +33,14 @@ class EngineResource(Resource):
     Attributes:
         save_version: Raise it when what `save` gives changes in form or meaning, other than by the
             fields of a Record. Saved games of another version then load without this part.
+        is_in_snapshots: False if they have its state already, and `save` serves files alone.
     """
 
     save_version: ClassVar[int] = 1
+    is_in_snapshots: ClassVar[bool] = True
 
     def save(self) -> Any:
-        """What a snapshot must keep, or None. The snapshot takes a deep copy of it."""
+        """What a snapshot must keep. It copies the arrays, and the plain containers round them."""
         return None
 
     def restore(self, saved: Any) -> None:
@@ -47,6 +49,10 @@ class EngineResource(Resource):
     def digest(self) -> Iterable[tuple[str, Any]]:
         """The values that enter the state hash, each with a name for `assert_deterministic`."""
         return ()
+
+
+class Shallow(dict[Any, Any]):
+    """For `EngineResource.save`: a new dict that nobody will change, or anything that is in it."""
 
 
 class StageData:
@@ -78,7 +84,9 @@ class Resources(MutableMapping[type, Any]):
         self._all = _ByType()
         self.__getitem__ = self._all.__getitem__  # type: ignore[method-assign]
         self._engine: dict[type, EngineResource] = {}
+        self._with_state: list[tuple[type, EngineResource]] = []
         self._empty: dict[type, StageData] = {}
+        self._restore_hooks: list[Callable[[Any], None]] = []
         self._begin_hooks: list[Callable[[Any], None]] = []
         self._end_hooks: list[Callable[[Any], None]] = []
 
@@ -106,7 +114,11 @@ class Resources(MutableMapping[type, Any]):
         return kind in self._all
 
     def __iter__(self) -> Iterator[type]:
-        return iter([kind for kind in self._all if kind not in (*self._engine, *self._empty)])
+        return iter(self._own())
+
+    def _own(self) -> dict[type, Any]:
+        engine, empty = self._engine, self._empty
+        return {k: each for k, each in self._all.items() if k not in engine and k not in empty}
 
     def __len__(self) -> int:
         return len(self._all) - len(self._engine) - len(self._empty)
@@ -116,10 +128,13 @@ class Resources(MutableMapping[type, Any]):
 
     def _install(self, resource: _R) -> _R:
         self._all[type(resource)] = self._engine[type(resource)] = resource
+        if type(resource).save is not EngineResource.save and resource.is_in_snapshots:
+            self._with_state.append((type(resource), resource))
         return resource
 
     def _list_hooks(self) -> None:
         self._begin_hooks, self._end_hooks = self._hooks("begin_step"), self._hooks("end_step")
+        self._restore_hooks = self._hooks("after_restore")
 
     def _hooks(self, name: str) -> list[Callable[[Any], None]]:
         """The engine's come first. A game's go by name, since a restore may reorder them."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ecs_dino.ecs.events import EventLog
-from ecs_dino.ecs.resources import EngineResource
+from ecs_dino.ecs.resources import EngineResource, Shallow
 from ecs_dino.ecs.system import check_order, check_systems
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.jit.deferred import signature
@@ -98,11 +98,18 @@ class Schedule(EngineResource):
         return self._has_read | {stage.place: stage.has_read for stage in self.listed + self.added}
 
     def save(self) -> tuple[Any, ...]:
-        return self._positions(), self._began, self._ended
+        return Shallow(self._positions()), self._began, self._ended
 
     def restore(self, saved: tuple[Any, ...]) -> None:
-        self._has_read, self._began, self._ended = saved
-        self._systems, self.listed, self.added = None, [], []
+        positions, self._began, self._ended = saved
+        stages = self.listed + self.added
+        if [stage.place for stage in stages] == list(
+            positions
+        ):  # Planning takes several steps' time.
+            for stage, position in zip(stages, positions.values(), strict=True):
+                stage.has_read = position
+        else:
+            self._has_read, self._systems, self.listed, self.added = dict(positions), None, [], []
 
 
 def _takes_dt(system: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from ecs_dino.ecs.decoration import Decoration
 from ecs_dino.ecs.requirements import is_reusable
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.tables import Binder, Tables
+from ecs_dino.ecs.tables import Tables
 
 
 class SpawnPlan:
@@ -29,8 +29,4 @@ class SpawnPlan:
             kind._layout.has_requirements or kind._names_entities for kind in stored
         ) or any(map(is_reusable, kinds))
         self.has_hooks = any(kind._layout.options.on_add for kind in stored)
-        self.bind: Binder | None = None
-        # Of a class and its subclass, only one can have the row.
-        if tables.shared is not None and len({kind._layout for kind in stored}) == len(stored):
-            own = [kind for kind in stored if not kind._layout.is_shared]
-            self.bind = tables.shared.binder(stored, {k._layout: tables.table(k) for k in own})
+        self.bind = tables.binder(tuple(stored))

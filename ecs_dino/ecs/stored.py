@@ -7,7 +7,6 @@ Components that are always used together can instead lie side by side in one sha
 `SharedRows` keeps. The link is the entity's row there, or NO_ROW.
 """
 
-import copy
 import difflib
 import inspect
 import operator
@@ -22,6 +21,8 @@ from ecs_dino.ecs.fields import CodedColumn, Column, Field
 from ecs_dino.ecs.native import cells as native
 from ecs_dino.ecs.table import ComponentTable, Slot, codec
 from ecs_dino.jit.records import Array
+
+SHARED_TABLES = "with_position", "without_position"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Layout:
         self, owner: Any, dtype: np.dtype[Any], columns: list[Column], options: Options
     ) -> None:
         self.owner, self.dtype, self.is_shared = owner, dtype, owner._shared_dtype is not None
+        self.keys = SHARED_TABLES if self.is_shared else (owner,)  # Of the tables that may have it.
         self.options, self.has_hooks = options, bool(options.on_add or options.on_remove)
         self.has_requirements = bool(options.requires or options.excludes) or (
             owner._more_requirements is not Stored._more_requirements
@@ -106,16 +108,7 @@ class Stored:
         """If it `_names_entities`, it is shown them all before it goes on one. It may refuse."""
 
     def _restored(self, present: dict[type, Any]) -> None:
-        """Called as a snapshot puts it back on its entity."""
-
-    def _saved_state(self) -> dict[str, Any]:
-        """What a saved game keeps of it."""
-        return self.__getstate__()
-
-    @classmethod
-    def _loaded_state(cls, state: dict[str, Any]) -> dict[str, Any]:
-        """Fit what a saved game kept to this process."""
-        return state
+        """Called as a restore or a load puts it back on its entity."""
 
     def _bind(self, slot: Slot) -> None:
         layout = self._layout
@@ -132,15 +125,6 @@ class Stored:
     def _read_into(self, held: dict[str, Any]) -> None:
         if (slot := self._slot) is not None:
             self._layout.unpack_into(held, slot.table.buffer, slot.start)
-
-    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
-        """A snapshot puts in `memo[Stored]` a function that gives stand-ins for its components."""
-        if Stored in memo and (stand_in := memo[Stored](self)) is not None:
-            return stand_in  # type: ignore[no-any-return]
-        twin = memo[id(self)] = type(self).__new__(type(self))
-        state = copy.deepcopy(self.__getstate__(), memo)
-        getattr(twin, "__setstate__", twin.__dict__.update)(state)
-        return twin
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(self.__dict__)

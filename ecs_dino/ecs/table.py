@@ -1,5 +1,6 @@
 """A dense structured array whose rows belong to entities."""
 
+import functools
 import struct
 import weakref
 from collections.abc import Callable
@@ -8,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from ecs_dino.ecs.native import cells as native
+from ecs_dino.ecs.words import copy_changed, mask_of, sum_rows, words_of
 from ecs_dino.jit.records import NO_ROW as NO_ROW
 from ecs_dino.jit.records import Array, with_room
 
 _CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u2": "H", "u1": "B", "b1": "?"}
 _KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.
 _FEW = 200
+_ANY_ROW = np.zeros(0, np.uint64)
 
 
 def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
@@ -96,9 +99,16 @@ class BorrowTracker:
 
 
 class Table:
+    """Attributes:
+    records: The world's `Database.records`.
+    era: While it stays equal, so does the meaning of any numbers in rows that are not values.
+    """
+
     __slots__ = ("__dict__", "__weakref__", "memory")  # Machine code reads the last.
+    era: Any = None
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
+        self.records: dict[int, Any] = {}
         self.data = np.zeros(16, dtype)
         self._view_data()
         self.slots: list[Any] = []
@@ -124,6 +134,7 @@ class Table:
 
     def _view_data(self) -> None:
         self.buffer, self.address = self.data.view(np.uint8).data, self.data.ctypes.data
+        self.words = words_of(self.data)
         self.memory = native and native.Memory(self.buffer)
         self.columns: dict[str, Array] = {
             name: self.data[name] for name in self.data.dtype.names or ()
@@ -136,6 +147,20 @@ class Table:
         if self._sorted_at != self.version:
             self._sorted, self._sorted_at = sorted_with_places(self.entities), self.version
         return self._sorted
+
+    def put_rows(self, saved: Array, saved_rows: Array, rows: Array, era: Any) -> None:
+        """Give some rows the values in a copy of `words`."""
+        raise NotImplementedError
+
+    def sum_rows(self) -> int:
+        """A digest of the values in the simulation's rows."""
+        raise NotImplementedError
+
+    def _put_changed(self, saved: Array, saved_rows: Array, rows: Array, mask: Array) -> Array:
+        """Returns the rows that were not as saved."""
+        assert len(rows) == len(saved_rows)
+        changed = np.empty(len(rows), np.int64)
+        return changed[: copy_changed(saved, saved_rows, self.words, rows, mask, changed)]
 
     def delete(self, slot: Slot) -> None:
         last = self.slots[-1]
@@ -161,7 +186,7 @@ class ComponentTable(Table):
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
         super().__init__(dtype)
-        self.on_change: Callable[[], None] | None = None  # Called as a row comes or goes.
+        self.on_change: Callable[[], None] | None = None  # As a row comes, goes or is put back.
         self._keys = np.zeros((len(self.data), 2), np.int64)
         self._view_keys()
         fields: Any = dtype.fields
@@ -224,6 +249,17 @@ class ComponentTable(Table):
         Table.delete(self, slot)
         if self.on_change is not None:
             self.on_change()
+
+    @functools.cached_property
+    def _values(self) -> Array:
+        return mask_of(self.data.dtype, [*self.columns][2:])
+
+    def put_rows(self, saved: Array, saved_rows: Array, rows: Array, era: Any) -> None:
+        if len(self._put_changed(saved, saved_rows, rows, self._values)) and self.on_change:
+            self.on_change()
+
+    def sum_rows(self) -> int:
+        return sum_rows(self.words[: len(self.rows)], self._values, _ANY_ROW, 0)
 
     def link(self, slot: Slot, shared_row: int) -> None:
         self._key_cells[2 * slot.row + 1] = self.cells[1][slot.row] = shared_row

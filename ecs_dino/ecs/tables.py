@@ -2,7 +2,7 @@
 
 import copy
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from ecs_dino.ecs.decoration import FIRST_DECORATION
@@ -10,7 +10,7 @@ from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.esper_bridge import Database
 from ecs_dino.ecs.requirements import admit
 from ecs_dino.ecs.resources import EngineResource
-from ecs_dino.ecs.stored import Layout, Stored, set_slot
+from ecs_dino.ecs.stored import SHARED_TABLES, Layout, Stored, set_slot
 from ecs_dino.ecs.table import ComponentTable
 from ecs_dino.jit.records import Array
 
@@ -52,18 +52,20 @@ class SharedRows(Protocol):
 
 
 class _ByLayout(dict[Layout, ComponentTable]):
-    def __init__(self) -> None:
+    def __init__(self, records: dict[int, Any]) -> None:
         self.watched: list[Layout] = []
+        self._records = records
 
     def __missing__(self, layout: Layout) -> ComponentTable:
         table = self[layout] = ComponentTable(layout.dtype)
+        table.records = self._records
         if layout.options.on_remove or layout.options.despawn_with or layout.options.attached_to:
             self.watched.append(layout)
         return table
 
 
 class Tables(EngineResource):
-    """Nothing here is saved: a restore spawns the components again, and they carry the values.
+    """A snapshot copies each table whole, and a save has the values under their components' names.
 
     Attributes:
         watched: The types in use that have `on_remove`, `despawn_with` or `attached_to`.
@@ -76,12 +78,18 @@ class Tables(EngineResource):
         # Each open selection keeps here the components that leave their entities.
         self.departures: dict[int, dict[int, Held]] = {}
         self._database, self.changed = database, database.changed
-        self._tables = _ByLayout()
+        self._tables = _ByLayout(database.records)
+        self._binders: dict[tuple[type, ...], Binder | None] = {}
         self.watched = self._tables.watched
         self.after_esper: Callable[[dict[int, Held]], None] = lambda before: None
 
     def table(self, component_type: type[Stored]) -> ComponentTable:
         return self._tables[component_type._layout]
+
+    def all(self) -> Iterator[tuple[Any, Any]]:
+        """Each table, by one of `Layout.keys`."""
+        yield from ((layout.owner, table) for layout, table in self._tables.items())
+        yield from ((key, getattr(self.shared, key)) for key in SHARED_TABLES if self.shared)
 
     def rows(self, component_type: type[Stored]) -> Array:
         return self._tables[component_type._layout].rows
@@ -99,6 +107,22 @@ class Tables(EngineResource):
         if len(slots := self._tables[layout].slots) < 2:
             return [slots[0].components[layout]] if slots else []
         return [slot.components[layout] for slot in sorted(slots, key=lambda slot: slot.entity)]
+
+    def binder(self, kinds: tuple[Any, ...]) -> Binder | None:
+        """A quicker way than `attach` for new entities with these stored types, if there is one."""
+        if kinds not in self._binders:
+            own = {k._layout: self.table(k) for k in kinds if not k._layout.is_shared}
+            # Of a class and its subclass, only one can have the row.
+            fits = len({kind._layout for kind in kinds}) == len(kinds)
+            self._binders[kinds] = self.shared.binder(kinds, own) if self.shared and fits else None
+        return self._binders[kinds]
+
+    def bind(self, entity: int, components: Sequence[Stored]) -> None:
+        """All the stored components of a new entity."""
+        if (binder := self.binder(tuple(map(type, components)))) is not None:
+            self.held[entity] = binder(entity, components)
+        elif components:
+            self.attach(entity, components)
 
     def attach(
         self, entity: int, components: Sequence[Stored], gone: Sequence[Stored] = ()

@@ -1,11 +1,10 @@
 """A level in a world. All that can fail is worked out before the first entity is spawned."""
 
 import contextlib
-import copy
 import dataclasses
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import esper
 import numpy as np
@@ -106,25 +105,18 @@ class Level:
                 self._world.despawn(entity)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self)
+        return vars(self) | {"_members": self._members}
 
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        twin._members = self._members
-        keep(twin)
-        return twin
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: each for name, each in state.items() if name != "_members"})
+        if not hasattr(self, "_members"):  # It is a copy, perhaps for another world.
+            self._members = state["_members"]
+            keep(self)
+        elif self._members.is_present:
+            self._members.label.entities = self.entities
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """A snapshot copies a Level that a system holds, and a restore copies that copy."""
-        twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(vars(self), memo))
-        twin._members = self._members
-        if isinstance(twin._world, World):
-            if twin._members.is_present:
-                twin._members.label.entities = twin.entities
-            keep(twin)
-        return twin
+    def __hashed__(self) -> list[Any]:
+        return [(type(self),), vars(self), None, None]  # As for any plain object.
 
     def __repr__(self) -> str:
         return f"<Level of {len(self.layers)} layers and {len(self.objects)} objects>"

@@ -20,6 +20,7 @@ _Look = tuple[frozenset[type], Point | None]  # An entity's components, and its 
 class Members:
     """What a Level knows about its entities, apart from its state."""
 
+    presentation = True
     built: LevelLoading
     label: LevelLoading  # A load gives it another.
     looks: dict[int, _Look]  # As they were built.
@@ -72,8 +73,9 @@ class LevelKeeper(Resource):
     presentation, saved = True, False
 
     def after_restore(self, world: World) -> None:
+        if not (levels := list(_LEVELS.get(world, ()))):
+            return
         present = _loadings(world)
-        levels = list(_LEVELS.get(world, ()))
         claimed = {(level._members.label.map, level._members.label.copy) for level in levels}
         spare = [each for each in present if (each.map, each.copy) not in claimed]
         built = [level._members.built for level in levels]

@@ -37,7 +37,7 @@ class Survey:
         self._spec, self._solids = spec, Solid.zeros(1)
         self._statics, self._statics_at = np.empty(0, np.int64), -1
         self._cells: Cells | None = None
-        self._made_for = 0, 0
+        self._made_for: tuple[int, object] = 0, None
 
     def cells(self) -> Cells:
         """The same object, for as long as the solids stay the same."""
@@ -48,10 +48,10 @@ class Survey:
             self._statics, self._statics_at = rows[rows >= table.moving], table.version
             self._solids = with_room(self._solids, len(self._statics))
         count, has_changed = list_solids(table.data, self._statics, self._spec.layers, self._solids)
-        if self._cells is None or has_changed or self._made_for != (count, table.shapes.clearings):
+        if self._cells is None or has_changed or self._made_for != (count, table.shapes.era):
             self._cells = None  # In case the new grid is refused.
             self._cells = self._cells_round(self._solids[:count])
-            self._made_for = count, table.shapes.clearings
+            self._made_for = count, table.shapes.era
         return self._cells
 
     def locate(self, cells: Cells, points: Array) -> Array:

@@ -5,23 +5,16 @@ or a digest of that if it is long or deep. One that leads into a cycle has no su
 label instead, refined from its members' labels for a few rounds, which no order of visiting sways.
 """
 
-import enum
 import hashlib
-import types
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
+from ecs_dino.state.forms import FORMS, LIST, PLAIN, SET
 
-from ecs_dino.ecs.stored import Stored
-from ecs_dino.state.scope import is_presentation
-
-_NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.MethodType)
-_PLAIN = {int, float, bool, str, type(None)}
 _LONGEST = 16_384  # Characters. Stored replays' hashes have a whole `random.Random` as text: 7,000.
+_ITEMS = type(dict[int, int]().items())
 _TALLEST = 32  # Or each link of a chain would repeat the text of all before it.
 _ROUNDS = 6  # From an object to the next is about four containers: state, item, list, object.
-_LIST, _SET, _ALIAS = "[]", "{}", ""
 
 
 class _Node:
@@ -29,7 +22,7 @@ class _Node:
 
     def __init__(self, value: Any) -> None:
         self.value = value  # Keeps its id from being reused.
-        self.brackets = _LIST
+        self.brackets = LIST
         self.members: list[_Node | str] = []
         self.owners: list[_Node] = []
         self.height = 0  # Of the containers within it.
@@ -38,7 +31,7 @@ class _Node:
 
     def joined(self) -> str:
         texts = [each if isinstance(each, str) else each.text for each in self.members]
-        text = ",".join(sorted(texts) if self.brackets == _SET else texts)
+        text = ",".join(sorted(texts) if self.brackets == SET else texts)
         text = f"{self.brackets[:1]}{text}{self.brackets[1:]}"
         return text if len(text) <= _LONGEST and self.height <= _TALLEST else _digest(text)
 
@@ -65,38 +58,26 @@ class Encoder:
         parts = self._parts.items()
         return {name: part if isinstance(part, str) else part.text for name, part in parts} | labels
 
+    def text_of(self, value: Any) -> str:
+        self.add("", value)
+        return str(self.texts())
+
     def _member(self, value: Any) -> "_Node | str":
-        if type(value) in _PLAIN:
+        if type(value) in PLAIN:
             return repr(value)
         if (node := self._nodes.get(id(value))) is not None:
             return node
-        if (text := self._leaf(value)) is not None:
+        if (text := FORMS[type(value)].text(value)) is not None:
             return text
+        if id(value) in self._opaque:
+            return f"<{type(value).__name__}>"
         node = self._nodes[id(value)] = _Node(value)
         self._unvisited.append(node)
         return node
 
-    def _leaf(self, value: Any) -> str | None:
-        if isinstance(value, enum.Enum):
-            return f"{type(value).__name__}.{value.name}"
-        if isinstance(value, np.generic) and not isinstance(value, np.void):
-            return repr(value.item())
-        if isinstance(value, int | float | complex | str | bytes):
-            return repr(value)
-        if isinstance(value, _NAMED):
-            return value.__qualname__
-        if id(value) in self._opaque or is_presentation(value):
-            return f"<{type(value).__name__}>"
-        return None
-
     def _visit(self, node: _Node) -> None:
-        value = node.value
-        if isinstance(value, Stored):
-            value = getattr(value, "__hashed__", value.__getstate__)()
-        if isinstance(value, Mapping):
-            node.brackets, node.members = _SET, [self._item(*item) for item in value.items()]
-        else:
-            node.brackets, node.members = self._members(value)
+        node.brackets, members = FORMS[type(node.value)].hashed(node.value)
+        node.members = [*map(self._item if type(members) is _ITEMS else self._member, members)]
         for member in node.members:
             if not isinstance(member, str) and not member.text:
                 member.owners.append(node)
@@ -112,27 +93,11 @@ class Encoder:
                 if not owner.waiting:
                     ready.append(owner)
 
-    def _item(self, key: Any, value: Any) -> "_Node | str":
-        if type(key) in _PLAIN and type(value) in _PLAIN:  # The fast twin of what follows.
+    def _item(self, item: tuple[Any, Any]) -> "_Node | str":
+        key, value = item
+        if type(key) in PLAIN and type(value) in PLAIN:  # The fast twin of what follows.
             return f"[{key!r},{value!r}]"
-        return self._member((key, value))
-
-    def _members(self, value: Any) -> "tuple[str, list[_Node | str]]":
-        if isinstance(value, list | tuple | set | frozenset):
-            return _LIST if isinstance(value, list | tuple) else _SET, [*map(self._member, value)]
-        if isinstance(value, np.ndarray | np.void):
-            if value.dtype.kind not in "biufc":
-                return _ALIAS, [self._member(value.tolist())]
-            digest = hashlib.sha256(value.tobytes()).hexdigest()
-            return _ALIAS, [f"{value.dtype.str}{value.shape}{digest}"]
-        if hasattr(type(value), "__hashed__"):  # It keeps a cache, which saves may hold too.
-            return _ALIAS, [self._member(value.__hashed__())]
-        # Whatever pickle would store, which honours __getstate__ and refuses locks and files.
-        recipe = value.__reduce_ex__(4)
-        if isinstance(recipe, str):
-            return _ALIAS, [recipe]
-        parts = [list(part) if isinstance(part, Iterator) else part for part in recipe[1:]]
-        return _LIST, [*map(self._member, parts)]
+        return self._member(item)
 
     def _label(self, tangled: list[_Node]) -> dict[str, str]:
         # A name tells apart objects that look alike.

@@ -6,13 +6,12 @@ from typing import Any
 
 from ecs_dino.ecs.core import Core
 from ecs_dino.state.encoding import Encoder
+from ecs_dino.state.forms import is_presentation, not_data
 from ecs_dino.state.scope import (
     all_entities,
-    is_presentation,
     is_simulated,
     simulated_systems,
     system_state,
-    uncopyable,
 )
 
 
@@ -23,7 +22,7 @@ def digest_parts(world: Core) -> dict[str, str]:
         try:
             encoder.add(name, value)
         except TypeError as error:
-            raise uncopyable(name, error) from None
+            raise not_data(name, error) from None
     return encoder.texts()
 
 

@@ -1,22 +1,16 @@
-"""What counts as the simulation: the one rule behind both hashes and snapshots."""
+"""What counts as the simulation: the one rule behind hashes, snapshots and saves."""
 
+from collections import Counter
 from typing import Any
 
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.esper_bridge import Components
+from ecs_dino.state.attributes import ENGINE_ATTRIBUTES
+from ecs_dino.state.forms import is_presentation
 
-# Set on a system by esper and by World, not by its author.
-ENGINE_ATTRIBUTES = ("priority", "_home")
-
-
-def engine_attributes_of(target: Any) -> tuple[str, ...]:
-    """The attributes that a restore or a load leaves alone. Only a system has any."""
-    return ENGINE_ATTRIBUTES if hasattr(type(target), "process") else ()
-
-
-def is_presentation(part: Any) -> bool:
-    return getattr(type(part), "presentation", False) is True
+RESOURCES = 0  # A game's own are listed as the components of this entity, which never exists.
+Objects = dict[int, Components]
 
 
 def is_simulated(entity: int) -> bool:
@@ -33,9 +27,26 @@ def all_entities(world: Core) -> dict[int, Components]:
     return dict(zip(entities, copies, strict=True))
 
 
+def objects_of(world: Core) -> Objects:
+    return {RESOURCES: world.resources._own(), **all_entities(world)}
+
+
+def place_of(entity: int) -> str:
+    return "in world.resources" if entity == RESOURCES else f"of entity {entity}"
+
+
 def all_systems(world: Core) -> list[Any]:
     """Those of the list, and then those that `esper.add_processor` added."""
     return [*world.systems, *world._database.processors]
+
+
+def named_systems(world: Core) -> dict[str, Any]:
+    """Each by its class's name. A second of the same name is "Name 2"."""
+    named, counts = {}, Counter[str]()
+    for system in all_systems(world):
+        counts[name := type(system).__name__] += 1
+        named[name if counts[name] == 1 else f"{name} {counts[name]}"] = system
+    return named
 
 
 def simulated_systems(world: Core) -> list[Any]:
@@ -49,10 +60,3 @@ def system_state(system: Any) -> Any:
             name: value for name, value in state.items() if name not in ENGINE_ATTRIBUTES
         } or None
     return state
-
-
-def uncopyable(owner: str, error: Exception) -> TypeError:
-    return TypeError(
-        f"{owner} holds something that is not plain data ({error}). Give its class __getstate__ "
-        "and __setstate__, or set `presentation = True` on it to leave it out of the simulation."
-    )

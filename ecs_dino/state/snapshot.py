@@ -1,60 +1,167 @@
-"""Saving a simulation in memory and going back to it.
+"""Keeping a simulation in memory and going back to it.
 
-A restore writes into the objects that the world still has, so references that the game holds stay
-live. References between components, resources, systems and the world are kept as such.
+A restore writes into the objects that the world had, so references that the game holds stay live.
 """
 
+import collections
+import contextlib
 import copy
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from ecs_dino.ecs.core import Core
-from ecs_dino.ecs.stored import Stored
-from ecs_dino.state.saved import (
-    BY_STATE,
-    BY_VALUE,
-    RESOURCES,
-    Memo,
-    Objects,
-    Saved,
-    SavedObjects,
-    copied,
-)
-from ecs_dino.state.scope import (
-    all_entities,
-    engine_attributes_of,
-    is_presentation,
-    is_simulated,
-    simulated_systems,
-    system_state,
-)
+from ecs_dino.ecs.decoration import FIRST_DECORATION
+from ecs_dino.ecs.resources import Shallow
+from ecs_dino.state.census import Census, Roll, are_same
+from ecs_dino.state.forms import PLAIN, is_presentation, not_data
+from ecs_dino.state.graph import Graph, StandIn, Twins, kind_of
+from ecs_dino.state.population import DECORATIONS, SIMULATION, Population, is_twinned
+from ecs_dino.state.scope import is_simulated, objects_of, place_of
 
 
-@dataclass(frozen=True, repr=False)
 class Snapshot:
     """The state of a world at one step. Only `World.restore` reads it."""
 
-    _singletons: list[Saved]
-    _world_name: str
-    _clock: tuple[int, float]
-    _next_id: int
-    _pending_delete: frozenset[int]  # Those that await `esper.delete_entity`'s deferred removal.
-    _objects: SavedObjects
-    _systems: list[Saved]
-    _presentation_systems: list[Saved]
-    _engine: dict[type, Any]
+    __slots__ = (
+        *("_clock", "_decorations", "_engine", "_fixtures", "_graph", "_next_id"),
+        *("_pending_delete", "_population", "_resources", "_systems"),
+    )
+
+    def _take(self, world: Core) -> None:
+        _require_between_steps(world, "snapshot")
+        census, database = world.resources[Census], world._database
+        (roll, self._decorations), cast = census.take(world), census.cast(world)
+        self._fixtures, self._systems = cast.fixtures, cast.names
+        self._clock, self._next_id = (world.steps, world.dt), database.ids.upcoming
+        self._pending_delete = set(filter(is_simulated, database.pending_delete))
+        self._population = Population(world, roll, SIMULATION)
+        self._resources = world.resources._own()
+        roots = [*roll.walked, *self._resources.values(), *cast.simulated]
+        self._engine = {
+            kind: _copied(part.save(), None, roots) for kind, part in world.resources._with_state
+        }
+        outside = cast.outside | self._decorations.ids
+        try:
+            self._graph = Graph(roots, outside, self._kept())
+        except (TypeError, RecursionError) as error:
+            raise not_data(_culprit(world, outside, [*self._kept()]), error) from None
+
+    def _kept(self) -> Iterator[Any]:
+        """What is never copied as a part of something else."""
+        return chain(
+            self._fixtures.values(), self._population.roll.parts(), self._decorations.parts()
+        )
+
+    def _put_into(self, world: Core) -> None:
+        cast = world.resources[Census].cast(world)
+        here, there = (cast.names, world.dt), (self._systems, self._clock[1])
+        if here != there:
+            raise ValueError(
+                f"The snapshot has the systems and dt {there}, but this world has {here}."
+            )
+        world._delete_pending()
+        twins, population = Twins(), self._population
+        if cast.fixtures is not self._fixtures:
+            self._match(world, cast.fixtures, twins)
+        self._graph.make_twins(twins, self._kept())
+        changed = population.changed(world, twins)
+        population.make_room(world, changed, twins)
+        self._graph.put(twins)
+        is_recast = self._put_resources(world, twins) or bool(twins)
+        twin_of = twins.of if twins else None
+        population.put_back(world, changed, twins)
+        world._database.ids.upcoming, world.steps = self._next_id, self._clock[0]
+        world._database.pending_delete.update(self._pending_delete)
+        for kind, resource in world.resources._with_state:
+            resource.restore(_copied(self._engine[kind], twin_of, []))
+        world._restored(is_recast=is_recast)
+
+    def _match(self, world: Core, fixtures: dict[str, Any], twins: Twins) -> None:
+        for name, then in self._fixtures.items():
+            if fixtures.get(name, then) is not then:
+                twins[id(then)] = fixtures[name]
+        twins.is_foreign = bool(self._fixtures["world 0"] is not world)
+        if twins.is_foreign:
+            self._population.match(world, twins)
+            for entity, record in self._decorations.records.items():
+                for kind, part in record.parts.items():
+                    live = world._database.entities.get(entity, {}).get(kind)
+                    if is_twinned(part):
+                        twins.setdefault(
+                            id(part), live if type(live) is type(part) else copy.copy(part)
+                        )
+            for kind, part in self._resources.items():
+                if is_twinned(part) and type(live := world.resources.get(kind)) is kind_of(part):
+                    twins.setdefault(id(part), live)
+
+    def _put_resources(self, world: Core, twins: Twins) -> bool:
+        """Returns whether any has come or gone."""
+        now, then = world.resources._own(), self._resources
+        wanted = twins.within(then) if twins else then
+        world.resources._empty_stage_data()
+        if are_same(now.values(), wanted.values()) and now.keys() == wanted.keys():
+            return False
+        wanted = wanted | {kind: part for kind, part in now.items() if is_presentation(part)}
+        for kind in now:
+            del world.resources[kind]
+        world.resources.update(wanted)
+        return True
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """It refers to a world's own objects, which have changed since. Stand-ins replace them."""
+        twins = Twins({id(each): StandIn(None) for each in self._fixtures.values()})
+        state = {name: getattr(self, name) for name in self.__slots__}
+        for record in self._population.roll.records.values():
+            for kind in record.settled:
+                twins[id(record.parts[kind])] = StandIn(kind_of(record.parts[kind]))
+        state["_graph"] = self._graph.detached(twins, self._kept())
+        state["_population"], state["_decorations"] = self._population.detached(twins), Roll({})
+        state["_fixtures"], state["_resources"] = map(
+            twins.within, (self._fixtures, self._resources)
+        )
+        state["_engine"] = {
+            kind: _copied(each, twins.of, []) for kind, each in self._engine.items()
+        }
+        return None, state
 
     def __repr__(self) -> str:
         return f"<Snapshot at step {self._clock[0]}>"
 
 
-def world_singletons(world: Core) -> list[Any]:
-    """What a game may refer to, and every world has its own of."""
-    return [world, world.random, world.resources]
+def take_snapshot(world: Core) -> Snapshot:
+    (snapshot := Snapshot())._take(world)
+    return snapshot
 
 
-def objects_of(world: Core) -> Objects:
-    return {RESOURCES: dict(world.resources), **all_entities(world)}
+def restore(world: Core, snapshot: Snapshot) -> None:
+    _require_between_steps(world, "restore")
+    if not isinstance(snapshot, Snapshot):
+        raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
+    snapshot._put_into(world)
+
+
+@contextlib.contextmanager
+def decorations_held(world: Core) -> Iterator[None]:
+    """Whatever the steps within do to the Decorations is undone at the end."""
+    census, database = world.resources[Census], world._database
+    if max(database.entities, default=0) < FIRST_DECORATION:
+        yield
+        world._lifecycle.discard([e for e in database.entities if not is_simulated(e)])
+        return
+    (simulated, roll), cast = census.take(world), census.cast(world)
+    population, twins = Population(world, roll, DECORATIONS), Twins()
+    outside = [*cast.fixtures.values(), *world.resources.values(), *simulated.walked]
+    graph = Graph(roll.walked, map(id, outside), outside)
+    yield
+    world._delete_pending()
+    graph.make_twins(twins, outside)
+    changed = population.changed(world, twins)
+    population.make_room(world, changed, twins)
+    graph.put(twins)
+    population.put_back(world, changed, twins)
 
 
 def _require_between_steps(world: Core, action: str) -> None:
@@ -62,143 +169,46 @@ def _require_between_steps(world: Core, action: str) -> None:
         raise RuntimeError(f"Call world.{action}() between steps, not from a system or a handler.")
 
 
-def take_snapshot(world: Core) -> Snapshot:
-    _require_between_steps(world, "snapshot")
-    systems, presentation_systems = (
-        simulated_systems(world),
-        list(filter(is_presentation, world.systems)),
-    )
-    memo: Memo = {
-        id(owner): Saved(type(owner))
-        for owner in (*world_singletons(world), *systems, *presentation_systems)
-    }
-    objects = SavedObjects(world, memo)
-    for system in systems:
-        memo[id(system)].state = copied(type(system).__name__, system_state(system), memo)
-    for system in presentation_systems:
-        memo[id(system)].state = system
-    engine = world.resources._engine.items()
-    return Snapshot(
-        [memo[id(each)] for each in world_singletons(world)],
-        world._database.name,
-        (world.steps, world.dt),
-        world._database.ids.upcoming,
-        frozenset(filter(is_simulated, world._database.pending_delete)),
-        objects,
-        [memo[id(system)] for system in systems],
-        [memo[id(system)] for system in presentation_systems],
-        {kind: copied(f"The {kind.__name__}", part.save(), memo) for kind, part in engine},
-    )
+def _copied(saved: Any, through: Callable[[Any], Any] | None, found: list[Any]) -> Any:
+    """A copy of what a part of the engine gives. Other objects, such as events, are listed in
+    `found`, and go `through`."""
+    kind = type(saved)
+    if kind in PLAIN:
+        return saved
+    if kind is np.ndarray:  # Several times as fast as `copy`, for one that has fields.
+        return np.ndarray(saved.shape, saved.dtype, bytearray(saved.tobytes()))
+    if kind in (tuple, list, collections.deque):
+        return kind(
+            [each if type(each) in PLAIN else _copied(each, through, found) for each in saved]
+        )
+    if kind is dict:
+        return {key: _copied(each, through, found) for key, each in saved.items()}
+    if kind is Shallow:  # Its keys may name the classes of systems.
+        return (
+            saved
+            if through is None
+            else Shallow(zip(map(through, saved), saved.values(), strict=True))
+        )
+    found.append(saved)
+    return saved if through is None else through(saved)
 
 
-def restore(world: Core, snapshot: Snapshot) -> None:
-    _require_between_steps(world, "restore")
-    if not isinstance(snapshot, Snapshot):
-        raise TypeError(f"restore takes what world.snapshot() returned, got {snapshot!r}.")
-    systems = list(zip(snapshot._systems, _matching_systems(world, snapshot), strict=True))
-    memo: Memo = {id(saved): live for saved, live in systems}
-    memo |= zip(map(id, snapshot._singletons), world_singletons(world), strict=True)
-    for saved in snapshot._presentation_systems:
-        same_kind = [system for system in world.systems if type(system) is saved.kind]
-        memo[id(saved)] = same_kind[0] if len(same_kind) == 1 else saved.state
-    world._delete_pending()
-    present, saved_objects = objects_of(world), snapshot._objects.by_entity()
-    is_same_world = world._database.name == snapshot._world_name
-    unwritten = _find_objects(saved_objects, present, is_same_world, memo)
-    # Copy everything before changing anything, in case a copy fails.
-    states = [(live, copy.deepcopy(saved.state, memo)) for saved, live in systems + unwritten]
-    objects = {
-        entity: {kind: _brought_back(saved, memo) for kind, saved in parts.items()}
-        for entity, parts in saved_objects.items()
-        if is_simulated(entity)
-    }
-    engine = copy.deepcopy(snapshot._engine, memo)
-    world._lifecycle.discard(filter(is_simulated, present))  # Their Decorations stay.
-    for live, state in states:
-        _write_state(live, state)
-    _put_back_resources(world, objects.pop(RESOURCES))
-    put_back_entities(world, objects)
-    world._database.ids.upcoming, world.steps = snapshot._next_id, snapshot._clock[0]
-    world._database.pending_delete.update(snapshot._pending_delete)
-    for kind, resource in world.resources._engine.items():
-        resource.restore(engine[kind])
-    world._restored()
-
-
-def _brought_back(saved: Saved, memo: Memo) -> Any:
-    return copy.deepcopy(saved.state, memo) if saved.how == BY_VALUE else memo[id(saved)]
-
-
-def _put_back_resources(world: Core, resources: dict[type, Any]) -> None:
-    for kind in world.resources:
-        if not is_presentation(world.resources[kind]):
-            del world.resources[kind]
-    world.resources.update(resources)
-    world.resources._empty_stage_data()
-
-
-def put_back_entities(world: Core, entities: Objects) -> None:
-    for entity, components in entities.items():
-        for component in components.values():
-            if isinstance(component, Stored):
-                component._restored(components)
-        world._database.create(entity, components)
-        world._tables.reconcile(entity)
-
-
-def _matching_systems(world: Core, snapshot: Snapshot) -> list[Any]:
-    systems = simulated_systems(world)
-    here = [type(system).__name__ for system in systems], world.dt
-    there = [saved.kind.__name__ for saved in snapshot._systems], snapshot._clock[1]
-    if here != there:
-        raise ValueError(f"The snapshot has the systems and dt {there}, but this world has {here}.")
-    return systems
-
-
-def _find_objects(
-    saved_objects: Objects, present: Objects, is_same_world: bool, memo: Memo
-) -> list[tuple[Saved, Any]]:
-    """Choose the object for each stand-in. Returns those whose state is yet to be written."""
-    taken: set[int] = set()
-    unwritten = []
-    # A restore takes these off their entities, and so may put them on others.
-    freed = {id(part) for e, parts in present.items() if is_simulated(e) for part in parts.values()}
-    for entity, parts in saved_objects.items():
-        for kind, saved in parts.items():
-            if saved.how == BY_VALUE or id(saved) in memo:
-                continue
-            live = present.get(entity, {}).get(kind)
-            if type(live) is not saved.kind or id(live) in taken:
-                live = _replacement(saved, is_same_world and id(saved.state) not in taken, freed)
-            taken.add(id(live))
-            memo[id(saved)] = live
-            if saved.how == BY_STATE:
-                unwritten.append((saved, live))
-    return unwritten
-
-
-def _replacement(saved: Saved, may_reuse: bool, freed: set[int]) -> Any:
-    """The object for a component whose entity has lost it, or is gone."""
-    if saved.how == BY_STATE:
-        return saved.kind.__new__(saved.kind)
-    is_bound = isinstance(saved.state, Stored) and saved.state._slot is not None
-    is_free = not is_bound or id(saved.state) in freed
-    return saved.state if may_reuse and is_free else copy.copy(saved.state)
-
-
-def _write_state(target: Any, state: Any) -> None:
-    """What unpickling does, over an object that may already have attributes."""
-    if hasattr(target, "__setstate__"):
-        if state is not None:
-            target.__setstate__(state)
-        return
-    attributes, slots = state if isinstance(state, tuple) else (state, None)
-    kind: Any = type(target)
-    is_whole = kind.__getstate__ in (object.__getstate__, Stored.__getstate__)
-    if is_whole and hasattr(target, "__dict__"):
-        for name in vars(target).keys() - set(engine_attributes_of(target)):
-            del vars(target)[name]
-    if attributes:
-        vars(target).update(attributes)
-    for name, value in (slots or {}).items():
-        object.__setattr__(target, name, value)
+def _culprit(world: Core, outside: set[int], kept: list[Any]) -> str:
+    owners = [
+        *(
+            (f"{type(part).__name__} {place_of(entity)}", part)
+            for entity, parts in objects_of(world).items()
+            if is_simulated(entity)
+            for part in parts.values()
+        ),
+        *(
+            (type(system).__name__, system)
+            for system in world.resources[Census].cast(world).simulated
+        ),
+    ]
+    for name, part in owners:
+        try:
+            Graph([part], outside, [each for each in kept if each is not part])
+        except (TypeError, RecursionError):
+            return name
+    return "An event"

@@ -50,7 +50,7 @@ class BodyWorld(Core):
     def __init__(self, systems: Iterable[esper.Processor], dt: float, seed: int) -> None:
         super().__init__(systems, dt, seed)
         install = self.resources._install
-        store = install(BodyStore())
+        store = install(BodyStore(self._database.records))
         self._tables.shared = store
         self._bodies = install(store.with_position)
         poses = install(Poses(self._bodies, self._tables.table(Spin)))

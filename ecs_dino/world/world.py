@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, TypeVar, overload
 
 import esper
@@ -19,6 +19,8 @@ from ecs_dino.input import Input
 from ecs_dino.jit.user_code.uncompiled import uncompiled
 from ecs_dino.physics.character_events import CHARACTER_KINDS, CharacterEvent
 from ecs_dino.physics.collision.events import CONTACT_KINDS, ContactEvent
+from ecs_dino.state.census import Census
+from ecs_dino.state.checksum import checksum
 from ecs_dino.state.hashing import digest_parts, state_hash
 from ecs_dino.state.saves.loading import load
 from ecs_dino.state.saves.saving import save
@@ -56,6 +58,7 @@ class World(QueryWorld):
     ) -> None:
         super().__init__(systems, dt, seed)
         self.input, self._pace = Input(), Pace()
+        self.resources._install(Census())
 
     def _begin_step(self) -> None:
         Core._begin_step(self)
@@ -126,6 +129,10 @@ class World(QueryWorld):
         """A digest of the simulation: equal for equal runs, in any process."""
         return state_hash(digest_parts(self))
 
+    def checksum(self) -> int:
+        """The fast twin of `state_hash`: 64 bits, equal on any platform, within one release."""
+        return checksum(self)
+
     def snapshot(self) -> Snapshot:
         """A copy of the simulation in memory, for `restore`."""
         with without_collection():  # It makes many objects, and no garbage.
@@ -145,7 +152,13 @@ class World(QueryWorld):
         """
         save(self, path)
 
-    def load(self, path: str | os.PathLike[str], *, dropped: Iterable[str] = ()) -> None:
+    def load(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        dropped: Iterable[str] = (),
+        renamed: Mapping[str, str | type] | None = None,
+    ) -> None:
         """Become the game that `save` wrote, in any process, from a world with the same systems.
 
         From a system or a handler, the file is checked at once and loaded when that step ends.
@@ -153,12 +166,13 @@ class World(QueryWorld):
         Args:
             path: The file.
             dropped: The names of components, resources and systems that the game no longer has.
+            renamed: For each class that has a new name, its old name and the class or its name.
 
         Raises:
             FileNotFoundError: There is no such file.
             BadFile: It is damaged, foreign or newer, or does not fit. The world is as it was.
         """
-        load(self, path, dropped, World(dt=self.dt))
+        load(self, path, dropped, renamed or {}, World(dt=self.dt))
 
 
 def _stem(name: str) -> str:

@@ -1,5 +1,6 @@
 """Saves from an older game, and bad ones."""
 
+import functools
 import gzip
 import json
 import sys
@@ -104,10 +105,10 @@ BAD = {
     "a picture": (lambda data: b"\x89PNG\r\n", "not a saved game"),
     "other JSON": (lambda data: gzip.compress(b"[1]"), "not a saved game"),
     "deep JSON": (lambda data: gzip.compress(b"[" * 100_000), "not a saved game"),
-    "newer": (edited(lambda content: content.update(version=2)), "version 2.*update the game"),
+    "newer": (edited(lambda content: content.update(version=3)), "version 3.*update the game"),
     "another dt": (edited(lambda content: content.update(dt=0.5)), "dt of 0.5"),
     "no entities": (edited(lambda content: content.pop("entities")), "bad data.*entities"),
-    "too deep": (with_resource(json.loads("[" * 101 + "]" * 101)), "limit of 100 deep"),
+    "too deep": (with_resource(json.loads("[" * 201 + "]" * 201)), "limit of 100 deep"),
     "text for a number": (replaced(b'"coins":1', b'"coins":"x"'), "bad data"),
     "an unknown member": (replaced(b'"CROSS"', b'"SAD"'), "Mood.SAD"),
     "an unknown component": (replaced(b":Hero", b":Wizard"), "component Wizard"),
@@ -179,7 +180,7 @@ class Door:
         (lambda: 0, "<lambda> is a function; hold a name"),
         ([sys.stdin.__class__, 1], "is not the game's own"),
         (types.SimpleNamespace(), "types.SimpleNamespace is not plain data"),
-        (json.loads("[" * 101 + "]" * 101), "more than 100 deep"),
+        (functools.reduce(lambda held, _: (held,), range(101), ()), "more than 100 deep"),
     ],
 )
 def test_what_is_not_data_is_refused_and_the_old_save_stays(value, cause, path):

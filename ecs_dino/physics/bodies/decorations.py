@@ -4,11 +4,13 @@ import numpy as np
 
 from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.resources import EngineResource
+from ecs_dino.ecs.words import mask_of, words_of
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.poses import Poses
 
 _FLOATS = [name for name in Body.dtype.names or () if Body.dtype[name].kind == "f"]
+_FLOAT_WORDS = np.flatnonzero(mask_of(Body.dtype, _FLOATS))
 _PLACES = "x", "y", "prev_x", "prev_y", "last_x", "last_y"  # Together, or it would gain speed.
 
 
@@ -23,8 +25,9 @@ class DecorationRepair(EngineResource):
 
     def restore(self, saved: Array) -> None:
         table, blank = self._bodies, np.frombuffer(self._bodies.blank, Body.dtype)
-        now = self.save()
-        is_sound = np.all([np.isfinite(now[name]) for name in _FLOATS], axis=0)
+        if not len(now := self.save()):
+            return
+        is_sound = np.isfinite(words_of(now).view(np.float64)[:, _FLOAT_WORDS]).all(axis=1)
         for entity in now["entity"][~is_sound].tolist():
             slot = table.slot_of[entity]
             body, then = table.data[slot.row], [*saved[saved["entity"] == entity], *blank][0]
@@ -34,5 +37,5 @@ class DecorationRepair(EngineResource):
             table.touch(slot)
             table.shapes.note_change()  # So that its Pose is made again.
         spins = self._spins.rows
-        for name in ("speed", "torque"):
+        for name in ("speed", "torque") if len(spins) else ():
             spins[name][~np.isfinite(spins[name]) & (spins["entity"] >= FIRST_DECORATION)] = 0

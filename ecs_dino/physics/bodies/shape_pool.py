@@ -16,11 +16,10 @@ class ShapePool:
     def __init__(self) -> None:
         self.pieces, self.vertices = Piece.zeros(16), Vertex.zeros(64)
         self.version = 0  # Goes up whenever the arrays may have moved, or `spare` is lost.
-        self.clearings = 0  # Goes up whenever a root may have come to mean another shape.
         self._clear()
 
     def _clear(self) -> None:
-        self.clearings += 1
+        self.era = object()  # It is replaced whenever a root may have come to mean another shape.
         self._roots: dict[object, int] = {}
         self._shapes: dict[int, Shape] = {}
         self._piece_count = self._vertex_count = 0

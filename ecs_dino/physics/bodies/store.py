@@ -12,7 +12,13 @@ from ecs_dino.ecs.table import NO_ROW, ComponentTable
 from ecs_dino.ecs.tables import Binder, Held
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import COLLIDER, IS_KINEMATIC, IS_STATIC, POSITION
-from ecs_dino.physics.bodies.parts import CharacterBase, OnBody, flag_of, pooled_shapes
+from ecs_dino.physics.bodies.parts import (
+    CharacterBase,
+    OnBody,
+    flag_of,
+    pooled_shapes,
+    refresh_shapes,
+)
 from ecs_dino.physics.bodies.row_writer import BodyRowWriter
 from ecs_dino.physics.bodies.table import BodySlot, BodyTable
 
@@ -25,8 +31,9 @@ class BodyStore(EngineResource):
         without_position: Holds the values of the parts, such as an Acceleration, of other entities.
     """
 
-    def __init__(self) -> None:
-        self.with_position, self.without_position = BodyTable(), BodyTable()
+    def __init__(self, records: dict[int, Any]) -> None:
+        self.with_position = BodyTable(records, refresh_shapes)
+        self.without_position = BodyTable(records, refresh_shapes)
 
     def candidates(self, kinds: Sequence[type], without: Sequence[type]) -> Any:
         """A level may have 100,000 statics, and most systems are about what moves."""

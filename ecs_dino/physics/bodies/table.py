@@ -1,5 +1,6 @@
 """The table of bodies. Those that can move come first, so a step never visits the statics."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,14 @@ from ecs_dino._tolerances import ROUNDING
 from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import NO_ROW, Slot, Table, codec, sorted_with_places
+from ecs_dino.ecs.words import mask_of, sum_rows
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.begin import begin_bodies
 from ecs_dino.physics.bodies.body import (
+    ACCELERATION,
     COLLIDER,
     DYNAMIC,
+    IN_FAMILY,
     IS_KINEMATIC,
     IS_STATIC,
     JOINTED,
@@ -33,11 +37,29 @@ _X, _Y, _PREV_X, _PREV_Y, _LEAF = map(_COLUMNS.index, ("x", "y", "prev_x", "prev
 _XY, _XY_AT = codec(Body.dtype, "x", "y")
 _PREV_AT = codec(Body.dtype, "prev_x")[1]
 _LAST_AT = codec(Body.dtype, "last_x")[1]
+_ENTITY_AT = codec(Body.dtype, "entity")[1]
 _CLASS, _CLASS_AT = codec(Body.dtype, "has", "kind", "is_character")
 SHAPE_FIELDS = ("shape", "standing_shape", "ducking_shape")
 _SHAPES = tuple(map(_COLUMNS.index, SHAPE_FIELDS))
-# A body has these even without the components that would carry them into a snapshot.
+# A body has these even without the components that would carry them into a save.
 _ALWAYS_SAVED = ("prev_x", "prev_y", "ax", "ay", "gravity_scale", "rotation", "rest")
+_LOCAL = {"leaf", "spin", "has"}  # Of `has`, only the flags that others keep for themselves.
+_OWN_FLAGS = 0xFFFF ^ JOINTED ^ IN_FAMILY
+_RESTORED = mask_of(Body.dtype, set(_COLUMNS) - _LOCAL, has=_OWN_FLAGS)
+_RESTORED_BUT_SHAPES = _RESTORED & ~mask_of(Body.dtype, SHAPE_FIELDS)
+_RESPONSE = "layer", "collides_with", "sensor", "one_way", "continuous", "friction", "restitution"
+# What counts in the checksum, and the flags of the bodies in which it does.
+_SUMMED = [
+    (mask_of(Body.dtype, names), mask_of(Body.dtype, (), has=flag)[: _CLASS_AT // 8 + 1])
+    for flag, names in {
+        0: ("gravity_scale",),
+        POSITION: ("x", "y"),
+        PREV_POSITION: ("prev_x", "prev_y"),
+        ACCELERATION: ("ax", "ay"),
+        COLLIDER: (*_RESPONSE, "mass", "rotation"),
+        IS_KINEMATIC: ("vx", "vy"),
+    }.items()
+]
 
 
 def _kind(has: int) -> int:
@@ -85,9 +107,11 @@ class BodyTable(Table, EngineResource):
     """
 
     __slots__ = ("stale_trees",)  # Machine code writes it.
+    is_in_snapshots = False
 
-    def __init__(self) -> None:
+    def __init__(self, records: dict[int, Any], refresh_shapes: Callable[[Any], None]) -> None:
         super().__init__(Body.dtype)
+        self.records, self._refresh_shapes = records, refresh_shapes
         blank = Body.zeros(1)
         blank["gravity_scale"], blank["mass"], blank["leaf"] = 1, 1, NO_ROW
         self.blank = blank.tobytes()
@@ -169,6 +193,27 @@ class BodyTable(Table, EngineResource):
         rows = self.rows_of(saved["entity"])
         for name in _ALWAYS_SAVED:
             self.data[name][rows] = saved[name]
+
+    @property
+    def era(self) -> Any:
+        return self.shapes.era
+
+    def put_rows(self, saved: Array, saved_rows: Array, rows: Array, era: Any) -> None:
+        has_roots = era is self.era
+        mask = _RESTORED if has_roots else _RESTORED_BUT_SHAPES
+        if len(changed := self._put_changed(saved, saved_rows, rows, mask)):
+            self.note_moves(kinds_changed=True)
+            self.shapes.note_change()  # So that the Poses are made again.
+            self.has_platforms = True
+        for row in changed[changed >= self.moving].tolist():
+            self.touch(self.slots[row])
+        for row in () if has_roots else rows.tolist():
+            self._refresh_shapes(self.slots[row].components)
+            self.touch(self.slots[row])
+
+    def sum_rows(self) -> int:
+        words, at = self.words[: len(self.slots)], _ENTITY_AT // 8
+        return sum(sum_rows(words, *masks, at) * (2 * n + 1) for n, masks in enumerate(_SUMMED))
 
     def check_finite(self, row: int) -> None:
         """Raise if a kernel has reported a row, and not NO_ROW."""

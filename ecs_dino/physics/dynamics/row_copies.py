@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_dino.ecs.resources import EngineResource
 from ecs_dino.ecs.table import ComponentTable, Table, places_in
+from ecs_dino.ecs.words import mask_of, words_of
 from ecs_dino.jit.compiler import kernel
 from ecs_dino.jit.records import NO_ROW, Array, Array1, Array2
 from ecs_dino.physics.bodies.body import COLLIDER, DRIVEN, DYNAMIC, IN_FAMILY, JOINTED
@@ -46,10 +47,6 @@ def list_changed(
     return count
 
 
-def _words(rows: Array) -> Array:
-    return np.ndarray((len(rows), rows.itemsize // 8), np.uint64, rows)
-
-
 class RowCopies:
     """Some rows of one table, each as it was when an island fell asleep.
 
@@ -58,11 +55,11 @@ class RowCopies:
     """
 
     def __init__(self, table: Table, ignored: Iterable[str]) -> None:
-        mask: Any = np.zeros(1, table.data.dtype)  # The bits that count.
-        for name in table.columns.keys() - set(ignored):
-            mask[name].view(np.uint8)[:] = 0xFF
-        self._table, self._mask = table, mask
-        self._set(mask[:0], _NONE, _NONE)
+        self._table, self._mask = (
+            table,
+            mask_of(table.data.dtype, table.columns.keys() - set(ignored)),
+        )
+        self._set(table.data[:0].copy(), _NONE, _NONE)
 
     def _set(self, copies: Array, islands: Array, rows: Array) -> None:
         self._copies, self.islands, self._rows = copies, islands, rows
@@ -80,8 +77,8 @@ class RowCopies:
         islands, entities = np.divmod(np.unique(islands << 32 | entities), 1 << 32)
         found, first = self._rows_of(entities), len(self._copies)
         rows, islands = found[found != NO_ROW], islands[found != NO_ROW]
-        words = np.concatenate([_words(self._copies), _words(self._table.rows)[rows]])
-        copies: Array = words.reshape(-1).view(self._mask.dtype)
+        words = np.concatenate([words_of(self._copies), words_of(self._table.rows)[rows]])
+        copies: Array = words.reshape(-1).view(self._copies.dtype)
         self._set(copies, np.append(self.islands, islands), np.append(self._rows, rows))
         return copies[first:]
 
@@ -98,17 +95,18 @@ class RowCopies:
         return self.islands[self._compare()]
 
     def _compare(self) -> Array:
-        live, copies, mask = _words(self._table.rows), _words(self._copies), _words(self._mask)[0]
-        return self._changed[: list_changed(live, copies, mask, self._rows, self._changed)]
+        live, copies = words_of(self._table.rows), words_of(self._copies)
+        return self._changed[: list_changed(live, copies, self._mask, self._rows, self._changed)]
 
     def save(self) -> dict[str, Any]:
         return {"copies": self._copies, "islands": self.islands}
 
     def restore(self, saved: dict[str, Any]) -> None:
         islands = saved["islands"].astype(np.int64)
-        copies: Any = np.zeros(len(islands), self._mask.dtype)
-        for name in self._table.columns.keys() & saved["copies"].dtype.names:
-            copies[name] = saved["copies"][name]
+        if (copies := saved["copies"]).dtype != self._copies.dtype:
+            copies = np.zeros(len(islands), self._copies.dtype)
+            for name in self._table.columns.keys() & saved["copies"].dtype.names:
+                copies[name] = saved["copies"][name]
         self._set(copies, islands, np.full_like(islands, NO_ROW))
 
 
@@ -119,9 +117,9 @@ class BodyCopies(RowCopies):
 
     def __init__(self, table: BodyTable, ignored: Iterable[str] = ()) -> None:
         super().__init__(table, (*_BOOKKEEPING, *ignored))
-        self._mask["has"] ^= _BOOKKEEPING_FLAGS
+        self._mask ^= mask_of(table.data.dtype, (), has=_BOOKKEEPING_FLAGS)
         self._shape_keys: dict[int, object] = {}  # By the roots in the copies.
-        self._clearings = table.shapes.clearings
+        self._era: object = table.shapes.era
 
     def _rows_of(self, entities: Array) -> Array:
         return self._table.rows_of(entities)
@@ -131,8 +129,8 @@ class BodyCopies(RowCopies):
 
     def _follow_pool(self) -> None:
         pool, copies = self._table.shapes, self._copies
-        if self._clearings != pool.clearings:
-            self._clearings, old = pool.clearings, self._roots_in(copies)
+        if self._era is not pool.era:
+            self._era, old = pool.era, self._roots_in(copies)
             keys = [self._shape_keys[root] for root in old]
             new, used = np.array([*map(pool.find, keys)], np.uint32), copies["has"] & COLLIDER != 0
             roots = copies["standing_shape"]
@@ -155,7 +153,7 @@ class BodyCopies(RowCopies):
 
     def restore(self, saved: dict[str, Any]) -> None:
         super().restore(saved)
-        self._shape_keys, self._clearings = saved["shapes"], -1
+        self._shape_keys, self._era = saved["shapes"], None
 
 
 def _component_copies(table: ComponentTable) -> RowCopies:

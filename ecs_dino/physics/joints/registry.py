@@ -205,15 +205,17 @@ class Joints(EngineResource):
     def restore(self, saved: dict[str, tuple[Array, Array]]) -> None:
         if not self.are_in_use:  # The entities are back already.
             return
-        self._blocks = []
-        self._note_rewiring()
-        self._rewire()
+        self.refresh()
         self._carry_over(saved)
 
     def _carry_over(self, saved: dict[str, tuple[Array, Array]]) -> None:
         for block in self._blocks:
             entities, values = saved.get(block.kind.__name__, (_NO_KEYS, _NO_KEYS))
-            places, is_known = places_in(entities, block.entities)
-            for n, name in enumerate(_CARRIED if len(entities) else ()):
-                width = min(block.links.shape[1], values.shape[1])
-                block.links[name][is_known, :width] = values[places[is_known], :width, n]
+            if values.shape[:2] != block.links.shape or (entities != block.entities).any():
+                places, is_known = places_in(entities, block.entities)
+                then, values = values, np.zeros((*block.links.shape, len(_CARRIED)))
+                if len(entities):
+                    width = min(values.shape[1], then.shape[1])
+                    values[is_known, :width] = then[places[is_known], :width]
+            for n, name in enumerate(_CARRIED):
+                block.links[name] = values[..., n]

@@ -5,7 +5,7 @@ import enum
 import functools
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.system import BaseSystem
-from ecs_dino.state.saves.attributes import declared
+from ecs_dino.state.attributes import declared
+from ecs_dino.state.forms import FORMS, is_presentation
 from ecs_dino.state.saves.file import IncompatibleSave
-from ecs_dino.state.scope import all_systems, is_presentation
+from ecs_dino.state.scope import all_systems
 
 ENGINE = "ecs_dino"
 BASES = int, float, str, tuple, list, dict, set  # That a game's class may extend.
@@ -41,6 +42,11 @@ def is_left_out(kind: Any) -> bool:
 def outlives_a_load(part: Any) -> bool:
     """Whether a system or a resource stays as it is."""
     return is_presentation(part) or is_left_out(type(part))
+
+
+def can_wait(kind: Any) -> bool:
+    """Whether one can go into a set or an object while it is still empty, and be filled later."""
+    return FORMS[kind].is_mutable and kind.__hash__ in (None, object.__hash__)
 
 
 def base_of(kind: type) -> Any:
@@ -84,11 +90,16 @@ def _is_library(package: str) -> bool:
 
 
 class Classes:
-    """The classes of the engine and of one world's game."""
+    """The classes of the engine and of one world's game.
 
-    def __init__(self, world: Core) -> None:
+    Attributes:
+        renamed: By a class's old name, its new one.
+    """
+
+    def __init__(self, world: Core, renamed: Mapping[str, str] | None = None) -> None:
+        self.renamed = renamed or {}
         systems = {type(system) for system in all_systems(world)}
-        self._in_use = {*systems, *world.resources, *dict(world._database.by_type())}
+        self._in_use = {*systems, *world.resources, *world._database.kinds()}
         self._homes = set(map(_package, systems))  # An installed game is in site-packages too.
         self._named: dict[str, type] = dict(_BUILT_IN)
         self._names: dict[type, str] = {kind: name for name, kind in _BUILT_IN.items()}
@@ -134,9 +145,12 @@ class Classes:
         """By its own name: its module only decides between several, so a class may move."""
         if name not in self._named:
             module, _, own = name.partition(":")
+            new = self.renamed.get(own_name(name))
+            names = [own] if new is None else [n for n in self._loaded if own_name(n) == new]
             found = [
                 kind
-                for kind in self._loaded.get(own, ())
+                for each in names
+                for kind in self._loaded.get(each, ())
                 if self.can_name(kind) and is_engine(kind) == (module == ENGINE)
             ]
             found = [kind for kind in found if _module(kind) == module] or found
@@ -174,12 +188,3 @@ class Classes:
 def own_name(name: str) -> str:
     """As the game writes it: "Mana", for "game:build.<locals>.Mana"."""
     return name.rpartition(":")[2].rpartition(".")[2]
-
-
-def named_systems(world: Core) -> dict[str, Any]:
-    """Each by its class's name. A second of the same name is "Name 2"."""
-    named, counts = {}, Counter[str]()
-    for system in all_systems(world):
-        counts[name := type(system).__name__] += 1
-        named[name if counts[name] == 1 else f"{name} {counts[name]}"] = system
-    return named

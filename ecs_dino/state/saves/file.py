@@ -8,9 +8,9 @@ from typing import Any
 
 from ecs_dino.files import write_atomically
 
-FORMAT, VERSION = "ecs-dino save", 1
+FORMAT, VERSION = "ecs-dino save", 2
 MAX_BYTES = 256 << 20  # Of the JSON.
-MAX_DEPTH = 100  # Of values within one component. Each costs a few of Python's 1,000 frames.
+MAX_DEPTH = 100  # Of tuples and hashable objects. Each costs a few of Python's 1,000 frames.
 
 
 class IncompatibleSave(Exception):

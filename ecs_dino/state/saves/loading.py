@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,25 +11,36 @@ from ecs_dino.checks import whole
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
 from ecs_dino.files import BadFile
-from ecs_dino.state.saved import RESOURCES, Objects
+from ecs_dino.state.attributes import blank, write_state
+from ecs_dino.state.census import world_singletons
+from ecs_dino.state.forms import is_presentation
+from ecs_dino.state.population import is_frozen, put_back_entities
 from ecs_dino.state.saves import file
-from ecs_dino.state.saves.attributes import write_state
-from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems, outlives_a_load
+from ecs_dino.state.saves.classes import Classes, is_left_out, outlives_a_load
+from ecs_dino.state.saves.crowds import Crowd, entries_of
 from ecs_dino.state.saves.file import IncompatibleSave
-from ecs_dino.state.saves.reader import Reader, blank
+from ecs_dino.state.saves.reader import Reader
 from ecs_dino.state.saves.saving import left_out
-from ecs_dino.state.scope import is_presentation, is_simulated
-from ecs_dino.state.snapshot import objects_of, put_back_entities, world_singletons
+from ecs_dino.state.scope import RESOURCES, Objects, is_simulated, named_systems, objects_of
 
 
-def load(world: Core, path: str | os.PathLike[str], dropped: Iterable[str], spare: Core) -> None:
+def load(
+    world: Core,
+    path: str | os.PathLike[str],
+    dropped: Iterable[str],
+    renamed: Mapping[str, str | type],
+    spare: Core,
+) -> None:
     """`spare` is a new world with no systems."""
     world._database.require_open()
     names = {dropped} if isinstance(dropped, str) else set(dropped)
+    classes = Classes(
+        world, {old: getattr(new, "__name__", str(new)) for old, new in renamed.items()}
+    )
     empty = {kind: resource.save() for kind, resource in spare.resources._engine.items()}
     try:
         with without_collection():
-            saved = _rehearsed(file.read(Path(path)), world, names, spare)
+            saved = _rehearsed(file.read(Path(path)), world, classes, names, spare)
     except IncompatibleSave as error:
         raise BadFile(f"Cannot load {os.fspath(path)}: {error}.") from error.__cause__
 
@@ -41,10 +52,10 @@ def load(world: Core, path: str | os.PathLike[str], dropped: Iterable[str], spar
 
 
 def _rehearsed(
-    content: dict[str, Any], world: Core, dropped: set[str], spare: Core
+    content: dict[str, Any], world: Core, classes: Classes, dropped: set[str], spare: Core
 ) -> "_SavedGame":
     try:
-        saved = _SavedGame(content, world, dropped)
+        saved = _SavedGame(content, world, classes, dropped)
         saved.put_into(spare, {})
     except IncompatibleSave:
         raise
@@ -54,22 +65,36 @@ def _rehearsed(
 
 
 class _SavedGame:
-    def __init__(self, content: dict[str, Any], world: Core, dropped: set[str]) -> None:
+    def __init__(
+        self, content: dict[str, Any], world: Core, classes: Classes, dropped: set[str]
+    ) -> None:
         if content["dt"] != world.dt:
             raise IncompatibleSave(
                 f"it has a dt of {content['dt']!r:.30}, and this world has {world.dt}"
             )
         self._content, self._world, self._dropped = content, world, dropped
-        self._classes = Classes(world)
+        self._classes = classes
         self._steps = whole("steps", content["steps"])
         self._next_entity = whole("next_entity", content["next_entity"])
         self._owners = {int(entity): parts for entity, parts in content["entities"].items()}
-        for entity in self._owners:
-            if not (0 < entity < self._next_entity or FIRST_DECORATION <= entity < 1 << 62):
+        self._crowds: list[Crowd] = []
+        reader = Reader(content["values"], classes, dropped, [], {})
+        for data in content.get("crowds", ()):
+            if (crowd := Crowd.read(data, reader, classes)) is None:
+                self._owners |= entries_of(data, content["values"])
+            else:
+                self._crowds.append(crowd)
+        entities = [*self._owners, *(e for crowd in self._crowds for e in crowd.entities)]
+        if len(set(entities)) != len(entities):
+            raise ValueError("an entity is listed twice")
+        for entity in entities:
+            if type(entity) is not int or not (
+                0 < entity < self._next_entity or FIRST_DECORATION <= entity < 1 << 62
+            ):
                 raise ValueError(f"there can be no entity {entity}")
         self._owners = {RESOURCES: content["resources"], **self._owners}
-        self._pending_delete = {entity for entity in content["doomed"] if entity in self._owners}
-        self._began_with = set(content["began_with"])
+        self._pending_delete = set(content["doomed"]).intersection(entities)
+        self._began_with = {classes.renamed.get(name, name) for name in content["began_with"]}
 
     def put_into(self, target: Core, empty: dict[type, Any]) -> None:
         """`empty` has the state for any part of the engine that the file cannot supply."""
@@ -84,7 +109,7 @@ class _SavedGame:
             target._database.pending_delete.clear()
             target._lifecycle.discard([e for e in present if not _stays(e, present[e])])
         objects = self._objects(reader, present, is_real)
-        states = {name: self._system_state(reader, name) for name in content["systems"]}
+        states = dict(self._system_state(reader, name) for name in content["systems"])
         if is_real:
             self._write_systems(systems, states)
             self._keep_unsaved(objects, present)
@@ -93,7 +118,7 @@ class _SavedGame:
             del target.resources[kind]
         target.resources.update(resources)
         target.resources._empty_stage_data()
-        put_back_entities(target, objects)
+        put_back_entities(target, dict(sorted(objects.items())))
         target._database.ids.upcoming, target.steps = self._next_entity, self._steps
         target._database.pending_delete.update(self._pending_delete & objects.keys())
         reader.is_lenient = True  # Old events may be of classes that are gone.
@@ -109,7 +134,19 @@ class _SavedGame:
     def _objects(self, reader: Reader, present: Objects, may_reuse: bool) -> Objects:
         """Where an entity has the same class already, that object lives on, as in a restore."""
         listed: dict[int, dict[type, Any]] = {entity: {} for entity in self._owners}
-        unwritten, taken = [], set()
+        unwritten, taken, crowded = [], set(), Objects()
+        leaving = {e: parts for e, parts in present.items() if may_reuse and not _stays(e, parts)}
+        for (
+            crowd
+        ) in self._crowds:  # They have been checked, so one of each will do for a rehearsal.
+            crowded.update(crowd.objects(leaving, None if may_reuse else 1))
+
+        def component_of(entity: int, kind: Any) -> Any:
+            if kind is not None and entity in listed:
+                return reader.value(listed[entity][kind])
+            return kind and (crowded[entity][kind] if may_reuse else self._sample(entity, kind))
+
+        reader.component_of = component_of
         for entity, parts in self._owners.items():
             now = present.get(entity, {})
             now = {} if entity != RESOURCES and _stays(entity, now) else now
@@ -127,30 +164,35 @@ class _SavedGame:
                     continue
                 live = now.get(key)
                 is_reused = may_reuse and type(live) is kind and id(live) not in taken
-                is_reused = is_reused and not _is_frozen(kind)  # It may be a shared constant.
+                is_reused = is_reused and not is_frozen(live)
                 made = reader.made[data["@"]] = live if is_reused else blank(kind)
                 taken.add(id(made))
                 unwritten.append((made, entry[2], live))
         for made, state, live in unwritten:
             write_state(made, reader.state(type(made), state, live))
-        return {
+        return crowded | {
             entity: {key: reader.value(data) for key, data in parts.items()}
             for entity, parts in listed.items()
         }
 
-    def _system_state(self, reader: Reader, name: str) -> Any:
+    def _sample(self, entity: int, kind: type) -> Any:
+        [crowd] = (each for each in self._crowds if entity in each.entities)
+        return dict(crowd.objects({}, 1))[crowd.entities[0]][kind]
+
+    def _system_state(self, reader: Reader, name: str) -> tuple[int, Any]:
+        """By the id of the system."""
         data = self._content["systems"][name]
         if (system := reader.system(name, is_needed=data != {"fields": {}})) is None:
-            return None
+            return 0, None
         state = reader.state(type(system), data, system, is_system=True)
         if not (isinstance(state, dict) or hasattr(system, "__setstate__")):
             raise IncompatibleSave(f"its {name} has a state that only a __setstate__ could take")
-        return state
+        return id(system), state
 
-    def _write_systems(self, systems: dict[str, Any], states: dict[str, Any]) -> None:
-        for name, system in systems.items():
-            if name in states and not outlives_a_load(system):
-                write_state(system, states[name])
+    def _write_systems(self, systems: dict[str, Any], states: dict[int, Any]) -> None:
+        for system in systems.values():
+            if id(system) in states and not outlives_a_load(system):
+                write_state(system, states[id(system)])
 
     def _keep_unsaved(self, objects: Objects, present: Objects) -> None:
         """Add to what was loaded those of the world's objects that outlive a load."""
@@ -174,7 +216,3 @@ class _SavedGame:
 
 def _stays(entity: int, parts: dict[type, Any]) -> bool:
     return not is_simulated(entity) and bool(left_out(parts))
-
-
-def _is_frozen(kind: type) -> bool:
-    return bool(getattr(getattr(kind, "__dataclass_params__", None), "frozen", False))

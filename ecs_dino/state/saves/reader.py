@@ -4,22 +4,26 @@ import base64
 import enum
 import random
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 
-from ecs_dino.ecs.stored import Stored, set_slot
-from ecs_dino.state.saves.arrays import unpacked
-from ecs_dino.state.saves.attributes import (
+from ecs_dino.ecs.fields import Column
+from ecs_dino.ecs.stored import Stored
+from ecs_dino.state import standard
+from ecs_dino.state.arrays import Blocks, Place, placed, unpacked
+from ecs_dino.state.attributes import (
     attributes_of,
+    blank,
     declared,
     has_own_state,
     set_up,
     write_state,
 )
-from ecs_dino.state.saves.classes import Classes, base_of, own_name
-from ecs_dino.state.saves.file import MAX_DEPTH, IncompatibleSave
+from ecs_dino.state.forms import FORMS
+from ecs_dino.state.saves.classes import Classes, base_of, can_wait, own_name
+from ecs_dino.state.saves.file import MAX_BYTES, MAX_DEPTH, IncompatibleSave
 from ecs_dino.state.saves.writer import KEPT
 
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
@@ -29,16 +33,8 @@ _BIT_GENERATORS = "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"
 def lacking(what: str, name: str) -> IncompatibleSave:
     return IncompatibleSave(
         f"it has the {what} {name}, which this game does not. If the game has dropped it, load "
-        f"with dropped=[{name!r}]"
+        f"with dropped=[{name!r}]; if it has a new name, with renamed={{{name!r}: ...}}"
     )
-
-
-def blank(kind: Any) -> Any:
-    """An instance with no attributes, made without running any of its class's code."""
-    made = object.__new__(kind)
-    if isinstance(made, Stored):
-        set_slot(made, None)
-    return made
 
 
 class Reader:
@@ -47,6 +43,7 @@ class Reader:
     Attributes:
         made: The value of each entry so far.
         is_lenient: What no longer fits the game becomes None.
+        component_of: Gives one that is stored in a crowd, from its entity and its class.
     """
 
     def __init__(
@@ -55,6 +52,9 @@ class Reader:
     ) -> None:  # fmt: skip
         self.made: dict[int, Any] = {}
         self.is_lenient = False
+        self.component_of: Callable[[int, Any], Any] = lambda entity, kind: None
+        self._unfilled = deque[Callable[[], object]]()
+        self._blocks: Blocks = {}
         self._entries, self._classes, self._dropped = entries, classes, dropped
         self._singletons, self._systems, self._depth = singletons, systems, 0
 
@@ -74,6 +74,8 @@ class Reader:
         return kind
 
     def system(self, name: str, is_needed: bool = True) -> Any:
+        own, *number = name.split()
+        name = " ".join([self._classes.renamed.get(own, own), *number])
         if is_needed and name not in self._systems and name.split()[0] not in self._dropped:
             raise lacking("system", name.split()[0])
         return self._systems.get(name)
@@ -85,7 +87,7 @@ class Reader:
                 return self.made[data["@"]]
         elif type(data) is not list:
             return data
-        if self._depth == MAX_DEPTH:
+        if self._depth == 2 * MAX_DEPTH:
             raise IncompatibleSave(f"its values are nested more than the limit of {MAX_DEPTH} deep")
         self._depth += 1
         try:
@@ -98,6 +100,28 @@ class Reader:
             return None
         finally:
             self._depth -= 1
+            if not self._depth and self._unfilled:
+                self._fill_the_rest()
+
+    def column(self, values: list[Any]) -> list[Any]:
+        """The fast twin of `value`, for many."""
+        return [*map(self.value, values)] if {dict, list} & set(map(type, values)) else values
+
+    def _fill(self, made: Any, fill: Callable[[], object]) -> Any:
+        """Past the limit of depth it waits its turn, so that a chain can have any length."""
+        if self._depth >= MAX_DEPTH and can_wait(type(made)):
+            self._unfilled.append(fill)
+        else:
+            fill()
+        return made
+
+    def _fill_the_rest(self) -> None:
+        self._depth += 1
+        try:
+            while self._unfilled:
+                self._unfilled.popleft()()
+        finally:
+            self._depth -= 1
 
     def _entry(self, number: int, before: Any) -> Any:
         made: Any
@@ -105,7 +129,7 @@ class Reader:
             case ["object", name, state]:
                 if (kind := self.data_kind(name)) is not None:
                     made = self.made[number] = blank(kind)  # First, since it may hold itself.
-                    write_state(made, self.state(kind, state, before))
+                    self._fill(made, lambda: write_state(made, self.state(kind, state, before)))
                 return self.made.get(number)
             case ["extended", name, state, content]:
                 return self._extended(self.data_kind(name), state, self.value(content))
@@ -118,18 +142,31 @@ class Reader:
             case ["list" | "set" | "deque" as tag, items, *rest]:
                 made = deque(maxlen=rest[0]) if tag == "deque" else [] if tag == "list" else set()
                 self.made[number] = made
-                (made.update if tag == "set" else made.extend)([*map(self.value, items)])
-                return made
+                put = FORMS[set].put if tag == "set" else type(made).extend
+                return self._fill(made, lambda: put(made, [*map(self.value, items)]))
             case ["dict" | "Counter" | "OrderedDict" | "defaultdict" as tag, pairs, *rest]:
                 made = _MAPPINGS[tag]() if tag in _MAPPINGS else defaultdict(self.value(rest[0]))
                 self.made[number] = made
-                now = before if isinstance(before, dict) else {}
-                for key, value in pairs:
-                    key = self.value(key)
-                    made[key] = self._attribute(value, now.get(key))
-                return made
+                return self._fill(made, lambda: self._fill_mapping(made, pairs, before))
             case entry:
                 return self._simple(entry)
+
+    def _fill_mapping(self, made: Any, pairs: list[Any], before: Any) -> None:
+        now = before if isinstance(before, dict) else {}
+        for key, value in pairs:
+            key = self.value(key)
+            made[key] = self._attribute(value, now.get(key))
+
+    def _array(self, entry: dict[str, Any]) -> Any:
+        if "place" not in entry:
+            return unpacked(entry)
+        place = Place(*entry["place"])
+        if (
+            sum(map(len, self._blocks.values())) + place.size * (place.block not in self._blocks)
+            > MAX_BYTES
+        ):
+            raise IncompatibleSave(f"its arrays share more than the limit of {MAX_BYTES:,} bytes")
+        return placed(unpacked(entry), place, self._blocks)
 
     def _simple(self, entry: Any) -> Any:
         match entry:
@@ -148,10 +185,14 @@ class Reader:
                 return float(text) if tag == "float" else complex(text)
             case ["bytes" | "bytearray" as tag, text]:
                 return (bytes if tag == "bytes" else bytearray)(base64.b64decode(text))
+            case ["standard", name, *arguments]:
+                return standard.made(name, arguments)
+            case ["component", entity, name]:
+                return self.component_of(entity, self.kind(name))
             case ["range", start, stop, step]:
                 return range(start, stop, step)
             case ["array" | "scalar" as tag, array]:
-                return unpacked(array) if tag == "array" else unpacked(array)[()]
+                return self._array(array) if tag == "array" else unpacked(array)[()]
             case ["random", state]:
                 generator = random.Random(0)
                 generator.setstate(self.value(state))
@@ -191,7 +232,9 @@ class Reader:
             if name not in state:
                 state[name] = self._attribute(value, now.get(name))
         state = added | state
-        return _checked(kind, state) if issubclass(kind, Stored) else state
+        for name in kind._fields.keys() & state.keys() if issubclass(kind, Stored) else ():
+            [state[name]] = checked(kind, name, [state[name]])
+        return state
 
     def _attribute(self, data: Any, before: Any) -> Any:
         return before if data == KEPT else self.value(data, before)
@@ -226,11 +269,24 @@ def _member(kind: Any, member: Any) -> Any:
     return kind[member]
 
 
-def _checked(kind: Any, state: dict[str, Any]) -> dict[str, Any]:
-    """Check what stays on a component. Its table checks the numbers."""
-    state = dict(kind._loaded_state(state))
-    for name in kind._fields.keys() - set(kind._layout.names):
-        field = kind._fields[name]
-        if field.check is not None and state[name] is not None:
-            state[name] = field.check(field.label, state[name])
-    return state
+def checked(kind: Any, name: str, values: list[Any]) -> list[Any]:
+    """Values for a field of a component. Numbers of the right type are taken as they are."""
+    if not issubclass(kind, Stored) or (field := kind._fields[name]).check is None:
+        return values
+    check, label = getattr(field.check, "for_saves", field.check), field.label
+    if not isinstance(field, Column):
+        return [each if each is None else check(label, each) for each in values]
+    if set(map(type, values)) == {field.kind} and (
+        field.kind is not int or _fit(field, kind, values)
+    ):
+        return values
+    if field.kind is int:  # The field may have been a float.
+        values = [
+            int(each) if type(each) is float and each.is_integer() else each for each in values
+        ]
+    return [each if type(each) is float is field.kind else check(label, each) for each in values]
+
+
+def _fit(field: Column, kind: Any, values: list[int]) -> bool:
+    limits = np.iinfo(kind._layout.dtype[field.column])
+    return bool(limits.min <= min(values) and max(values) <= limits.max)

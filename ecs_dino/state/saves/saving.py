@@ -7,13 +7,20 @@ from typing import Any
 
 from ecs_dino._garbage import without_collection
 from ecs_dino.ecs.core import Core
-from ecs_dino.state.saved import RESOURCES, place_of
+from ecs_dino.state.attributes import ENGINE_ATTRIBUTES, state_of
+from ecs_dino.state.census import world_singletons
 from ecs_dino.state.saves import file
-from ecs_dino.state.saves.attributes import state_of
-from ecs_dino.state.saves.classes import Classes, is_left_out, named_systems, outlives_a_load
+from ecs_dino.state.saves.classes import Classes, is_left_out, outlives_a_load
+from ecs_dino.state.saves.crowds import write_crowds
 from ecs_dino.state.saves.writer import Writer
-from ecs_dino.state.scope import ENGINE_ATTRIBUTES, is_simulated, system_state
-from ecs_dino.state.snapshot import objects_of, world_singletons
+from ecs_dino.state.scope import (
+    RESOURCES,
+    is_simulated,
+    named_systems,
+    objects_of,
+    place_of,
+    system_state,
+)
 
 
 def save(world: Core, path: str | os.PathLike[str]) -> None:
@@ -42,6 +49,7 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
         for entity, parts in objects_of(world).items()
         if is_simulated(entity) or not left_out(parts)
     }
+    crowds = write_crowds(owners, classes, writer)
     for parts in owners.values():
         for part in parts.values():
             if classes.can_make(type(part)):
@@ -52,12 +60,17 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
         if not outlives_a_load(system):
             try:
                 if (state := _system_state(system)) is not None:
-                    states[name] = writer.state(type(system), state, is_system=True)
+                    states[name] = writer.finished(
+                        writer.state(type(system), state, is_system=True)
+                    )
             except TypeError as error:
                 raise _refusal(writer, path, name, "", error) from None
     writer.is_lenient = True  # An old event that holds a function should not stop a save.
     engine = {
-        kind.__name__: {"version": resource.save_version, "state": writer.value(state)}
+        kind.__name__: {
+            "version": resource.save_version,
+            "state": writer.finished(writer.value(state)),
+        }
         for kind, resource in world.resources._engine.items()
         if (state := resource.save()) is not None
     }
@@ -70,6 +83,7 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
         "began_with": [kind.__name__ for kind in (world.resources if first is None else first)],
         "resources": saved.pop(RESOURCES),
         "entities": saved,
+        "crowds": crowds,
         "systems": states,
         "engine": engine,
         "values": writer.entries,

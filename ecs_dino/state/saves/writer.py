@@ -4,21 +4,22 @@ None, a bool, a finite number or a string is itself, and a tuple is a list. Anyt
 `{"@": n}`, the number of an entry `[tag, ...]` in one list, so what is shared stays shared.
 """
 
-import base64
-import enum
 import functools
 import inspect
-import random
-from collections import Counter, OrderedDict, defaultdict, deque
+import marshal
+from collections import deque
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
 
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.resources import EngineResource
-from ecs_dino.state.saves.arrays import packed
-from ecs_dino.state.saves.attributes import declared, state_of
-from ecs_dino.state.saves.classes import BASES, Classes, base_of, is_engine, is_left_out
+from ecs_dino.jit.records import Array
+from ecs_dino.state.arrays import Place, packed, place_of
+from ecs_dino.state.attributes import declared, state_of
+from ecs_dino.state.forms import FORMS, Made, Member
+from ecs_dino.state.saves.classes import BASES, Classes, base_of, can_wait, is_left_out
 from ecs_dino.state.saves.file import MAX_DEPTH
 
 KEPT = {"kept": True}  # In place of an attribute that a load leaves as it finds it.
@@ -38,10 +39,13 @@ class Writer:
         self.entries: list[Any] = []
         self.path: list[str] = []
         self.is_lenient = False
-        self._classes, self._depth = classes, 0
+        self._classes, self.name, self._depth = classes, classes.name, 0
         self._references: dict[int, dict[str, int]] = {}
         self._alive: list[Any] = []  # Or their ids would be used again.
-        self._constant_arrays: dict[Any, Any] = {}
+        self._waiting = deque[tuple[int, Any, list[str]]]()
+        self._constants: dict[Any, Any] = {}
+        self._blocks: dict[int, list[tuple[dict[str, Any], Place]]] = {}
+        self._listed: dict[int, list[Any]] = {}
         self._may_be_kept = functools.cache(_may_be_kept)
 
     def reserve(self, value: Any, entry: Any = None) -> dict[str, int]:
@@ -52,12 +56,24 @@ class Writer:
             self._alive.append(value)
         return self._references[id(value)]
 
+    def list_apart(self, entries: dict[int, Any]) -> None:
+        """By their ids, the entity and the class of components that are written elsewhere."""
+        self._listed.update(entries)
+
     def reserved(self, value: Any) -> Any:
         """Write one that may have been reserved."""
         reference = self._references.get(id(value))
         if reference is not None and self.entries[reference["@"]] is None:
-            self.entries[reference["@"]] = self._entry(value)
-        return self.value(value)
+            self._waiting.append((reference["@"], value, []))
+        return self.finished(self.value(value))
+
+    def finished(self, data: Any) -> Any:
+        """Write all that the data refers to. Going by turns, it follows a chain of any length."""
+        while self._waiting:
+            number, value, self.path = self._waiting.popleft()
+            self._write(number, value)
+        self.path = []
+        return data
 
     def value(self, value: Any) -> Any:
         kind = type(value)
@@ -65,6 +81,8 @@ class Writer:
             return value
         if id(value) in self._references:
             return self._references[id(value)]
+        if id(value) in self._listed:
+            return self.reserve(value, ["component", *self._listed[id(value)]])
         if self._depth == MAX_DEPTH:
             raise TypeError(f"it is nested more than {MAX_DEPTH} deep")
         self._depth += 1
@@ -73,59 +91,55 @@ class Writer:
         finally:
             self._depth -= 1
 
+    def column(self, values: list[Any]) -> list[Any]:
+        """The fast twin of `value`, for many."""
+        kinds = set(map(type, values))
+        if kinds <= _ITSELF or (kinds == {float} and (total := sum(values)) - total == 0):
+            return values
+        return [*map(self.value, values)]
+
     def _refer(self, value: Any) -> Any:
-        if type(value) is np.ndarray and not value.flags.writeable:  # Equal images are one.
-            key = value.dtype, value.shape, value.tobytes()
-            value = self._constant_arrays.setdefault(key, value)
-        reference = self.reserve(value)
-        if self.entries[number := reference["@"]] is None:
-            try:
-                self.entries[number] = self._entry(value)
-            except TypeError:
-                if not self.is_lenient:
-                    raise
-                self.entries[number] = ["lost"]
-        return reference
+        if type(FORMS[type(value)]) is Made and hasattr(
+            value, "__hashed__"
+        ):  # Equal shapes are one.
+            value = self._constants.setdefault(marshal.dumps(value.__hashed__(), 2), value)
+        elif type(value) is np.ndarray and place_of(value) is None:  # So are equal images.
+            value = self._constants.setdefault((value.dtype, value.shape, value.tobytes()), value)
+        if id(value) not in self._references:
+            number = self.reserve(value)["@"]
+            if can_wait(type(value)):
+                self._waiting.append((number, value, self.path[:6]))
+            else:
+                self._write(number, value)
+        return self._references[id(value)]
 
-    def _entry(self, value: Any) -> list[Any]:
-        kind, name = type(value), self._classes.name
-        if isinstance(value, enum.Enum):
-            return ["enum", name(kind), value.value if isinstance(value, enum.Flag) else value.name]
-        if self._classes.can_make(kind):
-            return self._object(value)
-        if isinstance(value, type):
-            return ["class", name(value)]
-        if kind in (list, set, frozenset):
-            return [kind.__name__, [*map(self.value, value)]]
-        if kind is deque:
-            return ["deque", [*map(self.value, value)], value.maxlen]
-        if kind in (dict, Counter, OrderedDict) or (is_engine(kind) and isinstance(value, dict)):
-            return ["dict" if is_engine(kind) else kind.__name__, self._pairs(value)]
-        if kind is defaultdict:
-            return ["defaultdict", self._pairs(value), self.value(value.default_factory)]
-        if kind in (float, complex):
-            return [kind.__name__, repr(value)]
-        if kind in (bytes, bytearray):
-            return [kind.__name__, base64.b64encode(value).decode()]
-        if kind is range:
-            return ["range", value.start, value.stop, value.step]
-        if kind is np.ndarray or isinstance(value, np.generic):
-            return ["array" if kind is np.ndarray else "scalar", packed(np.asarray(value))]
-        if kind is random.Random:
-            return ["random", self.value(value.getstate())]
-        if kind is np.random.Generator:
-            seeds = getattr(value.bit_generator.seed_seq, "state", None)  # For `spawn`.
-            return ["generator", self.value(value.bit_generator.state), self.value(seeds)]
-        if is_left_out(kind):
-            raise TypeError(f"a {kind.__name__} is not saved; give it an attribute of its own")
-        if _is_function(value):
-            raise TypeError(
-                f"{getattr(value, '__name__', 'it')} is a function; hold a name or an enum in its "
-                "place, or an instance of a dataclass with __call__"
-            )
-        raise TypeError(f"a {kind.__module__}.{kind.__qualname__} is not plain data")
+    def _write(self, number: int, value: Any) -> None:
+        kind, form = type(value), FORMS[type(value)]
+        try:
+            if type(form) is not Member and self._classes.can_make(kind):
+                self.entries[number] = self._object(value)
+            elif is_left_out(kind):
+                raise TypeError(f"a {kind.__name__} is not saved; give it an attribute of its own")
+            else:
+                self.entries[number] = form.entry(value, self)
+        except TypeError:
+            if not self.is_lenient:
+                raise
+            self.entries[number] = ["lost"]
 
-    def _pairs(self, mapping: Any) -> list[Any]:
+    def array(self, array: Array) -> dict[str, Any]:
+        """Those that share memory also say where each lies in it."""
+        entry = packed(array)
+        if (place := place_of(array)) is not None:
+            sharers = self._blocks.setdefault(place.block, [])
+            sharers.append((entry, place))
+            if len(sharers) > 1 and array.dtype.isalignedstruct:
+                raise TypeError("it shares its memory, and its rows have gaps; keep a copy")
+            for each, where in sharers[-2:] if len(sharers) > 1 else ():
+                each["place"] = [[*self._blocks].index(place.block), *astuple(where)[1:]]
+        return entry
+
+    def pairs(self, mapping: Any) -> list[Any]:
         return [
             [self.value(key), KEPT if self._is_kept(value) else self.value(value)]
             for key, value in mapping.items()

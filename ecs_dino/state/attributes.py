@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import MISSING
 from typing import Any
 
-from ecs_dino.ecs.stored import Stored
-from ecs_dino.state.scope import engine_attributes_of
+from ecs_dino.ecs.stored import Stored, set_slot
 
+ENGINE_ATTRIBUTES = ("priority", "_home")  # Set on a system by esper and by World.
 Default = Callable[[], Any] | None
 
 
@@ -38,17 +38,27 @@ def set_up(kind: type) -> frozenset[str]:
     return frozenset(name for code in codes for name in code.co_names)
 
 
-def _own_method(kind: type, name: str) -> Any:
+def blank(kind: Any) -> Any:
+    """An instance with no attributes, made without running any of its class's code."""
+    made = object.__new__(kind)
+    if isinstance(made, Stored):
+        set_slot(made, None)
+    return made
+
+
+def own_method(kind: type, name: str) -> Any:
     """Not the one that dataclasses write for frozen slots, which goes by position."""
     method = getattr(kind, name, None)
-    is_usual = method is getattr(object, name, None) or method.__module__ == "dataclasses"
+    is_usual = (
+        method is getattr(object, name, None) or getattr(method, "__module__", "") == "dataclasses"
+    )
     return None if is_usual else method
 
 
 def has_own_state(kind: Any) -> bool:
     """Whether the game's `__getstate__` decides what is saved, which need not be the fields."""
-    method = _own_method(kind, "__getstate__")
-    return method is not None and not method.__module__.startswith("ecs_dino.")
+    method = own_method(kind, "__getstate__")
+    return method is not None and not getattr(method, "__module__", "").startswith("ecs_dino.")
 
 
 def attributes_of(value: Any) -> dict[str, Any]:
@@ -58,24 +68,23 @@ def attributes_of(value: Any) -> dict[str, Any]:
 
 
 def state_of(value: Any) -> Any:
-    if isinstance(value, Stored):
-        return value._saved_state()
-    own = _own_method(type(value), "__getstate__")
+    own = own_method(type(value), "__getstate__")
     return own(value) if own else attributes_of(value)
 
 
 def write_state(target: Any, state: Any) -> None:
     kind = type(target)
     if hasattr(target, "__dict__") and not has_own_state(kind):
-        for name in vars(target).keys() - set(engine_attributes_of(target)):
+        for name in vars(target).keys() - (ENGINE_ATTRIBUTES if hasattr(kind, "process") else ()):
             del vars(target)[name]
-    if own := _own_method(kind, "__setstate__"):
+    if own := own_method(kind, "__setstate__"):
         if state is not None:
             own(target, state)
     elif isinstance(target, Stored):
         vars(target).update(state)
     else:
-        for name, value in (state or {}).items():
+        held, slots = state if type(state) is tuple else (state, None)
+        for name, value in {**(held or {}), **(slots or {})}.items():
             if type(getattr(kind, name, None)).__name__ == "member_descriptor":  # A slot.
                 object.__setattr__(target, name, value)
             else:

@@ -1,6 +1,7 @@
-"""Arrays in JSON. One with fields is stored field by field, so that its layout may change."""
+"""Arrays in JSON, and where in memory each lies."""
 
 import base64
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,46 @@ import numpy as np
 from ecs_dino.jit.records import Array, Record
 
 _KINDS = "biufcSU"
+Blocks = dict[int, Array]  # Stretches of memory, as bytes.
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an array lies in a block of memory, which others may share."""
+
+    block: int
+    size: int
+    offset: int
+    strides: tuple[int, ...]
+    is_writable: bool
+
+
+def place_of(array: Array) -> Place | None:
+    """None if nothing can write to it."""
+    root = array
+    while isinstance(root.base, np.ndarray):
+        root = root.base
+    if not (root.flags.writeable or array.flags.writeable):
+        return None
+    if not root.flags.forc:  # What `as_strided` makes hides its block.
+        return Place(id(array), array.nbytes, 0, array.copy().strides, array.flags.writeable)
+    offset = 0 if root is array else array.ctypes.data - root.ctypes.data
+    return Place(id(root), root.nbytes, offset, array.strides, array.flags.writeable)
+
+
+def placed(values: Array, place: Place, blocks: Blocks) -> Array:
+    """A copy, in new memory that it shares with the other arrays of its block."""
+    if place.block not in blocks:
+        blocks[place.block] = np.zeros(place.size, np.uint8)
+    array: Array = np.ndarray(
+        values.shape, values.dtype, blocks[place.block], place.offset, place.strides
+    )
+    array[...], array.flags.writeable = values, place.is_writable
+    return array
 
 
 def packed(array: Array) -> dict[str, Any]:
+    """One with fields is stored field by field, so that its layout may change."""
     if array.dtype.names:
         record = next((name for name, each in _records().items() if each == array.dtype), None)
         fields = {name: packed(array[name]) for name in array.dtype.names}

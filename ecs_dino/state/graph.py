@@ -1,0 +1,138 @@
+"""Objects that refer to each other, and what each held at one moment.
+
+Nothing is copied deeply: each object is listed with its members, and a restore gives it those
+again. So whatever refers to it still does. Only to go to another world is an object remade.
+"""
+
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ecs_dino.ecs.stored import Stored
+from ecs_dino.state.arrays import Blocks
+from ecs_dino.state.forms import FORMS, PLAIN, Contents
+
+_CLOSE = object()  # On the stack, under an object's members.
+_Node = tuple[Any, Contents]
+
+
+class StandIn:
+    """What a pickle has in place of an object whose contents are listed apart."""
+
+    def __init__(self, kind: type | None) -> None:
+        self.kind = kind
+
+
+def kind_of(value: Any) -> Any:
+    return value.kind if type(value) is StandIn else type(value)
+
+
+class Twins(dict[int, Any]):
+    """By an object's id, the one that takes its place.
+
+    Attributes:
+        is_foreign: Nothing that can change may be shared with the world that it came from.
+    """
+
+    is_foreign = False
+
+    def of(self, value: Any) -> Any:
+        if (kind := type(value)) in PLAIN:
+            return value
+        if id(value) not in self:
+            form = FORMS[kind]
+            if self.is_foreign and form.is_constant and isinstance(value, Stored):
+                self[id(value)] = copy.copy(value)
+            else:
+                self[id(value)] = value if form.is_mutable else form.remade(value, self.of)
+        return self[id(value)]
+
+    def within(self, contents: Any) -> Any:
+        if type(contents) is dict:
+            return dict(zip(contents, map(self.of, contents.values()), strict=True))
+        return list(map(self.of, contents))
+
+
+class Graph:
+    """Attributes:
+    nodes: Each object with its contents, after its members unless they lead back to it.
+    opaque: The objects that only their classes can copy.
+    copies: Of those, which refer to the same other objects.
+    """
+
+    def __init__(self, roots: Sequence[Any], outside: Iterable[int], kept: Iterable[Any]) -> None:
+        """It does not go into the ids that are `outside`. A copy may refer to what is `kept`."""
+        self.nodes: list[_Node] = []
+        self.opaque: list[Any] = []
+        self.copies: list[Any] = []
+        self._walk(list(roots), set(outside))
+        if self.opaque:
+            memo = {id(each): each for each in (*kept, *self._objects())}
+            self.copies = copy.deepcopy(self.opaque, memo)
+
+    def _walk(self, stack: list[Any], seen: set[int]) -> None:
+        nodes, constant, waiting = self.nodes, FORMS.constant, list[_Node]()
+        while stack:
+            value = stack.pop()
+            if value is _CLOSE:
+                nodes.append(waiting.pop())
+            elif (kind := type(value)) not in constant and id(value) not in seen:
+                seen.add(id(value))
+                form = FORMS[kind]
+                if (contents := form.take(value)) is None:
+                    self.opaque += [value] * form.is_opaque
+                    continue
+                members = contents.values() if type(contents) is dict else contents
+                if constant.issuperset(map(type, members)):
+                    nodes.append((value, contents))
+                else:
+                    waiting.append((value, contents))
+                    stack.append(_CLOSE)
+                    stack += members
+
+    def _objects(self) -> list[Any]:
+        return [value for value, _ in self.nodes]
+
+    def make_twins(self, twins: Twins, kept: Iterable[Any]) -> None:
+        """Add those that must be new. Nothing is changed yet, so this may fail."""
+        blocks: Blocks = {}
+        for value, contents in self.nodes if twins.is_foreign else ():
+            if id(value) not in twins and (form := FORMS[kind_of(value)]).is_mutable:
+                twins[id(value)] = form.blank(contents, blocks)
+        if self.opaque:
+            memo = {
+                id(each): twins.of(each)
+                for each in (*kept, *self._objects())
+                if self._is_shared(each)
+            }
+            for value, twin in zip(self.opaque, copy.deepcopy(self.copies, memo), strict=True):
+                if twin is not value:
+                    twins[id(value)] = twin
+
+    @staticmethod
+    def _is_shared(value: Any) -> bool:
+        """A tuple is left to be copied, since its members' twins may be yet to come."""
+        form = FORMS[type(value)]
+        return not form.is_opaque and (form.is_mutable or form.is_constant)
+
+    def put(self, twins: Twins) -> None:
+        if not twins:
+            for value, contents in self.nodes:
+                FORMS[type(value)].put(value, contents)
+            return
+        for value, contents in self.nodes:
+            twin = twins.get(id(value), value)
+            FORMS[type(twin)].put(twin, twins.within(contents))
+
+    def detached(self, twins: Twins, kept: Iterable[Any]) -> "Graph":
+        """With stand-ins in place of the objects, for a pickle."""
+        other = Graph((), (), ())
+        mutable = [node for node in self.nodes if FORMS[type(node[0])].is_mutable]
+        for value in (*(value for value, _ in mutable), *self.opaque):
+            twins.setdefault(id(value), StandIn(kind_of(value)))
+        memo = {
+            id(each): twins.of(each) for each in (*kept, *self._objects()) if self._is_shared(each)
+        }
+        other.nodes = [(twins.of(value), twins.within(contents)) for value, contents in mutable]
+        other.opaque, other.copies = twins.within(self.opaque), copy.deepcopy(self.copies, memo)
+        return other
