@@ -20,7 +20,9 @@ from typing import Any
 # The sprites scene builds this peer itself, whatever `available` says.
 _PEER_ROWS = "pyglet "
 _STEPS_A_TURN = 220
-_GAMES = "keep", "runner", "spawning"
+# The scenes that are newer than 16fffcf and can run on it, with the module of each.
+_LENT = dict.fromkeys(["keep", "runner", "spawning"], "games")
+_LENT |= dict.fromkeys(["rollback", "saving"], "state")
 
 
 def _wait() -> None:
@@ -78,10 +80,10 @@ def _act_in_turns(vector: Any) -> None:
     vector.at_random, vector.by_rule = pausing(vector.at_random), pausing(vector.by_rule)
 
 
-def _lent_games() -> Any:
+def _lent(module: str) -> Any:
     """This checkout's, on the other tree's engine and examples."""
     importlib.import_module("benchmarks").__path__.append(str(Path(__file__).parent))
-    return importlib.import_module("benchmarks.games")
+    return importlib.import_module(f"benchmarks.{module}")
 
 
 def main(scene: str, scale: str) -> None:
@@ -99,8 +101,8 @@ def main(scene: str, scale: str) -> None:
         elif scene == "vector":
             _act_in_turns(importlib.import_module("benchmarks.vector_environment"))
         scenes = importlib.import_module("benchmarks.catalogue").SCENES
-        if scene in _GAMES and scene not in scenes:
-            scenes = {each.__name__: each for each in _lent_games().SCENES}
+        if scene in _LENT and scene not in scenes:
+            scenes = {each.__name__: each for each in _lent(_LENT[scene]).SCENES}
         # A revision from before the scene has no times, and its column stays empty.
         seconds = scenes[scene](float(scale)).seconds if scene in scenes else {}
     ours = {name: time for name, time in seconds.items() if not name.startswith(_PEER_ROWS)}

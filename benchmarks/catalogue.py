@@ -13,6 +13,7 @@ from benchmarks import (
     rules,
     spinning,
     sprites,
+    state,
     survivors,
     tiles,
     vector_environment,
@@ -61,6 +62,7 @@ SCENES: dict[str, Callable[[float], Result]] = {
         rules.rules,
         survivors.survivors,
         routes.routes,
+        *state.SCENES,
         vector_environment.vector,
     )
 } | {"sprites": moving_sprites}

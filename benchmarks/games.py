@@ -26,7 +26,7 @@ _DATA_FOLDERS = "XDG_DATA_HOME", "HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"
 def keep(scale: float) -> Result:
     """Lantern Keep, played to its end by a script: the mean step in each room"""
     spent = defaultdict[str, list[float]](list)
-    with tempfile.TemporaryDirectory() as folder, _saving_in(folder):
+    with tempfile.TemporaryDirectory() as folder, saving_in(folder):
         for is_timed in (False, True):  # The first compiles.
             spent.clear()
             player = _timed_player(spent)
@@ -66,7 +66,7 @@ def runner(scale: float) -> Result:
     precompile()
     rounds = round(100 * scale) + 1
     buttons = iter(Replay.record(0, "planner", rounds * _TURN).runs[0].buttons.tolist())
-    with tempfile.TemporaryDirectory() as folder, _saving_in(folder):
+    with tempfile.TemporaryDirectory() as folder, saving_in(folder):
         world = Session(0, title=False).stage.world
 
         def step() -> None:
@@ -100,7 +100,7 @@ def _with_a_visitor(engine: Engine) -> None:
     engine.advance()
 
 
-def _saving_in(folder: str) -> "mock._patch_dict":
+def saving_in(folder: str) -> "mock._patch_dict":
     return mock.patch.dict(os.environ, dict.fromkeys(_DATA_FOLDERS, folder))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
+from ecs_dino._running import is_resimulating
 from ecs_dino.checks import Point, finite, integer, non_negative, optional, point, positive
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.physics.bodies.parts import OnBody
@@ -54,7 +55,7 @@ class Camera(OnBody):
     def shake(self, strength: float = 6, seconds: float = 0.3) -> None:
         """Jolt the view by up to `strength` px, dying away over `seconds`."""
         strength, seconds = non_negative("strength", strength), positive("seconds", seconds)
-        if strength >= self._shake:
+        if strength >= self._shake and not is_resimulating():
             self._shake, self._calming = strength, strength / seconds
 
     def snap(self) -> None:

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import KW_ONLY
 from typing import Any
 
+from ecs_dino._running import is_resimulating
 from ecs_dino.assets.colors import WHITE, Color, checked_color, packed
 from ecs_dino.assets.images import NO_IMAGE, optional_image
 from ecs_dino.checks import Point, as_is, non_negative, optional, point, positive, whole
@@ -82,5 +83,7 @@ class Particles(Mirrored):
 
     def burst(self, count: int, at: Point | None = None) -> None:
         """Emit `count` particles at once: from the entity, or from a point of the world."""
-        self._bursts.append((whole("count", count), None if at is None else point("at", at)))
-        self._has_bursts = True
+        burst = whole("count", count), None if at is None else point("at", at)
+        if not is_resimulating():
+            self._bursts.append(burst)
+            self._has_bursts = True

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ecs_dino._running import is_resimulating
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.images import Clip, Image, as_image
 from ecs_dino.checks import as_is, non_negative, unknown
@@ -132,7 +133,7 @@ class Animation(Mirrored):
         """Switch to a clip. One that is already playing carries on, unless `restart`."""
         if name != self.playing:
             self.playing = name
-        if restart:
+        if restart and not is_resimulating():
             self.elapsed = 0.0
 
     @property

@@ -88,3 +88,4 @@ if __name__ == "__main__":
     for each in worlds:
         each.step(300)
     print("".join(each.state_hash()[:16] for each in worlds))
+    print(f"{sum(each.checksum() for each in worlds) % 2**64:016x}")

@@ -1,6 +1,7 @@
 """Random public calls, made between steps, between systems and in handlers, on four twin worlds."""
 
 import contextlib
+import pickle
 import random
 import re
 import tempfile
@@ -338,14 +339,28 @@ class RandomCalls(RuleBasedStateMachine):
         for world in self.worlds:
             world.resources[Agenda].due.append((place, None))
 
-    @rule(seed=SEEDS, steps=st.integers(0, 4))
-    def stray_and_restore(self, seed, steps):
+    @rule(seeds=st.lists(SEEDS, max_size=4), steps=st.sampled_from([0, 1, 2, 4, 40]))
+    def stray_and_restore(self, seeds, steps):
         """Only the first world does, so it must go on as the others do."""
         world = self.worlds[0]
         saved = world.snapshot()
-        call(world, seed)
+        for seed in seeds:
+            call(world, seed)
         step(world, steps)
+        with contextlib.suppress(ValueError):
+            len(world.bodies)
+        later, expected = world.snapshot(), world.checksum()
         world.restore(saved)
+        world.restore(later)
+        assert world.checksum() == expected
+        world.restore(saved)
+
+    @rule(is_pickled=st.booleans(), is_new=st.booleans())
+    def go_to_another_world(self, is_pickled, is_new):
+        """The third takes the first's snapshot."""
+        saved = self.worlds[0].snapshot()
+        self.worlds[2] = build("bsp") if is_new else self.worlds[2]
+        self.worlds[2].restore(pickle.loads(pickle.dumps(saved)) if is_pickled else saved)
 
     @rule()
     def save_and_load(self):
@@ -359,10 +374,11 @@ class RandomCalls(RuleBasedStateMachine):
     def the_worlds_agree_and_every_number_is_finite(self):
         for world in self.worlds:
             with contextlib.suppress(ValueError):  # What plain esper did is refused only now.
-                world.query(c.Position)
+                len(world.bodies)
         bodies = self.worlds[0].bodies
         assert np.isfinite([bodies.position, bodies.prev_position]).all()
         assert len({world.state_hash() for world in self.worlds}) == 1
+        assert len({world.checksum() for world in self.worlds}) == 1
 
     def teardown(self):
         for world in self.worlds:

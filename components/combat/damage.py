@@ -1,6 +1,6 @@
 """What hurts by touch, and what is hurt by a stomp."""
 
-from dataclasses import KW_ONLY, field
+from dataclasses import KW_ONLY
 
 from ecs_dino import checked, component
 from ecs_dino.checks import integer, non_negative, optional
@@ -34,7 +34,7 @@ class Damage:
     stun: float = checked(non_negative, default=USUAL_STUN)
     owner: int | None = checked(optional(integer), default=None)
     once: bool = False
-    struck: tuple[int, ...] = field(default=(), init=False, repr=False)
+    struck: tuple[int, ...] = checked(lambda _, victims: tuple(victims), default=(), init=False)
 
 
 @component(requires=(Health(1),), sealed=True)

@@ -6,12 +6,15 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from ecs_dino.app.fade import Fade
+from ecs_dino.app.history import History
 from ecs_dino.app.missing_systems import warn_of_missing_systems
 from ecs_dino.app.preferences import Preferences
 from ecs_dino.app.scenes import Entry, Scene, Scenes
+from ecs_dino.app.taping import Taping
 from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.checks import non_negative, point, positive, whole
+from ecs_dino.files.recording import FOCUS_LOST
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.jit.records import Array
@@ -26,11 +29,11 @@ _CHORES_EVERY = 15  # Steps.
 
 
 class App:
-    """Runs worlds in a window. Each scene is a World, or a `Menu`, which gets one of its own.
+    """Runs worlds in a window. Each scene is a World, a `Menu` or a `net.Session`.
 
     Only the top scene steps and gets input. Systems and handlers may hold the App and call it.
-    In the window, F3 shows the overlay, F5 pauses, F6 runs one step, and F11 goes fullscreen,
-    except for any of those keys that the game binds or reads.
+    In the window, F3 shows the overlay, F5 pauses, F4 and F6 go one step back and on, and F11 goes
+    fullscreen, except for any of those keys that the game binds or reads.
 
     Args:
         world: The first scene. It can also be pushed later, for scenes that need the App.
@@ -39,7 +42,7 @@ class App:
             size that fits well.
         fullscreen: Also an attribute, which can change at any time.
         escape_quits: False leaves the Escape key to the game. A Menu that uses it always gets it.
-        debug_keys: Whether F3, F5 and F6 work. By default they do, except in a frozen program.
+        debug_keys: Whether F3 to F6 work. By default they do, except in a frozen program.
         icon: The window's icon: an Image or a file. By default, that of `ecs-dino build --icon`.
         size: As for `RenderSystem`, for each scene that has no size of its own.
         pixel_art: Likewise.
@@ -94,6 +97,7 @@ class App:
         self._is_over = False
         self._window: Any = None
         self._frames_unseen = 0  # Those that `show` has been asked for with no window.
+        self._taping, self._history = Taping(self), History()
         if world is not None:
             self.push(world)
 
@@ -111,7 +115,7 @@ class App:
         scene is `app.world` at once, and in the window it starts once the old one is dark.
         It gets no presses until it is half bright.
         """
-        self._restack([*self._scenes.stack, Entry(self._scenes.adopted(world), overlay)], fade)
+        self._restack([*self._scenes.stack, self._scenes.adopted(world, overlay)], fade)
 
     def pop(self, *, fade: float = 0.0) -> None:
         """Leave the top scene, and resume the one below. Leaving the last one quits."""
@@ -122,7 +126,7 @@ class App:
 
     def switch(self, world: Scene, *, fade: float = 0.0) -> None:
         """Replace the top scene."""
-        self._restack([*self._scenes.stack[:-1], Entry(self._scenes.adopted(world), False)], fade)
+        self._restack([*self._scenes.stack[:-1], self._scenes.adopted(world, False)], fade)
 
     def quit(self) -> None:
         """End `run` after this step."""
@@ -134,6 +138,7 @@ class App:
             self._scenes.fade = Fade(shown, fade, self._scenes.fade.darkness)
         self._scenes.restack(stack)
         self._top_steps = 0
+        self._history.forget()
         self._remember()
 
     def bind(self, action: str, *controls: str, player: int = 0) -> None:
@@ -163,17 +168,51 @@ class App:
             self.world.input._skip_queued()
 
     def _step_once(self) -> None:
-        world = self.world
+        if not self._taping.cue():
+            self.quit()
+            return
+        world, _, session = (
+            self._scenes.stack[-1] if self._scenes.stack else Entry(self.world, False)
+        )
         if not self._top_steps % _CHORES_EVERY:
             warn_of_missing_systems(world, self._warned_of)
             self._remember(retry=False)  # A write that fails can take a second.
         self._top_steps += 1
-        world.step()
+        if session is not None:
+            self._taping.cut()
+            session.step()
+        else:
+            self._step_world(world)
         self.steps += 1
         if self.after_step is not None:
             self.after_step()
+        self._taping.check(world)
         if self.steps == self._last_step:
             self.quit()
+
+    def _step_world(self, world: World) -> None:
+        keeps_history = self._window is not None and self.debug_keys
+        if keeps_history:
+            self._history.before_step(world)
+        try:
+            world.step()
+        finally:
+            self._taping.stepped(world)
+        if keeps_history:
+            self._history.after_step(world)
+
+    def _step_back(self) -> None:
+        if self._history.step_back(self.world):
+            self.steps -= 1
+            self._taping.take_back()
+        elif self._history.obstacle:
+            print(f"F4 cannot step back. {self._history.obstacle}", file=sys.stderr)
+
+    def _lose_focus(self) -> None:
+        if self.on_focus_lost is not None:
+            self._taping.note(FOCUS_LOST)
+            self._history.forget()
+            self.on_focus_lost()
 
     def advance(self, seconds: float) -> None:
         """Let the real time of one frame pass, and run the steps that fall due."""
@@ -209,6 +248,8 @@ class App:
 
         With ECS_DINO_HEADLESS_STEPS=N in the environment, it opens no window, runs at most N
         steps at full speed and draws the last frame, to the file ECS_DINO_SCREENSHOT if set.
+        ECS_DINO_RECORD=FILE records the player's input. ECS_DINO_REPLAY=FILE plays that with no
+        window, and returns at its end.
 
         Args:
             steps: Stop after this many.
@@ -220,7 +261,11 @@ class App:
         limit = None if steps is None else whole("steps", steps)
         self._last_step = None if limit is None else self.steps + limit
         self._is_over = limit == 0
-        if (headless := _headless_steps()) is not None:
+        if self._taping.deck.replayed is not None:
+            self._replay()
+        if self._taping.is_replay or (self._is_over and limit != 0):
+            screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
+        elif (headless := _headless_steps()) is not None:
             self._precompile(None)
             self.step(headless)
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
@@ -231,8 +276,15 @@ class App:
             finally:
                 self.close()
         self._last_step, self._is_over = None, False
+        self._taping.end_run()
         if screenshot:
             self._save(screenshot)
+
+    def _replay(self) -> None:
+        self._precompile(None)
+        while self._taping.deck.is_replaying and not self._is_over:
+            self.step()
+        self._scenes.fade = Fade([], 0, 0)
 
     def _save(self, screenshot: FilePath) -> None:
         view = self._frames(interpolated=False)[0].view
@@ -246,8 +298,8 @@ class App:
 
         With ECS_DINO_HEADLESS_STEPS=N it opens no window, and quits after N frames, as `run` does.
         """
-        if self._is_over:
-            return False
+        if self._is_over or self._taping.is_replay:
+            return self._taping.deck.is_replaying and not self._is_over
         if (headless := _headless_steps()) is None:
             self._opened().show()
         else:
@@ -296,7 +348,7 @@ def _headless_steps() -> int | None:
 
 
 def run(
-    world: World,
+    world: Scene,
     title: str = "ecs-dino",
     *,
     steps: int | None = None,

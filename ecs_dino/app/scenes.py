@@ -5,16 +5,18 @@ from typing import NamedTuple
 from ecs_dino.app.fade import Fade
 from ecs_dino.graphics.screen import SceneFrame
 from ecs_dino.input.bindings import Bindings, Source
+from ecs_dino.net import Session
 from ecs_dino.systems import MenuSystem, RenderSystem
 from ecs_dino.ui import Menu, Theme
 from ecs_dino.world.world import World
 
-Scene = World | Menu
+Scene = World | Menu | Session
 
 
 class Entry(NamedTuple):
     world: World
     is_overlay: bool
+    session: Session | None = None  # Then that steps the world.
 
 
 class Scenes:
@@ -37,13 +39,16 @@ class Scenes:
 
     @property
     def worlds(self) -> list[World]:
-        return [world for world, _ in self.stack]
+        return [entry.world for entry in self.stack]
 
-    def adopted(self, scene: Scene) -> World:
-        """Its world, with the App's size, theme and bindings wherever it has none of its own."""
-        world = self._around(scene) if isinstance(scene, Menu) else scene
+    def adopted(self, scene: Scene, is_overlay: bool) -> Entry:
+        """Its world gets the App's size, theme and bindings wherever it has none of its own."""
+        session = scene if isinstance(scene, Session) else None
+        world = (
+            self._around(scene) if isinstance(scene, Menu) else session.world if session else scene
+        )
         if not isinstance(world, World):
-            raise TypeError(f"A scene must be a World or a Menu, got {scene!r}.")
+            raise TypeError(f"A scene must be a World, a Menu or a net.Session, got {scene!r}.")
         view = RenderSystem.of(world)
         if not view._has_own_size:
             view.pixel_art = view.pixel_art or self._pixel_art
@@ -52,7 +57,7 @@ class Scenes:
             if isinstance(system, MenuSystem):
                 system.theme = system.theme or self._theme
         world.input._join(self.chosen, self.bindings)
-        return world
+        return Entry(world, is_overlay, session)
 
     def _around(self, menu: Menu) -> World:
         """A Menu is about the scene that opened it, so it has that one's size and bindings."""
@@ -69,7 +74,7 @@ class Scenes:
         top, old = stack[-1].world, self.stack[-1].world if self.stack else None
         if old is not None:
             RenderSystem.of(top).debug = RenderSystem.of(old).debug
-            if all(world is not old for world, _ in stack):
+            if all(entry.world is not old for entry in stack):
                 old.input._consume_noticed()  # The press that ends a scene was that scene's.
         # A shared Input simply carries on. Another must not see a held key as a new press.
         if old is not None and top.input is not old.input:

@@ -14,6 +14,7 @@ from ecs_dino._garbage import short_collections
 from ecs_dino.app import desktop
 from ecs_dino.audio import mixer
 from ecs_dino.graphics import context
+from ecs_dino.graphics.inspector import entity_at
 from ecs_dino.graphics.screen import letterbox, to_window
 from ecs_dino.input.devices import MOUSE_NAMES, Gamepads
 from ecs_dino.input.keyboard import Key, Keyboard
@@ -122,6 +123,7 @@ class Window:
     def _begin_frame(self) -> float:
         """Bring the window and the App into line, and return the seconds since the last frame."""
         app, window, now = self._app, self._window, time.perf_counter()
+        app._taping.obey_workshop()
         seconds, self._then = now - (self._then or now), now
         self._frame_seconds += (seconds - self._frame_seconds) / 20
         if bool(app.fullscreen) != window.fullscreen:
@@ -155,7 +157,7 @@ class Window:
         width, height = self._window.get_framebuffer_size()
         if width > 0 and height > 0:  # A minimised window may have no size.
             rate = f"{1 / self._frame_seconds:.0f} fps"
-            status = "paused: F6 steps" if self._app.paused else rate
+            status = "paused: F4 back, F6 on" if self._app.paused else rate
             self._window.switch_to()
             to_window(self._app._frames(interpolated=interpolated), width, height, status)
             self._window.flip()
@@ -223,6 +225,8 @@ class Window:
         elif name == "f3" and app.debug_keys:
             view = RenderSystem.of(app.world)
             view.debug = not view.debug
+        elif name == "f4" and app.debug_keys and app.paused:
+            app._step_back()
         elif name == "f5" and app.debug_keys:
             app.paused = True
         elif name == "f6" and app.debug_keys:
@@ -256,16 +260,29 @@ class Window:
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y)
+        if RenderSystem.of(self._app.world).debug and MOUSE_NAMES.get(button) == "mouse_left":
+            self._inspect()
+            if self._app.paused:  # The click was not meant for the game.
+                return
         if button in MOUSE_NAMES:
             self.report(MOUSE_NAMES[button], 0, 1)
+
+    def _inspect(self) -> None:
+        self._aim_mouse()
+        view = RenderSystem.of(world := self._app.world)
+        view._inspected = entity_at(world, world.input._mouse, view.camera.zoom, view._inspected)
+        view._lines_scrolled = 0
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
         if button in MOUSE_NAMES:
             self.report(MOUSE_NAMES[button], 0, 0)
 
     def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> None:
-        actions = self._app.world.input
-        actions.move_mouse(*actions.mouse, scroll=clicks)
+        actions, view = self._app.world.input, RenderSystem.of(self._app.world)
+        if view.debug and view._inspected is not None:
+            view._lines_scrolled = max(view._lines_scrolled - round(3 * clicks), 0)
+        else:
+            actions.move_mouse(*actions._mouse, scroll=clicks)
 
     def on_move(self, *_: int) -> None:
         self._has_moved = True
@@ -274,8 +291,7 @@ class Window:
 
     def on_deactivate(self) -> None:
         self.release_all()
-        if self._app.on_focus_lost is not None:
-            self._app.on_focus_lost()
+        self._app._lose_focus()
 
     def on_close(self) -> bool:
         self._app.quit()

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ecs_dino._running import is_resimulating
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.audio import decoding
 from ecs_dino.audio.decoding import Recording
@@ -119,6 +120,11 @@ class Sound:
             fade: The seconds that it takes to rise from silence.
         """
         voice = Voice(self, volume, pitch, loop, fade)
+        if is_resimulating():  # A loop that only the second try starts is still heard.
+            loops = (v for v in mixer._voices[::-1] if v._source is self and v.loop and v.playing)
+            voice._has_ended = not loop
+            if not loop or (voice := next(loops, voice)) in mixer._voices:
+                return voice
         self.plays += 1
         mixer._start_sound(voice)
         return voice
@@ -172,6 +178,8 @@ class Music:
             loop: Repeat it until it is stopped.
             fade: The seconds in which it rises from silence and the last track dies away.
         """
+        if is_resimulating() and self._voice is not None and self.playing:
+            return self._voice
         voice = Voice(self, 1.0, 1.0, loop, fade)
         mixer._start_music(voice, fade)
         return voice

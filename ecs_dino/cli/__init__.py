@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ecs_dino.cli.build import build
+from ecs_dino.cli.dev import dev
 from ecs_dino.cli.level import level
 from ecs_dino.cli.new import new
 from ecs_dino.cli.play import play, run, welcome
@@ -28,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[play, run, replay, sweep, new, level, build],
+    commands=[play, run, replay, sweep, new, dev, level, build],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

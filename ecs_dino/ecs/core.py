@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar, overload
 
 import esper
 
+from ecs_dino._running import RUNNING
 from ecs_dino.checks import integer, positive, whole
 from ecs_dino.ecs.entities import Entities
 from ecs_dino.ecs.events import EventLog, checked_kind
@@ -14,7 +15,7 @@ from ecs_dino.ecs.handlers import Handlers
 from ecs_dino.ecs.randomness import Randomness
 from ecs_dino.ecs.resources import Resource, Resources
 from ecs_dino.ecs.schedule import Schedule, Timings
-from ecs_dino.ecs.system import RUNNING, BaseSystem, check_systems, declared, places_of
+from ecs_dino.ecs.system import BaseSystem, check_systems, declared, places_of
 
 _SPARE_EVENTS = 16  # Entries that the log may hold before old ones are looked for.
 _Event = TypeVar("_Event")
@@ -37,7 +38,7 @@ class Core(Entities):
         check_systems(self.systems)
         super().__init__(dt)
         self._database.answer_with(self.query)
-        self.steps = 0
+        self.steps, self.is_resimulating = 0, False
         self.timings: Timings = None
         self._resources = Resources()
         install = self._resources._install

@@ -10,18 +10,6 @@ from ecs_dino.checks import unknown
 from ecs_dino.ecs.resources import StageData
 
 
-class _Running:
-    """Not on System: a write to a class undoes Python's tuning of all code that uses it."""
-
-    __slots__ = ("world",)
-
-    def __init__(self) -> None:
-        self.world: Any = None  # The one that is in mid-step.
-
-
-RUNNING = _Running()
-
-
 class BaseSystem(esper.Processor):
     """All that the core knows of a `System`."""
 

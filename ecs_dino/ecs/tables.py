@@ -2,7 +2,7 @@
 
 import copy
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from ecs_dino.ecs.decoration import FIRST_DECORATION
@@ -54,11 +54,14 @@ class SharedRows(Protocol):
 class _ByLayout(dict[Layout, ComponentTable]):
     def __init__(self, records: dict[int, Any]) -> None:
         self.watched: list[Layout] = []
+        self.simulated: list[tuple[Any, Any]] = []
         self._records = records
 
     def __missing__(self, layout: Layout) -> ComponentTable:
         table = self[layout] = ComponentTable(layout.dtype)
         table.records = self._records
+        if getattr(layout.owner, "presentation", False) is not True:
+            self.simulated.append((layout.owner, table))
         if layout.options.on_remove or layout.options.despawn_with or layout.options.attached_to:
             self.watched.append(layout)
         return table
@@ -86,10 +89,10 @@ class Tables(EngineResource):
     def table(self, component_type: type[Stored]) -> ComponentTable:
         return self._tables[component_type._layout]
 
-    def all(self) -> Iterator[tuple[Any, Any]]:
-        """Each table, by one of `Layout.keys`."""
-        yield from ((layout.owner, table) for layout, table in self._tables.items())
-        yield from ((key, getattr(self.shared, key)) for key in SHARED_TABLES if self.shared)
+    def simulated(self) -> list[tuple[Any, Any]]:
+        """Each that has rows and is not presentation, by one of `Layout.keys`."""
+        shared = [(key, getattr(self.shared, key)) for key in SHARED_TABLES if self.shared]
+        return [pair for pair in self._tables.simulated + shared if pair[1].slots]
 
     def rows(self, component_type: type[Stored]) -> Array:
         return self._tables[component_type._layout].rows

@@ -49,9 +49,11 @@ def copy_changed(
 
 @inlined
 def _mixed(state: Any, word: Any) -> Any:
-    state = (state ^ word) * np.uint64(0x9E37_79B9_7F4A_7C15)
-    state = (state ^ state >> np.uint64(32)) * np.uint64(0xD6E8_FEB8_6659_FD93)
-    return state ^ state >> np.uint64(32)
+    """Each result is cast, or numba would take it for signed."""
+    state = np.uint64(np.uint64(state ^ word) * np.uint64(0x1E37_79B9_7F4A_7C15))
+    state = np.uint64(state ^ np.uint64(state >> np.uint64(32)))
+    state = np.uint64(state * np.uint64(0x56E8_FEB8_6659_FD93))
+    return np.uint64(state ^ np.uint64(state >> np.uint64(32)))
 
 
 @kernel
@@ -69,5 +71,5 @@ def sum_rows(
             for word in range(len(mask)):
                 if mask[word]:
                     state = _mixed(state, words[row, word] & mask[word])
-            total += state
+            total = np.uint64(total + state)
     return int(np.int64(total))

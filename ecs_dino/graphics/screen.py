@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ecs_dino.assets.colors import packed, rgba
 from ecs_dino.graphics import context
 from ecs_dino.graphics.canvas import Canvas
+from ecs_dino.graphics.inspector import draw_inspector
 from ecs_dino.graphics.overlay import draw_overlay
 from ecs_dino.graphics.painter import transform_of
 from ecs_dino.graphics.quads import BACKDROPS, Z_LIMIT, QuadList, origin
@@ -80,6 +81,8 @@ def _draw(gpu: "Device", frames: Sequence[SceneFrame], target: "Target", status:
         scale = float(max(target.height // _OVERLAY_HEIGHT, 1))
         canvas = Canvas(_quads, transform._replace(scale=scale))
         draw_overlay(canvas, top.world, status)
+        if (entity := top.view._inspected) is not None and top.world.exists(entity):
+            draw_inspector(canvas, top.world, entity, top.view._lines_scrolled)
         _flush(gpu, canvas, target, False, _WHITE)
 
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from ecs_dino.checks import Point, finite, fraction, whole
 from ecs_dino.input.bindings import KNOWN, Bindings, Source, unknown_name
+from ecs_dino.input.frames import Frame, decoded, encoded
 from ecs_dino.input.names import CONTROLS, DEFAULT_BINDINGS, DIRECTIONS, PAD_CONTROLS
 from ecs_dino.input.presses import Presses
 
@@ -23,7 +24,6 @@ class Input:
     A stick or a trigger goes down at a `value` of 0.5, and comes up below 0.4.
 
     Attributes:
-        mouse: The pointer, in world coordinates.
         mouse_screen: The pointer, in screen pixels from the bottom left.
         scroll: The wheel's clicks in this step; positive is away from the player.
         typed: The text that was typed in this step, in any language, with "\\b" for Backspace.
@@ -32,7 +32,8 @@ class Input:
     presentation = True
 
     def __init__(self) -> None:
-        self.mouse: Point = (0.0, 0.0)
+        self._mouse: Point = (0.0, 0.0)
+        self._is_mouse_read = False
         self.mouse_screen: Point = (0.0, 0.0)
         self.scroll, self.typed = 0.0, ""
         # The player's, this world's and the App's. Each outranks the next.
@@ -40,8 +41,39 @@ class Input:
         self._looked_up_at = 0
         self._sources: dict[Source, tuple[Source, ...]] = {}
         self._asked: set[str] = set()  # The names that the game has read.
-        self._presses = Presses()
+        self._presses = self._real = Presses()  # The first is another in a step that is injected.
         self._scrolled, self._typing = 0.0, ""
+        self._injected: Frame | None = None
+        self._seen: tuple[Any, ...] = Frame({}, set(), set(), set())
+        self._captured: tuple[tuple[Any, ...], bytes] = self._seen, b""
+
+    @property
+    def mouse(self) -> Point:
+        """The pointer, in world coordinates."""
+        self._is_mouse_read = True
+        return self._mouse
+
+    @mouse.setter
+    def mouse(self, place: Point) -> None:
+        self._mouse = place
+
+    def capture(self) -> bytes:
+        """All that the last step saw, as a few bytes. With nothing pressed, there are none."""
+        return self._encoded(self._seen)
+
+    def inject(self, frame: bytes) -> None:
+        """Make the next step see exactly what `capture` gave. Real presses wait for a later one."""
+        self._injected = decoded(frame)
+
+    def _capture_what_is_read(self) -> bytes:
+        """A camera moves the pointer in every step, and most games never look at it."""
+        seen = self._seen
+        return self._encoded(seen if self._is_mouse_read else (*seen[:4], (0.0, 0.0), *seen[5:]))
+
+    def _encoded(self, seen: tuple[Any, ...]) -> bytes:
+        if seen != self._captured[0]:
+            self._captured = seen, encoded(Frame(*seen))
+        return self._captured[1]
 
     def bind(self, action: str, *controls: str, player: int = 0) -> None:
         """Make these controls, and no others, trigger an action. The action may be a new one."""
@@ -117,7 +149,7 @@ class Input:
 
     def press(self, name: str, player: int = 0, *, value: float = 1.0) -> None:
         """Hold an action or a control from the next step on, as a test or a window does."""
-        self._presses.push(self._look_up(name, player)[0], fraction("value", value))
+        self._real.push(self._look_up(name, player)[0], fraction("value", value))
 
     def release(self, name: str, player: int = 0) -> None:
         """Let go of what `press` held under this name."""
@@ -125,11 +157,11 @@ class Input:
 
     def tap(self, name: str, player: int = 0) -> None:
         """Hold something for one step."""
-        self._presses.tap(self._look_up(name, player)[0])
+        self._real.tap(self._look_up(name, player)[0])
 
     def release_all(self) -> None:
         """Let go of everything, except what `press` holds again before the next step."""
-        self._presses.release_all()
+        self._real.release_all()
 
     def move_mouse(self, x: float, y: float, *, scroll: float = 0.0) -> None:
         """Put the pointer at a point of the world, and turn the wheel by `scroll` clicks."""
@@ -183,15 +215,25 @@ class Input:
     def _begin_step(self) -> None:
         if self._looked_up_at != (version := self._chosen.version + self._shared.version):
             self._sources, self._looked_up_at = {}, version
+        if (frame := self._injected) is not None:
+            self._injected, self._seen, self._presses = None, frame, Presses.seen_in(frame)
+            self._mouse, self.mouse_screen, self.scroll, self.typed = frame[4:]
+            return
         self.scroll, self._scrolled = self._scrolled, 0.0
         self.typed, self._typing = self._typing, ""
-        self._presses.begin_step()
+        presses = self._presses = self._real
+        presses.begin_step()
+        self._seen = (
+            presses.levels, presses.held, presses.held_before,
+            presses._consumed and presses.consumed,
+            self._mouse, self.mouse_screen, self.scroll, self.typed,
+        )  # fmt: skip
 
     def _skip_queued(self) -> None:
         """Consume what has come since the last step. A direction that stays down still steers."""
-        queued = dict(self._presses.queue)
+        queued = dict(self._real.queue)
         ways = {each for way in DIRECTIONS for each in self._sources_among(queued, way, None)}
-        self._presses.skip_queued(still_held=ways)
+        self._real.skip_queued(still_held=ways)
         self._scrolled, self._typing = 0.0, ""
 
     def _consume_noticed(self) -> None:
@@ -200,7 +242,7 @@ class Input:
 
     def _take_over(self, old: "Input", down: dict[Source, float]) -> None:
         """Start afresh after another scene, with these real controls already down."""
-        self._presses = old._presses.handed_on(down)
+        self._presses = self._real = old._real.handed_on(down)
         self.typed = self._typing = ""
 
     def __deepcopy__(self, memo: Any) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ecs_dino.input.bindings import Source
+from ecs_dino.input.frames import Frame
 
 # A stick or a trigger goes down at the first, and comes up below the second. The gap between them
 # keeps an unsteady thumb from pressing it twice.
@@ -56,7 +57,7 @@ class Presses:
     def consume(self, sources: Iterable[Source]) -> bool:
         """Hide those of them that went down in this step. True if any did."""
         if taken := self.new.intersection(sources):
-            self._consumed |= taken
+            self._consumed = self._consumed | taken  # A frame may hold the old one.
             self._publish()
         return bool(taken)
 
@@ -90,6 +91,16 @@ class Presses:
         self._consumed |= (pressed & skipped.keys()) - quiet
         self.held_before = self.held_before | quiet
         self._publish()
+
+    @classmethod
+    def seen_in(cls, frame: Frame) -> "Presses":
+        """For one step, whatever is really down."""
+        presses = cls()
+        presses.levels = presses._all_levels = frame.levels
+        presses.held, presses.held_before = set(frame.held), set(frame.held_before)
+        presses._consumed = set(frame.consumed)
+        presses._down = presses.held | presses._consumed
+        return presses
 
     def handed_on(self, levels: dict[Source, float]) -> "Presses":
         """For the next scene, with these real controls down. To it, none is a new press."""

@@ -1,12 +1,11 @@
 """The game in a window: title, running, paused and game over."""
 
 import contextlib
-import random
 from collections.abc import Callable
 from typing import Literal
 
 from ecs_dino import System, precompile
-from ecs_dino.app import has_display
+from ecs_dino.app import fresh_seed, has_display
 from ecs_dino.graphics import save_png
 from ecs_dino.lookahead import try_plans
 from ecs_dino.runner.game import Game, load_kernels
@@ -31,7 +30,7 @@ _DEATHS = {
 
 def new_seed() -> int:
     """One that is short enough to tell a friend."""
-    return random.SystemRandom().randrange(100_000)
+    return fresh_seed() % 100_000
 
 
 class Session(System):

@@ -13,7 +13,6 @@ from ecs_dino.state.census import Census, Record, name_of
 from ecs_dino.state.encoding import Encoder
 from ecs_dino.state.forms import FORMS, PLAIN, is_presentation
 from ecs_dino.state.hashing import digest_parts
-from ecs_dino.state.population import simulated_tables
 from ecs_dino.state.scope import is_simulated, system_state
 
 SCHEME = 1  # Raise it when any state gets another checksum. Recordings keep it.
@@ -24,7 +23,7 @@ def checksum(world: Core) -> int:
     roll, cast, database = census.take(world)[0], census.cast(world), world._database
     resources = world.resources._own()
     total = sum([each.digest or _digest_of(each) for each in roll.records.values()])
-    for key, table in simulated_tables(world):
+    for key, table in world._tables.simulated():
         total += table.sum_rows() * _weight(getattr(key, "__qualname__", key))
     roots = [
         *(world.steps, world.dt, database.ids.upcoming, total % 2**64),

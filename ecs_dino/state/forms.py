@@ -294,6 +294,12 @@ class Object(Form):
 
     is_constant, is_mutable = False, True
 
+    def __init__(self, kind: Any) -> None:
+        super().__init__(kind)
+        self._has_cache = hasattr(kind, "__hashed__")
+        self._columns = kind._layout.names if issubclass(kind, Stored) else ()
+        self._sorted_names: dict[Any, list[Any]] = {}
+
     def take(self, value: Any) -> Contents:
         attributes: dict[str, Any] = value.__dict__.copy()
         return attributes
@@ -310,13 +316,19 @@ class Object(Form):
         return _hashed_state(value) if isinstance(value, Mapping) else super().hashed(value)
 
     def ordered(self, value: Any) -> Iterable[Any]:
-        state = value.__hashed__() if hasattr(value, "__hashed__") else self.state(value)
-        if type(state) is not dict or (names := _sorted(state)) is None:
+        state = value.__hashed__() if self._has_cache else self.state(value)
+        if type(state) is not dict:
             return (state,)
+        is_bound = self._columns and value._slot is not None  # Then its table is summed.
+        key = bool(is_bound), *state
+        if (names := self._sorted_names.get(key)) is None:
+            if (names := _sorted(state.keys() - (self._columns if is_bound else ()))) is None:
+                return (state,)
+            self._sorted_names = {key: names}  # Most of a class have the same.
         return [*names, *map(state.__getitem__, names)]
 
     def state(self, value: Any) -> Any:
-        return value.__getstate__() if isinstance(value, Stored) else value.__dict__
+        return value.__dict__
 
 
 class Slotted(Object):
@@ -519,7 +531,10 @@ def _form_of_instances(kind: Any) -> type[Form]:
     if "numpy.random" in sys.modules and kind is np.random.Generator:
         return Generator
     copies_itself = own_method(kind, "__reduce_ex__") or hasattr(kind, "__deepcopy__")
-    copies_itself = copies_itself or own_method(kind, "__reduce__")
+    # A system is never copied, whatever it says.
+    copies_itself = (copies_itself or own_method(kind, "__reduce__")) and not hasattr(
+        kind, "process"
+    )
     is_python = not any(base.__flags__ & _FROM_C for base in kind.__mro__[:-1])
     if copies_itself or not is_python or kind.__new__ not in (object.__new__, Stored.__new__):
         return Opaque

@@ -1,7 +1,6 @@
 """A world's entities at one moment: which there are, and their rows."""
 
 import copy
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,13 +26,6 @@ class _Rows(NamedTuple):
     era: Any
 
 
-def simulated_tables(world: Core) -> Iterator[tuple[Any, Table]]:
-    """Each that has rows, by a key that holds in any world."""
-    for key, table in world._tables.all():
-        if table.slots and getattr(key, "presentation", False) is not True:
-            yield key, table
-
-
 def _on_side(table: Table, side: int) -> tuple[Array, Array]:
     entities, rows = table.in_entity_order()
     if side == SIMULATION and entities[-1] < FIRST_DECORATION:
@@ -48,7 +40,7 @@ class Population:
         self.roll, self._side = roll, side
         self._tables = {
             key: _Rows(table.words[: len(table.slots)].copy(), *_on_side(table, side), table.era)
-            for key, table in simulated_tables(world)
+            for key, table in world._tables.simulated()
         }
 
     def match(self, world: Core, twins: Twins) -> None:
@@ -101,7 +93,7 @@ class Population:
                     else:
                         vars(part).update(columns)
         put_back_entities(world, entities)
-        for key, table in simulated_tables(world):
+        for key, table in world._tables.simulated():
             if (saved := self._tables.get(key)) is not None:
                 table.put_rows(saved.words, saved.rows, _on_side(table, self._side)[1], saved.era)
         if all(are_same(entities[each.entity].values(), each.parts.values()) for each in changed):

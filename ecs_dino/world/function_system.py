@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, overload
 
+from ecs_dino._running import RUNNING
 from ecs_dino.checks import unknown
 from ecs_dino.ecs.compiled.program import Program
 from ecs_dino.ecs.compiled.runner import Programs, Runner
@@ -18,7 +19,6 @@ from ecs_dino.ecs.entities import Without, as_types
 from ecs_dino.ecs.matching import Types
 from ecs_dino.ecs.parameters import Parameter, Role, parameters_of, settled
 from ecs_dino.ecs.resources import Resource, StageData
-from ecs_dino.ecs.system import RUNNING
 from ecs_dino.jit.user_code.translation import instructions
 from ecs_dino.world.system import System
 

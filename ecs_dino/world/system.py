@@ -1,6 +1,7 @@
 """The base class of systems."""
 
-from ecs_dino.ecs.system import RUNNING, BaseSystem
+from ecs_dino._running import RUNNING
+from ecs_dino.ecs.system import BaseSystem
 from ecs_dino.world.world import World
 
 

@@ -1,9 +1,10 @@
 """The World that games use. To bodies and queries it adds input, pace, and saved state."""
 
+import contextlib
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, TypeVar, overload
 
 import esper
@@ -13,6 +14,7 @@ import ecs_dino.audio.sounds
 import ecs_dino.components.level_part  # noqa: F401
 from ecs_dino._garbage import without_collection
 from ecs_dino.checks import non_negative, positive
+from ecs_dino.components.sprite import Animation
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.pace import Pace
 from ecs_dino.input import Input
@@ -24,7 +26,7 @@ from ecs_dino.state.checksum import checksum
 from ecs_dino.state.hashing import digest_parts, state_hash
 from ecs_dino.state.saves.loading import load
 from ecs_dino.state.saves.saving import save
-from ecs_dino.state.snapshot import Snapshot, restore, take_snapshot
+from ecs_dino.state.snapshot import Snapshot, decorations_held, restore, take_snapshot
 from ecs_dino.world.queries import QueryWorld
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
@@ -49,6 +51,8 @@ class World(QueryWorld):
         systems: An ordinary list; change it at any time.
         input: Keys, mouse and gamepads, as named actions.
         steps: How many steps have run.
+        is_resimulating: True while steps are run again. Sounds, particles, shakes and animations
+            then do not repeat, and nor should effects of your own.
         timings: None, or a dict in which each step stores each system's seconds, by class name,
             and those of the event handlers as "handlers".
     """
@@ -85,13 +89,15 @@ class World(QueryWorld):
     @uncompiled
     def hit_stop(self, seconds: float) -> None:
         """Freeze the game for so many real seconds, once this step ends. Presses wait for it."""
-        self._pace.stopped_for = max(self._pace.stopped_for, non_negative("seconds", seconds))
+        if non_negative("seconds", seconds) and not self.is_resimulating:
+            self._pace.stopped_for = max(self._pace.stopped_for, float(seconds))
 
     @uncompiled
     def slow_motion(self, speed: float, seconds: float) -> None:
         """Run the game at a share of its speed for so many real seconds. It changes no result."""
         slowed = positive("speed", speed), non_negative("seconds", seconds)
-        self._pace.speed, self._pace.slowed_for = slowed
+        if not self.is_resimulating:
+            self._pace.speed, self._pace.slowed_for = slowed
 
     @overload
     def on(
@@ -141,6 +147,27 @@ class World(QueryWorld):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot of this world, or of one with the same systems. It stays usable."""
         restore(self, snapshot)
+
+    @contextlib.contextmanager
+    def resimulating(self) -> Iterator[None]:
+        """Round a restore and the steps that are run again. It sets `is_resimulating`.
+
+        Afterwards the Decorations are as they were, and a clip that still plays has kept its place.
+        """
+        before, clips = (
+            self.is_resimulating,
+            self._tables.rows(Animation)[["entity", "_clip", "elapsed"]].tolist(),
+        )
+        with decorations_held(self):
+            self.is_resimulating = True
+            try:
+                yield
+            finally:
+                self.is_resimulating = before
+        for entity, clip, elapsed in clips:
+            animation: Any = self._tables.held.get(entity, {}).get(Animation._layout)
+            if animation is not None and animation._clip == clip:
+                animation.elapsed = elapsed
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game, with its art, to a file. The old file stays until the new one is whole.

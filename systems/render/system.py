@@ -67,6 +67,8 @@ class RenderSystem(System):
         self.size, self.background, self.ambient = size, background, ambient
         self.pixel_art, self.show_colliders, self.debug = pixel_art, show_colliders, False
         self.sort_by_y = sort_by_y
+        self._inspected: int | None = None  # The entity that the overlay describes.
+        self._lines_scrolled = 0
         self._particles, self._has_own_size = ParticlePool(), size is not _USUAL_SIZE
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -124,6 +126,8 @@ class RenderSystem(System):
     def process(self, dt: float) -> None:
         if (world := self.world) is not self._home:
             self.world = world
+        if world.is_resimulating:
+            return
         tables, bodies = world.resources[Tables], world.resources[BodyTable]
         if len(animations := tables.rows(Animation)):
             animations["elapsed"] += animations["speed"] * dt

@@ -218,7 +218,7 @@ def test_saves_that_are_killed_leave_no_pile_of_files(tmp_path):
 def test_a_save_survives_another_that_clears_the_folder_meanwhile(tmp_path, monkeypatch):
     def interrupted(source, target):
         monkeypatch.undo()
-        monkeypatch.setattr("ecs_dino.files._in_use", set())  # As in another process.
+        monkeypatch.setattr("ecs_dino.files.writing._in_use", set())  # As in another process.
         write_atomically(tmp_path / "b.json", "theirs")
         os.replace(source, target)
 

@@ -162,7 +162,7 @@ def test_a_missing_save(path):
 
 def test_the_limit_on_size_holds_both_ways(path, monkeypatch):
     World().save(path)
-    monkeypatch.setattr(file, "MAX_BYTES", 1000)
+    monkeypatch.setattr(file.SAVE, "max_bytes", 1000)
     with pytest.raises(BadFile, match="limit of 1,000 bytes"):
         World().load(path)
     with pytest.raises(ValueError, match="limit of 1,000"):

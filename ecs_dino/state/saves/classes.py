@@ -14,9 +14,9 @@ from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.resources import Resource
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.ecs.system import BaseSystem
+from ecs_dino.files.packed import Unfit
 from ecs_dino.state.attributes import declared
 from ecs_dino.state.forms import FORMS, is_presentation
-from ecs_dino.state.saves.file import IncompatibleSave
 from ecs_dino.state.scope import all_systems
 
 ENGINE = "ecs_dino"
@@ -159,9 +159,7 @@ class Classes:
             if not found:
                 return None
             if len(modules := sorted(set(map(_module, found)))) > 1:
-                raise IncompatibleSave(
-                    f"its {own} of {module} could be that of {' or '.join(modules)}"
-                )
+                raise Unfit(f"its {own} of {module} could be that of {' or '.join(modules)}")
             self._named[name] = max(reversed(found), key=self._likelihood)
         return self._named[name]
 

@@ -11,14 +11,14 @@ from ecs_dino.checks import whole
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
 from ecs_dino.files import BadFile
+from ecs_dino.files.packed import Unfit
 from ecs_dino.state.attributes import blank, write_state
 from ecs_dino.state.census import world_singletons
 from ecs_dino.state.forms import is_presentation
 from ecs_dino.state.population import is_frozen, put_back_entities
-from ecs_dino.state.saves import file
 from ecs_dino.state.saves.classes import Classes, is_left_out, outlives_a_load
 from ecs_dino.state.saves.crowds import Crowd, entries_of
-from ecs_dino.state.saves.file import IncompatibleSave
+from ecs_dino.state.saves.file import SAVE
 from ecs_dino.state.saves.reader import Reader
 from ecs_dino.state.saves.saving import left_out
 from ecs_dino.state.scope import RESOURCES, Objects, is_simulated, named_systems, objects_of
@@ -40,8 +40,8 @@ def load(
     empty = {kind: resource.save() for kind, resource in spare.resources._engine.items()}
     try:
         with without_collection():
-            saved = _rehearsed(file.read(Path(path)), world, classes, names, spare)
-    except IncompatibleSave as error:
+            saved = _rehearsed(SAVE.read(Path(path)), world, classes, names, spare)
+    except Unfit as error:
         raise BadFile(f"Cannot load {os.fspath(path)}: {error}.") from error.__cause__
 
     def finish() -> None:
@@ -57,10 +57,10 @@ def _rehearsed(
     try:
         saved = _SavedGame(content, world, classes, dropped)
         saved.put_into(spare, {})
-    except IncompatibleSave:
+    except Unfit:
         raise
     except Exception as error:  # A whole file can still be wrong in any way at all.
-        raise IncompatibleSave(f"it has bad data ({type(error).__name__}: {error})") from error
+        raise Unfit(f"it has bad data ({type(error).__name__}: {error})") from error
     return saved
 
 
@@ -69,9 +69,7 @@ class _SavedGame:
         self, content: dict[str, Any], world: Core, classes: Classes, dropped: set[str]
     ) -> None:
         if content["dt"] != world.dt:
-            raise IncompatibleSave(
-                f"it has a dt of {content['dt']!r:.30}, and this world has {world.dt}"
-            )
+            raise Unfit(f"it has a dt of {content['dt']!r:.30}, and this world has {world.dt}")
         self._content, self._world, self._dropped = content, world, dropped
         self._classes = classes
         self._steps = whole("steps", content["steps"])
@@ -186,7 +184,7 @@ class _SavedGame:
             return 0, None
         state = reader.state(type(system), data, system, is_system=True)
         if not (isinstance(state, dict) or hasattr(system, "__setstate__")):
-            raise IncompatibleSave(f"its {name} has a state that only a __setstate__ could take")
+            raise Unfit(f"its {name} has a state that only a __setstate__ could take")
         return id(system), state
 
     def _write_systems(self, systems: dict[str, Any], states: dict[int, Any]) -> None:

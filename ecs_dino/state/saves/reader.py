@@ -11,6 +11,7 @@ import numpy as np
 
 from ecs_dino.ecs.fields import Column
 from ecs_dino.ecs.stored import Stored
+from ecs_dino.files.packed import Unfit
 from ecs_dino.state import standard
 from ecs_dino.state.arrays import Blocks, Place, placed, unpacked
 from ecs_dino.state.attributes import (
@@ -23,15 +24,15 @@ from ecs_dino.state.attributes import (
 )
 from ecs_dino.state.forms import FORMS
 from ecs_dino.state.saves.classes import Classes, base_of, can_wait, own_name
-from ecs_dino.state.saves.file import MAX_BYTES, MAX_DEPTH, IncompatibleSave
+from ecs_dino.state.saves.file import MAX_DEPTH, SAVE
 from ecs_dino.state.saves.writer import KEPT
 
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
 _BIT_GENERATORS = "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"
 
 
-def lacking(what: str, name: str) -> IncompatibleSave:
-    return IncompatibleSave(
+def lacking(what: str, name: str) -> Unfit:
+    return Unfit(
         f"it has the {what} {name}, which this game does not. If the game has dropped it, load "
         f"with dropped=[{name!r}]; if it has a new name, with renamed={{{name!r}: ...}}"
     )
@@ -68,9 +69,7 @@ class Reader:
     def data_kind(self, name: str) -> Any:
         kind = self.kind(name)
         if kind is not None and not self._classes.can_make(kind):
-            raise IncompatibleSave(
-                f"it has a {own_name(name)}, which is not a class that can be saved"
-            )
+            raise Unfit(f"it has a {own_name(name)}, which is not a class that can be saved")
         return kind
 
     def system(self, name: str, is_needed: bool = True) -> Any:
@@ -88,13 +87,13 @@ class Reader:
         elif type(data) is not list:
             return data
         if self._depth == 2 * MAX_DEPTH:
-            raise IncompatibleSave(f"its values are nested more than the limit of {MAX_DEPTH} deep")
+            raise Unfit(f"its values are nested more than the limit of {MAX_DEPTH} deep")
         self._depth += 1
         try:
             if type(data) is list:
                 return tuple(map(self.value, data))
             return self.made.setdefault(data["@"], self._entry(data["@"], before))
-        except IncompatibleSave:
+        except Unfit:
             if not self.is_lenient:
                 raise
             return None
@@ -163,9 +162,9 @@ class Reader:
         place = Place(*entry["place"])
         if (
             sum(map(len, self._blocks.values())) + place.size * (place.block not in self._blocks)
-            > MAX_BYTES
+            > SAVE.max_bytes
         ):
-            raise IncompatibleSave(f"its arrays share more than the limit of {MAX_BYTES:,} bytes")
+            raise Unfit(f"its arrays share more than the limit of {SAVE.max_bytes:,} bytes")
         return placed(unpacked(entry), place, self._blocks)
 
     def _simple(self, entry: Any) -> Any:
@@ -254,7 +253,7 @@ class Reader:
             elif default or name in saved:
                 fields[name] = default and default()
             elif issubclass(kind, tuple) or kind.__dataclass_fields__[name].init:
-                raise IncompatibleSave(
+                raise Unfit(
                     f"its {kind.__name__} has no {name}; give that field a default, so that "
                     "older saves can take it"
                 )
@@ -265,7 +264,7 @@ def _member(kind: Any, member: Any) -> Any:
     if issubclass(kind, enum.Flag):
         return kind(member)
     if member not in kind.__members__:
-        raise IncompatibleSave(f"it has {kind.__name__}.{member}, which this game does not")
+        raise Unfit(f"it has {kind.__name__}.{member}, which this game does not")
     return kind[member]
 
 

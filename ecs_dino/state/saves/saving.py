@@ -9,9 +9,9 @@ from ecs_dino._garbage import without_collection
 from ecs_dino.ecs.core import Core
 from ecs_dino.state.attributes import ENGINE_ATTRIBUTES, state_of
 from ecs_dino.state.census import world_singletons
-from ecs_dino.state.saves import file
 from ecs_dino.state.saves.classes import Classes, is_left_out, outlives_a_load
 from ecs_dino.state.saves.crowds import write_crowds
+from ecs_dino.state.saves.file import SAVE
 from ecs_dino.state.saves.writer import Writer
 from ecs_dino.state.scope import (
     RESOURCES,
@@ -28,7 +28,8 @@ def save(world: Core, path: str | os.PathLike[str]) -> None:
 
     def write() -> None:
         with without_collection():  # It makes many objects, and no garbage.
-            file.write(target, _content(world, target))
+            advice = "; set `saved = False` on what the game can make again"
+            SAVE.write(target, _content(world, target), advice)
 
     world._between_steps(write)
 

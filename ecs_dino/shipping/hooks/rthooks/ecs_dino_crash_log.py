@@ -24,6 +24,10 @@ def _log_crashes() -> None:  # It shares its globals with the game's script.
                     print(time.strftime("%Y-%m-%d %H:%M:%S on"), platform.platform(), file=log)
                     print(details, file=log)
                 notice = f"{advice or f'{name} has crashed. '}The details are in {file}"
+            with contextlib.suppress(Exception):  # There may be no log to put it beside.
+                recorded = sys.modules["ecs_dino.files.deck"].deck().recorded
+                if recorded.items:
+                    recorded.write(file.with_suffix(".rec"))
         if sys.stderr is not None:
             print((notice or advice) if advice else details + notice, file=sys.stderr, flush=True)
         if sys.platform == "win32":  # There is no console, and PyInstaller's dialog would wait.

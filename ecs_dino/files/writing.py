@@ -1,11 +1,9 @@
-"""The player's files: where they go, how they are written, and the error for a bad one."""
+"""Writing a file safely, and the error for a bad one."""
 
 import contextlib
 import os
 import time
 from pathlib import Path
-
-__all__ = ["BadFile", "data_folder", "write_atomically"]
 
 _TEMPORARY = ".ecs-dino-{}.tmp"
 _in_use: set[str] = set()  # The temporary files that this process's threads are writing.
@@ -16,13 +14,6 @@ _WAITS = 0.001, 0.004, 0.015, 0.03, 0.05, 0.1, 0.2, 0.3, 0.3  # Seconds, and one
 
 class BadFile(ValueError):
     """A file cannot be used. The message names it and says why."""
-
-
-def data_folder(name: str) -> Path:
-    """Where this user's files for the program `name` belong. It may not exist yet."""
-    import platformdirs  # Most runs read no such file.
-
-    return platformdirs.user_data_path(name, appauthor=False)
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes) -> None:

@@ -1,0 +1,62 @@
+"""What is round a saved game or a recording: gzipped JSON with a version and a limit."""
+
+import gzip
+import json
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ecs_dino.files.writing import write_atomically
+
+
+class Unfit(Exception):
+    """Why a file cannot be used, as the end of a sentence."""
+
+
+@dataclass
+class Packing:
+    """Attributes:
+    noun: What such a file is, for messages.
+    max_bytes: Of the JSON.
+    """
+
+    format: str
+    version: int
+    noun: str
+    max_bytes: int
+
+    def write(self, path: Path, content: dict[str, Any], advice: str = "") -> None:
+        content = {"format": self.format, "version": self.version, **content}
+        data = json.dumps(content, separators=(",", ":"), check_circular=False).encode()
+        if len(data) > self.max_bytes:
+            raise ValueError(
+                f"Cannot save {path}: its {len(data):,} bytes are past the limit of "
+                f"{self.max_bytes:,}{advice}."
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, gzip.compress(data, compresslevel=1, mtime=0))
+
+    def read(self, path: Path) -> dict[str, Any]:
+        try:
+            with gzip.open(path) as file:
+                data = file.read(self.max_bytes + 1)
+        except EOFError:
+            raise Unfit("it is cut short") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise Unfit(f"it is damaged, or is not {self.noun} ({error})") from None
+        if len(data) > self.max_bytes:
+            raise Unfit(f"it unpacks to more than the limit of {self.max_bytes:,} bytes")
+        try:
+            content = json.loads(data)
+        except (ValueError, RecursionError) as error:
+            raise Unfit(f"it is not {self.noun} ({error})" if data else "it is empty") from None
+        if not isinstance(content, dict) or content.get("format") != self.format:
+            raise Unfit(f"it is not {self.noun}")
+        if type(version := content.get("version")) is not int:
+            raise Unfit(f"its version is {version!r:.20}, which is not a whole number")
+        if version > self.version:
+            raise Unfit(
+                f"it is version {version}, and this game reads {self.version}; update the game"
+            )
+        return content
