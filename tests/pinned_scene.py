@@ -1,4 +1,4 @@
-"""Prints a hash of two scenes that use all that could differ between platforms.
+"""Prints a hash and a checksum of two scenes that use all that could differ between platforms.
 
 It needs no pytest and no display, so it also runs under Wine and qemu.
 """

@@ -105,21 +105,26 @@ class Level:
                 self._world.despawn(entity)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_members": self._members}
+        state = _State(vars(self))
+        state.members = self._members
+        return state
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({name: each for name, each in state.items() if name != "_members"})
+    def __setstate__(self, state: "_State") -> None:
+        vars(self).update(state)
         if not hasattr(self, "_members"):  # It is a copy, perhaps for another world.
-            self._members = state["_members"]
+            self._members = state.members
             keep(self)
         elif self._members.is_present:
             self._members.label.entities = self.entities
 
-    def __hashed__(self) -> list[Any]:
-        return [(type(self),), vars(self), None, None]  # As for any plain object.
-
     def __repr__(self) -> str:
         return f"<Level of {len(self.layers)} layers and {len(self.objects)} objects>"
+
+
+class _State(dict[str, Any]):
+    """A Level's. A copy needs the members, and a hash does not see them."""
+
+    members: Members
 
 
 def _find_start(objects: list[LevelObject]) -> Point | None:

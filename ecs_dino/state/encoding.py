@@ -6,13 +6,12 @@ label instead, refined from its members' labels for a few rounds, which no order
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import ItemsView, Iterable
 from typing import Any
 
 from ecs_dino.state.forms import FORMS, LIST, PLAIN, SET
 
 _LONGEST = 16_384  # Characters. Stored replays' hashes have a whole `random.Random` as text: 7,000.
-_ITEMS = type(dict[int, int]().items())
 _TALLEST = 32  # Or each link of a chain would repeat the text of all before it.
 _ROUNDS = 6  # From an object to the next is about four containers: state, item, list, object.
 
@@ -77,7 +76,9 @@ class Encoder:
 
     def _visit(self, node: _Node) -> None:
         node.brackets, members = FORMS[type(node.value)].hashed(node.value)
-        node.members = [*map(self._item if type(members) is _ITEMS else self._member, members)]
+        node.members = [
+            *map(self._item if isinstance(members, ItemsView) else self._member, members)
+        ]
         for member in node.members:
             if not isinstance(member, str) and not member.text:
                 member.owners.append(node)

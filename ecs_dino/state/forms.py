@@ -66,6 +66,8 @@ class Form:
 
     def hashed(self, value: Any) -> tuple[str, Iterable[Any]]:
         """Its brackets and members in the hash. Games keep hashes, so these cannot change."""
+        if isinstance(value, Mapping):
+            return SET, value.items()
         if hasattr(self.kind, "__hashed__"):  # It keeps a cache, which saves may hold too.
             return ALIAS, [value.__hashed__()]
         recipe = value.__reduce_ex__(4)  # As for pickle, which refuses locks and files.
@@ -254,7 +256,7 @@ class Deque(List):
 
 
 class Dict(List):
-    base = dict  # type: ignore[assignment]
+    base, hashed = dict, Form.hashed  # type: ignore[assignment]
 
     def take(self, value: Any) -> Contents:
         return [getattr(value, "default_factory", None), *value, *value.values()]
@@ -271,9 +273,6 @@ class Dict(List):
         bases = collections.OrderedDict, collections.defaultdict, dict
         base: Any = next(each for each in bases if issubclass(self.kind, each))
         return base.__new__(self.kind)
-
-    def hashed(self, value: Any) -> tuple[str, Iterable[Any]]:
-        return SET, value.items()
 
     def ordered(self, value: Any) -> Iterable[Any] | None:
         keys = _sorted(value)
@@ -311,9 +310,10 @@ class Object(Form):
                 del held[name]
 
     def hashed(self, value: Any) -> tuple[str, Iterable[Any]]:
-        if isinstance(value, Stored):
-            return _hashed_state(getattr(value, "__hashed__", value.__getstate__)())
-        return _hashed_state(value) if isinstance(value, Mapping) else super().hashed(value)
+        if not isinstance(value, Stored):
+            return super().hashed(value)
+        state = getattr(value, "__hashed__", value.__getstate__)()
+        return FORMS[type(state)].hashed(state)
 
     def ordered(self, value: Any) -> Iterable[Any]:
         state = value.__hashed__() if self._has_cache else self.state(value)
@@ -479,10 +479,6 @@ def _function_refused(value: Any) -> TypeError:
         f"{getattr(value, '__name__', 'it')} is a function; hold a name or an enum in its place, "
         "or an instance of a dataclass with __call__"
     )
-
-
-def _hashed_state(state: Any) -> tuple[str, Iterable[Any]]:
-    return (SET, state.items()) if isinstance(state, Mapping) else FORMS[type(state)].hashed(state)
 
 
 def _sorted(values: Any) -> list[Any] | None:

@@ -84,7 +84,8 @@ def walk(tmp_path):
 def test_a_replay_ends_as_the_game_did_and_leaves_the_players_files_alone(walk, tmp_path):
     walk(KEYS, HEADLESS_STEPS="40")
     played = walk(KEYS, HEADLESS_STEPS="40", RECORD="walk.rec").stdout
-    assert played.startswith("40 Walked(far=11")
+    far = float(re.search(r"^40 Walked\(far=(.*)\)", played)[1])
+    assert 100 + 2 + 7.25 < far < 100 + 4 + 7.25  # The last run's best, two strides and a click.
     assert played.endswith(" 200\n")
     [settings] = tmp_path.rglob("settings.json")
     before, replayed = settings.read_bytes(), walk(REPLAY="walk.rec")

@@ -16,6 +16,9 @@ def compiled(degrees: float) -> tuple[float, float]:
     return cos_sin(degrees)
 
 
+PINNED_CHECKSUM = "082e18d0c7de1e81"  # If this changes, raise `SCHEME` in state/checksum.py.
+
+
 def test_sines_are_the_c_librarys_to_the_last_bit_or_so_and_the_same_compiled():
     draw = random.Random(1)
     for degrees in (draw.uniform(-2000, 2000) for _ in range(2000)):
@@ -38,4 +41,4 @@ def test_powers():
 
 def test_a_scene_of_turned_shapes_has_one_hash_everywhere(tmp_path):
     printed = python(ROOT / "tests" / "pinned_scene.py", cwd=tmp_path).stdout
-    assert printed.split() == [PINNED_HASH]
+    assert printed.split() == [PINNED_HASH, PINNED_CHECKSUM]

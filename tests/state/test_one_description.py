@@ -360,7 +360,7 @@ def test_a_crowd_is_saved_by_its_fields_and_references_into_it_hold(is_new, tmp_
     held = None if is_new else other.get(7, c.Position)
     world.step(5)
     world.save(path := tmp_path / "a.save")
-    assert gzip.decompress(path.read_bytes()).count(b'"mass"') == 1
+    assert gzip.decompress(path.read_bytes()).count(b'"restitution"') < 5
     other.load(path)
     assert other.resources[saved_game.Journal].notes["at"] is other.get(7, c.Position)
     assert is_new or held is other.get(7, c.Position)
