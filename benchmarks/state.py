@@ -134,24 +134,26 @@ def saving(scale: float) -> Result:
 
 
 def online(scale: float) -> Result:
-    """Dino Ball over a simulated network: the frames that roll back 8 steps"""
-    game, result = runpy.run_path(str(_DINO_BALL)), Result({})
-    for players in (2, 4):
-        spent = _frames_online(game["build"], players, round(3000 * scale) + 120)
-        step, frame = (statistics.median(spent[name]) for name in ("step", "frame"))
-        result.seconds |= {
-            f"{players} players, {name}": statistics.median(spent[name])
-            for name in ("step", "frame")
-        }
-        result.quality[f"{players} players, frame"] = f"{len(spent['frame']):,} such frames"
-        result.comparisons.append(Comparison(f"{players} players: in steps", frame / step, True))
+    """The frames that roll back 8 steps, over a simulated network"""
+    ball, result = runpy.run_path(str(_DINO_BALL))["build"], Result({})
+    for name, build, players, frames in (
+        ("Dino Ball for 2", ball, 2, 2000),
+        ("Dino Ball for 4", ball, 4, 1000),
+        ("500 entities", lambda _: _yard(max(round(500 * scale), 25)), 2, 400),
+    ):
+        spent = _frames_online(build, players, round(frames * scale) + 120)
+        times = {part: statistics.median(spent[part]) for part in ("step", "frame")}
+        result.seconds |= {f"{name}, {part}": seconds for part, seconds in times.items()}
+        result.comparisons.append(
+            Comparison(f"{name}: in steps", times["frame"] / times["step"], True)
+        )
     return result
 
 
 def _frames_online(
     build: Callable[[int], World], players: int, frames: int
 ) -> dict[str, list[float]]:
-    """A step is timed in a game at home, in runs of nine, as the frame has them."""
+    """A step is timed in a game at home that is as far on, in runs of nine."""
     from ecs_dino.net import Session, SimulatedNetwork
 
     network = SimulatedNetwork(players, latency=0.1, jitter=0.03, loss=0.05)

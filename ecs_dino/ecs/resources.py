@@ -50,6 +50,10 @@ class EngineResource(Resource):
         """The values that enter the state hash, each with a name for `assert_deterministic`."""
         return ()
 
+    def brief(self) -> list[Any]:
+        """The values that enter the checksum."""
+        return [value for _, value in self.digest()]
+
 
 class Shallow(dict[Any, Any]):
     """For `EngineResource.save`: a new dict that nobody will change, or anything that is in it."""

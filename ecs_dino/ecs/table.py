@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.native import cells as native
 from ecs_dino.ecs.words import copy_changed, mask_of, sum_rows, words_of
 from ecs_dino.jit.records import NO_ROW as NO_ROW
@@ -16,7 +17,6 @@ from ecs_dino.jit.records import Array, with_room
 _CODES = {"f8": "d", "f4": "f", "i8": "q", "i4": "i", "u4": "I", "u2": "H", "u1": "B", "b1": "?"}
 _KEYS = np.dtype(np.complex128)  # The first two fields, as one number that numpy copies quickly.
 _FEW = 200
-_ANY_ROW = np.zeros(0, np.uint64)
 
 
 def codec(dtype: np.dtype[Any], *names: str) -> tuple[struct.Struct, int]:
@@ -114,7 +114,7 @@ class Table:
         self.slots: list[Any] = []
         self.version = 0  # Goes up whenever a row is added, moved or removed.
         self.borrow = BorrowTracker()
-        self._sorted_at = -1
+        self._sorted_at = self._cut_at = -1
         self._size = dtype.itemsize
 
     @property
@@ -147,6 +147,14 @@ class Table:
         if self._sorted_at != self.version:
             self._sorted, self._sorted_at = sorted_with_places(self.entities), self.version
         return self._sorted
+
+    def sides(self) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
+        """`in_entity_order` for the simulation's entities, and for the Decorations."""
+        if self._cut_at != self.version:
+            entities, rows = self.in_entity_order()
+            cut, self._cut_at = entities.searchsorted(FIRST_DECORATION), self.version
+            self._sides = (entities[:cut], rows[:cut]), (entities[cut:], rows[cut:])
+        return self._sides
 
     def put_rows(self, saved: Array, saved_rows: Array, rows: Array, era: Any) -> None:
         """Give some rows the values in a copy of `words`."""
@@ -259,7 +267,11 @@ class ComponentTable(Table):
             self.on_change()
 
     def sum_rows(self) -> int:
-        return sum_rows(self.words[: len(self.rows)], self._values, _ANY_ROW, 0)
+        return sum_rows(self.words, len(self.rows), self._summed, 0)
+
+    @functools.cached_property
+    def _summed(self) -> Array:
+        return np.array([[self._values, np.zeros_like(self._values)]])
 
     def link(self, slot: Slot, shared_row: int) -> None:
         self._key_cells[2 * slot.row + 1] = self.cells[1][slot.row] = shared_row

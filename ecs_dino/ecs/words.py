@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.jit.compiler import inlined, kernel
-from ecs_dino.jit.records import Array, Array1, Array2
+from ecs_dino.jit.records import Array, Array1, Array2, Array3
 
 
 def words_of(rows: Array) -> Array:
@@ -57,19 +57,22 @@ def _mixed(state: Any, word: Any) -> Any:
 
 
 @kernel
-def sum_rows(
-    words: Array2[np.uint64], mask: Array1[np.uint64], wanted: Array1[np.uint64], entity_at: int
-) -> int:
-    """A digest that no order of rows sways, of the simulation's rows with all `wanted` bits."""
+def sum_rows(words: Array2[np.uint64], count: int, masks: Array3[np.uint64], entity_at: int) -> int:
+    """A digest of the simulation's rows that no order of them sways.
+
+    Each pair of `masks` is some bits that count, and the bits that a row must have for that.
+    """
     total = np.uint64(0)
-    for row in range(len(words)):
-        entity, lacking = words[row, entity_at], np.uint64(0)
-        for word in range(len(wanted)):
-            lacking |= wanted[word] & ~words[row, word]
-        if not lacking and entity < np.uint64(FIRST_DECORATION):
-            state = _mixed(np.uint64(1), entity)
-            for word in range(len(mask)):
-                if mask[word]:
-                    state = _mixed(state, words[row, word] & mask[word])
-            total = np.uint64(total + state)
+    for row in range(count):
+        if words[row, entity_at] >= np.uint64(FIRST_DECORATION):
+            continue
+        state = _mixed(np.uint64(1), words[row, entity_at])
+        for n in range(len(masks)):
+            lacking = np.uint64(0)
+            for word in range(words.shape[1]):
+                lacking = np.uint64(lacking | masks[n, 1, word] & ~words[row, word])
+            for word in range(0 if lacking else words.shape[1]):
+                if masks[n, 0, word]:
+                    state = _mixed(state, words[row, word] & masks[n, 0, word])
+        total = np.uint64(total + state)
     return int(np.int64(total))

@@ -50,9 +50,8 @@ class Desync(NamedTuple):
     player: int
 
 
-class _Guess(NamedTuple):
-    inputs: list[bytes]
-    leavers: list[int]
+_Inputs = list[bytearray]  # Each player's, for one step.
+_Guess = tuple[_Inputs, list[int]]  # With those who leave at that step.
 
 
 class Session:
@@ -100,8 +99,9 @@ class Session:
         self.dropped = Counter[str]()
         self._exchange: Exchange | None = None
         self._actions: list[str] = []
-        self._consumed: set[Source] = set()
-        self._saved: tuple[Snapshot, set[Source]] | None = None
+        self._last: tuple[_Inputs, set[Source]] = [], set()  # What the last step saw, and consumed.
+        self._saved: tuple[Snapshot, tuple[_Inputs, set[Source]]] | None = None
+        self._framed: tuple[object, Frame] | None = None
         self._guesses: list[_Guess] = []
         self._is_closed = False
 
@@ -166,6 +166,7 @@ class Session:
         exchange = Exchange(self._link, game, width, self._patience, self.dropped)
         exchange.inputs[self.player] += bytes(width * self._delay)
         exchange.checks += self._check()
+        self._last = [bytearray(width)] * self._link.players, set()
         return exchange
 
     def _check(self) -> bytes:
@@ -173,6 +174,8 @@ class Session:
 
     def _sample(self) -> bytes:
         (actions := self.world.input)._begin_step()
+        if not actions._presses.levels:
+            return bytes(len(self._actions))
         return bytes(
             round(actions.value(n) * _FULL) | actions.held(n) * _HELD for n in self._actions
         )
@@ -194,13 +197,14 @@ class Session:
 
     def _guess(self, exchange: Exchange, step: int) -> _Guess:
         """A player goes on as last heard."""
-        width, inputs = len(self._actions), []
-        for player, known in enumerate(exchange.inputs):
-            at = step * width if player in exchange.ended else min(step * width, len(known) - width)
-            inputs.append(bytes(known[at : at + width]) if 0 <= at < len(known) else bytes(width))
-        return _Guess(
-            inputs, [n for n in sorted(exchange.ended) if len(exchange.inputs[n]) == step * width]
-        )
+        width = len(self._actions)
+        at, idle = step * width, bytearray(width)
+        inputs = [
+            known[at : at + width] or (n not in exchange.ended and known[-width:]) or idle
+            for n, known in enumerate(exchange.inputs)
+        ]
+        ended = sorted(exchange.ended) if exchange.ended else ()
+        return inputs, [n for n in ended if len(exchange.inputs[n]) == at]
 
     def _correct(self, exchange: Exchange, known: int, *, must_confirm: bool) -> None:
         self.rolled_back = 0
@@ -211,7 +215,7 @@ class Session:
         if is_due or any(guess != self._guess(exchange, step) for step, guess in guesses):
             self.rolled_back, self.steps, self._guesses = len(self._guesses), self.confirmed, []
             with self.world.resimulating():
-                snapshot, self._consumed = self._saved
+                snapshot, self._last = self._saved
                 self.world.restore(snapshot)
                 for _ in range(self.rolled_back):
                     self._run(exchange, known)
@@ -220,28 +224,29 @@ class Session:
         world, guess = self.world, self._guess(exchange, self.steps)
         is_sure = self.steps == self.confirmed < known
         if not is_sure and self._saved is None:
-            self._saved = world.snapshot(), self._consumed
-        for player in guess.leavers:
+            self._saved = world.snapshot(), self._last
+        inputs, leavers = guess
+        for player in leavers:
             world.emit(PlayerLeft(player))
-        world.input._injected = self._frame(
-            guess.inputs, self._guess(exchange, self.steps - 1).inputs
-        )
+        if self._framed is None or self._framed[0] != (inputs, self._last):
+            self._framed = (inputs, self._last), self._frame(inputs, *self._last)
+        world.input._injected = self._framed[1]
         world.step()
-        self.steps, self._consumed = self.steps + 1, world.input._presses.consumed
+        self.steps, self._last = self.steps + 1, (inputs, world.input._presses.consumed)
         if is_sure:
             self.confirmed, self._saved = self.steps, None
             exchange.checks += self._check()
         else:
             self._guesses.append(guess)
 
-    def _frame(self, inputs: list[bytes], before: list[bytes]) -> Frame:
+    def _frame(self, inputs: _Inputs, before: _Inputs, hidden: set[Source]) -> Frame:
         """A press that the game has consumed stays hidden until it is let go."""
         levels, held, held_before, consumed = {}, set(), set(), set()
         for player, pair in enumerate(zip(inputs, before, strict=True)):
             for action, now, then in zip(self._actions, *pair, strict=True):
                 if not (now or then):
                     continue
-                if (source := (action, player)) in self._consumed:
+                if (source := (action, player)) in hidden:
                     consumed.update([source] * (now >= _HELD))
                     continue
                 if now & _FULL:

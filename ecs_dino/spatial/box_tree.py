@@ -158,6 +158,16 @@ def remove(nodes: Rows[Node], leaf: int) -> None:
     _release(nodes, leaf)
 
 
+@helper
+def stretch(nodes: Rows[Node], leaf: int, box: Aabb) -> None:
+    """Make a leaf hold this box too, and leave it where it is in its tree."""
+    while leaf > _FREE:
+        node = nodes[leaf]
+        node.x0, node.y0 = min(node.x0, box.x0), min(node.y0, box.y0)
+        node.x1, node.y1 = max(node.x1, box.x1), max(node.y1, box.y1)
+        leaf = node.parent
+
+
 @inlined
 def begin_walk(nodes: Rows[Node], stack: Array, trees: int) -> int:
     """Stack the roots of the trees whose bits are set, and return the depth."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ecs_dino.ecs.stored import Stored, set_slot
 
-ENGINE_ATTRIBUTES = ("priority", "_home")  # Set on a system by esper and by World.
+ENGINE_ATTRIBUTES = {"priority", "_home"}  # Set on a system by esper and by World.
 Default = Callable[[], Any] | None
 
 

@@ -27,17 +27,18 @@ def checksum(world: Core) -> int:
         total += table.sum_rows() * _weight(getattr(key, "__qualname__", key))
     roots = [
         *(world.steps, world.dt, database.ids.upcoming, total % 2**64),
-        sorted(filter(is_simulated, database.pending_delete)),
+        *sorted(filter(is_simulated, database.pending_delete)),
         *roll.walked,
         *(
             resources[k]
             for k in sorted(resources, key=name_of)
             if not is_presentation(resources[k])
         ),
-        *(value for _, part in world.resources._with_state for _, value in part.digest()),
     ]
+    for _, part in world.resources._with_state:
+        roots += part.brief()
     try:
-        roots += [state for each in cast.simulated if (state := system_state(each)) is not None]
+        roots += [each for each in map(system_state, cast.simulated) if each is not None]
         return _digest(roots, cast.fixtures.values())
     except TypeError:
         digest_parts(world)  # It names what is not data.

@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs_dino.ecs.core import Core
-from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.stored import Stored
-from ecs_dino.ecs.table import Table
 from ecs_dino.jit.records import Array
 from ecs_dino.state.attributes import blank, write_state
 from ecs_dino.state.census import Census, Record, Roll, are_same
@@ -26,21 +24,13 @@ class _Rows(NamedTuple):
     era: Any
 
 
-def _on_side(table: Table, side: int) -> tuple[Array, Array]:
-    entities, rows = table.in_entity_order()
-    if side == SIMULATION and entities[-1] < FIRST_DECORATION:
-        return entities, rows
-    cut = entities.searchsorted(FIRST_DECORATION)
-    part = slice(cut) if side == SIMULATION else slice(cut, None)
-    return entities[part], rows[part]
-
-
 class Population:
     def __init__(self, world: Core, roll: Roll, side: int) -> None:
         self.roll, self._side = roll, side
         self._tables = {
-            key: _Rows(table.words[: len(table.slots)].copy(), *_on_side(table, side), table.era)
+            key: _Rows(table.words[: len(table.slots)].copy(), listed[0], listed[1], table.era)
             for key, table in world._tables.simulated()
+            if len((listed := table.sides()[side])[0])
         }
 
     def match(self, world: Core, twins: Twins) -> None:
@@ -95,11 +85,12 @@ class Population:
         put_back_entities(world, entities)
         for key, table in world._tables.simulated():
             if (saved := self._tables.get(key)) is not None:
-                table.put_rows(saved.words, saved.rows, _on_side(table, self._side)[1], saved.era)
+                table.put_rows(saved.words, saved.rows, table.sides()[self._side][1], saved.era)
         if all(are_same(entities[each.entity].values(), each.parts.values()) for each in changed):
             world._database.records.update((record.entity, record) for record in changed)
             world.resources[Census].rolls[self._side] = self.roll
-            self.roll.grown()
+            if changed or self.roll.walked:
+                self.roll.grown()
 
     def _columns(self, entity: int, part: Stored) -> dict[str, Any]:
         layout, columns = part._layout, dict[str, Any]()

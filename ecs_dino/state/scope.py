@@ -56,7 +56,7 @@ def simulated_systems(world: Core) -> list[Any]:
 def system_state(system: Any) -> Any:
     state = system.__getstate__()
     if isinstance(state, dict):
-        return {
-            name: value for name, value in state.items() if name not in ENGINE_ATTRIBUTES
-        } or None
+        if state.keys() <= ENGINE_ATTRIBUTES:
+            return None
+        return {name: value for name, value in state.items() if name not in ENGINE_ATTRIBUTES}
     return state

@@ -23,9 +23,11 @@ from ecs_dino.physics.collision.space import (
     center_of,
     gap_between,
     hit_between,
+    path_box,
     swept_box,
     turn_of,
 )
+from ecs_dino.spatial.box_tree import stretch
 
 _SLIDES = 8  # Surfaces met in one move.
 LONGEST_TRAIN = 8  # Crates pushed in a row.
@@ -188,6 +190,7 @@ def _push_crates(space: Space, row: int, mx: float, scratch: Scratch) -> bool:
             continue
         moved = mx if ahead.ny > RIDING_NORMAL else mx * ahead.free  # Resolution lifts it uphill.
         crate.x, crate.prev_x = crate.x + moved, crate.prev_x + moved
+        stretch(space.nodes, crate.leaf, path_box(space, crate))  # The next character must find it.
         length, growing = length - 1, False
     return abs(moved) > CHARACTER_GRAZE
 
@@ -211,6 +214,7 @@ def _lean_on(
     moving = crate.x - crate.prev_x + turn_of(crate) * lever
     push = math.copysign(max(abs(mx) - moving * math.copysign(1.0, mx), 0.0), mx) / give
     crate.x += push
+    stretch(space.nodes, crate.leaf, path_box(space, crate))
     if crate.has & SPINS:
         turn = push * lever / space.poses[crate.spin].gyration
         space.spins[crate.spin].speed += turn / RADIANS / walk.dt

@@ -16,7 +16,7 @@ def compiled(degrees: float) -> tuple[float, float]:
     return cos_sin(degrees)
 
 
-PINNED_CHECKSUM = "082e18d0c7de1e81"  # If this changes, raise `SCHEME` in state/checksum.py.
+PINNED_CHECKSUM = "e5936be73a564612"  # If this changes, raise `SCHEME` in state/checksum.py.
 
 
 def test_sines_are_the_c_librarys_to_the_last_bit_or_so_and_the_same_compiled():

@@ -10,13 +10,15 @@ from ecs_dino.components import (
     FollowPath,
     Health,
     Kinematic,
+    Patrol,
     Position,
     PrevPosition,
+    Spin,
     Static,
     Stompable,
     body,
 )
-from ecs_dino.geometry import Box
+from ecs_dino.geometry import Box, Circle
 from ecs_dino.state import encoding
 from ecs_dino.systems import platformer_systems
 
@@ -112,3 +114,20 @@ def test_an_entity_that_awaits_deletion_awaits_it_after_a_restore(world):
     assert (len(world.query(Position)), world.exists(1)) == (1, False)
     world.step()
     assert world.query(Position) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_characters_that_push_through_a_heap_play_alike_in_a_world_with_no_past(seed):
+    """How loose the trees' boxes have become must not decide whom a character meets."""
+    world = World(platformer_systems(), seed=seed)
+    floor(world)
+    for n in range(60):
+        x, y = world.random.uniform(-150, 150), 10 + 3 * n
+        world.spawn(*body(x, y, Circle(5) if n % 3 else Box(9, 9)), *[Spin()] * (n % 3 == 0))
+    for n in range(12):
+        Hero(world, 25 * n - 150, 0, Patrol()).character.push_speed = 240
+    for _ in range(150):
+        (other := World(platformer_systems())).restore(world.snapshot())
+        other.step()
+        world.step()
+        assert other.checksum() == world.checksum()

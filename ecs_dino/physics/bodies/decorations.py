@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ecs_dino.ecs.decoration import FIRST_DECORATION
 from ecs_dino.ecs.resources import EngineResource
-from ecs_dino.ecs.words import mask_of, words_of
+from ecs_dino.ecs.words import mask_of
 from ecs_dino.jit.records import Array
 from ecs_dino.physics.bodies.body import Body
 from ecs_dino.physics.bodies.poses import Poses
@@ -21,21 +20,24 @@ class DecorationRepair(EngineResource):
         self._bodies, self._spins = poses.bodies, poses.spins
 
     def save(self) -> Array:
-        return self._bodies.rows.compress(self._bodies.entities >= FIRST_DECORATION)
+        return self._words().reshape(-1).view(Body.dtype)
+
+    def _words(self) -> Array:
+        return self._bodies.words.take(self._bodies.sides()[1][1], axis=0)
 
     def restore(self, saved: Array) -> None:
-        table, blank = self._bodies, np.frombuffer(self._bodies.blank, Body.dtype)
-        if not len(now := self.save()):
+        if not len(words := self._words()):
             return
-        is_sound = np.isfinite(words_of(now).view(np.float64)[:, _FLOAT_WORDS]).all(axis=1)
+        table, now = self._bodies, words.reshape(-1).view(Body.dtype)
+        is_sound = np.isfinite(words.view(np.float64).take(_FLOAT_WORDS, axis=1)).all(axis=1)
         for entity in now["entity"][~is_sound].tolist():
-            slot = table.slot_of[entity]
+            slot, blank = table.slot_of[entity], np.frombuffer(table.blank, Body.dtype)
             body, then = table.data[slot.row], [*saved[saved["entity"] == entity], *blank][0]
             for name in _FLOATS:
                 if name in _PLACES or not np.isfinite(body[name]):
                     body[name] = then[name]
             table.touch(slot)
             table.shapes.note_change()  # So that its Pose is made again.
-        spins = self._spins.rows
-        for name in ("speed", "torque") if len(spins) else ():
-            spins[name][~np.isfinite(spins[name]) & (spins["entity"] >= FIRST_DECORATION)] = 0
+        spins, rows = self._spins.columns, self._spins.sides()[1][1]
+        for name in ("speed", "torque") if len(rows) else ():
+            spins[name][rows[~np.isfinite(spins[name][rows])]] = 0

@@ -49,8 +49,8 @@ _RESTORED = mask_of(Body.dtype, set(_COLUMNS) - _LOCAL, has=_OWN_FLAGS)
 _RESTORED_BUT_SHAPES = _RESTORED & ~mask_of(Body.dtype, SHAPE_FIELDS)
 _RESPONSE = "layer", "collides_with", "sensor", "one_way", "continuous", "friction", "restitution"
 # What counts in the checksum, and the flags of the bodies in which it does.
-_SUMMED = [
-    (mask_of(Body.dtype, names), mask_of(Body.dtype, (), has=flag)[: _CLASS_AT // 8 + 1])
+_SUMMED = np.array([
+    (mask_of(Body.dtype, names), mask_of(Body.dtype, (), has=flag))
     for flag, names in {
         0: ("gravity_scale",),
         POSITION: ("x", "y"),
@@ -59,7 +59,7 @@ _SUMMED = [
         COLLIDER: (*_RESPONSE, "mass", "rotation"),
         IS_KINEMATIC: ("vx", "vy"),
     }.items()
-]
+])  # fmt: skip
 
 
 def _kind(has: int) -> int:
@@ -205,15 +205,14 @@ class BodyTable(Table, EngineResource):
             self.note_moves(kinds_changed=True)
             self.shapes.note_change()  # So that the Poses are made again.
             self.has_platforms = True
-        for row in changed[changed >= self.moving].tolist():
-            self.touch(self.slots[row])
+            for row in changed[changed >= self.moving].tolist():
+                self.touch(self.slots[row])
         for row in () if has_roots else rows.tolist():
             self._refresh_shapes(self.slots[row].components)
             self.touch(self.slots[row])
 
     def sum_rows(self) -> int:
-        words, at = self.words[: len(self.slots)], _ENTITY_AT // 8
-        return sum(sum_rows(words, *masks, at) * (2 * n + 1) for n, masks in enumerate(_SUMMED))
+        return sum_rows(self.words, len(self.slots), _SUMMED, _ENTITY_AT // 8)
 
     def check_finite(self, row: int) -> None:
         """Raise if a kernel has reported a row, and not NO_ROW."""

@@ -4,6 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from ecs_dino._tolerances import TREE_MARGIN
 from ecs_dino.geometry.convex import Path
 from ecs_dino.geometry.pieces import Piece, Vertex
 from ecs_dino.geometry.unions import FirstHit, Nearest, PieceTree, closest, first_hit
@@ -166,6 +167,12 @@ def swept_box(shape: Piece, x0: float, y0: float, x1: float, y1: float, margin: 
 
 
 @inlined
+def path_box(space: Space, body: Body) -> Aabb:
+    x, y = start_of(body)
+    return swept_box(space.pieces[body.shape], x, y, body.x, body.y, 0.0)
+
+
+@inlined
 def layers_agree(a: Any, b: Any) -> bool:
     return bool((a.layer & b.collides_with != 0) & (b.layer & a.collides_with != 0))
 
@@ -206,12 +213,16 @@ def statics_in(space: Space, entity: int, box: Aabb, near: Array) -> int:
 
 @helper
 def bodies_in(space: Space, body: Body, trees: int, box: Aabb, near: Array) -> int:
-    """List, in entity order, the rows in a box whose layers agree with `body`'s."""
+    """List, in entity order, the rows in or near a box whose layers agree with `body`'s.
+
+    How loose a leaf is follows its history, which a restore loses. So the body itself decides.
+    """
     found = statics_in(space, body.entity, box, near) if trees & STATICS else 0
     depth = begin_walk(space.nodes, space.stack, trees & ~STATICS)
+    box = grown(box, TREE_MARGIN)
     while depth:
         row, depth = next_in_box(space.nodes, space.stack, depth, box)
-        if row != NO_ROW:
+        if row != NO_ROW and meets(path_box(space, space.bodies[row]), box):
             near[found], found = row, found + 1
     count = 0
     for n in range(found):
