@@ -30,7 +30,7 @@ PACKAGES = [
             ".terrain",
         ),
         *(".graphics", ".input", ".audio", ".app", ".ui", ".levels", ".lookahead", ".rigging"),
-        *(".routes", ".testing", ".files", ".assets", ".runner", ".gym", ".shipping"),
+        *(".routes", ".net", ".testing", ".files", ".assets", ".runner", ".gym", ".shipping"),
     )
 ]
 _SECTION = re.compile(r"^(Args|Attributes|Raises|Returns):\n((?: {4}.*\n?)+)", re.MULTILINE)

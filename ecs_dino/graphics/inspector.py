@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _REACH = 6  # Screen pixels from a Position at which a click finds what has no size.
 _ROW, _MARGIN, _WIDTH, _LETTERS = 10, 4, 250, 42
 _COLOR = "#ffe15a"
+_BRIEF = reprlib.Repr()
+_BRIEF.maxother = _BRIEF.maxstring = 2 * _LETTERS
 
 
 def entity_at(world: "World", place: Point, zoom: float, after: int | None) -> int | None:
@@ -89,7 +91,7 @@ def _short(value: Any) -> str:
         return f"{value:.6g}"
     if type(value) is tuple and len(value) <= 4:
         return f"({', '.join(map(_short, value))})"
-    return reprlib.repr(value)
+    return _BRIEF.repr(value)
 
 
 def draw_inspector(canvas: Canvas, world: "World", entity: int, scrolled: int) -> None:

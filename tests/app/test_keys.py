@@ -106,3 +106,37 @@ app.paused = True
 state("key F5")
 """)
     assert states == [[keys, False, False, False] for keys in ("f3 f5 f6", "f11 f3 f5", "")]
+
+
+def test_a_paused_game_steps_back_and_a_click_describes_an_entity(run):
+    code = """
+from ecs_dino.components import Collider, Health, Kinematic, Position
+from ecs_dino.geometry import Box
+from ecs_dino.graphics.inspector import described
+from ecs_dino.systems import VerletSystem
+
+world.systems.insert(0, VerletSystem())
+hall = world.spawn(Position(0, 0), Collider(Box(64, 48)))
+crate = world.spawn(Position(0, 20), Collider(Box(8, 8)), Kinematic(60, 0), Health(3))
+app.show()
+app.step(30)
+
+def press(commands, until):
+    for command in ("search --onlyvisible --name ecs-dino windowfocus --sync", commands):
+        subprocess.run(["xdotool", *command.split()], check=True)
+    deadline = time.monotonic() + 30
+    while not until() and time.monotonic() < deadline:
+        app.show()
+
+view, click = RenderSystem.of(world), "getwindowfocus mousemove --window %1 155 120 click 1"
+press("key F5 F4 F4 F3", lambda: view.debug)
+print(json.dumps([world.steps, round(world.get(crate, Position).x)]))
+for wanted in (crate, hall):
+    press(click, lambda: view._inspected == wanted)
+    print(json.dumps([line for line, _ in described(world, view._inspected)]))
+"""
+    back, crate, hall = run(code)
+    assert back == [28, 28]
+    assert crate[:5] == ["entity 2", "Position", " x=28  y=20", "Velocity", " x=60  y=0"]
+    assert crate[crate.index("Health") + 1].startswith(" points=3")
+    assert hall[0] == "entity 1"

@@ -13,6 +13,7 @@ import soundfile
 from made_fonts import BARS, made_font
 from scripts import python, without_display
 
+from ecs_dino.files.recording import Recording
 from ecs_dino.shipping import BuildError, build, output
 
 NAME = "Zoë's $HOME [1]" + ' "big" game' * (os.name != "nt")
@@ -123,6 +124,7 @@ def test_a_game_is_built_and_plays_elsewhere_as_it_does_from_source(tmp_path, to
     assert (np.asarray(PIL.Image.open(tmp_path / "shot.png")) == (255, 0, 0)).all(2).sum() == 64
     if sys.platform == "linux":
         assert "Spent: no fuel" in (tmp_path / "data" / NAME / "crash.log").read_text()
+        assert len(Recording.read(tmp_path / "data" / NAME / "crash.rec").items) == 30 + 1
 
 
 @pytest.mark.parametrize(
