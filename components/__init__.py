@@ -8,6 +8,7 @@ from ecs_dino.components.character import Character, Intent, Ladder, Thrown
 from ecs_dino.components.collider import Collider
 from ecs_dino.components.fill import Fill
 from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
+from ecs_dino.components.light import Light, Shadow
 from ecs_dino.components.motion import (
     Acceleration,
     GravityScale,
@@ -87,6 +88,7 @@ __all__ = [
     "Kinematic",
     "Ladder",
     "Lifetime",
+    "Light",
     "Motion",
     "ParallaxOrigin",
     "Parent",
@@ -98,6 +100,7 @@ __all__ = [
     "RouteState",
     "Script",
     "Scrolling",
+    "Shadow",
     "SliderJoint",
     "Spin",
     "Sprite",

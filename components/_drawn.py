@@ -5,15 +5,21 @@ from typing import Any, ClassVar, NoReturn
 
 from ecs_dino.assets.colors import WHITE, packed
 from ecs_dino.assets.images import NO_IMAGE
-from ecs_dino.checks import Point, as_is, finite, fraction, point, truth
+from ecs_dino.checks import Point, as_is, finite, fraction, integer, point, truth
 from ecs_dino.components._looks import ScaleField, as_pair
 from ecs_dino.ecs.component import attribute, column, component
-from ecs_dino.jit.records import Int32, UInt32
+from ecs_dino.jit.records import Int32, UInt8, UInt32
 from ecs_dino.physics.bodies.parts import OnBody
 
 
 def number_or_pair(name: str, value: Any) -> float | Point:
     return finite(name, value) if isinstance(value, numbers.Number) else point(name, value)
+
+
+def view_layers(name: str, value: Any) -> int:
+    if not 0 <= integer(name, value) <= 0xFF:
+        raise ValueError(f"{name} must be the bits of 8 layers, from 0 to 255, got {value!r}.")
+    return int(value)
 
 
 class Mirrored(OnBody):
@@ -65,6 +71,8 @@ class Drawn(Mirrored):
     z: float = column(default=0.0, kw_only=True)
     opacity: float = column(default=1.0, check=fraction, kw_only=True)
     parallax: float | Point = attribute(default=1.0, check=number_or_pair, kw_only=True)
+    glow: float = attribute(default=0.0, check=fraction, kw_only=True)
+    view_layers: int = attribute(default=1, check=view_layers, kw_only=True)
     _parallax_x: float = column(default=1.0, init=False)
     _parallax_y: float = column(default=1.0, init=False)
     _color: UInt32 = column(default=WHITE, check=as_is, init=False)
@@ -72,6 +80,8 @@ class Drawn(Mirrored):
     # Last, beside the flags of DrawnImage, so that a sprite's row is two cache lines.
     hud: bool = column(default=False, check=truth, kw_only=True)
     visible: bool = column(default=True, check=truth, kw_only=True)
+    _glow: UInt8 = column(default=0, check=as_is, init=False)
+    _view_layers: UInt8 = column(default=1, check=as_is, init=False)
 
     def __post_init__(self) -> None:
         held = self.__dict__
@@ -83,6 +93,8 @@ class Drawn(Mirrored):
         return {
             "_parallax_x": x,
             "_parallax_y": y,
+            "_glow": round(255 * self.__dict__["glow"]),
+            "_view_layers": self.__dict__["view_layers"],
             "_image": NO_IMAGE if image is None else image._number,
         }
 
@@ -102,6 +114,7 @@ class DrawnImage(Drawn):
     flip_x: bool = column(default=False, check=truth, kw_only=True, notify=True)
     flip_y: bool = column(default=False, check=truth, kw_only=True, notify=True)
     additive: bool = column(default=False, check=truth, kw_only=True)
+    _has_shader: bool = column(default=False, check=as_is, init=False)
     rotation: float = column(default=0.0, kw_only=True)
     flash: float = column(default=0.0, check=fraction, kw_only=True)
     _anchor_x: float = column(default=0.0, init=False)

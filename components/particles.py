@@ -7,7 +7,7 @@ from typing import Any
 from ecs_dino._running import is_resimulating
 from ecs_dino.assets.colors import WHITE, Color, checked_color, packed
 from ecs_dino.assets.images import NO_IMAGE, optional_image
-from ecs_dino.checks import Point, as_is, non_negative, optional, point, positive, whole
+from ecs_dino.checks import Point, as_is, fraction, non_negative, optional, point, positive, whole
 from ecs_dino.components._drawn import Mirrored
 from ecs_dino.ecs.component import attribute, column, component
 from ecs_dino.jit.records import Int32, UInt32
@@ -34,6 +34,7 @@ class Particles(Mirrored):
         offset: From the Position to where they start.
         area: The width and height of a box about that point, over which they start.
         z: Higher draws on top.
+        glow: From 0 to 1, how far they keep their own colours in the dark.
     """
 
     _: KW_ONLY
@@ -51,6 +52,7 @@ class Particles(Mirrored):
     offset: Point = attribute(default=(0.0, 0.0), check=point)
     area: Point = attribute(default=(0.0, 0.0), check=point)
     z: float = column(default=0.0)
+    glow: float = column(default=0.0, check=fraction)
     _gravity_x: float = column(default=0.0, init=False)
     _gravity_y: float = column(default=0.0, init=False)
     _offset_x: float = column(default=0.0, init=False)

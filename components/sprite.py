@@ -5,8 +5,9 @@ from typing import Any
 
 from ecs_dino._running import is_resimulating
 from ecs_dino.assets.colors import Color, checked_color
+from ecs_dino.assets.effects import Effect, checked_effect
 from ecs_dino.assets.images import Clip, Image, as_image
-from ecs_dino.checks import as_is, non_negative, unknown
+from ecs_dino.checks import as_is, non_negative, optional, unknown
 from ecs_dino.components._drawn import DrawnImage, Mirrored, Misnomer
 from ecs_dino.components._looks import ColorField
 from ecs_dino.components.collider import Collider
@@ -39,14 +40,18 @@ class Sprite(DrawnImage):
             or one for each axis.
         hud: Its Position is in screen pixels from the bottom left, above all of the world.
         visible: False hides it.
+        glow: From 0 to 1, how far it keeps its own colours in the dark. It lights nothing else.
+        view_layers: Bits. A Camera draws it if its `shows` has any of them.
+        shader: An `Effect` whose `screen` is this sprite's image.
     """
 
     image: Any = attribute(check=as_image)
     tint: Color = attribute(default="white", check=checked_color, kw_only=True, using=ColorField)
+    shader: Effect | None = attribute(default=None, check=optional(checked_effect), kw_only=True)
     color, colour = Misnomer("tint"), Misnomer("tint")
 
     def _derived(self) -> dict[str, Any]:
-        return self._look(self.image)
+        return self._look(self.image) | {"_has_shader": self.shader is not None}
 
     def _middle(self, image: Image) -> tuple[float, float]:
         """From its Position, when it shows this image."""

@@ -18,7 +18,8 @@ from ecs_dino.graphics import Canvas, Image
 from ecs_dino.net import PlayerLeft, Session, Udp
 from ecs_dino.systems import FacingSystem, RenderSystem, platformer_systems
 
-WIDTH, HEIGHT, GRASS, GOAL_DEPTH, GOAL_HEIGHT = 480, 270, 30, 30, 78
+SCREEN = 640, 360
+WIDTH, HEIGHT, GRASS, GOAL_DEPTH, GOAL_HEIGHT = 640, 270, 30, 30, 78
 REACH, WIND_UP, TO_WIN = 34, 0.5, 5
 TEAMS = {"GREEN": "#7ddf8a", "ORANGE": "#ffa552"}
 PAD = {way: [f"pad_{way}", f"stick_{way}"] for way in ("left", "right", "down")}
@@ -118,10 +119,10 @@ class Referee(System):
                 world.teleport(entity, *place_of(controls.player))
 
     def draw(self, canvas: Canvas) -> None:
-        match, middle = self.world.resources[Match], WIDTH / 2
-        for goals, color, x in zip(match.goals, TEAMS.values(), (-30, 30), strict=True):
-            canvas.hud.text(goals, middle + x, HEIGHT - 34, color, 24, (0.5, 0), shadow=True)
-        canvas.hud.text(match.banner, middle, 160, size=24, anchor=(0.5, 0), shadow=True)
+        match, middle = self.world.resources[Match], SCREEN[0] / 2
+        for goals, color, x in zip(match.goals, TEAMS.values(), (-80, 80), strict=True):
+            canvas.hud.text(goals, middle + x, SCREEN[1] - 34, color, 24, (0.5, 0), shadow=True)
+        canvas.hud.text(match.banner, middle, 220, size=24, anchor=(0.5, 0), shadow=True)
         for _, kicker, at in self.world.query(Kicker, c.Position):
             canvas.box(at.x, at.y + 28, 24 * kicker.power, 3, "#ffe15a", filled=True)
 
@@ -135,7 +136,7 @@ def build_pitch(world: World) -> None:
     def wall(x: float, y: float, shape: Box | Polygon, color: str) -> None:
         world.spawn(c.Position(x, y), c.Collider(shape, friction=0.5), c.Static(), c.Fill(color))
 
-    for x, height in ((-40, 110), (120, 70), (250, 130), (370, 90)):
+    for x, height in ((-40, 110), (120, 70), (250, 130), (370, 90), (500, 120)):
         hill = Polygon([(0, 0), (200, 0), (115, height), (85, height)])
         world.spawn(c.Position(x, GRASS), c.Fill("#35588a", hill, z=-2), c.Decoration())
     wall(0, -50, Box(WIDTH, GRASS + 50), "#3d8b52")
@@ -155,7 +156,7 @@ def build_pitch(world: World) -> None:
 
 
 def build(players: int = 2) -> World:
-    view = RenderSystem((WIDTH, HEIGHT), background="#26406b", pixel_art=True)
+    view = RenderSystem(SCREEN, background="black")
     world = World([Referee(), kick, *platformer_systems((0, -1100)), FacingSystem(), view])
     world.resources[Match] = match = Match()
     build_pitch(world)
@@ -194,6 +195,21 @@ def build(players: int = 2) -> World:
     return world
 
 
+def add_cameras(world: World, players: list[int]) -> None:
+    """A part of the screen for each of these, which keeps the ball in view, and a map."""
+    dinos = {each.player: entity for entity, each in world.query(c.Controls)}
+    share, gap = 1 / len(players), 0.004 * (len(players) - 1)
+    for n, player in enumerate(players):
+        camera = c.Camera(
+            zoom=2, follow=[dinos[player], world.single(Ball)[0]], smoothing=0.25, margin=40,
+            bounds=(0, 0, WIDTH, 9 * HEIGHT), viewport=(n * (share + gap), 0, share - gap, 1),
+            background="#26406b",
+        )  # fmt: skip
+        world.spawn(camera, c.Decoration())
+    whole = c.Camera(WIDTH / 2, 75, zoom=0.2, viewport=(0.4, 0.9, 0.2, 0.085), background="#111c33")
+    world.spawn(whole, c.Decoration())
+
+
 class Status(System):
     presentation = True
 
@@ -202,7 +218,7 @@ class Status(System):
 
     def draw(self, canvas: Canvas) -> None:
         if missing := self.session.waiting_for:
-            canvas.hud.text(f"Waiting for player {missing[0]}", WIDTH / 2, 10, anchor=(0.5, 0))
+            canvas.hud.text(f"Waiting for player {missing[0]}", SCREEN[0] / 2, 10, anchor=(0.5, 0))
 
 
 def main(arguments: list[str]) -> None:
@@ -213,11 +229,13 @@ def main(arguments: list[str]) -> None:
     if arguments:
         link = Udp(arguments[1:], player=int(arguments[0]))
         with Session(build(link.players), link, game="Dino Ball 1") as session:
+            add_cameras(session.world, [link.player])
             session.world.systems.append(Status(session))
             app.push(session)
             app.run()
     else:
-        app.push(build())
+        add_cameras(world := build(), [0, 1])
+        app.push(world)
         app.run()
 
 

@@ -11,6 +11,7 @@ from ecs_dino.app.missing_systems import warn_of_missing_systems
 from ecs_dino.app.preferences import Preferences
 from ecs_dino.app.scenes import Entry, Scene, Scenes
 from ecs_dino.app.taping import Taping
+from ecs_dino.assets.effects import Effect
 from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.checks import non_negative, point, positive, whole
@@ -55,6 +56,7 @@ class App:
     Attributes:
         steps: How many steps it has run, in all scenes.
         paused: Stops the clock. `step` still works.
+        effects: A list of `Effect`s, applied in order to the whole window at its own resolution.
         speed: Game seconds for each real one.
         after_step: None, or a function to call after each step, outside any world's step.
         on_focus_lost: None, or a function to call when the player leaves the window.
@@ -85,6 +87,8 @@ class App:
         self.debug_keys = not getattr(sys, "frozen", False) if debug_keys is None else debug_keys
         self._icon = optional_image("icon", built_icon() if icon is None else icon)
         self.steps, self.paused, self.speed = 0, False, 1.0
+        self.effects: list[Effect] = []
+        self._time = 0.0  # Of all scenes.
         self.after_step: Callable[[], object] | None = None
         self.on_focus_lost: Callable[[], object] | None = None
         self._scenes = Scenes(size, pixel_art, theme)
@@ -183,7 +187,7 @@ class App:
             session.step()
         else:
             self._step_world(world)
-        self.steps += 1
+        self.steps, self._time = self.steps + 1, self._time + world.dt
         if self.after_step is not None:
             self.after_step()
         self._taping.check(world)
@@ -241,7 +245,9 @@ class App:
         top, frames = self.world, self._scenes.on_show()
         if interpolated and self._top_steps and not self.paused:
             frames[-1] = frames[-1]._replace(alpha=min(max(self._owed / top.dt, 0), 1))
-        return self._scenes.fade.shown(frames)
+        time = max(self._time - top.dt * (1 - frames[-1].alpha), 0)
+        *below, last = self._scenes.fade.shown(frames)
+        return [*below, last._replace(effects=self.effects, time=time)]
 
     def run(self, steps: int | None = None, screenshot: FilePath | None = None) -> None:
         """Open the window and play until it is closed or `quit` is called.

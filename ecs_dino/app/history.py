@@ -63,5 +63,6 @@ class History:
                 world.input.inject(frame)
                 world.step()
         self._steps = world.steps
-        RenderSystem.of(world).camera.snap()
+        for camera in RenderSystem.of(world).cameras:
+            camera.snap()
         return True

@@ -270,7 +270,8 @@ class Window:
     def _inspect(self) -> None:
         self._aim_mouse()
         view = RenderSystem.of(world := self._app.world)
-        view._inspected = entity_at(world, world.input._mouse, view.camera.zoom, view._inspected)
+        zoom = view._lens(view.camera_at(*world.input.mouse_screen))[2]
+        view._inspected = entity_at(world, world.input._mouse, zoom, view._inspected)
         view._lines_scrolled = 0
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:

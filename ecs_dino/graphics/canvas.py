@@ -1,6 +1,8 @@
 """Drawing that lasts for one frame."""
 
+import contextlib
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +11,8 @@ from numpy.typing import ArrayLike
 from ecs_dino.assets.colors import Color, packed
 from ecs_dino.assets.fonts import FontSource
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Image, ImageSource, as_image
-from ecs_dino.checks import Point, finite, finite_array, point, positive
+from ecs_dino.checks import Point, finite, finite_array, non_negative, point, positive
+from ecs_dino.components.camera import Camera
 from ecs_dino.components.text import Text
 from ecs_dino.geometry import Circle, Compound, Polygon, Shape
 from ecs_dino.geometry.shapes import checked_shape
@@ -49,11 +52,21 @@ class Canvas:
 
     Attributes:
         hud: A canvas whose (0, 0) is the bottom left of the screen.
-        size: The width and height of the screen.
+        size: The width and height of the screen, or of the camera's part of it.
         alpha: How far this frame is from the step before last (0) to the last (1).
+        camera: The one that it draws through. With several, `draw` is called for each, and only the
+            first call's `hud` counts.
     """
 
-    def __init__(self, quads: QuadList, lens: ViewTransform, *, on_hud: bool = False) -> None:
+    def __init__(
+        self,
+        quads: QuadList,
+        lens: ViewTransform,
+        *,
+        on_hud: bool = False,
+        camera: Camera | None = None,
+    ) -> None:
+        self.camera = camera
         self._quads, self._transform, self._on_hud = quads, lens, on_hud
         x, y, self._zoom = origin(lens, hud=on_hud)
         self._zero = np.array([x, y])
@@ -133,9 +146,9 @@ class Canvas:
             fill["_outline"] = 0 if filled else self._thickness(1)
             drawn = fill, _FIRST, body, IMAGE_REGISTRY.regions, _NO_POSES
             pool = tuple(shape._baked)
-            self._quads.fill(add_fills, drawn, pool, pool, self._transform)
+            self._quads.fill(add_fills, drawn, pool, pool, self._transform._replace(shows=-1))
             added = self._quads.rows[first:]
-            added["z"], added["rank"], added["lit"] = depth, IMMEDIATE, depth <= Z_LIMIT
+            added["z"], added["rank"], added["glow"] = depth, IMMEDIATE, 255 * (depth > Z_LIMIT)
         self._sort_by(y, first)  # As one thing, however many parts or edges it has.
 
     def text(
@@ -160,6 +173,19 @@ class Canvas:
     ) -> None:  # fmt: skip
         """An image, with the arguments of `Sprite`."""
         self._place(as_image("image", image), x, y, self._zoom, anchor, tint, z)
+
+    @contextlib.contextmanager
+    def clip(self, x: float, y: float, width: float, height: float) -> Iterator[None]:
+        """`with canvas.clip(...):` keeps what is drawn within a rectangle. They can be nested.
+
+        It does not hold pyglet objects.
+        """
+        corner = finite("x", x), finite("y", y)
+        size = non_negative("width", width), non_negative("height", height)
+        pixels = nearest(np.array([corner, np.add(corner, size)]) * self._zoom + self._zero)
+        screen, first = (self._transform.width, self._transform.height), self._quads.count
+        yield
+        self._quads.clip(first, tuple(pixels.clip(0, screen).astype(int).reshape(-1).tolist()))
 
     def entities(self, view: "RenderSystem") -> None:
         """The sprites, fills, tiles, text and particles of a RenderSystem's world, by their z."""

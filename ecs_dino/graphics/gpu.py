@@ -1,10 +1,12 @@
 """Sends quads to OpenGL. Import this only once `context.window()` has made a context."""
 
+import contextlib
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import PIL.Image
 import pyglet.image
 from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
@@ -12,27 +14,29 @@ from pyglet.graphics.vertexarray import VertexArray
 from pyglet.graphics.vertexbuffer import BufferObject
 from pyglet.math import Mat4
 
+from ecs_dino.assets.effects import Effect
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE
-from ecs_dino.graphics import context, quads, shaders
+from ecs_dino.graphics import context, shaders, user_shaders
 from ecs_dino.graphics.atlas import Atlas
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
 from ecs_dino.graphics.ordering import sorted_by_y, usual_order
-from ecs_dino.graphics.quads import Quad, Run
+from ecs_dino.graphics.quads import Pen, Quad, Run
+from ecs_dino.graphics.user_shaders import SCREEN_UNIT
 from ecs_dino.jit.records import Array, with_room
 
 # The shader's inputs, in order: first field, count, type, and whether bytes mean 0 to 1.
 _INPUTS = (
     ("x", 2, gl.GL_FLOAT, False),
     ("across_x", 4, gl.GL_FLOAT, False),
-    ("u", 4, gl.GL_FLOAT, False),
+    ("u", 4, gl.GL_UNSIGNED_SHORT, False),
     ("tile_x", 4, gl.GL_FLOAT, False),
     ("color", 4, gl.GL_UNSIGNED_BYTE, True),
     ("form", 3, gl.GL_UNSIGNED_BYTE, False),
     ("flash", 2, gl.GL_UNSIGNED_BYTE, True),
 )
-_CONSTANTS = ("TRIANGLE", "DISC", "RING", "SOLID", "REPEATED")
 _ALIGNED = True, True, True, True  # Plain, textured, crisp and aligned.
-_SURFACES_KEPT = 4
+_SURFACES_KEPT = 16  # More than one frame uses.
+_LIGHT_UNIT = 1
 
 
 class Target(NamedTuple):
@@ -43,6 +47,11 @@ class Target(NamedTuple):
     y: int
     width: int
     height: int
+    texture: int = 0  # That of an offscreen one.
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
 
 
 class Device:
@@ -51,16 +60,28 @@ class Device:
         self.draw_calls = 0  # Since the start.
         kinds = (True, True), (False, True), (False, False)
         usual = [(*kind, crisp, False) for kind in kinds for crisp in (False, True)]
-        # Those with effects are compiled when a game first needs them.
-        self._programs = {(*each, False): _program(*each, False) for each in (*usual, _ALIGNED)}
+        # Those with effects or lights are compiled when a game first needs them.
+        self._programs: dict[Any, Any] = {
+            (*each, False, False): _program(*each, False, False) for each in (*usual, _ALIGNED)
+        }
         self._nearest = _nearest_sampler()
         self._array, self._buffer = VertexArray(), BufferObject(1024)
-        self._runs = Run.zeros(1024)
-        self._surfaces: dict[tuple[str, int, int], tuple[Any, Any]] = {}
+        self._runs, self._bare = Run.zeros(1024), VertexArray()
+        self.loaded, self._depth = self._runs[:0], 0
+        self._surfaces: dict[tuple[str, int, int, int], tuple[Any, Any]] = {}
         with self._array:
             for location in range(len(_INPUTS)):
                 gl.glEnableVertexAttribArray(location)
                 gl.glVertexAttribDivisor(location, 1)
+
+    @contextlib.contextmanager
+    def frame(self) -> Iterator[None]:
+        """One that is drawn in the midst of another has surfaces of its own."""
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
 
     def surface(self, purpose: str, width: int, height: int) -> Target:
         """An offscreen target."""
@@ -69,26 +90,26 @@ class Device:
                 f"A picture of {width} x {height} px is past this GPU's limit of "
                 f"{self.atlas.largest_side} a side; use a smaller size or scale."
             )
-        surface = self._surfaces.pop((purpose, width, height), None)
+        surface = self._surfaces.pop(key := (purpose, width, height, self._depth), None)
         if surface is None:
             framebuffer = pyglet.image.Framebuffer()
-            pixels = pyglet.image.Renderbuffer(width, height, gl.GL_RGBA8)
-            framebuffer.attach_renderbuffer(pixels)
+            pixels = pyglet.image.Texture.create(width, height, blank_data=False)
+            framebuffer.attach_texture(pixels)
             surface = framebuffer, pixels
-        self._surfaces[purpose, width, height] = surface
+        self._surfaces[key] = surface
         if len(self._surfaces) > _SURFACES_KEPT:
             for part in self._surfaces.pop(next(iter(self._surfaces))):
                 part.delete()
-        return Target(surface[0].id, 0, 0, width, height)
+        return Target(surface[0].id, 0, 0, width, height, surface[1].id)
 
     def aim(self, target: Target) -> None:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.framebuffer)
-        gl.glViewport(*target[1:])
+        gl.glViewport(*target.box)
 
-    def clear(self, target: Target, color: Iterable[int]) -> None:
+    def clear(self, target: Target, color: Iterable[float]) -> None:
         self.aim(target)
         gl.glEnable(gl.GL_SCISSOR_TEST)
-        gl.glScissor(*target[1:])
+        gl.glScissor(*target.box)
         gl.glClearColor(*(channel / 255 for channel in color))
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         gl.glDisable(gl.GL_SCISSOR_TEST)
@@ -106,10 +127,17 @@ class Device:
             count = arrange(rows, IMAGE_REGISTRY.regions, self._runs, True)
         self._buffer.bind()
         gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.ctypes.data, gl.GL_STREAM_DRAW)
-        return self._runs[:count]
+        self.loaded = self._runs[:count]
+        return self.loaded
 
-    def draw(self, runs: Array, target: Target, crisp: bool, ambient: Iterable[int]) -> None:
+    def draw(
+        self, runs: Array, target: Target, crisp: bool, ambient: Iterable[int],
+        light_map: Target | None = None, pens: Sequence[Pen] = (), time: float = 0.0,
+    ) -> None:  # fmt: skip
         self.aim(target)
+        if is_lit := light_map is not None:
+            gl.glActiveTexture(gl.GL_TEXTURE0 + _LIGHT_UNIT)
+            gl.glBindTexture(gl.GL_TEXTURE_2D, light_map.texture)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         gl.glActiveTexture(gl.GL_TEXTURE0)
@@ -117,13 +145,28 @@ class Device:
         self._buffer.bind()
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
-        for start, end, page, _, plain, aligned, effects in runs.tolist():
-            variant = *(_ALIGNED if aligned else (plain, page != NO_PAGE, crisp, False)), effects
-            if (program := self._programs.get(variant)) is None:
+        for start, end, page, pen, image, _, plain, aligned, effects in runs.tolist():
+            clip, shader = pens[pen] if pen else Pen()
+            kind = _ALIGNED if aligned and not shader else (plain, page != NO_PAGE, crisp, False)
+            variant = *kind, effects, is_lit
+            if shader is not None:
+                user_shaders.bind(
+                    shown := IMAGE_REGISTRY.images[image], SCREEN_UNIT, is_crisp=True, repeats=False
+                )
+                program = user_shaders.use(shader, shown.size, time, crisp, variant)
+            elif (program := self._programs.get(variant)) is None:
                 program = self._programs[variant] = _program(*variant)
             program.use()
             gl.glBindSampler(0, self._nearest if aligned else 0)
-            program["target"], program["ambient"] = (target.width, target.height), light
+            program["dino_target"] = target.width, target.height
+            if is_lit:
+                program["dino_lights"], program["dino_corner"] = _LIGHT_UNIT, (target.x, target.y)
+            else:
+                program["dino_ambient"] = light
+            if clip is not None:
+                gl.glEnable(gl.GL_SCISSOR_TEST)
+                size = max(clip[2] - clip[0], 0), max(clip[3] - clip[1], 0)
+                gl.glScissor(target.x + clip[0], target.y + clip[1], *size)
             if page != NO_PAGE:
                 gl.glBindTexture(gl.GL_TEXTURE_2D, self.atlas.pages[page].texture.id)
             # OpenGL 3.3 cannot start from a given instance, so move the inputs instead.
@@ -132,8 +175,29 @@ class Device:
                 gl.glVertexAttribPointer(location, count, kind, scaled, stride, offset)
             gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, end - start)
             self.draw_calls += 1
+            if clip is not None:
+                gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glBindSampler(0, 0)
         self._array.unbind()
+
+    def apply(
+        self, effect: Effect, source: Target, target: Target, time: float, crisp: bool, *,
+        is_over: bool,
+    ) -> None:  # fmt: skip
+        """Draw one surface on another through an Effect: over what is there, or in its place."""
+        user_shaders.use(effect, (source.width, source.height), time, crisp)
+        gl.glActiveTexture(gl.GL_TEXTURE0 + SCREEN_UNIT)
+        gl.glBindTexture(gl.GL_TEXTURE_2D, source.texture)
+        if blurs := "textureLod" in effect.source:
+            gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
+        user_shaders.sample_by(gl.GL_LINEAR_MIPMAP_LINEAR if blurs else gl.GL_LINEAR)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+        self.aim(target)
+        (gl.glEnable if is_over else gl.glDisable)(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        with self._bare:
+            gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
+        self.draw_calls += 1
 
     def draw_pyglet(
         self, drawables: list[Any], target: Target, x: float, y: float, zoom: float
@@ -151,16 +215,19 @@ class Device:
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.framebuffer)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target.framebuffer)
         corners = target.x, target.y, target.x + target.width, target.y + target.height
-        gl.glBlitFramebuffer(*source[1:], *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        gl.glBlitFramebuffer(*source.box, *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
 
-    def read(self, target: Target) -> Array:
+    def read(self, target: Target, *, has_alpha: bool = False) -> Array:
         pixels = np.empty((target.height, target.width, 4), np.uint8)
         self.aim(target)
-        gl.glReadPixels(*target[1:], gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
-        picture = np.empty((target.height, target.width, 3), np.uint8)
+        gl.glReadPixels(*target.box, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        if has_alpha:
+            picture = PIL.Image.frombytes("RGBa", target.box[2:], pixels[::-1].tobytes())
+            return np.asarray(picture.convert("RGBA"))
+        colors = np.empty((target.height, target.width, 3), np.uint8)
         for channel in range(3):  # Several times as fast as one strided copy.
-            picture[:, :, channel] = pixels[::-1, :, channel]
-        return picture
+            colors[:, :, channel] = pixels[::-1, :, channel]
+        return colors
 
 
 def _nearest_sampler() -> int:
@@ -173,11 +240,11 @@ def _nearest_sampler() -> int:
     return int(sampler.value)
 
 
-def _program(plain: bool, textured: bool, crisp: bool, aligned: bool, effects: bool) -> Any:
-    constants = {name: getattr(quads, name) for name in _CONSTANTS}
-    texts = shaders.sources(
-        PLAIN=plain, TEXTURED=textured, CRISP=crisp, ALIGNED=aligned, EFFECTS=effects, **constants
-    )
+def _program(*variant: bool) -> Any:
+    return linked(shaders.for_quads(None, variant))
+
+
+def linked(texts: dict[Any, str]) -> Any:
     with context.explained():
         return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
 

@@ -94,18 +94,21 @@ def _short(value: Any) -> str:
     return _BRIEF.repr(value)
 
 
-def draw_inspector(canvas: Canvas, world: "World", entity: int, scrolled: int) -> None:
+def mark_inspected(canvas: Canvas, world: "World", entity: int) -> None:
     if world.has(entity, Position):
         left, bottom, right, top = _box(world, entity, _REACH / 2)
         canvas.box(left, bottom, right - left, top - bottom, _COLOR)
-    (width, height), lines = canvas.hud.size, described(world, entity)
+
+
+def draw_inspector(hud: Canvas, world: "World", entity: int, scrolled: int) -> None:
+    (width, height), lines = hud.size, described(world, entity)
     room = max(int(height - 2 * _MARGIN) // _ROW, 1)
     first = max(min(scrolled, len(lines) - room), 0)
     shown = lines[first : first + room]
     if first + room < len(lines):
         shown[-1] = "The wheel shows more.", True
     tall = len(shown) * _ROW + 2 * _MARGIN
-    canvas.hud.box(width - _WIDTH, height - tall, _WIDTH, tall, "#000000c8", filled=True)
+    hud.box(width - _WIDTH, height - tall, _WIDTH, tall, "#000000c8", filled=True)
     for number, (line, is_heading) in enumerate(shown, 1):
         x, y = width - _WIDTH + _MARGIN, height - _MARGIN - number * _ROW
-        canvas.hud.text(line, x, y, _COLOR if is_heading else "#c8d0e0")
+        hud.text(line, x, y, _COLOR if is_heading else "#c8d0e0")

@@ -27,6 +27,7 @@ from ecs_dino.graphics.quads import (
     Quad,
     Run,
     ViewTransform,
+    is_shown,
     locate,
     nearest,
     sort_y,
@@ -44,7 +45,7 @@ NOT_UPLOADED, NOT_SORTED = -1, -2
 _LARGEST_ALIGNED = 16  # Pixels a texel. GPUs address a texture to only 1/256 of a texel.
 
 _locate, _style, _nearest = inlined(locate), inlined(style), inlined(nearest)
-_sort_y = inlined(sort_y)
+_sort_y, _is_shown = inlined(sort_y), inlined(is_shown)
 
 
 _Drawn = TypeVar("_Drawn")
@@ -104,7 +105,7 @@ def _add_images(
         row = np.uint64(order[n])
         sprite = sprites[row]
         image = images[row] if len(images) else sprite._image
-        if not sprite.visible or image == NO_IMAGE:
+        if not _is_shown(transform, sprite) or image == NO_IMAGE:
             continue
         at, cos, sin = _locate_turning(transform, sprite, bodies[sprite.body], poses)
         x, y, zoom = at.x, at.y, at.zoom
@@ -139,7 +140,9 @@ def _add_images(
         quad = quads[min(count, len(quads) - 1)]
         _span(quad, x, y, across_x, across_y, up_x, up_y)
         quad.color, quad.z = _style(sprite)
-        quad.form, quad.paint, quad.lit = PARALLELOGRAM, STRETCHED, not sprite.hud
+        quad.form, quad.paint = PARALLELOGRAM, STRETCHED
+        quad.glow = 255 if sprite.hud else sprite._glow
+        quad.pen = -1 - order[n] if sprite._has_shader else 0  # The caller finds the Effect.
         quad.image, quad.rank = image, rank
         quad.flash, quad.additive = 0, 255 * sprite.additive
         if sprite.flash > 0:
@@ -184,7 +187,7 @@ def add_fills(
         if at < 0:
             pieces, vertices = collider_shapes
             at = int(body.standing_shape if body.has & SPINS else body.shape)
-        if not fill.visible or (fill._root < 0 and not body.has & COLLIDER):
+        if not _is_shown(transform, fill) or (fill._root < 0 and not body.has & COLLIDER):
             continue
         placement, cos, sin = _locate_turning(transform, fill, body, poses)
         x, y, zero_x, zero_y, zoom = placement
@@ -211,7 +214,8 @@ def add_fills(
         for added in range(first, min(count, len(quads))):
             quad = quads[added]
             quad.color, quad.z = _style(fill)
-            quad.image, quad.rank, quad.lit, quad.paint = fill._image, FILLS, not fill.hud, SOLID
+            quad.image, quad.rank, quad.paint, quad.pen = fill._image, FILLS, SOLID, 0
+            quad.glow = 255 if fill.hud else fill._glow
             quad.flash = quad.additive = 0
             if added < len(sort_ys):
                 sort_ys[added] = _sort_y(transform, fill, body)
@@ -290,7 +294,7 @@ def arrange(quads: Rows[Quad], regions: Rows[ImageRegion], runs: Rows[Run], is_s
 
     Returns how many runs there are, or NOT_UPLOADED, or else NOT_SORTED.
     """
-    count, in_order = 0, True
+    count, in_order, pen, image = 0, True, 0, 0
     z, key, run_page, run_hud = -np.inf, 0, NO_PAGE, False
     for row in range(len(quads)):
         quad, page = quads[row], NO_PAGE
@@ -304,11 +308,18 @@ def arrange(quads: Rows[Quad], regions: Rows[ImageRegion], runs: Rows[Run], is_s
         next_key = quad.rank * 2**32 + quad.page
         in_order &= quad.z > z or (quad.z == z and next_key >= key)
         z, key, hud = quad.z, next_key, quad.z > CANVAS_Z
-        if row == 0 or hud != run_hud or (page != run_page and min(page, run_page) != NO_PAGE):
+        is_apart = quad.pen != pen or (pen != 0 and quad.image != image)
+        pen, image = quad.pen, quad.image
+        if (
+            row == 0
+            or is_apart
+            or hud != run_hud
+            or (page != run_page and min(page, run_page) != NO_PAGE)
+        ):
             run_page, run_hud = NO_PAGE, hud
             run = runs[count]
             run.start, run.hud, run.plain, run.aligned = row, hud, True, True
-            run.effects = False
+            run.effects, run.pen, run.image = False, pen, image
             count += 1
         if page != NO_PAGE:
             run_page = page

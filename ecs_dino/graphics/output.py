@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ecs_dino.assets.files import FilePath
+from ecs_dino.assets.images import Image
 from ecs_dino.checks import positive
 from ecs_dino.files import write_atomically
 from ecs_dino.graphics.screen import SceneFrame, to_array
@@ -27,6 +28,14 @@ def render(world: World, scale: float = 1) -> Array:
     if not isinstance(world, World):
         raise TypeError(f"render takes a World, got {world!r}.")
     return to_array([SceneFrame(world, RenderSystem.of(world))], positive("scale", scale))
+
+
+def render_image(world: World, scale: float = 1) -> Image:
+    """As `render`, but as an `Image` for a sprite or an Effect. The background's alpha counts."""
+    if not isinstance(world, World):
+        raise TypeError(f"render_image takes a World, got {world!r}.")
+    frame = SceneFrame(world, RenderSystem.of(world))
+    return Image(to_array([frame], positive("scale", scale), has_alpha=True))
 
 
 def save_png(source: World | Array, path: FilePath, scale: float = 1) -> None:

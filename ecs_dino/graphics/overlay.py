@@ -21,8 +21,8 @@ _JOINT_COLOR = "#ffe15a"
 _ROW, _MARGIN, _PANEL_WIDTH = 10, 4, 176
 
 
-def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
-    transform, bodies = canvas._transform, world.resources[BodyTable]
+def draw_bodies(canvas: Canvas, world: "World") -> None:
+    transform = canvas._transform
     Painter(canvas._quads, world, transform).add_colliders(outline=transform.scale)
     _draw_joints(canvas, world)
     if cells := getattr(world.resources[Pairing].index, "cells", None):
@@ -34,6 +34,10 @@ def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
     pixel = transform.scale / transform.zoom
     canvas.lines(np.stack([points, points + normals * _NORMAL_LENGTH * pixel], axis=1), "#ff5c8a")
     canvas.boxes(np.stack([points - 1.5 * pixel, points + 1.5 * pixel], axis=1), "#ff5c8a", True)
+
+
+def draw_panel(hud: Canvas, world: "World", status: str) -> None:
+    bodies, contacts = world.resources[BodyTable], world.contacts()
     with world:
         entities = len(list(esper.get_entities()))
     moving, timings = bodies.moving, world.timings or {}
@@ -46,7 +50,7 @@ def draw_overlay(canvas: Canvas, world: "World", status: str) -> None:
         ("contacts", f"{len(contacts):,}"),
         *((name[:20], f"{seconds * 1000:.2f} ms") for name, seconds in timings.items()),
     ]
-    _draw_panel(canvas.hud, rows)
+    _draw_rows(hud, rows)
 
 
 def _draw_joints(canvas: Canvas, world: "World") -> None:
@@ -72,7 +76,7 @@ def _draw_velocities(canvas: Canvas, world: "World") -> None:
     canvas.lines(arrows[np.isfinite(arrows).all(axis=(1, 2))], "#6ff0ff")
 
 
-def _draw_panel(hud: Canvas, rows: list[tuple[str, str]]) -> None:
+def _draw_rows(hud: Canvas, rows: list[tuple[str, str]]) -> None:
     top, height = hud.size[1], len(rows) * _ROW + 2 * _MARGIN
     hud.box(0, top - height, _PANEL_WIDTH, height, "#000000b0", filled=True)
     for number, (name, value) in enumerate(rows):

@@ -10,13 +10,25 @@ from ecs_dino.assets.colors import packed
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Clip
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER, Fill
 from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
+from ecs_dino.components.light import Light, Shadow
 from ecs_dino.components.sprite import Animation, Sprite
 from ecs_dino.components.text import Text
 from ecs_dino.ecs.table import NO_ROW, places_in
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.graphics.kernels import add_fills, add_labels, add_sprites
+from ecs_dino.graphics.lights import Scene
 from ecs_dino.graphics.particles import add_particles
-from ecs_dino.graphics.quads import FILLS, Z_LIMIT, QuadList, ViewTransform, origin, span_lines
+from ecs_dino.graphics.quads import (
+    FILLS,
+    HUD_LAYER,
+    Z_LIMIT,
+    Pen,
+    QuadList,
+    ViewTransform,
+    is_shown,
+    origin,
+    span_lines,
+)
 from ecs_dino.graphics.riders import as_drawn
 from ecs_dino.graphics.text import lettered, spell_out
 from ecs_dino.graphics.tiles import add_backdrop, add_tiles
@@ -25,9 +37,11 @@ from ecs_dino.physics.bodies.body import CHARACTER, COLLIDER
 from ecs_dino.physics.bodies.poses import Poses
 from ecs_dino.physics.bodies.shape_pool import ShapePool
 from ecs_dino.physics.bodies.table import BodyTable
+from ecs_dino.physics.collision.colliders import Colliders
 from ecs_dino.physics.collision.events import Touches
+from ecs_dino.physics.collision.space import STATICS
 from ecs_dino.physics.joints.registry import Joints
-from ecs_dino.systems.render.camera import shaken
+from ecs_dino.systems.render.camera import rectangle_of, shaken
 from ecs_dino.world.world import World
 
 # By `Body.kind`, and then for sensors.
@@ -43,35 +57,63 @@ class _Drawing:
 
     def __init__(self) -> None:
         self.shapes = ShapePool()  # Those of Fills that do not use their Collider's.
-        self.density = 1
+        self.shadow_shapes, self.density = ShapePool(), 1
 
 
 _drawings: weakref.WeakKeyDictionary[Tables, _Drawing] = weakref.WeakKeyDictionary()
 
 
-def transform_of(world: World, view: Any, width: int, height: int, alpha: float) -> ViewTransform:
-    """How a RenderSystem's view falls on a target of this size."""
-    scale = min(width / view.size[0], height / view.size[1])
-    camera = view.camera
-    x, y = view._centre(alpha)
+def transform_of(
+    world: World, view: Any, width: int, height: int, alpha: float, camera: Any = None
+) -> ViewTransform:
+    """How a camera's view, by default the first's, falls on its part of a target of this size."""
+    scale, camera = min(width / view.size[0], height / view.size[1]), camera or view.camera
+    (x, y), _, zoom = view._lens(camera, alpha)
     if camera._shake:
-        x, y = shaken(camera, view.size, (x, y), _time(world, alpha))
-    parallax_origin = view.size[0] / 2, view.size[1] / 2
+        x, y = shaken(camera, view.size, (x, y), time_of(world, alpha))
+    parallax_origin = [side / 2 for side in rectangle_of(camera, view.size)[2:]]
     for chosen in world.resources[Tables].every(ParallaxOrigin):
-        parallax_origin = chosen.x, chosen.y
-    numbers = x, y, *parallax_origin, camera.zoom * scale, scale, width, height, alpha
-    return ViewTransform(*map(float, numbers))
+        parallax_origin = [chosen.x, chosen.y]
+    part = rectangle_of(camera, (width, height), round)[2:]
+    numbers = x, y, *parallax_origin, zoom * scale, scale, *part, alpha
+    return ViewTransform._make([*map(float, numbers), camera.shows | HUD_LAYER])
 
 
-def _time(world: World, alpha: float) -> float:
+def time_of(world: World, alpha: float) -> float:
     return max(world.time - world.dt * (1 - alpha), 0)
+
+
+def light_scene(world: World) -> Scene | None:
+    """None if there is no Light."""
+    if not (tables := world.resources[Tables]).count(Light):
+        return None
+    pool = _drawing_of(tables).shadow_shapes
+    _pool_shapes(tables, Shadow, pool)
+    lights, space = tables.rows(Light), world.resources[Colliders].space
+    return Scene(
+        space(STATICS if lights["shadows"].any() else 0), lights,
+        tables.table(Light).in_entity_order()[1], tables.rows(Shadow), (pool.pieces, pool.vertices),
+        tables.table(Shadow).in_entity_order()[0],
+    )  # fmt: skip
+
+
+def _drawing_of(tables: Tables) -> _Drawing:
+    return _drawings.get(tables) or _drawings.setdefault(tables, _Drawing())
+
+
+def _pool_shapes(tables: Tables, kind: Any, pool: ShapePool) -> None:
+    roots = tables.rows(kind)["_root"]
+    if pool.is_due(len(roots)):
+        roots[roots >= 0] = pool.keep_only(roots[roots >= 0])
+    for row in np.flatnonzero(roots == NOT_POOLED).tolist():
+        roots[row] = pool.root(tables.component_at(kind, row).shape)
 
 
 class Painter:
     """Adds the quads of one world's components to one frame."""
 
     def __init__(self, quads: QuadList, world: World, transform: ViewTransform) -> None:
-        self._quads, self._transform, self._time = quads, transform, _time(world, transform.alpha)
+        self._quads, self._transform, self._time = quads, transform, time_of(world, transform.alpha)
         self._tables, self._bodies = world.resources[Tables], world.resources[BodyTable]
         self._matcher = world._matcher
         self._tables.sync_from_esper()
@@ -80,19 +122,22 @@ class Painter:
 
     def paint(self, view: Any) -> None:
         tables, count = self._tables, self._tables.count
-        drawing = _drawings.get(tables) or _drawings.setdefault(tables, _Drawing())
+        drawing = _drawing_of(tables)
         self._add_layers(Backdrop, add_backdrop)
         self._add_layers(TileLayer, add_tiles)
         if self._shows_colliders(view):
             drawn = np.concatenate([tables.rows(each)["body"] for each in (Sprite, Fill)])
             self.add_colliders(skip=drawn)
         if count(Fill):
-            self._pool_shapes(drawing.shapes)
+            _pool_shapes(tables, Fill, drawing.shapes)
             self._add_fills(tables.rows(Fill), self._order(Fill), drawing.shapes)
         if self._joints.are_in_use:
             self._add_joints(every=self._shows_colliders(view))
         if count(Sprite):
+            first = self._quads.count
             self._add_images(Sprite, self._sprite_images(), add_sprites)
+            if tables.rows(Sprite)["_has_shader"].any():
+                self._give_pens(self._quads.rows["pen"][first:])
         add_particles(self._quads, view._particles, self._transform)
         if count(Text):
             self._letter(drawing, math.ceil(self._transform.scale))
@@ -123,7 +168,8 @@ class Painter:
         fills = plain_fills(len(entities))
         fills["_color"], fills["visible"] = _JOINT_COLOR, every
         fills[has_fill] = self._tables.rows(Fill)[order[places[has_fill]]]
-        shown = fills["visible"] & np.isfinite(ends).all(axis=(1, 2))
+        shown = fills["visible"] & (fills["_view_layers"] & np.int64(self._transform.shows) != 0)
+        shown &= np.isfinite(ends).all(axis=(1, 2))
         (x, y, zoom), fills = origin(self._transform), fills[shown]
         alphas = np.rint((fills["_color"] >> 24) * fills["opacity"].clip(0, 1)).astype(np.uint32)
         colors = fills["_color"] & 0xFF_FFFF | alphas << 24
@@ -132,6 +178,15 @@ class Painter:
             lowest = ends[shown][:, :, 1].min(axis=1)
             self._quads.sort_ys[self._quads.count - len(fills) : self._quads.count] = lowest
         span_lines(added, ends[shown] * zoom + (x, y), _JOINT_WIDTH * self._transform.scale)
+
+    def _give_pens(self, pens: Array) -> None:
+        numbers: dict[int, int] = {}
+        for n in np.flatnonzero(pens).tolist():
+            shader = self._tables.component_at(Sprite, -1 - pens[n]).shader
+            if id(shader) not in numbers:
+                numbers[id(shader)] = len(self._quads.pens)
+                self._quads.pens.append(Pen(shader=shader))
+            pens[n] = numbers[id(shader)]
 
     def _order(self, kind: Any) -> Array:
         return self._tables.table(kind).in_entity_order()[1]
@@ -147,7 +202,7 @@ class Painter:
         rows = self._tables.rows(kind).view(np.recarray)
         bodies = self._placed.view(np.recarray)
         for index in self._order(kind).tolist():
-            if (row := rows[index]).visible:
+            if is_shown(self._transform, row := rows[index]):
                 layer = self._tables.component_at(kind, index)
                 add(self._quads, layer, row, bodies[row.body], self._transform, self._time)
 
@@ -182,20 +237,11 @@ class Painter:
             image = vars(label)["_lettering"] = lettered(label, density)
             numbers[row] = image._number
 
-    def _pool_shapes(self, pool: ShapePool) -> None:
-        roots = self._tables.rows(Fill)["_root"]
-        if pool.is_due(len(roots)):
-            roots[roots >= 0] = pool.keep_only(roots[roots >= 0])
-        for row in np.flatnonzero(roots == NOT_POOLED).tolist():
-            shape = self._tables.component_at(Fill, row).shape
-            assert shape is not None
-            roots[row] = pool.root(shape)
-
 
 def plain_fills(count: int) -> Array:
     """Rows such as a Fill has, for shapes that no Fill draws."""
     fills = np.zeros(count, Fill._layout.dtype)
-    for name in ("opacity", "visible", "_parallax_x", "_parallax_y"):
+    for name in ("opacity", "visible", "_view_layers", "_parallax_x", "_parallax_y"):
         fills[name] = 1
     fills["_image"] = NO_IMAGE
     return fills

@@ -9,7 +9,7 @@ from ecs_dino.systems.render.particles import ParticlePool
 
 
 def add_particles(quads: QuadList, pool: ParticlePool, transform: ViewTransform) -> None:
-    if not len(alive := pool.alive):
+    if not (len(alive := pool.alive) and transform.shows & 1):
         return
     age = pool.ages(transform.alpha)
     spent = age / alive["lifetime"]
@@ -29,6 +29,7 @@ def add_particles(quads: QuadList, pool: ParticlePool, transform: ViewTransform)
     colors = nearest(start * (1 - spent) + end * spent).astype(np.uint8).view(np.uint32)[:, 0]
     z = alive["z"].clip(-Z_LIMIT, Z_LIMIT)
     added = quads.add(len(alive), PARTICLES, z, colors, alive["image"])
+    added["glow"] = nearest(255 * alive["glow"])
     added["x"], added["y"] = nearest(x[shown]), nearest(y[shown])
     added["across_x"], added["up_y"] = nearest(width[shown]), nearest(height[shown])
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ecs_dino.assets.images import NO_IMAGE
 from ecs_dino.jit.compiler import inlined
-from ecs_dino.jit.records import Array, Float32, Int32, Record, UInt8, UInt32, with_room
+from ecs_dino.jit.records import Array, Float32, Int32, Record, UInt8, UInt16, UInt32, with_room
 from ecs_dino.physics.bodies.body import STATIC
 
 Int16 = Annotated[int, np.int16]
@@ -25,6 +25,7 @@ BACKDROPS, TILES, TALL_TILES, FILLS, SPRITES, PARTICLES, TEXTS, IMMEDIATE = 0, 1
 Z_LIMIT = 1e9
 CANVAS_Z = 2 * Z_LIMIT  # Of immediate drawing, which lies over every component.
 HUD_Z = 4 * Z_LIMIT  # Added to the z of whatever is on the HUD.
+HUD_LAYER = 256
 # For rounding. Just off a half, so that error cannot tip a followed body back and forth.
 HALF = 0.5 + 2.0**-12
 _NO_SORT_YS = np.empty(0)
@@ -37,10 +38,10 @@ class Quad(Record):
     across_y: Float32
     up_x: Float32  # And to the top left.
     up_y: Float32
-    u: Float32  # Its texels; `arrange` fills these in.
-    v: Float32
-    w: Float32
-    h: Float32
+    u: UInt16  # Its texels; `arrange` fills these in.
+    v: UInt16
+    w: UInt16
+    h: UInt16
     tile_x: Float32  # One copy of a repeated image. A ring keeps its thickness in `tile_x`.
     tile_y: Float32
     tile_w: Float32
@@ -48,12 +49,13 @@ class Quad(Record):
     color: UInt32
     form: UInt8
     paint: UInt8
-    lit: UInt8  # Whether the ambient colour applies.
+    glow: UInt8  # From 0 to 255, how far it is spared the ambient colour and the lights.
     rank: UInt8
     flash: UInt8  # This and the next are from 0 to 255.
     additive: UInt8
     page: Int16
     image: Int32
+    pen: Int32  # Its row of `QuadList.pens`.
     z: float
 
 
@@ -63,6 +65,8 @@ class Run(Record):
     start: int
     end: int
     page: int
+    pen: int
+    image: int  # Of them all, if the pen is not the first.
     hud: bool
     plain: bool  # It holds only stretched images.
     aligned: bool  # And each texel covers whole pixels, so filtering would change nothing.
@@ -70,7 +74,7 @@ class Run(Record):
 
 
 class ViewTransform(NamedTuple):
-    """How the world maps to the target in one frame. All are floats, so kernels compile once."""
+    """How the world maps to the target in one frame."""
 
     x: float
     y: float
@@ -81,6 +85,14 @@ class ViewTransform(NamedTuple):
     width: float
     height: float
     alpha: float  # How far through the last step.
+    shows: int = -1  # Bits: the view layers, and HUD_LAYER.
+
+
+class Pen(NamedTuple):
+    """What takes a draw call of its own."""
+
+    clip: tuple[int, int, int, int] | None = None  # Left, bottom, right and top, in pixels.
+    shader: Any = None
 
 
 class Placement(NamedTuple):
@@ -102,6 +114,12 @@ def view_of(transform: ViewTransform, drawn: Any) -> tuple[float, float, float]:
     seen_y = transform.y - (transform.y - transform.origin_y) * (1 - drawn._parallax_y)
     zoom = transform.zoom
     return transform.width / 2 - seen_x * zoom, transform.height / 2 - seen_y * zoom, zoom
+
+
+def is_shown(transform: ViewTransform, drawn: Any) -> bool:
+    """Python and kernels both call this."""
+    layers = HUD_LAYER if drawn.hud else np.int64(drawn._view_layers)
+    return bool(drawn.visible and transform.shows & layers != 0)
 
 
 def locate(transform: ViewTransform, drawn: Any, body: Any) -> Placement:
@@ -170,13 +188,13 @@ class QuadList:
 
     def __init__(self) -> None:
         self.data = Quad.zeros(1024)
-        self.count = 0
+        self.count, self.pens = 0, [Pen()]
         # By row, and empty unless sorting. As a field of Quad it would slow every game.
         self.sort_ys: Array = _NO_SORT_YS
 
     def clear(self, *, sort_by_y: bool = False) -> None:
         """Begin a frame."""
-        self.count = 0
+        self.count, self.pens = 0, [Pen()]
         self.sort_ys = with_room(self.sort_ys, len(self.data)) if sort_by_y else _NO_SORT_YS
 
     @property
@@ -191,7 +209,7 @@ class QuadList:
         added.view(np.uint8)[:] = 0
         added["rank"], added["z"], added["color"], added["image"] = rank, z, color, image
         added["paint"] = np.where(added["image"] == NO_IMAGE, SOLID, STRETCHED)
-        added["lit"] = added["z"] <= Z_LIMIT
+        added["glow"] = 255 * (added["z"] > Z_LIMIT)
         return added
 
     def fill(self, kernel: Callable[..., int], *arguments: Any) -> None:
@@ -199,6 +217,15 @@ class QuadList:
         while (count := kernel(self.data, self.sort_ys, self.count, *arguments)) >= len(self.data):
             self._reserve(count + 1)
         self.count = count
+
+    def clip(self, first: int, box: tuple[int, int, int, int]) -> None:
+        """Keep the quads from `first` on within a box, as well as any that they are in."""
+        pens = self.rows["pen"][first:]
+        for number in np.unique(pens).tolist():
+            old = (pen := self.pens[number]).clip or box
+            both: Any = *map(max, old[:2], box[:2]), *map(min, old[2:], box[2:])
+            pens[pens == number] = len(self.pens)
+            self.pens.append(pen._replace(clip=both))
 
     def _reserve(self, count: int) -> None:
         self.data = with_room(self.data, count)

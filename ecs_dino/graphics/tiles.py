@@ -91,6 +91,7 @@ def add_tiles(
     color, z = style(row)
     rank = TALL_TILES if palette.overlaps else TILES
     added = quads.add(len(slots), rank, z, color, palette.images[slots])
+    added["glow"] |= row["_glow"]
     (added["x"], added["y"]), (wide, high) = edges[0].T, (edges[1] - edges[0]).T
     added["across_x"], added["across_y"] = wide * ~diagonal, high * diagonal
     added["up_x"], added["up_y"] = wide * diagonal, high * ~diagonal
@@ -128,6 +129,6 @@ def add_backdrop(
     if (low < high).all():
         color, z = style(row)
         added = quads.add(1, BACKDROPS, z, color, row["_image"])
-        added["paint"] = REPEATED
+        added["paint"], added["glow"] = REPEATED, added["glow"] | row["_glow"]
         (added["x"], added["y"]), (added["across_x"], added["up_y"]) = low, high - low
         (added["tile_x"], added["tile_y"]), (added["tile_w"], added["tile_h"]) = corner % size, size

@@ -6,7 +6,8 @@ import functools
 from collections.abc import Iterable, Iterator, Sequence
 
 import ecs_dino.audio.playhead
-import ecs_dino.graphics.kernels  # noqa: F401  Importing a kernel lists it.
+import ecs_dino.graphics.kernels
+import ecs_dino.graphics.lights  # noqa: F401  Importing a kernel lists it.
 from ecs_dino import systems
 from ecs_dino.ecs.parameters import Role
 from ecs_dino.jit.compiled_function import CompiledFunction

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from ecs_dino.audio import playhead
+from ecs_dino.components import Light
 from ecs_dino.ecs.system import declared
 from ecs_dino.graphics import kernels as drawing
+from ecs_dino.graphics import lights
 from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.compiler import kernels_of
 from ecs_dino.physics.bodies import begin
@@ -18,6 +20,8 @@ def needed_by(world: World, *, in_window: bool = False) -> Iterator[CompiledFunc
     used: list[object] = [begin, colliders]  # Every world's.
     if in_window or any(isinstance(each, RenderSystem) for each in world.systems):
         used += drawing, World.contacts  # The F3 overlay shows those.
+    if world.query(Light):
+        used.append(lights)
     if in_window:
         used.append(playhead)
     world._adopt_systems()

@@ -13,7 +13,7 @@ from ecs_dino import components as c
 from ecs_dino.app import App
 from ecs_dino.audio import Music, Sound, mixer
 from ecs_dino.geometry import Box
-from ecs_dino.graphics import Clip, Image
+from ecs_dino.graphics import Canvas, Clip, Image
 from ecs_dino.levels import LevelObject, ascii_level
 from ecs_dino.systems import RenderSystem, game_systems
 
@@ -22,6 +22,7 @@ SETTINGS = Settings("Lantern Keep")
 SAVE = SETTINGS.folder / "keep.save"
 HEARTS, KING_HEALTH, GEMS = 5, 16, "".join(ROOMS).count("*")
 MOVES = "jump", "sword", "dash"
+DARKNESS = "#6a68a8", "#26244a", "#58529a"  # Of each room.
 
 ART = Image("tiles.png").split(16, 16)
 KNIGHT = {
@@ -74,13 +75,21 @@ def thing(name: str, art: Clip | dict[str, Clip], height: int = 16) -> list[obje
 
 def foe(points: int, box: Box, art: Clip, *, flies: bool = False) -> list[object]:
     fights = c.Health(points, recovery=0.25), c.Damage(knock_back=190), c.Team("moths")
-    return [c.Collider(box, sensor=flies), *fights, c.Animation(art)]
+    looks = c.Animation(art), c.Sprite(art.frames[0], glow=0.35), c.Shadow()
+    return [c.Collider(box, sensor=flies), *fights, *looks]
+
+
+def flame() -> c.Light:
+    return c.Light(
+        130, "#ffa94d", shadows=True, offset=(8, 8), strength=1.7, falloff=1.5, softness=2,
+        seep=16, haze=0.22,
+    )  # fmt: skip
 
 
 def hero() -> list[object]:
     moves = c.Character(110, 42, air_jumps=1, duck_height=1), c.WallMoves(45, 48, 115)
     fights = c.Health(HEARTS), c.Team("lanterns")
-    looks = c.Animation(KNIGHT), c.Sprite(ART[0], z=3)
+    looks = c.Animation(KNIGHT), c.Sprite(ART[0], z=3, glow=0.5)
     return [c.Collider(Box(10, 14, offset=(3, 0))), c.Controls(), *moves, *fights, *looks]
 
 
@@ -106,7 +115,8 @@ def cast(world: World, item: LevelObject) -> int:
         "v": lambda: [*foe(1, Box(12, 8, offset=(2, 1)), bat, flies=True), c.FollowPath(path, 35)],
         "^": lambda: [c.Collider(Box(16, 5), sensor=True), c.Damage(), c.Sprite(ART[19])],
         "O": lambda: thing("owl", Clip(ART[12:14], durations=[3, 0.2]), height=90),
-        "*": lambda: thing("gem", Clip(ART[14:16], 3)),
+        "*": lambda: [*thing("gem", Clip(ART[14:16], 3)), c.Light(36, "#59e3d8", offset=(8, 8))],
+        "t": lambda: [c.Animation(LANTERN["lit"]), c.Sprite(ART[17], glow=1), flame()],
         "L": lambda: thing("lantern", LANTERN, height=48),
         "B": lambda: thing("beacon", LANTERN),
         "D": lambda: thing("door", Clip("door.png")),
@@ -131,7 +141,7 @@ class Keep(System):
         return self.world.resources[Quest]
 
     def build(self, room: int, gems: int) -> World:
-        world, spawn = self.world, dict.fromkeys("@Mbv^O*LBD", cast)
+        world, spawn = self.world, dict.fromkeys("@Mbv^O*tLBD", cast)
         level = ascii_level(
             world, ROOMS[room], tile_size=16, spawn=spawn, art=TILES, collision={'"': "solid"}
         )
@@ -143,6 +153,10 @@ class Keep(System):
         return world
 
     def show(self) -> None:
+        RenderSystem.of(self.world).ambient = DARKNESS[self.quest.room]
+        self.world.add(
+            self.quest.hero, c.Light(72, "#8c86a8", shadows=True, offset=(8, 9), seep=16)
+        )
         health = self.world.get(self.quest.hero, c.Health)
         hearts = ui.Bar(lambda: health.points, HEARTS, color="#e8484f")
         gems = ui.Label(lambda: f"Gems {self.quest.gems}/{GEMS}")
@@ -175,8 +189,15 @@ class Keep(System):
         for _, character, sprite in world.query(c.Character, c.Sprite):
             sprite.flip_x = character.facing < 0
 
+    def draw(self, canvas: Canvas) -> None:
+        for entity, light, _ in self.world.query(c.Light, c.Static, without=Thing):
+            light.offset = 8 + 0.6 * math.sin(5 * self.world.time + entity), 8
+
     def sparks(self, entity: int, color: str, count: int = 10) -> None:
-        (x, y), sparks = self.world.get(entity, c.Position), c.Particles(color=color, size=2, z=5)
+        (x, y), sparks = (
+            self.world.get(entity, c.Position),
+            c.Particles(color=color, size=2, z=5, glow=1),
+        )
         half = self.world.get(entity, c.Sprite).image.width / 2
         self.world.spawn(c.Position(x + half, y + half), sparks, c.Lifetime(0.1), c.Decoration())
         sparks.burst(count)
@@ -195,16 +216,27 @@ class Keep(System):
             enter(quest.room + 1, quest.gems)
         elif name == "lantern" or not world.query(King):  # The beacon waits for the King to go.
             world.get(event.b, c.Animation).play("lit")
+            world.add(event.b, flame())
             world.get(quest.hero, c.Health).points = HEARTS
             CHIME.play(pitch=0.75)
             self.sparks(event.b, "#ffd24d", 30)
             if name == "lantern":
                 world.save(SAVE)
             else:
-                quest.won = True
-                world.remove(event.b, Thing)
-                world.add(event.b, c.Particles(rate=90, color="#ffb13d", offset=(8, 10), speed=90))
-                world.spawn(c.Script(c.Tween(RenderSystem, 2, ambient="#ffe2b0"), "dawn"))
+                self.light_the_beacon(event.b)
+
+    def light_the_beacon(self, beacon: int) -> None:
+        world, self.quest.won = self.world, True
+        world.remove(beacon, Thing)
+        embers = c.Particles(rate=90, color="#ffb13d", offset=(8, 10), speed=90, glow=1)
+        world.add(beacon, embers, c.Tween(c.Light, 2, radius=420, haze=0.6, ease="out"))
+        for side in (-1, 1):
+            beam = c.Light(500, "#ffe2b0", angle=90, spread=16, haze=0.45)
+            sweep = [c.Tween(c.Light, 3, angle=90 + side * to, ease="in_out") for to in (62, 12)]
+            world.spawn(
+                c.Parent(beacon, (8, 10)), beam, c.Script(*sweep, loop=True), c.Decoration()
+            )
+        world.spawn(c.Script(c.Tween(RenderSystem, 2, ambient="#b89ab0"), 1.5, "dawn"))
 
     def hurt(self, event: CharacterEvent) -> None:
         world, is_hero = self.world, event.entity == self.quest.hero
@@ -251,7 +283,13 @@ class Keep(System):
     def orb(self, x: float, y: float, angle: float) -> None:
         flight = c.Kinematic(95 * math.cos(angle), 95 * math.sin(angle)), c.Lifetime(3.5)
         sting = c.Collider(Box(6, 6), sensor=True), c.Damage(knock_back=160), c.Team("moths")
-        self.world.spawn(c.Position(x, y), *flight, *sting, c.Sprite(ART[23], z=4))
+        self.world.spawn(
+            c.Position(x, y),
+            *flight,
+            *sting,
+            c.Sprite(ART[23], z=4, glow=1),
+            c.Light(40, "#c070ff", offset=(3, 3), haze=0.3),
+        )
 
     def dawn(self, cue: c.Cue) -> None:
         found = f"The ships are safe.\nYou found {self.quest.gems} of {GEMS} gems."
@@ -259,7 +297,7 @@ class Keep(System):
 
 
 def scenery(world: World, *, is_indoors: bool = False) -> None:
-    world.spawn(c.Position(0, 0), c.Backdrop("sky.png", parallax=0, z=-9))
+    world.spawn(c.Position(0, 0), c.Backdrop("sky.png", parallax=0, z=-9, glow=0.6))
     if is_indoors:
         world.spawn(c.Position(16, 0), c.Backdrop("wall.png", repeat_y=True, parallax=0.6, z=-8))
     else:

@@ -1,6 +1,8 @@
-"""Moves a Camera: following, bounds and shake."""
+"""Moves a Camera: following, bounds and shake. A `size` is the whole screen's."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 from ecs_dino.checks import Point
 from ecs_dino.components.camera import Camera
@@ -9,16 +11,29 @@ from ecs_dino.physics.bodies.body import COLLIDER, SPINS
 from ecs_dino.physics.bodies.table import BodyTable
 
 
+def rectangle_of(camera: Camera, size: Point, rounded: Callable[[float], Any] = float) -> Any:
+    """Its left, bottom, width and height. Neighbours round their shared edge alike."""
+    if camera.viewport is None:
+        return 0, 0, *size
+    x, y, width, height = camera.viewport
+    left, bottom = rounded(x * size[0]), rounded(y * size[1])
+    right, top = rounded((x + width) * size[0]), rounded((y + height) * size[1])
+    return left, bottom, right - left, top - bottom
+
+
 def advance_camera(camera: Camera, bodies: BodyTable, size: Point, dt: float) -> None:
     camera._shake = max(camera._shake - camera._calming * dt, 0)
     if camera._path is None:
         _cut(camera, bodies, size)
         return
     x, y = camera.x, camera.y
-    if (target := _target(camera, bodies)) is not None:
-        share = 1 - math.exp(-dt / camera.smoothing) if camera.smoothing else 1
+    share = 1 - math.exp(-dt / camera.smoothing) if camera.smoothing else 1
+    if (target := _target(places := _followed(camera, bodies))) is not None:
         x += _past(target[0] - x, camera.dead_zone[0] / 2) * share
         y += _past(target[1] - y, camera.dead_zone[1] / 2) * share
+    if len(places) > 1 or camera._fit != 1:  # It backs away at once, and closes in smoothly.
+        fit = _fit(camera, places, size, x, y)
+        camera._fit = min(fit, camera._fit + (fit - camera._fit) * share)
     camera.x, camera.y = _bounded(camera, size, x, y)
     camera._path = camera._path[1], (camera.x, camera.y)
 
@@ -39,26 +54,47 @@ def shaken(camera: Camera, size: Point, centre: Point, time: float) -> Point:
 
 
 def _cut(camera: Camera, bodies: BodyTable, size: Point) -> None:
-    place = _bounded(camera, size, *(_target(camera, bodies) or (camera.x, camera.y)))
-    camera.x, camera.y = place
+    aim = _target(places := _followed(camera, bodies)) or (camera.x, camera.y)
+    camera._fit = _fit(camera, places, size, *aim)
+    camera.x, camera.y = place = _bounded(camera, size, *aim)
     camera._path = place, place
 
 
-def _target(camera: Camera, bodies: BodyTable) -> Point | None:
-    slot = None if camera.follow is None else bodies.slot_of.get(camera.follow)
-    if slot is None:
-        return None
-    columns, row, (dx, dy) = bodies.columns, slot.row, camera.offset
-    x, y = columns["x"].item(row) + dx, columns["y"].item(row) + dy
-    if slot.has & COLLIDER:  # The standing shape, so that ducking does not bob the view.
-        left, bottom, right, top = bodies.shapes.pieces.item(columns["standing_shape"].item(row))[
-            :4
-        ]
-        middle = (left + right) / 2, (bottom + top) / 2
-        if slot.has & SPINS:
-            middle = turned(*middle, *cos_sin(columns["rotation"].item(row)))
-        x, y = x + middle[0], y + middle[1]
-    return (x, y) if math.isfinite(x + y) else None
+def _followed(camera: Camera, bodies: BodyTable) -> list[Point]:
+    follow, places = camera.follow, []
+    for entity in follow if isinstance(follow, tuple) else (follow,):
+        if (slot := bodies.slot_of.get(entity)) is None:
+            continue
+        columns, row = bodies.columns, slot.row
+        x, y = columns["x"].item(row) + camera.offset[0], columns["y"].item(row) + camera.offset[1]
+        if slot.has & COLLIDER:  # The standing shape, so that ducking does not bob the view.
+            left, bottom, right, top, *_ = bodies.shapes.pieces.item(
+                columns["standing_shape"].item(row)
+            )
+            middle = (left + right) / 2, (bottom + top) / 2
+            if slot.has & SPINS:
+                middle = turned(*middle, *cos_sin(columns["rotation"].item(row)))
+            x, y = x + middle[0], y + middle[1]
+        if math.isfinite(x + y):
+            places.append((x, y))
+    return places
+
+
+def _target(places: list[Point]) -> Point | None:
+    if len(places) < 2:
+        return places[0] if places else None
+    xs, ys = zip(*places, strict=True)
+    return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+
+
+def _fit(camera: Camera, places: list[Point], size: Point, x: float, y: float) -> float:
+    """The share of its zoom at which, from (x, y), all of them are in view."""
+    if len(places) < 2:
+        return 1.0
+    _, _, width, height = rectangle_of(camera, size)
+    across = max(abs(place[0] - camera.offset[0] - x) for place in places) + camera.margin
+    up = max(abs(place[1] - camera.offset[1] - y) for place in places) + camera.margin
+    return 1 / max(2 * camera.zoom * max(across / float(width), up / float(height)), 1)
 
 
 def _past(distance: float, slack: float) -> float:
@@ -68,8 +104,9 @@ def _past(distance: float, slack: float) -> float:
 def _bounded(camera: Camera, size: Point, x: float, y: float) -> Point:
     if camera.bounds is None:
         return x, y
-    left, bottom, right, top = camera.bounds
-    half_width, half_height = size[0] / 2 / camera.zoom, size[1] / 2 / camera.zoom
+    (left, bottom, right, top), zoom = camera.bounds, camera.zoom * camera._fit
+    _, _, width, height = rectangle_of(camera, size)
+    half_width, half_height = width / 2 / zoom, height / 2 / zoom
     return (
         _between(x, left + half_width, right - half_width),
         _between(y, bottom + half_height, top - half_height),

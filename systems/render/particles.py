@@ -23,6 +23,7 @@ class Particle(Record):
     size: float
     end_size: float
     z: float
+    glow: float
     color: UInt32
     end_color: UInt32
     image: Int32
@@ -84,6 +85,7 @@ class ParticlePool:
         born["ax"], born["ay"] = emitters["_gravity_x"], emitters["_gravity_y"]
         born["born"], born["lifetime"] = self._time, emitters["lifetime"] * (0.75 + vigour / 2)
         born["size"], born["z"] = emitters["size"], emitters["z"]
+        born["glow"] = emitters["glow"]
         for name in ("end_size", "color", "end_color", "image"):
             born[name] = emitters[f"_{name}"]
         return born

@@ -1,16 +1,18 @@
 """The view of a world."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.decoding import MAX_IMAGE_SIDE
+from ecs_dino.assets.effects import Effect
 from ecs_dino.checks import Point, finite, point
 from ecs_dino.components.camera import Camera
 from ecs_dino.components.sprite import Animation
 from ecs_dino.ecs.schedule import Schedule
 from ecs_dino.ecs.tables import Tables
 from ecs_dino.physics.bodies.table import BodyTable
-from ecs_dino.systems.render.camera import advance_camera, centre_of
+from ecs_dino.systems.render.camera import advance_camera, centre_of, rectangle_of
 from ecs_dino.systems.render.particles import ParticlePool
 from ecs_dino.world.system import System
 from ecs_dino.world.world import World
@@ -42,11 +44,12 @@ class RenderSystem(System):
             veils the scene below, and an opaque one is left out.
         pixel_art: Draw at `size`, then enlarge by a whole number. Otherwise draw at the window's
             own resolution.
-        ambient: Tints all but the HUD and the background, as for night.
+        ambient: Tints all but the HUD and the background, as for night. Each `Light` adds to it.
         show_colliders: Colour in the colliders that have no Sprite or Fill. By default, only in a
             world with no Sprite, TileLayer or Backdrop.
         sort_by_y: Among Sprites, Fills and Texts of equal `z`, draw the one whose Position is lower
             on the screen in front, as a top-down game needs. The HUD is not sorted.
+        effects: A list of `Effect`s, applied in order to this scene with its HUD.
 
     Attributes:
         debug: Whether the F3 overlay shows.
@@ -63,10 +66,11 @@ class RenderSystem(System):
         ambient: Color = "white",
         show_colliders: bool | None = None,
         sort_by_y: bool = False,
+        effects: Iterable[Effect] = (),
     ) -> None:
         self.size, self.background, self.ambient = size, background, ambient
         self.pixel_art, self.show_colliders, self.debug = pixel_art, show_colliders, False
-        self.sort_by_y = sort_by_y
+        self.sort_by_y, self.effects = sort_by_y, list(effects)
         self._inspected: int | None = None  # The entity that the overlay describes.
         self._lines_scrolled = 0
         self._particles, self._has_own_size = ParticlePool(), size is not _USUAL_SIZE
@@ -96,32 +100,50 @@ class RenderSystem(System):
         return self._home or self.world
 
     @property
-    def camera(self) -> Camera:
-        """The world's Camera, or else one that starts with (0, 0) at the bottom left."""
+    def cameras(self) -> list[Camera]:
+        """Those that are drawn, from the bottom up."""
         tables = self._own_world.resources[Tables]
         tables.sync_from_esper()
-        cameras = tables.every(Camera)
-        return cameras[-1] if cameras else self._own_camera
+        if len(every := tables.every(Camera)) < 2:
+            return every or [self._own_camera]
+        whole = [each for each in every if each.viewport is None]
+        return whole[-1:] + [each for each in every if each.viewport is not None]
+
+    @property
+    def camera(self) -> Camera:
+        """The first of `cameras`. With none, it is one that has (0, 0) at the bottom left."""
+        return self.cameras[0]
+
+    def camera_at(self, x: float, y: float) -> Camera:
+        """The topmost whose viewport has this screen position, or else the first."""
+        x, y, cameras = finite("x", x), finite("y", y), self.cameras
+        for camera in cameras[:0:-1]:
+            left, bottom, width, height = rectangle_of(camera, self.size)
+            if left <= x < left + width and bottom <= y < bottom + height:
+                return camera
+        return cameras[0]
 
     @property
     def visible(self) -> tuple[float, float, float, float]:
-        """Left, bottom, right and top of the part of the world that is on the screen."""
-        return (*self.to_world(0, 0), *self.to_world(*self.size))
+        """Left, bottom, right and top of the part of the world that `camera` shows."""
+        x, y, width, height = rectangle_of(camera := self.camera, self.size)
+        return (*self.to_world(x, y, camera), *self.to_world(x + width, y + height, camera))
 
-    def to_world(self, x: float, y: float) -> Point:
-        """The point of the world at a screen position, measured from the bottom left."""
-        (centre_x, centre_y), zoom = self._centre(), self.camera.zoom
-        x, y = finite("x", x) - self.size[0] / 2, finite("y", y) - self.size[1] / 2
-        return centre_x + x / zoom, centre_y + y / zoom
+    def to_world(self, x: float, y: float, camera: Camera | None = None) -> Point:
+        """The point of the world at a screen position, by default through the camera there."""
+        (centre_x, centre_y), (at_x, at_y), zoom = self._lens(camera or self.camera_at(x, y))
+        return centre_x + (finite("x", x) - at_x) / zoom, centre_y + (finite("y", y) - at_y) / zoom
 
-    def to_screen(self, x: float, y: float) -> Point:
-        """The screen position of a point of the world."""
-        (centre_x, centre_y), zoom = self._centre(), self.camera.zoom
-        x, y = finite("x", x) - centre_x, finite("y", y) - centre_y
-        return self.size[0] / 2 + x * zoom, self.size[1] / 2 + y * zoom
+    def to_screen(self, x: float, y: float, camera: Camera | None = None) -> Point:
+        """The screen position of a point of the world, by default through the first camera."""
+        (centre_x, centre_y), (at_x, at_y), zoom = self._lens(camera or self.camera)
+        return at_x + (finite("x", x) - centre_x) * zoom, at_y + (finite("y", y) - centre_y) * zoom
 
-    def _centre(self, alpha: float = 1.0) -> Point:
-        return centre_of(self.camera, self._own_world.resources[BodyTable], self.size, alpha)
+    def _lens(self, camera: Camera, alpha: float = 1.0) -> tuple[Point, Point, float]:
+        """Its centre in the world and on the screen, and its zoom."""
+        centre = centre_of(camera, self._own_world.resources[BodyTable], self.size, alpha)
+        x, y, width, height = rectangle_of(camera, self.size)
+        return centre, (x + width / 2, y + height / 2), camera.zoom * camera._fit
 
     def process(self, dt: float) -> None:
         if (world := self.world) is not self._home:
@@ -131,9 +153,10 @@ class RenderSystem(System):
         tables, bodies = world.resources[Tables], world.resources[BodyTable]
         if len(animations := tables.rows(Animation)):
             animations["elapsed"] += animations["speed"] * dt
-        advance_camera(self.camera, bodies, self.size, dt)
+        for camera in self.cameras:
+            advance_camera(camera, bodies, self.size, dt)
         self._particles.advance(tables, bodies, dt)
 
     def paint(self, canvas: Any) -> None:
-        """Draw the entities on a `Canvas`, once a frame. Override it to draw them your own way."""
+        """Draw the entities on a camera's `Canvas`. Override it to draw them your own way."""
         canvas.entities(self)
