@@ -14,7 +14,7 @@ from ecs_dino.app.taping import Taping
 from ecs_dino.assets.files import FilePath, built_icon
 from ecs_dino.assets.images import ImageSource, optional_image
 from ecs_dino.checks import non_negative, point, positive, whole
-from ecs_dino.files.recording import FOCUS_LOST
+from ecs_dino.files.recording import FOCUS_LOST, STEPPED_BACK
 from ecs_dino.graphics import context, save_png
 from ecs_dino.graphics.screen import SceneFrame, letterbox, to_array
 from ecs_dino.jit.records import Array
@@ -137,8 +137,7 @@ class App:
             shown = self._frames(interpolated=False) if self._scenes.stack else []
             self._scenes.fade = Fade(shown, fade, self._scenes.fade.darkness)
         self._scenes.restack(stack)
-        self._top_steps = 0
-        self._history.forget()
+        self._top_steps, self._history = 0, History()
         self._remember()
 
     def bind(self, action: str, *controls: str, player: int = 0) -> None:
@@ -191,27 +190,24 @@ class App:
             self.quit()
 
     def _step_world(self, world: World) -> None:
-        keeps_history = self._window is not None and self.debug_keys
-        if keeps_history:
-            self._history.before_step(world)
+        is_shown = self._window is not None and self.debug_keys
+        if is_shown or self._taping.steps_back:
+            self._history.keep(world, is_hurried=is_shown)
         try:
             world.step()
         finally:
             self._taping.stepped(world)
-        if keeps_history:
-            self._history.after_step(world)
 
     def _step_back(self) -> None:
         if self._history.step_back(self.world):
             self.steps -= 1
-            self._taping.take_back()
+            self._taping.note(STEPPED_BACK)
         elif self._history.obstacle:
             print(f"F4 cannot step back. {self._history.obstacle}", file=sys.stderr)
 
     def _lose_focus(self) -> None:
         if self.on_focus_lost is not None:
             self._taping.note(FOCUS_LOST)
-            self._history.forget()
             self.on_focus_lost()
 
     def advance(self, seconds: float) -> None:

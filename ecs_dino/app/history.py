@@ -1,67 +1,46 @@
-"""The last seconds of a scene, for stepping backwards: a snapshot now and then, and all input."""
+"""The last seconds of a scene, for stepping backwards.
 
+It is a snapshot before every step: running steps again would call menus and callbacks twice.
+"""
+
+import time
 from collections import deque
-from typing import NamedTuple
 
 from ecs_dino.state.snapshot import Snapshot
 from ecs_dino.systems import RenderSystem
 from ecs_dino.world.world import World
 
-_STRETCH, _STRETCHES = 60, 10  # Steps from one snapshot to the next, and how many are kept.
-MAX_ENTITIES = 20_000  # A snapshot of more would be a hitch in each second.
-
-
-class _Stretch(NamedTuple):
-    start: Snapshot
-    frames: list[bytes]
+_STEPS, _MAX_ENTITIES = 300, 2000
+_SLOW, _MOST_SLOW = 0.004, 10  # Seconds for one snapshot, and how many such in a row.
 
 
 class History:
     """Attributes:
-    obstacle: Why it cannot go back, or nothing.
+    obstacle: Why this scene cannot go back, or nothing.
     """
 
     def __init__(self) -> None:
-        self._stretches = deque[_Stretch](maxlen=_STRETCHES)
-        self._world: World | None = None
-        self._steps, self.obstacle = 0, ""
+        self._past = deque[Snapshot](maxlen=_STEPS)
+        self._slow, self.obstacle = 0, ""
 
-    def before_step(self, world: World) -> None:
-        if world is not self._world or world.steps != self._steps:  # The game has gone elsewhere.
-            self.obstacle = self.obstacle if world is self._world else ""
-            self._world = world
-            self._stretches.clear()
-        self._steps = world.steps + 1
-        if self.obstacle or (self._stretches and len(self._stretches[-1].frames) < _STRETCH):
+    def keep(self, world: World, *, is_hurried: bool) -> None:
+        if self.obstacle:
             return
+        began = time.perf_counter()
         try:
-            if len(world._database.entities) > MAX_ENTITIES:
-                raise TypeError(f"The scene has over {MAX_ENTITIES:,} entities.")
-            self._stretches.append(_Stretch(world.snapshot(), []))
-        except TypeError as error:
-            self.obstacle = str(error)
-            self._stretches.clear()
-
-    def after_step(self, world: World) -> None:
-        if self._stretches:
-            self._stretches[-1].frames.append(world.input.capture())
-
-    def forget(self) -> None:
-        self._stretches.clear()
+            if len(world._database.entities) > _MAX_ENTITIES or self._slow == _MOST_SLOW:
+                raise ValueError("The scene is too large.")
+            self._past.append(world.snapshot())
+        except Exception as error:  # The game never asked for it, and may hold anything at all.
+            self.obstacle = str(error) or type(error).__name__
+            self._past.clear()
+        self._slow = (self._slow + 1) * (is_hurried and time.perf_counter() - began > _SLOW)
 
     def step_back(self, world: World) -> bool:
-        stretches = self._stretches
-        while stretches and not stretches[-1].frames:
-            stretches.pop()
-        if not stretches or world is not self._world or world.steps != self._steps:
+        try:
+            world.restore(self._past.pop())
+        except (IndexError, ValueError):  # There is no more, or it had other systems.
+            self._past.clear()
             return False
-        start, frames = stretches[-1]
-        frames.pop()
-        with world.resimulating():
-            world.restore(start)
-            for frame in frames:
-                world.input.inject(frame)
-                world.step()
-        self._steps = world.steps
         RenderSystem.of(world).camera.snap()
         return True

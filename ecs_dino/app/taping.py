@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from ecs_dino.files.deck import Deck, deck
-from ecs_dino.files.recording import FOCUS_LOST, MAX_ITEMS, RUN_ENDED, refusal
+from ecs_dino.files.recording import FOCUS_LOST, MAX_ITEMS, RUN_ENDED, STEPPED_BACK, refusal
 from ecs_dino.input.frames import decoded
 from ecs_dino.state.checksum import SCHEME
 from ecs_dino.world.world import World
@@ -27,6 +27,9 @@ class Taping:
         self._app, self.deck = app, deck()
         self._has_checks = self.deck.target is not None and self.deck.workshop is None
         self._is_cut = False
+        self.steps_back = (
+            self.deck.replayed is not None and STEPPED_BACK in self.deck.replayed.items
+        )
 
     @property
     def is_replay(self) -> bool:
@@ -42,14 +45,6 @@ class Taping:
         """What follows does not come from this player's input alone."""
         self._is_cut = True
 
-    def take_back(self) -> None:
-        """Forget the last step, and anything since."""
-        if (recorded := self.deck.recorded) is not None and not self._is_cut:
-            while recorded.items and recorded.items.pop().startswith(b"!"):
-                pass
-            self.deck.steps -= 1
-            del recorded.checks[2 * self.deck.steps :]
-
     def cue(self) -> bool:
         """Give the next step its recorded input. False if this run has no more."""
         tape = self.deck
@@ -63,6 +58,8 @@ class Taping:
                 return False
             if item == FOCUS_LOST:
                 self._app._lose_focus()
+            elif item == STEPPED_BACK:
+                self._app._step_back()
             else:
                 self._app.world.input.inject(item)
                 return True
@@ -74,7 +71,7 @@ class Taping:
             cause = f"it is of {tape.replayed.game!r:.60}, and this game is {self._app.title!r}"
             raise refusal(tape.source, cause)
         try:
-            for frame in set(tape.replayed.items) - {FOCUS_LOST, RUN_ENDED}:
+            for frame in set(tape.replayed.items) - {FOCUS_LOST, RUN_ENDED, STEPPED_BACK}:
                 decoded(frame)
         except ValueError as error:
             raise refusal(tape.source, error) from None
@@ -100,9 +97,7 @@ class Taping:
         if not (wanted or self._has_checks):
             return
         found = _UNCHECKED
-        with contextlib.suppress(
-            TypeError, RuntimeError
-        ):  # It is not all data, or has been closed.
+        with contextlib.suppress(Exception):  # It is not all data, or has been closed.
             found = (world.checksum() % 0xFFFF + 1).to_bytes(2)
         if self._has_checks and tape.recorded and not self._is_cut and tape.steps <= MAX_ITEMS:
             tape.recorded.checks += found
@@ -115,7 +110,7 @@ class Taping:
             tape.position += 1
         is_checked_here = self.is_replay and tape.replayed and tape.replayed.scheme != SCHEME
         if (self._has_checks or is_checked_here) and not (tape.is_replaying or self._is_cut):
-            with contextlib.suppress(TypeError, RuntimeError):
+            with contextlib.suppress(Exception):
                 last_hash = self._app.world.state_hash()
                 if tape.recorded:
                     tape.recorded.last_hash = last_hash

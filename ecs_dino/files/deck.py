@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ecs_dino.files.recording import Recording
+from ecs_dino.files.recording import Recording, refusal
 
 
 class Deck:
@@ -54,7 +54,13 @@ class Deck:
 
             self._stand_ins[name] = stand_in = tempfile.TemporaryDirectory(prefix="ecs-dino-")
             for file, data in self.replayed.folders.get(name, {}).items():
-                Path(stand_in.name, file).write_bytes(data)
+                try:
+                    (path := Path(stand_in.name, file)).parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(data)
+                except (OSError, ValueError) as error:
+                    raise refusal(
+                        self.source, f"its file {file!r} cannot be made ({error})"
+                    ) from None
         return Path(self._stand_ins[name].name)
 
     def save(self) -> None:

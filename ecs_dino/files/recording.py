@@ -14,7 +14,8 @@ from ecs_dino.files.writing import BadFile
 RECORDING = Packing("ecs-dino recording", 1, "a recording", max_bytes=32 << 20)
 MAX_ITEMS = 6 * 3600 * 60
 MAX_FILES, MAX_FILE_BYTES = 256, 2 << 20  # The second is for all of them together.
-FOCUS_LOST, RUN_ENDED = b"!focus lost", b"!run ended"  # Any other item is a step's frame.
+# Any other item is a step's frame.
+FOCUS_LOST, RUN_ENDED, STEPPED_BACK = b"!focus lost", b"!run ended", b"!stepped back"
 _FILE_NAME = re.compile(
     r'(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[^\0-\37<>:"/\\|?*]{0,199}[^\0-\40<>:"/\\|?*.]', re.I
 )
@@ -41,13 +42,14 @@ class Recording:
     last_hash: str = ""
 
     def copy_folder(self, name: str, folder: Path) -> None:
-        """Its files, but not its folders or our own logs. The smallest go first, while they fit."""
+        """All but what a crash leaves. The smallest files go first, while they fit."""
         kept = [data for files in self.folders.values() for data in files.values()]
         count, room, files = MAX_FILES - len(kept), MAX_FILE_BYTES - sum(map(len, kept)), {}
-        found = [each for each in folder.glob("*") if each.is_file() and each.stem != "crash"]
+        found = filter(Path.is_file, itertools.islice(folder.rglob("*"), 10 * MAX_FILES))
         for size, path in sorted((each.stat().st_size, each) for each in found)[:count]:
-            if size <= room and _FILE_NAME.fullmatch(path.name):
-                files[path.name], room = path.read_bytes(), room - size
+            own = path.relative_to(folder).as_posix()
+            if size <= room and _is_plain(own) and own not in ("crash.log", "crash.rec"):
+                files[own], room = path.read_bytes(), room - size
         self.folders[name] = files
 
     def write(self, path: Path) -> None:
@@ -91,7 +93,7 @@ class Recording:
         if sum(map(len, content["folders"].values())) > MAX_FILES:
             raise Unfit(f"it has more than the limit of {MAX_FILES} files")
         for folder, files in content["folders"].items():
-            if strange := [name for name in files if not _FILE_NAME.fullmatch(name)]:
+            if strange := [name for name in files if not _is_plain(name)]:
                 raise Unfit(f"it has a file called {strange[0]!r:.60}, which is not a plain name")
             made.folders[folder] = {
                 n: base64.b64decode(each, validate=True) for n, each in files.items()
@@ -101,6 +103,11 @@ class Recording:
 
 def refusal(path: object, cause: object) -> BadFile:
     return BadFile(f"Cannot replay {path}: {cause}.")
+
+
+def _is_plain(name: str) -> bool:
+    """Whether it names a file within a folder, on any system."""
+    return len(name) < 200 and all(map(_FILE_NAME.fullmatch, name.split("/")))
 
 
 def _as_text(data: bytes | bytearray) -> str:

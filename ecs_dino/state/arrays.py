@@ -28,7 +28,7 @@ def place_of(array: Array) -> Place | None:
     root = array
     while isinstance(root.base, np.ndarray):
         root = root.base
-    if not (root.flags.writeable or array.flags.writeable):
+    if not (root.flags.writeable or root.flags.owndata):
         return None
     if not root.flags.forc:  # What `as_strided` makes hides its block.
         return Place(id(array), array.nbytes, 0, array.copy().strides, array.flags.writeable)

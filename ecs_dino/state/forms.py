@@ -184,6 +184,14 @@ class Opaque(Form):
         return super().entry(value, writer)
 
 
+class Copied(Opaque):
+    """One of the game's that extends a number or a container, and is more than that."""
+
+    def __init__(self, kind: Any, base: Form) -> None:
+        super().__init__(kind)
+        vars(self).update({n: getattr(base, n) for n in ("text", "hashed", "ordered", "entry")})
+
+
 class Tuple(Form):
     is_constant, base, brackets = False, tuple, LIST
 
@@ -259,7 +267,9 @@ class Dict(List):
     base, hashed = dict, Form.hashed  # type: ignore[assignment]
 
     def take(self, value: Any) -> Contents:
-        return [getattr(value, "default_factory", None), *value, *value.values()]
+        base: Any = collections.OrderedDict if isinstance(value, collections.OrderedDict) else dict
+        factory = value.default_factory if isinstance(value, collections.defaultdict) else None
+        return [factory, *base.keys(value), *base.values(value)]
 
     def put(self, value: Any, contents: Any) -> None:
         base: Any = collections.OrderedDict if isinstance(value, collections.OrderedDict) else dict
@@ -363,6 +373,11 @@ class Stateful(Object):
         if contents[0] is not None:
             write_state(value, contents[0])
 
+    def forget_caches(self, value: Any) -> None:
+        """What it leaves out goes back to its class's default, as in a copy."""
+        for name in [name for name in getattr(value, "__dict__", ()) if hasattr(self.kind, name)]:
+            del vars(value)[name]
+
     def state(self, value: Any) -> Any:
         return state_of(value)
 
@@ -412,8 +427,14 @@ class Array(Form):
         place, dtype, shape, *members = contents
         if place is None:
             value[...] = np.fromiter(members, dtype, len(members)).reshape(shape)
-        elif value.flags.writeable:
-            value[...] = np.ndarray(shape, dtype, members[0])
+        elif value.flags.writeable or value.flags.owndata:
+            value.flags.writeable = True
+            if value.shape != shape:
+                value.resize(shape, refcheck=False)
+            value[...], value.flags.writeable = (
+                np.ndarray(shape, dtype, members[0]),
+                place.is_writable,
+            )
 
     def blank(self, contents: Any, blocks: arrays.Blocks) -> Any:
         place, dtype, shape, *members = contents
@@ -510,9 +531,12 @@ def _describe(kind: Any) -> Form:
     ]
     for bases, form in simple:
         if issubclass(kind, bases):
-            return form(kind)  # type: ignore[no-any-return]
+            has_attributes = form in (Atom, Tuple, FrozenSet) and kind.__dictoffset__
+            return Copied(kind, form(kind)) if has_attributes else form(kind)
     for container in (List, Set, Deque, Dict):
         if issubclass(kind, container.base):
+            if hasattr(kind, "__deepcopy__"):
+                return Copied(kind, container(kind))
             return container(kind) if kind.__flags__ & _FROM_C else Extended(kind, container(kind))
     return _form_of_instances(kind)(kind)
 
@@ -526,11 +550,9 @@ def _form_of_instances(kind: Any) -> type[Form]:
         return Random
     if "numpy.random" in sys.modules and kind is np.random.Generator:
         return Generator
-    copies_itself = own_method(kind, "__reduce_ex__") or hasattr(kind, "__deepcopy__")
-    # A system is never copied, whatever it says.
-    copies_itself = (copies_itself or own_method(kind, "__reduce__")) and not hasattr(
-        kind, "process"
-    )
+    ways = "__reduce_ex__", "__reduce__", "__deepcopy__"
+    is_in_place = issubclass(kind, Stored) or hasattr(kind, "process")  # Whatever it says.
+    copies_itself = not is_in_place and any(own_method(kind, name) for name in ways)
     is_python = not any(base.__flags__ & _FROM_C for base in kind.__mro__[:-1])
     if copies_itself or not is_python or kind.__new__ not in (object.__new__, Stored.__new__):
         return Opaque

@@ -5,15 +5,16 @@ again. So whatever refers to it still does. Only to go to another world is an ob
 """
 
 import copy
+import types
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.state.arrays import Blocks
-from ecs_dino.state.forms import FORMS, PLAIN, Contents
+from ecs_dino.state.forms import FORMS, PLAIN, Contents, Stateful
 
 _CLOSE = object()  # On the stack, under an object's members.
-_Node = tuple[Any, Contents]
+_Node = tuple[Any, Any, Contents]  # With its class, which a game may swap.
 
 
 class StandIn:
@@ -21,6 +22,12 @@ class StandIn:
 
     def __init__(self, kind: type | None) -> None:
         self.kind = kind
+
+    def __getattr__(self, name: str) -> Any:
+        """A method of the object is unpickled by its name."""
+        if name == "kind" or name.startswith("__"):
+            raise AttributeError(name)
+        return types.MethodType(getattr(self.kind, name), self)
 
 
 def kind_of(value: Any) -> Any:
@@ -65,10 +72,11 @@ class Graph:
         self.nodes: list[_Node] = []
         self.opaque: list[Any] = []
         self.copies: list[Any] = []
+        self._roots = roots
         self._walk(list(roots), set(outside))
         if self.opaque:
-            memo = {id(each): each for each in (*kept, *self._objects())}
-            self.copies = copy.deepcopy(self.opaque, memo)
+            shared = (each for each in (*kept, *self._objects()) if not FORMS[type(each)].is_opaque)
+            self.copies = copy.deepcopy(self.opaque, {id(each): each for each in shared})
 
     def _walk(self, stack: list[Any], seen: set[int]) -> None:
         nodes, constant, waiting = self.nodes, FORMS.constant, list[_Node]()
@@ -84,20 +92,20 @@ class Graph:
                     continue
                 members = contents.values() if type(contents) is dict else contents
                 if constant.issuperset(map(type, members)):
-                    nodes.append((value, contents))
+                    nodes.append((value, kind, contents))
                 else:
-                    waiting.append((value, contents))
+                    waiting.append((value, kind, contents))
                     stack.append(_CLOSE)
                     stack += members
 
     def _objects(self) -> list[Any]:
-        return [value for value, _ in self.nodes]
+        return [node[0] for node in self.nodes]
 
     def make_twins(self, twins: Twins, kept: Iterable[Any]) -> None:
         """Add those that must be new. Nothing is changed yet, so this may fail."""
         blocks: Blocks = {}
-        for value, contents in self.nodes if twins.is_foreign else ():
-            if id(value) not in twins and (form := FORMS[kind_of(value)]).is_mutable:
+        for value, kind, contents in self.nodes if twins.is_foreign else ():
+            if id(value) not in twins and (form := FORMS[kind]).is_mutable:
                 twins[id(value)] = form.blank(contents, blocks)
         if self.opaque:
             memo = {
@@ -116,23 +124,32 @@ class Graph:
         return not form.is_opaque and (form.is_mutable or form.is_constant)
 
     def put(self, twins: Twins) -> None:
-        if not twins:
-            for value, contents in self.nodes:
-                FORMS[type(value)].put(value, contents)
-            return
-        for value, contents in self.nodes:
-            twin = twins.get(id(value), value)
-            FORMS[type(twin)].put(twin, twins.within(contents))
+        roots: set[int] = set()
+        for value, kind, contents in self.nodes:
+            if twins:
+                twin, contents = twins.get(id(value), value), twins.within(contents)
+                value, kind = twin, kind if twin is value else type(twin)
+            if type(value) is not kind:
+                value.__class__ = kind
+            if type(form := FORMS[kind]) is Stateful and next(iter(contents)) is not None:
+                roots = roots or {id(twins.get(id(each), each)) for each in self._roots}
+                if id(value) not in roots and not isinstance(value, Stored):
+                    form.forget_caches(value)
+            form.put(value, contents)
 
     def detached(self, twins: Twins, kept: Iterable[Any]) -> "Graph":
         """With stand-ins in place of the objects, for a pickle."""
         other = Graph((), (), ())
         mutable = [node for node in self.nodes if FORMS[type(node[0])].is_mutable]
-        for value in (*(value for value, _ in mutable), *self.opaque):
+        for value in (*(node[0] for node in mutable), *self.opaque):
             twins.setdefault(id(value), StandIn(kind_of(value)))
         memo = {
             id(each): twins.of(each) for each in (*kept, *self._objects()) if self._is_shared(each)
         }
-        other.nodes = [(twins.of(value), twins.within(contents)) for value, contents in mutable]
+        other.nodes = [
+            (twin := twins.of(value), twin.kind and kind, twins.within(contents))
+            for value, kind, contents in mutable
+        ]
+        other._roots = twins.within(list(self._roots))
         other.opaque, other.copies = twins.within(self.opaque), copy.deepcopy(self.copies, memo)
         return other

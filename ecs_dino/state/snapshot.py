@@ -6,6 +6,7 @@ A restore writes into the objects that the world had, so references that the gam
 import collections
 import contextlib
 import copy
+import sys
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
@@ -112,7 +113,9 @@ class Snapshot:
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
         """It refers to a world's own objects, which have changed since. Stand-ins replace them."""
-        twins = Twins({id(each): StandIn(None) for each in self._fixtures.values()})
+        twins = Twins(
+            {id(each): StandIn(_if_named(type(each))) for each in self._fixtures.values()}
+        )
         state = {name: getattr(self, name) for name in self.__slots__}
         for record in self._population.roll.records.values():
             for kind in record.settled:
@@ -162,6 +165,11 @@ def decorations_held(world: Core) -> Iterator[None]:
     population.make_room(world, changed, twins)
     graph.put(twins)
     population.put_back(world, changed, twins)
+
+
+def _if_named(kind: type) -> type | None:
+    """None if pickle could not find it, as with a `@system`."""
+    return kind if getattr(sys.modules.get(kind.__module__), kind.__qualname__, 0) is kind else None
 
 
 def _require_between_steps(world: Core, action: str) -> None:

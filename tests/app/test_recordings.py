@@ -13,7 +13,10 @@ from pathlib import Path
 import pytest
 from scripts import ROOT, python, without_display
 
-from ecs_dino import BadFile
+from ecs_dino import BadFile, World
+from ecs_dino.app import App
+from ecs_dino.files import data_folder
+from ecs_dino.files.deck import Deck, playing
 from ecs_dino.files.recording import Recording
 from ecs_dino.testing import assert_replays
 
@@ -95,6 +98,27 @@ def test_a_replay_ends_as_the_game_did_and_leaves_the_players_files_alone(walk, 
     (tmp_path / "walk.py").write_text(GAME.replace("best=0), 1", "best=0), 2"))
     with pytest.raises(AssertionError, match="at step 21, which is step 16 of its scene"):
         assert_replays(tmp_path / "walk.py", tmp_path / "walk.rec")
+
+
+def test_a_step_back_and_a_save_in_a_folder_are_replayed(tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda name, **_: tmp_path / name)
+    (tmp_path / "Game" / "slots").mkdir(parents=True)
+    (slot := tmp_path / "Game" / "slots" / "1").write_text("4")
+
+    def build():
+        seed = int((data_folder("Game") / "slots" / "1").read_text())
+        return App(World(seed=seed))
+
+    with playing(Deck(None, tmp_path / "a.rec")):
+        app = build()
+        app._taping.steps_back = True  # As in a window.
+        app.step(9)
+        app._step_back()
+        app.step(2)
+    slot.write_text("5")
+    apps = []
+    assert_replays(lambda: apps.append(build()) or apps[0].run(), tmp_path / "a.rec")
+    assert apps[0].world.steps == 10
 
 
 def test_the_recording_of_a_crash_crashes_again(walk, tmp_path):

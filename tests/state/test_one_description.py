@@ -381,3 +381,74 @@ def test_the_sample_of_version_2_opens():
     assert (notes["at"] is world.get(7, c.Position), notes["share"]) == (True, Fraction(1, 3))
     notes["grid"][1, 1] = 5
     assert notes["row"].tolist() == [0, 5]
+
+
+class Counting:
+    def __init__(self):
+        self.n, self.next = 1, self.count
+
+    def count(self):
+        self.n += 1
+
+
+class Copying(Counting):
+    def __deepcopy__(self, memo):
+        (twin := Copying()).n = self.n
+        return twin
+
+
+class Angry(Counting):
+    pass
+
+
+class Cached(Counting):
+    cache = None
+
+    def __getstate__(self):
+        return {"n": self.n, "next": self.next}
+
+
+class Metres(float):
+    pass
+
+
+class ByName(dict):
+    __getattr__ = dict.__getitem__
+
+    def __iter__(self):
+        return iter(sorted(self.keys()))
+
+
+@pytest.mark.parametrize("way", [by_restore, by_another_world, by_pickle])
+def test_objects_with_ways_of_their_own_come_back(way):
+    world, locked, (far := Metres(2)).n = World(), np.ones(2), 1
+    locked.flags.writeable = False
+    world.spawn(Copying(), types.SimpleNamespace(n=1), Holder([Counting(), Cached(), far]))
+    world.spawn(Holder([locked, np.ones(2)]))
+    back = way(world, None)
+    for _ in range(2):
+        parts = [world.get(1, Copying), world.get(1, types.SimpleNamespace)]
+        (machine, cached, far), (locked, short) = (world.get(e, Holder).value for e in (1, 2))
+        assert [each.n for each in (*parts, machine, cached, far)] == [1] * 5
+        assert (type(machine), cached.cache, locked.tolist(), len(short)) == (
+            Counting,
+            None,
+            [1, 1],
+            2,
+        )
+        machine.next()
+        assert machine.n == 2
+        parts[0].n = parts[1].n = cached.n = cached.cache = far.n = 9
+        machine.__class__, locked.flags.writeable = Angry, True
+        locked.fill(9)
+        short.base is None and short.resize(5, refcheck=False)
+        world = back()
+
+
+def test_a_dict_that_lists_its_keys_its_own_way_comes_back():
+    world = World()
+    world.spawn(Holder(named := ByName(b=1, a=2)))
+    saved = world.snapshot()
+    named.clear()
+    world.restore(saved)
+    assert (named.a, named.b) == (2, 1)

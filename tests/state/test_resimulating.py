@@ -1,5 +1,7 @@
 """Steps that are run again show and sound once."""
 
+import ctypes
+
 import pytest
 
 from ecs_dino import System, World
@@ -64,22 +66,25 @@ def test_going_over_the_same_steps_changes_nothing_that_shows(start, end):
     mixer._close()
 
 
-def test_history_steps_back_through_each_state_and_then_plays_on_alike():
+def test_history_steps_back_through_each_state_whatever_changed_it():
     world, history, hashes = World(game_systems()), History(), []
-    world.spawn(*c.body(0, 0, Circle(4)), c.Character(air_jumps=99), c.Controls())
-
-    def step():
-        hashes.append(world.state_hash())
-        if world.steps % 7 == 0:
-            world.input.tap("jump")
-        history.before_step(world)
-        world.step()
-        history.after_step(world)
-
+    world.spawn(*c.body(0, 0, Circle(4)), c.Character(air_jumps=99), c.Controls(), c.Health(1))
     for forwards, backwards in ((130, 75), (10, 3), (1, 63)):
         for _ in range(forwards):
-            step()
+            hashes.append(world.state_hash())
+            if world.steps % 7 == 0:
+                world.input.tap("jump")
+            history.keep(world, is_hurried=False)
+            world.step()
+            world.get(1, c.Health).points += 1  # As `after_step` might.
         for _ in range(backwards):
             assert history.step_back(world)
             assert world.state_hash() == hashes.pop()
     assert (world.steps, history.step_back(world)) == (0, False)
+
+
+def test_a_game_that_holds_what_cannot_be_copied_just_has_no_history():
+    world, history = World(), History()
+    world.spawn(ctypes.pointer(ctypes.c_int()))
+    history.keep(world, is_hurried=True)
+    assert (history.step_back(world), "pointers" in history.obstacle) == (False, True)

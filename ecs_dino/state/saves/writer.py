@@ -103,7 +103,7 @@ class Writer:
             value, "__hashed__"
         ):  # Equal shapes are one.
             value = self._constants.setdefault(marshal.dumps(value.__hashed__(), 2), value)
-        elif type(value) is np.ndarray and place_of(value) is None:  # So are equal images.
+        elif type(value) is np.ndarray and _is_frozen(value):  # So are equal images.
             value = self._constants.setdefault((value.dtype, value.shape, value.tobytes()), value)
         if id(value) not in self._references:
             number = self.reserve(value)["@"]
@@ -130,7 +130,7 @@ class Writer:
     def array(self, array: Array) -> dict[str, Any]:
         """Those that share memory also say where each lies in it."""
         entry = packed(array)
-        if (place := place_of(array)) is not None:
+        if not _is_frozen(array) and (place := place_of(array)) is not None:
             sharers = self._blocks.setdefault(place.block, [])
             sharers.append((entry, place))
             if len(sharers) > 1 and array.dtype.isalignedstruct:
@@ -190,6 +190,11 @@ class Writer:
             if not is_wiring and (not self._may_be_kept(kind) or id(each) in self._references):
                 return False
         return True
+
+
+def _is_frozen(array: Array) -> bool:
+    base = array.base
+    return not array.flags.writeable and (not isinstance(base, np.ndarray) or _is_frozen(base))
 
 
 def _may_be_kept(kind: type) -> bool:
