@@ -138,8 +138,8 @@ class Show(System):
     def __init__(self, app: App) -> None:
         self.wave = Effect(SHOCK_WAVE, centre=(0.5, 0.5), began=-9)
         self.dissolve = Effect(DISSOLVE, gone=0)
-        bloom = Effect(BLOOM, threshold=0.55, strength=1.6)
-        self.view = RenderSystem((480, 272), pixel_art=True, ambient="#1c1c38")
+        bloom = Effect(BLOOM, threshold=0.5, strength=1.3)
+        self.view = RenderSystem((480, 272), pixel_art=True, ambient="#262850")
         self.view.effects = [bloom, self.wave]
         self.switches = {
             "1": (self.view.effects, bloom),
@@ -168,19 +168,19 @@ class Show(System):
 
 def build(app: App) -> World:
     world = World([show := Show(app), *game_systems(gravity=(0, 0)), show.view])
-    world.spawn(c.Position(0, 0), c.Backdrop(stone((200, 185, 175), 64), repeat_y=True, z=-2))
+    world.spawn(c.Position(0, 0), c.Backdrop(stone((120, 112, 116), 64), repeat_y=True, z=-2))
     level = ascii_level(
         world,
         CAVE,
         tile_size=16,
-        art={"#": stone((170, 140, 130), 16)},
+        art={"#": stone((255, 225, 190), 16)},
         spawn=dict.fromkeys("t*@", lambda *_: None),
     )
     shaders = [Effect(OUTLINE, color="white"), show.dissolve]
     for each in level.objects:
         at = c.Position(each.x + 8, each.y + 8)
         if each.class_name == "t":
-            torch = c.Light(150, "#ff9a4d", shadows=True, softness=4, falloff=1.6, seep=14)
+            torch = c.Light(150, "#ffb060", shadows=True, softness=4, falloff=1.6, seep=14)
             sparks = c.Particles(rate=9, speed=22, spread=50, size=1, color="#ffd24d", glow=1)
             world.spawn(at, torch, sparks, c.Sprite(FLAME, anchor=(0.5, 0.5), scale=2, glow=1))
         elif each.class_name == "*":

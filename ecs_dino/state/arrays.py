@@ -28,7 +28,7 @@ def place_of(array: Array) -> Place | None:
     root = array
     while isinstance(root.base, np.ndarray):
         root = root.base
-    if not (root.flags.writeable or array.flags.writeable):
+    if not (root.flags.writeable or root.flags.owndata):
         return None
     if not root.flags.forc:  # What `as_strided` makes hides its block.
         return Place(id(array), array.nbytes, 0, array.copy().strides, array.flags.writeable)
@@ -38,6 +38,10 @@ def place_of(array: Array) -> Place | None:
 
 def placed(values: Array, place: Place, blocks: Blocks) -> Array:
     """A copy, in new memory that it shares with the other arrays of its block."""
+    if place.block not in blocks and (place.size, place.strides) == (values.nbytes, values.strides):
+        whole = values.copy()  # So that it owns its memory, as it did.
+        blocks[place.block], whole.flags.writeable = whole.reshape(-1).view(np.uint8), place.is_writable
+        return whole
     if place.block not in blocks:
         blocks[place.block] = np.zeros(place.size, np.uint8)
     array: Array = np.ndarray(
