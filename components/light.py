@@ -28,14 +28,14 @@ from ecs_dino.jit.records import Int32, UInt32
 class Light(Mirrored):
     """Shines from the entity's Position. It adds to `RenderSystem.ambient`, so darken that.
 
-    At a distance d it adds `color * strength * (1 - d / radius) ** falloff`. In full light, things
-    have their own colours, and get no brighter.
+    At a distance d it adds `color * strength * (1 - d / radius) ** falloff`. In a light of 1,
+    things have their own colours. All the lights together add at most 2.
 
     Args:
         radius: Where it ends, in px.
         color: Any colour.
         shadows: Whether solid static colliders, and those with a `Shadow`, block it.
-        strength: Over 1, it stays full for a part of the way.
+        strength: At its centre.
         falloff: 0 is even out to the radius, 1 fades steadily, and more gathers it in the middle.
         angle: Of a cone, in degrees anticlockwise from the right. A `Spin` turns it too.
         spread: The cone's width in degrees; 360 is all round.

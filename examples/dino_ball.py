@@ -201,7 +201,7 @@ def add_cameras(world: World, players: list[int]) -> None:
     share, gap = 1 / len(players), 0.004 * (len(players) - 1)
     for n, player in enumerate(players):
         camera = c.Camera(
-            zoom=2, follow=[dinos[player], world.single(Ball)[0]], smoothing=0.25, margin=40,
+            zoom=1.3, follow=[dinos[player], world.single(Ball)[0]], smoothing=0.25, margin=60,
             bounds=(0, 0, WIDTH, 9 * HEIGHT), viewport=(n * (share + gap), 0, share - gap, 1),
             background="#26406b",
         )  # fmt: skip

@@ -34,3 +34,10 @@ def lit_box(frame):
     """Left, bottom, right and top of all that is not black."""
     rows, columns = np.nonzero(frame[::-1].any(axis=2))
     return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+
+
+def quads_drawn():
+    """In the last frame."""
+    from ecs_dino.graphics.gpu import device
+
+    return int(sum(end - start for start, end, *_ in device().loaded.tolist()))

@@ -158,11 +158,9 @@ class Device:
                 program = self._programs[variant] = _program(*variant)
             program.use()
             gl.glBindSampler(0, self._nearest if aligned else 0)
-            program["dino_target"] = target.width, target.height
+            program["dino_target"], program["dino_ambient"] = (target.width, target.height), light
             if is_lit:
                 program["dino_lights"], program["dino_corner"] = _LIGHT_UNIT, (target.x, target.y)
-            else:
-                program["dino_ambient"] = light
             if clip is not None:
                 gl.glEnable(gl.GL_SCISSOR_TEST)
                 size = max(clip[2] - clip[0], 0), max(clip[3] - clip[1], 0)

@@ -1,12 +1,11 @@
 """Draws lights. Import this only once there is a GL context.
 
-They are added up in a map that starts as the ambient colour, and the quads' shader multiplies by
-that. So what glows, and the HUD, keep their places in the order.
+They are added up in a map, at half strength so that it can hold twice full light. The quads' shader
+reads that. So what glows, and the HUD, keep their places in the order.
 """
 
 import functools
 import warnings
-from collections.abc import Sequence
 from typing import Any
 
 import pyglet.image
@@ -45,9 +44,7 @@ class Lighting:
             min_filter=gl.GL_NEAREST, mag_filter=gl.GL_NEAREST,
         )  # fmt: skip
 
-    def make_map(
-        self, scene: Scene, transform: ViewTransform, ambient: Sequence[int], screen: Target
-    ) -> Target | None:
+    def make_map(self, scene: Scene, transform: ViewTransform, screen: Target) -> Target | None:
         """None if no light reaches the view. The map's corner is the view's."""
         while (found := list_lamps(scene, transform, self._lamps, self._rays))[1] > len(self._rays):
             self._make_room(found[1])
@@ -68,7 +65,7 @@ class Lighting:
             )
         whole = self._gpu.surface("light", screen.width, screen.height)
         light_map = whole._replace(width=int(transform.width), height=int(transform.height))
-        self._gpu.clear(light_map, (*ambient[:3], 255))
+        self._gpu.clear(light_map, (0, 0, 0, 255))
         self._draw(self._lamps[: self._count], light_map, is_haze=False)
         return light_map
 

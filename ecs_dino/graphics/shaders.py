@@ -89,6 +89,7 @@ flat in vec4 tint;
 #if LIT
 flat in float glow;
 uniform sampler2D lights;
+uniform vec3 ambient;
 uniform vec2 dino_corner;
 #endif
 #if EFFECTS
@@ -135,7 +136,7 @@ void main() {
     }
 #endif
 #if LIT
-    vec3 light = texelFetch(lights, ivec2(gl_FragCoord.xy - dino_corner), 0).rgb;
+    vec3 light = ambient + 2.0 * texelFetch(lights, ivec2(gl_FragCoord.xy - dino_corner), 0).rgb;
     result.rgb *= mix(light, vec3(1), glow);
 #endif
 #if EFFECTS
@@ -187,7 +188,7 @@ void main() {
     vec2 side = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
     vec2 pixel = clamp(place.xy + side * place.z, vec2(0), target);
     offset = (pixel - place.xy) / place.z;
-    shine = vec4(color.rgb * mix(1.0, color.a, is_haze), flame_in.z);
+    shine = vec4(color.rgb * mix(0.5, color.a, is_haze), flame_in.z);
     cone = cone_in;
     fan = fan_in;
     flame = vec4(flame_in.xy, place.zw);

@@ -40,7 +40,10 @@ def placed(values: Array, place: Place, blocks: Blocks) -> Array:
     """A copy, in new memory that it shares with the other arrays of its block."""
     if place.block not in blocks and (place.size, place.strides) == (values.nbytes, values.strides):
         whole = values.copy()  # So that it owns its memory, as it did.
-        blocks[place.block], whole.flags.writeable = whole.reshape(-1).view(np.uint8), place.is_writable
+        blocks[place.block], whole.flags.writeable = (
+            whole.reshape(-1).view(np.uint8),
+            place.is_writable,
+        )
         return whole
     if place.block not in blocks:
         blocks[place.block] = np.zeros(place.size, np.uint8)

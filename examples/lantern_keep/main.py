@@ -81,8 +81,8 @@ def foe(points: int, box: Box, art: Clip, *, flies: bool = False) -> list[object
 
 def flame() -> c.Light:
     return c.Light(
-        140, "#ff9a3d", shadows=True, offset=(8, 8), strength=1.7, falloff=1.5, softness=2,
-        seep=16, haze=0.2,
+        140, "#ffa850", shadows=True, offset=(8, 8), strength=2.2, falloff=1.6, softness=2,
+        seep=16, haze=0.1,
     )  # fmt: skip
 
 
@@ -115,7 +115,10 @@ def cast(world: World, item: LevelObject) -> int:
         "v": lambda: [*foe(1, Box(12, 8, offset=(2, 1)), bat, flies=True), c.FollowPath(path, 35)],
         "^": lambda: [c.Collider(Box(16, 5), sensor=True), c.Damage(), c.Sprite(ART[19])],
         "O": lambda: thing("owl", Clip(ART[12:14], durations=[3, 0.2]), height=90),
-        "*": lambda: [*thing("gem", Clip(ART[14:16], 3)), c.Light(40, "#59e3d8", shadows=True, offset=(8, 8), haze=0.2)],
+        "*": lambda: [
+            *thing("gem", Clip(ART[14:16], 3)),
+            c.Light(40, "#59e3d8", shadows=True, offset=(8, 8), haze=0.2),
+        ],
         "t": lambda: [c.Animation(LANTERN["lit"]), c.Sprite(ART[17], glow=1), flame()],
         "L": lambda: thing("lantern", LANTERN, height=48),
         "B": lambda: thing("beacon", LANTERN),
@@ -229,7 +232,7 @@ class Keep(System):
         world, self.quest.won = self.world, True
         world.remove(beacon, Thing)
         embers = c.Particles(rate=90, color="#ffb13d", offset=(8, 10), speed=90, glow=1)
-        world.add(beacon, embers, c.Tween(c.Light, 2, radius=420, haze=0.36, ease="out"))
+        world.add(beacon, embers, c.Tween(c.Light, 2, radius=420, haze=0.26, ease="out"))
         for side in (-1, 1):
             beam = c.Light(500, "#ffe2b0", angle=90, spread=16, haze=0.35)
             sweep = [c.Tween(c.Light, 3, angle=90 + side * to, ease="in_out") for to in (62, 12)]

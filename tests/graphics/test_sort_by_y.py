@@ -19,7 +19,7 @@ from ecs_dino.components import (
     TileLayer,
 )
 from ecs_dino.geometry import Box, Compound
-from ecs_dino.graphics import render, screen
+from ecs_dino.graphics import render, scene, screen
 from ecs_dino.systems import RenderSystem
 
 pytestmark = pytest.mark.usefixtures("gl")
@@ -76,7 +76,7 @@ def test_an_empty_world_is_drawn():
 
 
 def test_a_crowd_is_painted_by_z_then_y_then_kind_then_age(monkeypatch):
-    monkeypatch.setattr(screen, "_quads", screen.QuadList())  # It must grow in mid-frame.
+    monkeypatch.setattr(scene, "_spare_lists", [])  # It must grow in mid-frame.
     world, white, things = stage(size=(200, 120), sort_by_y=True), solid(WHITE, 8, 8), []
     places = np.random.default_rng(0).integers(0, (192, 112, 3, 2), (3000, 4)).tolist()
     halves = Compound([Box(4, 8), Box(4, 8, offset=(4, 0))])

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from pictures import ART, BLUE, GREEN, RED, WHITE, at, lit_box, placed, solid, stage
+from pictures import ART, BLUE, GREEN, RED, WHITE, at, lit_box, placed, quads_drawn, solid, stage
 
 from ecs_dino.components import (
     Animation,
@@ -18,7 +18,7 @@ from ecs_dino.components import (
     TileLayer,
 )
 from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
-from ecs_dino.graphics import Clip, Image, render, screen
+from ecs_dino.graphics import Clip, Image, render
 
 pytestmark = pytest.mark.usefixtures("gl")
 
@@ -110,7 +110,7 @@ def test_draw_calls_do_not_grow_with_entities_and_those_off_screen_are_culled():
     before = gpu().draw_calls
     render(world)
     assert gpu().draw_calls - before <= len(gpu().atlas.pages)
-    assert screen._quads.count == 1500
+    assert quads_drawn() == 1500
 
 
 def test_the_atlas_reuses_the_room_of_dead_images_and_keeps_the_living():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from pictures import ART, BLUE, GREEN, RED, at, lit_box, placed, solid, stage
+from pictures import ART, BLUE, GREEN, RED, at, lit_box, placed, quads_drawn, solid, stage
 
 from ecs_dino.components import (
     Backdrop,
@@ -14,7 +14,7 @@ from ecs_dino.components import (
     TileLayer,
 )
 from ecs_dino.geometry import Box
-from ecs_dino.graphics import Clip, Image, render, screen
+from ecs_dino.graphics import Clip, Image, render
 
 pytestmark = pytest.mark.usefixtures("gl")
 
@@ -54,7 +54,7 @@ def test_a_million_tiles_are_culled_and_edits_show():
     tiles[499, 501] = 1
     frame = render(world)
     assert (at(frame, 7, 7), at(frame, 8, 7), at(frame, 8, 8)) == (RED, BLUE, RED)
-    assert screen._quads.count < 40
+    assert 0 < quads_drawn() < 40
 
 
 def test_a_distant_view_costs_at_most_a_tile_a_pixel():
@@ -62,7 +62,7 @@ def test_a_distant_view_costs_at_most_a_tile_a_pixel():
     world.spawn(TileLayer(np.zeros((4000, 4000), np.uint8), [solid(RED)], 4))
     world.spawn(Camera(8000, 8000, zoom=1 / 400))
     assert (render(world) == RED).all()
-    assert screen._quads.count <= 34 * 26
+    assert 0 < quads_drawn() <= 34 * 26
 
 
 def test_a_large_tile_shows_though_its_cell_is_off_screen():

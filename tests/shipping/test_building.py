@@ -23,8 +23,9 @@ import numpy as np
 from ecs_dino import World, component, system
 from ecs_dino.app import App
 from ecs_dino.audio import Sound
-from ecs_dino.components import Position, Sprite, Text, Velocity, body
+from ecs_dino.components import Fill, Light, Position, Sprite, Text, Velocity, body
 from ecs_dino.geometry import Box
+from ecs_dino.graphics import Effect, render
 from ecs_dino.systems import RenderSystem, physics_systems
 
 class Spent(Exception):
@@ -66,6 +67,11 @@ if sys.argv[1:] == ["later"]:
     words = Text("\\u0628\\u0628 \\u0628", size=10, font="arabic.ttf", wrap=25)
     assert words.measure()[::2] == (20, ("\\u0628\\u0628 ", "\\u0628"))
     assert (App()._icon is not None) == hasattr(sys, "frozen")
+    doubled = Effect("vec4 effect(vec2 uv) { return 2.0 * texture(screen, uv); }")
+    lit = World([RenderSystem((8, 8), ambient="black", effects=[doubled])])
+    lamp = Light(3, "#400000", falloff=0, shadows=True)
+    lit.spawn(Position(0, 0), Fill("white", Box(8, 8)), lamp)
+    assert render(lit)[7, ::7].tolist() == [[128, 0, 0], [0, 0, 0]]
     later = World([attract, blow])
     later.resources[Wind], later.resources[Field] = Wind(4), Field(np.ones(2))
     later.spawn(fuel := Fuel())
