@@ -133,18 +133,21 @@ def place_of(player: int) -> tuple[float, float]:
 
 
 def build_pitch(world: World) -> None:
-    def wall(x: float, y: float, shape: Box | Polygon, color: str) -> None:
+    def wall(x: float, y: float, shape: Box | Polygon, color: str = "#00000000") -> None:
         world.spawn(c.Position(x, y), c.Collider(shape, friction=0.5), c.Static(), c.Fill(color))
 
     for x, height in ((-40, 110), (120, 70), (250, 130), (370, 90), (500, 120)):
         hill = Polygon([(0, 0), (200, 0), (115, height), (85, height)])
         world.spawn(c.Position(x, GRASS), c.Fill("#35588a", hill, z=-2), c.Decoration())
+    for n in range(160):
+        star = c.Fill("#c9d8ff", Box(1 + n % 2, 1 + n % 2), z=-3)
+        world.spawn(c.Position(n * 97 % WIDTH, 90 + n * n * 53 % 640), star, c.Decoration())
     wall(0, -50, Box(WIDTH, GRASS + 50), "#3d8b52")
     for x in range(0, WIDTH, 60):
         world.spawn(c.Position(x + 15, 0), c.Fill("#4a9e5e", Box(30, GRASS), z=1), c.Decoration())
-    wall(0, HEIGHT + 60, Box(WIDTH, 50), "black")
+    wall(0, HEIGHT + 60, Box(WIDTH, 50))
     for team, (edge, way) in enumerate([(0, 1), (WIDTH, -1)]):
-        wall(edge - 25 - 25 * way, 0, Box(50, HEIGHT + 60), "black")
+        wall(edge - 25 - 25 * way, 0, Box(50, HEIGHT + 60))
         roof = Polygon([(0, 0), (way * GOAL_DEPTH, 0), (way * GOAL_DEPTH, 3), (0, 16)])
         wall(edge, GRASS + GOAL_HEIGHT, roof, "#e8ecf5")
         mesh = Image.from_text("####\n#...\n#...\n#...", {"#": [*TEAMS.values()][team]})
@@ -180,7 +183,8 @@ def build(players: int = 2) -> World:
             match.banner = f"{[*TEAMS][team]} WINS" if has_won else "GOAL!"
             match.break_left = 4 if has_won else 1.5
             world.get(event.b, c.Particles).burst(80)
-            view.camera.shake(5)
+            for camera in view.cameras:
+                camera.shake(5)
             GOAL.play()
 
     def bounce(event: ContactEvent) -> None:
@@ -203,7 +207,7 @@ def add_cameras(world: World, players: list[int]) -> None:
         camera = c.Camera(
             zoom=1.3, follow=[dinos[player], world.single(Ball)[0]], smoothing=0.25, margin=60,
             bounds=(0, 0, WIDTH, 9 * HEIGHT), viewport=(n * (share + gap), 0, share - gap, 1),
-            background="#26406b",
+            background="#1f3560",
         )  # fmt: skip
         world.spawn(camera, c.Decoration())
     whole = c.Camera(WIDTH / 2, 75, zoom=0.2, viewport=(0.4, 0.9, 0.2, 0.085), background="#111c33")

@@ -32,8 +32,8 @@ def advance_camera(camera: Camera, bodies: BodyTable, size: Point, dt: float) ->
         x += _past(target[0] - x, camera.dead_zone[0] / 2) * share
         y += _past(target[1] - y, camera.dead_zone[1] / 2) * share
     if len(places) > 1 or camera._fit != 1:  # It backs away at once, and closes in smoothly.
-        fit = _fit(camera, places, size, x, y)
-        camera._fit = min(fit, camera._fit + (fit - camera._fit) * share)
+        closer = camera._fit + (_fit(camera, places, size, target or (x, y)) - camera._fit) * share
+        camera._fit = min(_fit(camera, places, size, (x, y)), closer)
     camera.x, camera.y = _bounded(camera, size, x, y)
     camera._path = camera._path[1], (camera.x, camera.y)
 
@@ -55,7 +55,7 @@ def shaken(camera: Camera, size: Point, centre: Point, time: float) -> Point:
 
 def _cut(camera: Camera, bodies: BodyTable, size: Point) -> None:
     aim = _target(places := _followed(camera, bodies)) or (camera.x, camera.y)
-    camera._fit = _fit(camera, places, size, *aim)
+    camera._fit = _fit(camera, places, size, aim)
     camera.x, camera.y = place = _bounded(camera, size, *aim)
     camera._path = place, place
 
@@ -87,14 +87,20 @@ def _target(places: list[Point]) -> Point | None:
     return (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
 
-def _fit(camera: Camera, places: list[Point], size: Point, x: float, y: float) -> float:
-    """The share of its zoom at which, from (x, y), all of them are in view."""
+def _fit(camera: Camera, places: list[Point], size: Point, centre: Point) -> float:
+    """The share of its zoom at which all of them are in view, with what is in bounds around them."""
     if len(places) < 2:
         return 1.0
-    _, _, width, height = rectangle_of(camera, size)
-    across = max(abs(place[0] - camera.offset[0] - x) for place in places) + camera.margin
-    up = max(abs(place[1] - camera.offset[1] - y) for place in places) + camera.margin
-    return 1 / max(2 * camera.zoom * max(across / float(width), up / float(height)), 1)
+    fit, bounds = 1.0, camera.bounds or (-math.inf, -math.inf, math.inf, math.inf)
+    for axis, length in enumerate(rectangle_of(camera, size)[2:]):
+        along = [place[axis] - camera.offset[axis] for place in places]
+        start, end = bounds[axis::2]
+        low, high = max(min(along) - camera.margin, start), min(max(along) + camera.margin, end)
+        # A bound pushes the view towards the other side.
+        below = min(centre[axis] - low, (end - low) / 2)
+        above = min(high - centre[axis], (high - start) / 2)
+        fit = min(fit, length / max(2 * camera.zoom * max(below, above), length))
+    return fit
 
 
 def _past(distance: float, slack: float) -> float:

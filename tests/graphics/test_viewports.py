@@ -104,6 +104,19 @@ def test_a_camera_keeps_several_in_frame_and_closes_in_again(seed):
     assert view.visible[3] - view.visible[1] == pytest.approx(50, abs=0.01)
 
 
+@pytest.mark.parametrize("smoothing", [0, 0.3])
+@pytest.mark.parametrize("corner", [1, 999])
+def test_it_does_not_back_away_from_a_bound_to_show_a_margin_beyond_it(smoothing, corner):
+    world = World([view := RenderSystem((200, 100))])
+    pair = [world.spawn(c.Position(corner, corner)), world.spawn(c.Position(500, 500))]
+    world.spawn(c.Camera(follow=pair, margin=30, smoothing=smoothing, bounds=(0, 0, 1000, 1000)))
+    world.step()
+    world.teleport(pair[1], corner, corner)
+    world.step(240)
+    expected = (0, 0, 200, 100) if corner == 1 else (800, 900, 1000, 1000)
+    assert view.visible == pytest.approx(expected, abs=0.1)
+
+
 @pytest.mark.parametrize(
     "bad", [(0, 0, 0, 1), (0, 0, 1, -0.5), (0.6, 0, 0.5, 1), (0, 0, 320, 180), (0, 1), 1]
 )
