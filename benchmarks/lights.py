@@ -2,8 +2,10 @@
 
 import os
 import random
+import sys
 from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 
 import numpy as np
 
@@ -55,6 +57,8 @@ def _arcade(count: int) -> Callable[[], None]:
     os.environ["ARCADE_HEADLESS"] = "1"
     import arcade
     import PIL.Image
+
+    sys.modules["arcade.future.input"] = ModuleType("unused")  # It needs a display.
     from arcade.future.light import Light, LightLayer
 
     window, layer = arcade.Window(WIDTH, HEIGHT, antialiasing=False), LightLayer(WIDTH, HEIGHT)

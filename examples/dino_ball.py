@@ -13,7 +13,7 @@ from ecs_dino import ContactEvent, System, World, component, system
 from ecs_dino import components as c
 from ecs_dino.app import App
 from ecs_dino.audio import Sound
-from ecs_dino.geometry import Box, Circle, Polygon
+from ecs_dino.geometry import Box, Circle, Compound, Polygon
 from ecs_dino.graphics import Canvas, Image
 from ecs_dino.net import PlayerLeft, Session, Udp
 from ecs_dino.systems import FacingSystem, RenderSystem, platformer_systems
@@ -139,9 +139,8 @@ def build_pitch(world: World) -> None:
     for x, height in ((-40, 110), (120, 70), (250, 130), (370, 90), (500, 120)):
         hill = Polygon([(0, 0), (200, 0), (115, height), (85, height)])
         world.spawn(c.Position(x, GRASS), c.Fill("#35588a", hill, z=-2), c.Decoration())
-    for n in range(160):
-        star = c.Fill("#c9d8ff", Box(1 + n % 2, 1 + n % 2), z=-3)
-        world.spawn(c.Position(n * 97 % WIDTH, 90 + n * n * 53 % 640), star, c.Decoration())
+    stars = [Box(1 + n % 2, 1 + n % 2, offset=(n * 97 % 640, n * n * 53 % 641)) for n in range(160)]
+    world.spawn(c.Position(0, 90), c.Fill("#c9d8ff", Compound(stars), z=-3), c.Decoration())
     wall(0, -50, Box(WIDTH, GRASS + 50), "#3d8b52")
     for x in range(0, WIDTH, 60):
         world.spawn(c.Position(x + 15, 0), c.Fill("#4a9e5e", Box(30, GRASS), z=1), c.Decoration())

@@ -88,7 +88,7 @@ def _target(places: list[Point]) -> Point | None:
 
 
 def _fit(camera: Camera, places: list[Point], size: Point, centre: Point) -> float:
-    """The share of its zoom at which all of them are in view, with what is in bounds around them."""
+    """The share of its zoom that shows them all, and as much of the margin as is in bounds."""
     if len(places) < 2:
         return 1.0
     fit, bounds = 1.0, camera.bounds or (-math.inf, -math.inf, math.inf, math.inf)
