@@ -92,7 +92,8 @@ def checked_effect(name: str, value: Any) -> Effect:
 
 
 def code_of(source: str) -> str:
-    return _COMMENT.sub(" ", source)
+    """On the same lines, less comments and a byte order mark, since GLSL is ASCII."""
+    return _COMMENT.sub(lambda found: " " + "\n" * found[0].count("\n"), source.lstrip("\ufeff"))
 
 
 @functools.lru_cache(maxsize=256)

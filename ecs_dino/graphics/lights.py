@@ -24,6 +24,7 @@ MAX_LIGHTS, MAX_SHADOWED = 4096, 256  # On one screen.
 _FEWEST_RAYS, _MOST_RAYS = 64, 8192
 _TOUCH = 1e-6  # px. Pieces this near have no gap between them.
 _OPEN = 1e30
+_WIDEST = 1e15  # px. The GPU squares shares of a radius in 32 bits.
 _SEEPINGS = 2  # Pieces past the first that light may seep into.
 
 
@@ -242,7 +243,7 @@ def list_lamps(
         turn = turn if body.has & SPINS else 0.0
         (x, y), (cos, sin) = _drawn_at(body, transform.alpha), cos_sin(turn)
         offset_x, offset_y = turned(light._offset_x, light._offset_y, cos, sin)
-        x, y, radius = x + offset_x, y + offset_y, light.radius * zoom
+        x, y, radius = x + offset_x, y + offset_y, min(light.radius * zoom, _WIDEST)
         at_x = x * zoom + np.floor(width / 2 - transform.x * zoom + HALF)
         at_y = y * zoom + np.floor(height / 2 - transform.y * zoom + HALF)
         gap = math.hypot(max(-at_x, at_x - width, 0.0), max(-at_y, at_y - height, 0.0))

@@ -256,7 +256,7 @@ def _own(source: str) -> str:
     """A game's own, with its own line numbers. It gets what it uses and does not declare."""
     wanted = set(re.findall(r"\w+", code_of(source))) - declared_in(source).keys()
     given = "".join(f"uniform {kind} {name};\n" for name, kind in GIVEN.items() if name in wanted)
-    return f"{given}#line 1\n{source}\n#line 100000\n"
+    return f"{given}#line 1\n{code_of(source)}\n#line 100000\n"
 
 
 def for_quads(

@@ -70,6 +70,8 @@ class RenderSystem(System):
     ) -> None:
         self.size, self.background, self.ambient = size, background, ambient
         self.pixel_art, self.show_colliders, self.debug = pixel_art, show_colliders, False
+        if not isinstance(effects, Iterable):
+            raise TypeError(f"effects must be a list of Effects, got {effects!r:.60}.")
         self.sort_by_y, self.effects = sort_by_y, list(effects)
         self._inspected: int | None = None  # The entity that the overlay describes.
         self._lines_scrolled = 0

@@ -55,6 +55,14 @@ def test_brightness_falls_off_as_stated_and_adds_to_the_ambient(falloff, zoom, s
     assert np.abs(render(world, scale) / 255 - expected).max() < 0.012
 
 
+@pytest.mark.parametrize("radius", [1e6, 1e20, 1e300])
+def test_a_light_of_any_radius_shines_and_is_blocked(radius):
+    world = room()
+    wall(world, 20, -4, Box(9, 9))
+    world.spawn(c.Position(0, 0), even(radius, falloff=1))
+    assert brightness(world)[80, [10, 150]].round(1).tolist() == [1, 0]
+
+
 def test_a_cone_points_where_it_and_its_body_are_turned():
     world = room()
     lamp = even(60, shadows=False, angle=20, spread=60, offset=(0, 0))

@@ -100,6 +100,13 @@ def test_a_sprites_shader_sees_its_own_image_and_keeps_its_place_tint_and_flip(
     assert np.array_equal(render(other)[2:], picture)
 
 
+def test_a_shader_reads_the_same_as_an_editor_saves_it(gl):
+    source = "\ufeff// 赤くする ✓\r\nvec4 effect(vec2 uv) {\r\n\treturn vec4(1, 0, 0, 1);\r\n} // é"
+    assert render(scene(Effect(source)))[0, 0].tolist() == [255, 0, 0]
+    with pytest.raises(TypeError, match="a list of Effects"):
+        RenderSystem(effects=Effect(source))
+
+
 def test_an_outline_goes_round_a_sprite(gl):
     world, dot = World([RenderSystem((3, 3), background="black")]), np.zeros((3, 3, 4), np.uint8)
     dot[1, 1] = 0, 255, 0, 255
@@ -117,6 +124,7 @@ def test_an_outline_goes_round_a_sprite(gl):
             "\nvec4 effect(vec2 uv) {\n  return colour * time;\n}",
             r"Line 3, `return colour \* time;`: .*colour",
         ),
+        ("/* Größe\r\n*/\r\nvec4 effect(vec2 uv) { return oops; }", "Line 3, .*oops"),
         ("vec4 effect(vec2 uv) { return vec4(1) }", "Line 1, `vec4 effect.*syntax"),
         ("vec4 main2() { return vec4(1); }", r"must define `vec4 effect\(vec2 uv\)`"),
         ("vec4 effect(vec2 uv) {", r"must define `vec4 effect\(vec2 uv\)`"),
