@@ -134,12 +134,12 @@ def test_each_kind_of_value_is_seen_to_change_and_comes_back(make, change, keep)
 @pytest.mark.parametrize("way", [by_restore, by_another_world])
 def test_what_only_its_class_can_copy_is_replaced_and_keeps_its_references(way):
     world, shared = World(), [1]
-    world.spawn(c.Position(0, 0), Holder((itertools.repeat(0, 2), shared)))
+    world.spawn(c.Position(0, 0), Holder((iter(range(2)), shared)))
     world.spawn(types.SimpleNamespace(items=shared, at=world.get(1, c.Position)))
     back = way(world, None)
     for _ in range(2):
         counter, items = world.get(1, Holder).value
-        assert (list(counter), items) == ([0, 0], [1])
+        assert (list(counter), items) == ([0, 1], [1])
         items.append(2)
         world = back()
         holder = world.get(2, types.SimpleNamespace)
