@@ -257,7 +257,9 @@ def test_dev_replays_after_an_edit_and_outlasts_a_bad_one(display, tmp_path):
         command = [sys.executable, "-m", "ecs_dino", "dev", script]
         dev = subprocess.Popen(command, stdout=out, stderr=out, env=display, cwd=tmp_path)
     try:
-        press("space", "space")
+        press("space")
+        wait_for(lambda: "jumps 1" in log.read_text())  # Two presses within one step count once.
+        press("space")
         wait_for(lambda: "jumps 2" in log.read_text())
         script.write_text(DEV_GAME.replace("STRIDE = 1", "STRIDE = None"))
         wait_for(lambda: "Waiting for an edit" in log.read_text())
