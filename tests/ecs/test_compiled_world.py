@@ -340,8 +340,9 @@ def test_calls_of_python_leak_nothing():
         return sys.getallocatedblocks(), sys.getrefcount(Saw), sys.getrefcount(None) // 200
 
     saved = world.snapshot()
-    _, before, after = blocks(), blocks(), blocks()
-    assert after == pytest.approx(before, abs=100)  # It makes over 20,000 objects.
+    # A lap makes over 20,000 objects. A leak shows in every lap, and a cache that fills in a few.
+    growth = np.diff([blocks() for _ in range(8)], axis=0)
+    assert np.abs(np.median(growth, axis=0)).max() <= 100
 
 
 def test_one_switch_runs_every_system_as_python(monkeypatch):
