@@ -42,11 +42,13 @@ from ecs_dino.components.chase import Chase
 from ecs_dino.components.control import Controls
 from ecs_dino.components.jump_ai import JumpAI
 from ecs_dino.components.lifetime import Lifetime
+from ecs_dino.components.maps import Door, Remembered, Traveller
 from ecs_dino.components.parent import Parent
 from ecs_dino.components.path import FollowPath
 from ecs_dino.components.patrol import Patrol
 from ecs_dino.components.route import FollowRoute, RouteState
 from ecs_dino.components.scroll import AutoRun, Scrolling, View
+from ecs_dino.components.speaker import Speaker
 from ecs_dino.components.terrain import Terrain
 from ecs_dino.components.timer import Timer
 from ecs_dino.components.top_down import TopDown
@@ -76,6 +78,7 @@ __all__ = [
     "Dash",
     "Decoration",
     "DistanceJoint",
+    "Door",
     "DragJoint",
     "Facing",
     "Fill",
@@ -97,11 +100,13 @@ __all__ = [
     "PivotJoint",
     "Position",
     "PrevPosition",
+    "Remembered",
     "RouteState",
     "Script",
     "Scrolling",
     "Shadow",
     "SliderJoint",
+    "Speaker",
     "Spin",
     "Sprite",
     "Static",
@@ -113,6 +118,7 @@ __all__ = [
     "TileLayer",
     "Timer",
     "TopDown",
+    "Traveller",
     "Tween",
     "Velocity",
     "View",

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ecs_dino.assets.colors import Color, checked_color
 from ecs_dino.assets.fonts import FontSource, checked_font
 from ecs_dino.assets.images import NO_IMAGE
+from ecs_dino.assets.rich_text import Styles, styles_of
 from ecs_dino.assets.text_layout import ALIGNMENTS, Look, laid_out
 from ecs_dino.checks import Check, non_negative, optional, positive, truth, unknown
 from ecs_dino.components._drawn import DrawnImage, Misnomer
@@ -48,7 +49,7 @@ class TextSize(NamedTuple):
 
 
 @functools.lru_cache(maxsize=256)  # A menu measures the same words on every frame.
-def _measured(text: str, style: tuple[Any, ...]) -> TextSize:
+def _measured(text: str, styles: Styles, style: tuple[Any, ...]) -> TextSize:
     return TextSize(*laid_out(text, Look(*style))[:3])
 
 
@@ -60,11 +61,12 @@ class Text(DrawnImage):
     `visible`, as a Sprite does.
 
     Args:
-        text: What it says, as plain text. A newline starts another line.
+        text: What it says: plain text, or what `ui.tr` or `ui.markup` gave. A newline starts
+            another line.
         color: Of the letters.
         size: In px. The pixel font is 8 px, and is enlarged by a whole number.
-        font: A font file, the name of an installed font, or a list of those to try in turn. None
-            is the pixel font. A character that they lack comes from an installed font.
+        font: A font file, TrueType or BMFont, the name of an installed font, or a list of those to
+            try in turn. None is the pixel font. What they lack comes from an installed font.
         align: How its lines line up: "left", "center" or "right".
         shadow: Adds a dark edge below and to the right.
         wrap: The width in px at which lines break.
@@ -94,7 +96,7 @@ class Text(DrawnImage):
 
         Each line has the spaces or the newline that end it, so together they make up `text`.
         """
-        return _measured(self.text, self._style())
+        return _measured(text := str(self.text), styles_of(text), self._style())
 
     def _style(self) -> tuple[Any, ...]:
         """The fields of a Look, as a plain tuple, which is quicker to make."""

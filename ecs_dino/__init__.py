@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ecs_dino.state.snapshot import Snapshot
     from ecs_dino.warm_up.precompiling import precompile
     from ecs_dino.world.function_system import system
+    from ecs_dino.world.slots import Slot, read_slot
     from ecs_dino.world.system import System
     from ecs_dino.world.world import World
 
@@ -33,6 +34,7 @@ __all__ = [
     "RayHits",
     "Resource",
     "Settings",
+    "Slot",
     "Snapshot",
     "System",
     "Touching",
@@ -43,6 +45,7 @@ __all__ = [
     "on_change",
     "on_remove",
     "precompile",
+    "read_slot",
     "system",
     "uncompiled",
 ]
@@ -58,6 +61,7 @@ _HOMES = {
     "RayHits": "physics.queries.queries",
     "Resource": "ecs.resources",
     "Settings": "settings",
+    "Slot": "world.slots",
     "Snapshot": "state.snapshot",
     "System": "world.system",
     "TIME_TOLERANCE": "_tolerances",
@@ -69,6 +73,7 @@ _HOMES = {
     "on_change": "ecs.hooks",
     "on_remove": "ecs.hooks",
     "precompile": "warm_up.precompiling",
+    "read_slot": "world.slots",
     "system": "world.function_system",
     "uncompiled": "jit.user_code.uncompiled",
 }

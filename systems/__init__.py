@@ -20,6 +20,7 @@ from ecs_dino.systems.drag import DragSystem
 from ecs_dino.systems.facing import FacingSystem
 from ecs_dino.systems.jump_ai import JumpAISystem
 from ecs_dino.systems.lifetime import LifetimeSystem
+from ecs_dino.systems.maps import MapSystem
 from ecs_dino.systems.menu import MenuSystem
 from ecs_dino.systems.parent import ParentSystem
 from ecs_dino.systems.path import PathSystem
@@ -28,6 +29,7 @@ from ecs_dino.systems.presets import game_systems, physics_systems, platformer_s
 from ecs_dino.systems.route import RouteSystem
 from ecs_dino.systems.script import ScriptSystem
 from ecs_dino.systems.scroll import ScrollSystem
+from ecs_dino.systems.speaker import SpeakerSystem, play_at
 from ecs_dino.systems.terrain import Chunk, PerlinChunks, TerrainSystem
 from ecs_dino.systems.timer import TimerSystem
 from ecs_dino.systems.top_down import TopDownSystem
@@ -45,6 +47,7 @@ __all__ = [
     "GravitySystem",
     "JumpAISystem",
     "LifetimeSystem",
+    "MapSystem",
     "MenuSystem",
     "NarrowPhaseSystem",
     "ParentSystem",
@@ -56,6 +59,7 @@ __all__ = [
     "RouteSystem",
     "ScriptSystem",
     "ScrollSystem",
+    "SpeakerSystem",
     "TerrainSystem",
     "TimerSystem",
     "TopDownSystem",
@@ -64,4 +68,5 @@ __all__ = [
     "game_systems",
     "physics_systems",
     "platformer_systems",
+    "play_at",
 ]

@@ -96,9 +96,10 @@ def _neighbours(focus: Control | None, controls: list[Control]) -> list[Control]
 
 def _respond(menu: Menu, theme: Theme, actions: Input, dt: float) -> None:
     """A press is consumed before the game's function is called, which may change the scene."""
-    focus, pressed = menu.focus, actions.pressed_controls()
-    command, names = _read_command(menu, actions, pressed, dt)
-    before = focus, getattr(focus, "value", None)
+    before = (focus := menu.focus), getattr(focus, "value", None)
+    if focus is not None:
+        focus.handle_raw_input(actions)
+    command, names = _read_command(menu, actions, pressed := actions.pressed_controls(), dt)
     if focus is not None and focus.is_modal_control:
         menu._repeating = None
         _consume(actions, ["mouse_left"] if command in _WAYS else ["mouse_left", *names])
@@ -173,14 +174,15 @@ def _follow_pointer(menu: Menu, actions: Input) -> bool:
     if menu._gripped is not None:
         menu.focus = menu._gripped
         menu._gripped.handle_pointer_held(pointer, is_new)
-    elif has_moved and under is not None:  # A pointer that lies still leaves the focus to the keys.
+    elif under is not None and (has_moved or actions.scroll):  # Else the keys keep the focus.
         menu.focus = under
+        under.handle_pointer_over(pointer, actions.scroll)
     return is_new and under is not None
 
 
 def _steer(menu: Menu, focus: Control, axis: int, sign: int) -> bool:
     """Focus the nearest control that way, or else wrap round. False if it did nothing."""
-    if axis == 0 and focus.handle_adjust(sign):
+    if focus.handle_vertical(sign) if axis else focus.handle_adjust(sign):
         return True
     ranked = []
     for place, other in enumerate(menu.choosable_controls()):

@@ -20,6 +20,7 @@ from ecs_dino.systems.patrol import PatrolSystem
 from ecs_dino.systems.resolution import ResolutionSystem
 from ecs_dino.systems.route import RouteSystem
 from ecs_dino.systems.script import ScriptSystem
+from ecs_dino.systems.speaker import SpeakerSystem
 from ecs_dino.systems.timer import TimerSystem
 from ecs_dino.systems.top_down import TopDownSystem
 from ecs_dino.systems.tween import TweenSystem
@@ -96,4 +97,5 @@ def game_systems(
         LifetimeSystem(),
         FacingSystem(),
         ParentSystem(),
+        SpeakerSystem(),
     ]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ecs_dino.assets.languages import languages
 from ecs_dino.audio import mixer
 
 settings.register_profile(
@@ -96,3 +97,9 @@ def display(gl, skip_unless_ci):
 def _full_volume():
     yield
     mixer.volume = mixer.sound_volume = mixer.music_volume = 1.0
+
+
+@pytest.fixture(autouse=True)
+def _no_translations():
+    yield
+    languages.__init__()

@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FEATURES = (
     *("scroll", "top_down", "tween", "route", "parent", "facing", "chase", "combat", "control"),
     *("drag", "jump_ai", "lifetime", "menu", "path", "patrol", "script", "terrain", "timer"),
+    *("maps", "speaker"),
 )
 _PUBLIC = "ecs_dino.components", "ecs_dino.systems", "ecs_dino.systems.presets", "ecs_dino.ui"
 _ran = set()

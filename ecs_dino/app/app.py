@@ -48,8 +48,8 @@ class App:
         size: As for `RenderSystem`, for each scene that has no size of its own.
         pixel_art: Likewise.
         theme: For every Menu.
-        settings: Where to keep the mixer's volumes, `fullscreen` and the player's keys. The App
-            reads them now, and stores each change.
+        settings: Where to keep the mixer's volumes, `fullscreen`, the language and the player's
+            keys. The App reads them now, and stores each change.
         precompile_all: On a first start with no prebuilt kernels, compile the whole engine, so that
             nothing compiles in mid-game. False takes what `precompile` would for the first scenes.
 
@@ -121,16 +121,25 @@ class App:
         """
         self._restack([*self._scenes.stack, self._scenes.adopted(world, overlay)], fade)
 
-    def pop(self, *, fade: float = 0.0) -> None:
-        """Leave the top scene, and resume the one below. Leaving the last one quits."""
-        if len(self._scenes.stack) > 1:
-            self._restack(self._scenes.stack[:-1], fade)
-        else:
+    def pop(self, *, fade: float = 0.0, to: World | None = None) -> None:
+        """Leave the top scene, or all that are above `to`, and resume. Leaving the last quits."""
+        worlds = self._scenes.worlds
+        if to is not None and to not in worlds:
+            raise ValueError(f"pop takes a World of scene_stack() for `to`, got {to!r:.60}.")
+        kept = len(worlds) - (1 if to is None else worlds[::-1].index(to))
+        if kept <= 0:
             self.quit()
+        elif kept < len(worlds):
+            self._restack(self._scenes.stack[:kept], fade)
 
-    def switch(self, world: Scene, *, fade: float = 0.0) -> None:
-        """Replace the top scene."""
-        self._restack([*self._scenes.stack[:-1], self._scenes.adopted(world, False)], fade)
+    def switch(self, world: Scene, *, fade: float = 0.0, clear: bool = False) -> None:
+        """Replace the top scene, or with `clear`, every scene."""
+        below = [] if clear else self._scenes.stack[:-1]
+        self._restack([*below, self._scenes.adopted(world, False)], fade)
+
+    def scene_stack(self) -> list[World]:
+        """The world of each scene, from the bottom up, as a new list."""
+        return self._scenes.worlds
 
     def quit(self) -> None:
         """End `run` after this step."""

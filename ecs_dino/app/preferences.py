@@ -1,14 +1,15 @@
-"""Keeps the player's volumes, keys and choice of fullscreen from one start to the next."""
+"""Keeps the player's volumes, keys, language and fullscreen from one start to the next."""
 
 import warnings
 from typing import Any
 
+from ecs_dino.assets.languages import languages
 from ecs_dino.audio import mixer
 from ecs_dino.files import BadFile
 from ecs_dino.input.bindings import Bindings
 from ecs_dino.settings import Settings
 
-_BINDINGS = "app.bindings"  # A name that no game would give to a setting of its own.
+_BINDINGS, _LANGUAGE = "app.bindings", "app.language"  # No game would use these names itself.
 
 
 class Preferences:
@@ -23,6 +24,7 @@ class Preferences:
         stored = {name: settings.get(name, usual) for name, usual in self._present().items()}
         if settings.get(_BINDINGS) is None:
             stored[_BINDINGS] = _earlier_bindings(settings)
+        languages._wanted = stored[_LANGUAGE]  # The game may not have loaded its files yet.
         try:
             for name, owner in self._owners.items():
                 setattr(owner, name, stored[name])
@@ -38,6 +40,7 @@ class Preferences:
     def _present(self) -> dict[str, Any]:
         present = {name: getattr(owner, name) for name, owner in self._owners.items()}
         present |= {"fullscreen": bool(present["fullscreen"]), _BINDINGS: {}}
+        present[_LANGUAGE] = languages._wanted
         for (action, player), controls in self._chosen.items():
             present[_BINDINGS].setdefault(str(player), {})[action] = controls
         return present

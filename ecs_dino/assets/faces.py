@@ -1,5 +1,6 @@
 """One font file through HarfBuzz: what it covers, where its glyphs go, and their pixels."""
 
+import abc
 import functools
 import io
 import math
@@ -23,6 +24,7 @@ _SIGNATURES = b"\0\1\0\0", b"OTTO", b"true", b"ttcf"
 _PICTURE_TABLES = "COLR", "CBDT", "sbix"
 _GLYPH_TABLES = "glyf", "CFF ", "CFF2", "CBDT", "sbix"
 REGULAR, BOLD = 400, 700
+_MIRRORED = str.maketrans("()<>[]{}«»‹›", ")(><][}{»«›‹")  # noqa: RUF001
 
 
 class Raster(NamedTuple):
@@ -38,6 +40,51 @@ def is_invisible(character: str) -> bool:
     """Joiners, marks of direction and the like, which need no glyph."""
     is_selector = "\ufe00" <= character <= "\ufe0f" or "\U000e0100" <= character <= "\U000e01ef"
     return is_selector or unicodedata.category(character) == "Cf"
+
+
+class PictureFace(abc.ABC):
+    """A face whose glyphs are pictures. It answers the questions that a `Face` does."""
+
+    @abc.abstractmethod
+    def scale(self, size: float) -> float:
+        """The side of one of its pixels."""
+
+    @abc.abstractmethod
+    def metrics(self, size: float) -> Metrics: ...
+
+    @abc.abstractmethod
+    def shape(
+        self, line: str, start: int, end: int, backwards: bool, size: float
+    ) -> list[Glyph]: ...
+
+    @abc.abstractmethod
+    def raster(self, glyph: int) -> Raster: ...
+
+    def has(self, characters: str) -> bool:
+        return False
+
+    @staticmethod
+    def letters(line: str, start: int, end: int, backwards: bool) -> list[tuple[int, str]]:
+        """Those of a run from left to right, each with its place."""
+        text = line[start:end].translate(_MIRRORED) if backwards else line[start:end]
+        letters = list(enumerate(text, start)) if text.isascii() else _composed(text, start)
+        return letters[::-1] if backwards else letters
+
+
+def _composed(text: str, start: int) -> list[tuple[int, str]]:
+    """The letters to draw and their places, with each accent joined to its letter."""
+    letters: list[tuple[int, str]] = []
+    for at, letter in enumerate(text, start):
+        if letters and unicodedata.combining(letter):
+            joined = unicodedata.normalize("NFC", letters[-1][1] + letter)
+            letters[-1] = letters[-1][0], joined[0]
+        elif not is_invisible(letter):
+            letters.append((at, letter))
+    return letters
+
+
+def white(coverage: Array) -> Array:
+    return np.dstack([np.full((*coverage.shape, 3), 255, np.uint8), coverage])
 
 
 class FontFile:

@@ -10,16 +10,27 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
-from ecs_dino.assets.faces import Face, is_invisible, read_font
+from ecs_dino.assets import bitmap_font
+from ecs_dino.assets.faces import Face, PictureFace, is_invisible, read_font
 from ecs_dino.assets.files import FilePath, find_asset, origins
 from ecs_dino.assets.installed_fonts import SUFFIXES, fallbacks, installed, named
-from ecs_dino.assets.pixel_font import PIXEL_FACE, PixelFace
+from ecs_dino.assets.pixel_font import PIXEL_FACE
 
 FontSource = FilePath | Sequence[FilePath | None] | None
 Font = str | tuple[str | None, ...] | None  # Checked: each file is a whole path.
-AnyFace = Face | PixelFace
+AnyFace = Face | PictureFace
 # Formats that we refuse are files too, or they would pass for the names of missing fonts.
-_FILES = (*SUFFIXES, ".woff", ".woff2", ".fon", ".fnt", ".bdf", ".pcf", ".pfb", ".dfont")
+_FILES = (
+    *SUFFIXES,
+    *bitmap_font.SUFFIXES,
+    ".woff",
+    ".woff2",
+    ".fon",
+    ".bdf",
+    ".pcf",
+    ".pfb",
+    ".dfont",
+)
 
 _styled = functools.cache(Face)
 
@@ -80,13 +91,15 @@ def _font_file(given: str, origins: object) -> str:
         if not paths:
             raise
         path = paths[0]
-    read_font(str(path))
+    _face(str(path), False, False)
     return str(path)
 
 
 def _face(font: str | None, bold: bool, italic: bool) -> AnyFace | None:
     if font is None:
         return PIXEL_FACE
+    if font.lower().endswith(bitmap_font.SUFFIXES):
+        return bitmap_font.read_bitmap_font(font)
     file = read_font(font) if font.lower().endswith(_FILES) else named(font, bold, italic)
     return _styled(file, bold, italic) if file else None
 

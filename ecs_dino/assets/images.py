@@ -5,16 +5,17 @@ import hashlib
 import inspect
 import itertools
 import os
+import warnings
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self, Union
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, Union
 
 import numpy as np
 
 from ecs_dino.assets.colors import Color, rgba
-from ecs_dino.assets.decoding import check_size, is_pillow_image, pixels_of, read_pixels
-from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.assets.decoding import check_size, is_pillow_image, opened, pixels_of, upright_pixels
+from ecs_dino.assets.files import FilePath, find_asset, find_named, name_for_saves
 from ecs_dino.checks import positive, unknown, whole
 from ecs_dino.jit.records import Array, Int32, Record, with_room
 
@@ -101,12 +102,14 @@ class Image:
 
     presentation = True
     _belongs_in = "Sprite"
+    _origin: Any = None  # What a save can have in its place, if it came from a file.
 
     def __init__(self, source: "ImageSource") -> None:
         if isinstance(source, str | os.PathLike):
             source = as_image("Image", source)
         if isinstance(source, Image):
             self._cut(source._sheet, *source._corner, *source.size)
+            self._origin = source._origin
         else:
             sheet = Sheet(_pixels(source))
             self._cut(sheet, 0, 0, sheet.pixels.shape[1], sheet.pixels.shape[0])
@@ -159,6 +162,7 @@ class Image:
             )
         part = Image.__new__(Image)
         part._cut(self._sheet, self._corner[0] + x, self._corner[1] + y, width, height)
+        part._origin = self._origin and Region(self._origin, (x, y, width, height))
         return part
 
     def split(self, width: int, height: int, margin: int = 0, spacing: int = 0) -> list["Image"]:
@@ -200,8 +204,7 @@ def as_image(name: str, value: Any) -> Image:
     if isinstance(value, Image):
         return value
     if isinstance(value, str | os.PathLike):
-        path = find_asset("image", value)
-        return _load(path, path.stat().st_mtime_ns)
+        return _load(find_asset("image", value))
     if is_pillow_image(value) or isinstance(value, np.ndarray):
         return Image(value)
     hint = " Give a Clip to Animation." if isinstance(value, Clip) else ""
@@ -212,9 +215,46 @@ def optional_image(name: str, value: Any) -> Image | None:
     return None if value is None else as_image(name, value)
 
 
+def _load(path: Path) -> Image:
+    return _recent(path, path.stat().st_mtime_ns)
+
+
 @functools.lru_cache(maxsize=128)
-def _load(path: Path, modified: int) -> Image:
-    return Image(read_pixels(path))
+def _recent(path: Path, modified: int) -> Image:
+    with opened(path) as picture:
+        image = Image(upright_pixels(picture))
+        if picture.format in ("GIF", None) and getattr(picture, "is_animated", False):
+            advice = f'SpriteSheet("{path.name}") has them all'
+            warnings.warn(f"An Image is only the first frame of {path}; {advice}.", stacklevel=5)
+    image._origin = ImageFile(name_for_saves(path))
+    return image
+
+
+class ImageFile(NamedTuple):
+    """What a save has in place of an image that it does not embed."""
+
+    file: str
+
+    def _to_save(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def _from_save(cls, file: str) -> Image:
+        return _load(find_named("image", file))
+
+
+class Region(NamedTuple):
+    """Likewise, for a part of one."""
+
+    whole: Any
+    rectangle: tuple[int, int, int, int]
+
+    def _to_save(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def _from_save(cls, whole: Image, rectangle: tuple[int, int, int, int]) -> Image:
+        return whole.region(*rectangle)
 
 
 def _pixels(source: Any) -> Array:
@@ -246,6 +286,7 @@ class Clip:
     """
 
     presentation = True
+    _origin: Any = None  # As for an Image.
     _living: ClassVar["weakref.WeakValueDictionary[int, Clip]"] = weakref.WeakValueDictionary()
     _numbers = itertools.count()
 

@@ -1,11 +1,11 @@
-"""The built-in font. It answers the same questions as a `Face` from a file, with no library."""
+"""The built-in font, which needs no library."""
 
 import functools
 import unicodedata
 
 import numpy as np
 
-from ecs_dino.assets.faces import Glyph, Metrics, Raster, is_invisible
+from ecs_dino.assets.faces import Glyph, Metrics, PictureFace, Raster
 from ecs_dino.assets.pixel_glyphs import ABOVE, BELOW, ROWS, TWINS
 from ecs_dino.jit.records import Array
 
@@ -13,7 +13,6 @@ _NOMINAL_SIZE = 8
 _ASCENT, _DESCENT, _LINE_GAP = 7, 2, 1
 _MARGIN = 3  # Blank rows above and below each drawing, for accents.
 _BASELINE = _MARGIN + _ASCENT
-_MIRRORED = str.maketrans("()<>[]{}«»‹›", ")(><][}{»«›‹")  # noqa: RUF001
 
 
 def _parts(letter: str) -> tuple[str, str] | None:
@@ -52,7 +51,7 @@ def _drawing(letter: str) -> Array:
     return drawing
 
 
-class PixelFace:
+class PixelFace(PictureFace):
     def scale(self, size: float) -> int:
         """The side of one of its pixels, which is also the gap after each letter."""
         return max(round(size / _NOMINAL_SIZE), 1)
@@ -65,28 +64,13 @@ class PixelFace:
         return _ASCENT * scale, _DESCENT * scale, _LINE_GAP * scale
 
     def shape(self, line: str, start: int, end: int, backwards: bool, size: float) -> list[Glyph]:
-        text = line[start:end].translate(_MIRRORED) if backwards else line[start:end]
-        letters = enumerate(text, start) if text.isascii() else _composed(text, start)
-        scale = self.scale(size)
-        glyphs = [(ord(each), at, _drawing(each).shape[1] * scale, 0, 0) for at, each in letters]
-        return glyphs[::-1] if backwards else glyphs  # type: ignore[return-value]
+        letters, scale = self.letters(line, start, end, backwards), self.scale(size)
+        return [(ord(each), at, _drawing(each).shape[1] * scale, 0, 0) for at, each in letters]
 
     def raster(self, glyph: int) -> Raster:
         pixels = np.full((*_drawing(chr(glyph)).shape, 4), 255, np.uint8)
         pixels[:, :, 3] *= _drawing(chr(glyph))
         return Raster(pixels, 0, -_MARGIN, False)
-
-
-def _composed(text: str, start: int) -> list[tuple[int, str]]:
-    """The letters to draw and their places, with each accent joined to its letter."""
-    letters: list[tuple[int, str]] = []
-    for at, letter in enumerate(text, start):
-        if letters and unicodedata.combining(letter):
-            joined = unicodedata.normalize("NFC", letters[-1][1] + letter)
-            letters[-1] = letters[-1][0], joined[0]
-        elif not is_invisible(letter):
-            letters.append((at, letter))
-    return letters
 
 
 PIXEL_FACE = PixelFace()

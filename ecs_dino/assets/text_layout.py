@@ -11,7 +11,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecs_dino.assets.fonts import AnyFace, Font, own_faces
+from ecs_dino.assets.icons import icon_face
 from ecs_dino.assets.pixel_font import PIXEL_FACE
+from ecs_dino.assets.rich_text import styles_of
 from ecs_dino.assets.text_runs import TextRun, left_to_right, runs_of
 
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
@@ -63,7 +65,8 @@ def laid_out(text: str, look: Look) -> Layout:
     starts, start, parts = [], 0, _PARAGRAPH_END.split(text)
     for words, ending in itertools.zip_longest(parts[::2], parts[1::2], fillvalue=""):
         line_start = 0
-        for line in _Paragraph(words, look, own).lines():
+        icons = styles_of(text).icons and styles_of(text).part(start, start + len(words)).icons
+        for line in _Paragraph(words, look, own, {at: icon_face(i) for at, i in icons}).lines():
             lines.append((start, line))
             starts.append(start + line_start)
             line_start = line.end
@@ -86,7 +89,9 @@ def laid_out(text: str, look: Look) -> Layout:
 
 
 class _Paragraph:
-    def __init__(self, text: str, look: Look, own: tuple[AnyFace, ...]) -> None:
+    def __init__(
+        self, text: str, look: Look, own: tuple[AnyFace, ...], icons: dict[int, AnyFace]
+    ) -> None:
         self._tabs: dict[int, int] = {}  # How many spaces each stands for.
         if not text.isprintable():
             added = 0
@@ -95,7 +100,7 @@ class _Paragraph:
                 added += self._tabs[tab.start()] - 1
             text = _SURROGATE.sub("\ufffd", text.translate(_CONTROLS))
         self._text, self._look, self._own = text, look, own
-        self._runs = runs_of(text, own, look.bold, look.italic)
+        self._runs = runs_of(text, own, look.bold, look.italic, icons)
         is_pixels = len(self._runs) == 1 and self._runs[0].face is PIXEL_FACE
         self._last_gap = PIXEL_FACE.scale(look.size) if is_pixels else 0
 

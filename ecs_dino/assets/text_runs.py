@@ -4,10 +4,11 @@ import functools
 import itertools
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from ecs_dino.assets.faces import Face
 from ecs_dino.assets.fonts import AnyFace, face_for
-from ecs_dino.assets.pixel_font import PIXEL_FACE
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 
@@ -19,8 +20,10 @@ class TextRun(NamedTuple):
     level: int  # Of Unicode's bidirectional algorithm. Odd levels read from right to left.
 
 
-def runs_of(text: str, own: tuple[AnyFace, ...], bold: bool, italic: bool) -> list[TextRun]:
-    """In reading order."""
+def runs_of(
+    text: str, own: tuple[AnyFace, ...], bold: bool, italic: bool, icons: Mapping[int, AnyFace]
+) -> list[TextRun]:
+    """In reading order. Each of the `icons`, by its place, is a run of its own."""
     if text.isascii() and own[0].has(text):
         return [TextRun(0, len(text), own[0], 0)]
     from unicode_segmentation_rs import graphemes
@@ -28,9 +31,14 @@ def runs_of(text: str, own: tuple[AnyFace, ...], bold: bool, italic: bool) -> li
     levels, start, face, script = _levels(text), 0, own[0], None
     runs: list[TextRun] = []
     for grapheme in graphemes(text, True):
-        face, end = face_for(grapheme, own, bold, italic) or face, start + len(grapheme)
+        end = start + len(grapheme)
+        if start in icons:
+            runs.append(TextRun(start, end, icons[start], levels[start]))
+            start = end
+            continue
+        face = face_for(grapheme, own, bold, italic) or face
         before = script
-        if face is not PIXEL_FACE:  # The pixel font shapes all its scripts alike.
+        if isinstance(face, Face):  # A font of pictures shapes all its scripts alike.
             script = _script(grapheme[0]) or script
         if runs and runs[-1][2:] == (face, levels[start]) and before in (script, None):
             runs[-1] = TextRun(runs[-1].start, end, face, levels[start])

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,12 +14,15 @@ from ecs_dino.jit.records import Array
 MAX_SAMPLES = 60_000_000  # Held by one Sound: 120 MB, or ten minutes of stereo at 48 kHz.
 _LOWEST_RATE, _HIGHEST_RATE = 1000, 192_000  # Hz.
 _BLOCK = 16_384  # Frames.
+_SHORTEST_LOOP = 0.1  # Seconds. Each pass opens the file again.
 _UNKNOWN_FORMAT = (1, 7)  # libsndfile's codes. The second is for any unreadable .mp3.
 
 
 class Recording(NamedTuple):
     rate: int
-    blocks: Callable[[], Iterable[Array]]  # Each call gives the samples from the start.
+    blocks: Callable[[int], Iterable[Array]]  # Each call gives the samples from that frame on.
+    loop_start: int = 0
+    loop_end: int | None = None  # If there is sound after the loop.
 
 
 def to_samples(levels: Array) -> Array:
@@ -72,8 +76,8 @@ def _opened(kind: str, path: Path) -> Iterator[Any]:
         raise ValueError(f"Cannot read the {kind} {path}: {error}") from None
 
 
-def _blocks(file: Any) -> Iterator[Array]:
-    count = 0
+def _blocks(file: Any, start: int = 0) -> Iterator[Array]:
+    count = start and file.seek(start)
     while len(levels := file.read(_BLOCK, "float32", always_2d=True)):
         count += len(levels)
         yield to_samples(levels)
@@ -91,16 +95,41 @@ def read_sound(path: Path) -> tuple[Array, int]:
         return np.concatenate(list(_blocks(file))), file.samplerate
 
 
-def probe_music(path: Path) -> int:
-    """A file's rate. Only its two ends are decoded, since a track is long."""
+def open_music(path: Path) -> Recording:
+    """Only its two ends are decoded now, since a track is long."""
     with _opened("music", path) as file:
         next(_blocks(file))
         if file.format == "FLAC":  # Its header does not change when it is cut short.
             file.seek(file.frames - 1)
-        return int(file.samplerate)
+        loop = _loop_points(path, file) if file.format in ("OGG", "FLAC") else (0, None)
+        return Recording(int(file.samplerate), functools.partial(_stream, path), *loop)
 
 
-def stream_music(path: Path) -> Iterator[Array]:
-    """A file's samples, a block at a time."""
+def _stream(path: Path, start: int) -> Iterator[Array]:
     with _opened("music", path) as file:
-        yield from _blocks(file)
+        yield from _blocks(file, start)
+
+
+def _loop_points(path: Path, file: Any) -> tuple[int, int | None]:
+    """From the comments LOOPSTART, and LOOPLENGTH or LOOPEND. libsndfile does not read them."""
+    from tinytag import TinyTag, TinyTagException
+
+    try:
+        comments = TinyTag.get(path, duration=False).other
+    except TinyTagException:  # It has been decoded, and so can be played.
+        return 0, None
+    said = {key.replace("_", ""): each[0] for key, each in comments.items() if each}
+    said = {key: said[key] for key in ("loopstart", "looplength", "loopend") if key in said}
+    with contextlib.suppress(ValueError):
+        start, length = int(said.get("loopstart", 0)), int(said.get("looplength", 0))
+        end = min(
+            start + length if length else int(said.get("loopend", 0)) or file.frames, file.frames
+        )
+        if not said or 0 <= start <= end - _SHORTEST_LOOP * file.samplerate:
+            return start, end if end < file.frames else None
+    warnings.warn(
+        f"{path} loops as a whole, since {said!r:.100} is not a stretch of {_SHORTEST_LOOP} s or "
+        f"more within its {file.frames:,} samples.",
+        stacklevel=4,
+    )
+    return 0, None

@@ -4,6 +4,7 @@ The game's thread and the device's share the voices. Neither waits for the other
 changes the list and the settings, and the device's alone moves the playheads and their clocks.
 """
 
+import math
 import threading
 import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -12,7 +13,7 @@ import numpy as np
 
 from ecs_dino.audio.decoding import Recording
 from ecs_dino.audio.playhead import OUTPUT_RATE, Playhead
-from ecs_dino.checks import fraction, non_negative, positive
+from ecs_dino.checks import between, fraction, non_negative, positive
 from ecs_dino.jit.records import Array
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _MAX_VOICES = 32
 _MAX_GAIN = 100.0  # A Sound's `volume` can be set to anything.
 _PATIENCE = 0.25  # Seconds for which voices wait for the device, before they go on unheard.
+_PAN = between(-1, 1)
 _LONGEST_SKIP = 1.0  # Seconds that unheard voices move on in one frame.
 
 
@@ -45,12 +47,14 @@ class Voice:
     """One playing of a Sound or of Music: what `play` returns. Once it has ended, it does nothing.
 
     Attributes:
-        loop: Whether it starts again at its end. It can be set, as can `volume` and `pitch`.
+        loop: Whether it starts again at its end. It can be set, as can `volume`, `pitch` and `pan`.
     """
 
     presentation = True
 
-    def __init__(self, source: Any, volume: float, pitch: float, loop: bool, fade: float) -> None:
+    def __init__(
+        self, source: Any, volume: float, pitch: float, loop: bool, fade: float, pan: float = 0.0
+    ) -> None:
         self._source = source  # The Sound or the Music.
         self._playhead: Playhead | None = None  # While the mixer has it.
         self._is_paused = self._is_stopped = self._has_ended = False
@@ -58,7 +62,9 @@ class Voice:
         self._fade = _Fade(0, 0, 0, 0)
         self._scale = 0.0  # The source's volume times the mixer's.
         self._gain: float | None = None  # As it was last mixed.
-        self.pitch, self.loop = pitch, bool(loop)
+        self._deadline = math.inf
+        self.pitch, self.loop, self.pan = pitch, bool(loop), pan
+        self._mixed_pan = self.pan
         self.fade(volume, fade)
 
     @property
@@ -78,6 +84,15 @@ class Voice:
     @pitch.setter
     def pitch(self, pitch: float) -> None:
         self._pitch = positive("pitch", pitch)
+
+    @property
+    def pan(self) -> float:
+        """From -1, for the left speaker alone, to 1. At 0 both have its full volume."""
+        return self._pan
+
+    @pan.setter
+    def pan(self, pan: float) -> None:
+        self._pan = float(_PAN("pan", pan))
 
     @property
     def playing(self) -> bool:
@@ -101,6 +116,10 @@ class Voice:
         else:
             self.fade(0, fade)
         self._is_stopped = True
+
+    def keep_for(self, seconds: float) -> None:
+        """End it after so many real seconds, unless this is called again before then."""
+        self._deadline = self._time + non_negative("seconds", seconds)
 
     def pause(self) -> None:
         """Hold it where it is."""
@@ -128,7 +147,10 @@ class Voice:
             first = fade.volume(self._time) * self._scale if self._gain is None else self._gain
             self._time += len(mix) / OUTPUT_RATE
             self._gain = 0.0 if is_paused else fade.volume(self._time) * self._scale
-            playhead.add_to(mix, (first, self._gain), self.pitch, bool(self.loop))
+            self._gain *= not (is_overdue := self._time > self._deadline)
+            pans = self._mixed_pan, (pan := self.pan)
+            playhead.add_to(mix, (first, self._gain), pans, self.pitch, bool(self.loop))
+            self._mixed_pan, self._has_ended = pan, self._has_ended or is_overdue
         if playhead.has_ended or (self._is_spent and not self._gain):
             self._has_ended = True
 
@@ -168,8 +190,10 @@ class Mixer:
 
         self._close_stream()
         # Load the kernel now, and not in the device's thread.
-        silence = Recording(OUTPUT_RATE, lambda: [np.zeros((1, 1), np.int16)])
-        Playhead(silence, is_streamed=False).add_to(self._mix(0), (0.0, 0.0), 1.0, loop=False)
+        silence = Recording(OUTPUT_RATE, lambda _: [np.zeros((1, 1), np.int16)])
+        Playhead(silence, is_streamed=False).add_to(
+            self._mix(0), (0.0, 0.0), (0.0, 0.0), 1.0, False
+        )
         self._unheard_for = 0.0
         self._update()
         self._stream = Stream(name, OUTPUT_RATE, self._mix_for_device, self._read_ahead)

@@ -1,8 +1,10 @@
 """A place in a recording, from which it is resampled into the mix."""
 
+import itertools
 import threading
 from collections import deque
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +39,7 @@ def add_resampled(
     phase: float,
     step: float,
     gains: tuple[float, float],
+    pans: tuple[float, float],
 ) -> tuple[int, int, float]:
     """Go on until `mix` or `block` ends, and return the new `written`, `read` and `phase`."""
     while written < len(mix):
@@ -51,10 +54,25 @@ def add_resampled(
                 recent[3, side] = block[read, min(side, block.shape[1] - 1)] / 32767
             read, phase = read + 1, phase - 1
         gain = gains[0] + (gains[1] - gains[0]) * written / len(mix)
-        for side in range(2):
-            mix[written, side] += gain * _cubic(recent, side, phase)
+        pan = pans[0] + (pans[1] - pans[0]) * written / len(mix)
+        mix[written, 0] += gain * min(1 - pan, 1.0) * _cubic(recent, 0, phase)
+        mix[written, 1] += gain * min(1 + pan, 1.0) * _cubic(recent, 1, phase)
         written, phase = written + 1, phase + step
     return written, read, phase
+
+
+class _Queue:
+    """What is to be played: blocks, the `_Queue` of an ending, None at the end, or a failure."""
+
+    def __init__(self, coming: Iterator[Any]) -> None:
+        self.ahead: deque[Array | _Queue | str | None] = deque()
+        self._coming = coming
+
+    def fill(self, count: int) -> None:
+        try:
+            self.ahead.extend(itertools.islice(self._coming, max(count - len(self.ahead), 0)))
+        except ValueError as error:
+            self.ahead.append(str(error))
 
 
 class Playhead:
@@ -66,51 +84,63 @@ class Playhead:
         self._rate, self._is_streamed = recording.rate, is_streamed
         self._recent, self._phase = np.zeros((4, 2)), 3.0  # It takes three frames to begin.
         self._read = 0
-        self._coming, self._reading = _passes(recording), threading.Lock()
-        self._ahead: deque[Array | str | None] = deque()
+        self._queue, self._reading = _Queue(_passes(recording)), threading.Lock()
         if is_streamed:
             self._block: Array = _TAIL[:0]
         else:
-            [self._block] = recording.blocks()
-            self._ahead.append(None)
+            [self._block] = recording.blocks(0)
+            self._queue.ahead.append(None)
 
     def read_ahead(self) -> None:
         if self._is_streamed and self._reading.acquire(blocking=False):
             try:
-                for _, item in zip(range(len(self._ahead), _BLOCKS_AHEAD), self._coming):  # noqa: B905
-                    self._ahead.append(item)
+                self._queue.fill(_BLOCKS_AHEAD)
             finally:
                 self._reading.release()
 
-    def add_to(self, mix: Array, gains: tuple[float, float], pitch: float, loop: bool) -> None:
-        """Add its next frames. The gain slides from the first of `gains` to the second."""
+    def add_to(
+        self, mix: Array, gains: tuple[float, float], pans: tuple[float, float], pitch: float,
+        loop: bool,
+    ) -> None:  # fmt: skip
+        """Add its next frames. The gain and the pan each slide from the first to the second."""
         step, written = min(pitch * self._rate / OUTPUT_RATE, _LONGEST_STEP), 0
         while not self.has_ended:
             wraps = loop and not self._is_streamed and self._block is not _TAIL
             written, self._read, self._phase = add_resampled(
-                mix, written, self._block, self._read, wraps, self._recent, self._phase, step, gains
-            )
+                mix, written, self._block, self._read, wraps, self._recent, self._phase, step,
+                gains, pans,
+            )  # fmt: skip
             if written == len(mix):
                 return
             if self._block is _TAIL:
                 self.has_ended = True
-            elif self._ahead:
-                self._take(self._ahead.popleft(), loop)
+            elif self._queue.ahead:
+                self._take(self._queue.ahead.popleft(), loop)
             else:
                 return  # The disk is slow. The track waits for it, and loses nothing.
 
-    def _take(self, item: Array | str | None, loop: bool) -> None:
+    def _take(self, item: Array | _Queue | str | None, loop: bool) -> None:
         if isinstance(item, np.ndarray):
             self._block, self._read = item, 0
-        elif item is not None or not loop:
+        elif isinstance(item, _Queue):
+            self._queue = self._queue if loop else item
+        else:
             self._block, self._read, self.failure = _TAIL, 0, item
 
 
-def _passes(recording: Recording) -> Iterator[Array | str | None]:
-    """Its blocks again and again, with None at each end. If reading fails, the cause is last."""
-    try:
-        while True:
-            yield from recording.blocks()
-            yield None
-    except ValueError as error:
-        yield str(error)
+def _passes(recording: Recording) -> Iterator[Array | _Queue]:
+    """Its blocks again and again. After each pass comes the way on, if it is not to loop."""
+    start, end = 0, recording.loop_end
+    while True:
+        blocks, rest = iter(recording.blocks(start)), []
+        for block in blocks:
+            if end is not None and start + len(block) >= end:
+                yield block[: end - start]
+                rest = [block[end - start :]]
+                break
+            start += len(block)
+            yield block
+        ending = _Queue(itertools.chain(rest, blocks, [None]))
+        ending.fill(2)  # So that it can follow with no gap.
+        yield ending
+        start = recording.loop_start

@@ -1,14 +1,13 @@
 """Effects, which are held in memory, and music, which is streamed."""
 
-import functools
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._running import is_resimulating
-from ecs_dino.assets.files import FilePath, find_asset
+from ecs_dino.assets.files import FilePath, find_asset, find_named, name_for_saves
 from ecs_dino.audio import decoding
 from ecs_dino.audio.decoding import Recording
 from ecs_dino.audio.mixing import Voice, mixer
@@ -44,9 +43,11 @@ class Sound:
     presentation = True
     _stays_in_systems = True  # A save embeds only those that components and resources hold.
     _group = "sound_volume"
+    _file = ""
 
     def __init__(self, path: FilePath, volume: float = 1.0) -> None:
-        self._hold(*decoding.read_sound(find_asset("sound", path)), volume)
+        self._hold(*decoding.read_sound(file := find_asset("sound", path)), volume)
+        self._file = name_for_saves(file)
 
     def _hold(self, samples: Array, rate: int, volume: float) -> None:
         self.volume, self.plays = fraction("Sound volume", volume), 0
@@ -54,7 +55,7 @@ class Sound:
 
     @property
     def _recording(self) -> Recording:
-        return Recording(self._rate, lambda: [self._samples])
+        return Recording(self._rate, lambda _: [self._samples])
 
     @classmethod
     def from_samples(cls, samples: ArrayLike, rate: int = RATE) -> Self:
@@ -109,8 +110,9 @@ class Sound:
         return Sound.from_samples(np.concatenate(parts))
 
     def play(
-        self, volume: float = 1.0, pitch: float = 1.0, *, loop: bool = False, fade: float = 0.0
-    ) -> Voice:
+        self, volume: float = 1.0, pitch: float = 1.0, *, loop: bool = False, fade: float = 0.0,
+        pan: float = 0.0,
+    ) -> Voice:  # fmt: skip
         """Start it. Before the window opens, a loop waits, and any other is dropped.
 
         Args:
@@ -118,8 +120,9 @@ class Sound:
             pitch: 2 is an octave up.
             loop: Repeat it until it is stopped.
             fade: The seconds that it takes to rise from silence.
+            pan: From -1, for the left speaker alone, to 1.
         """
-        voice = Voice(self, volume, pitch, loop, fade)
+        voice = Voice(self, volume, pitch, loop, fade, pan)
         if is_resimulating():  # A loop that only the second try starts is still heard.
             loops = (v for v in mixer._voices[::-1] if v._source is self and v.loop and v.playing)
             voice._has_ended = not loop
@@ -128,6 +131,10 @@ class Sound:
         self.plays += 1
         mixer._start_sound(voice)
         return voice
+
+    @property
+    def _origin(self) -> "SoundFile | None":
+        return SoundFile(self._file, self.volume) if self._file else None
 
     def _to_save(self) -> dict[str, Any]:
         return {"samples": self._samples, "rate": self._rate, "volume": self.volume}
@@ -144,8 +151,25 @@ class Sound:
         return self
 
 
+class SoundFile(NamedTuple):
+    """What a save has in place of a sound that it does not embed."""
+
+    file: str
+    volume: float
+
+    def _to_save(self) -> dict[str, Any]:
+        return self._asdict()
+
+    @classmethod
+    def _from_save(cls, file: str, volume: float) -> Sound:
+        return Sound(find_named("sound", file), volume)
+
+
 class Music:
     """A track of any length, streamed from its file. One plays at a time.
+
+    An Ogg or FLAC file with the comments LOOPSTART, and LOOPLENGTH or LOOPEND, plays from the top
+    and then repeats that stretch. Once its voice's `loop` is False, it plays on to its end.
 
     Args:
         path: A WAV, Ogg, MP3 or FLAC file, looked for as an image is.
@@ -156,9 +180,7 @@ class Music:
     _group = "music_volume"
 
     def __init__(self, path: FilePath, volume: float = 1.0) -> None:
-        found = find_asset("music", path)
-        blocks = functools.partial(decoding.stream_music, found)
-        self._recording = Recording(decoding.probe_music(found), blocks)
+        self._recording = decoding.open_music(find_asset("music", path))
         self.volume = fraction("Music volume", volume)
 
     @property

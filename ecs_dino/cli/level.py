@@ -1,4 +1,4 @@
-"""`ecs-dino level`: open a Tiled map."""
+"""`ecs-dino level`: open a map from Tiled or LDtk."""
 
 import json
 import os
@@ -15,24 +15,27 @@ if TYPE_CHECKING:
     from ecs_dino.levels import Level
 
 
-@click.command(short_help="Open a Tiled map and walk around in it.")
+@click.command(short_help="Open a map from Tiled or LDtk, and walk around in it.")
 @click.argument("file", type=PATH)
+@click.option("--level", "name", help="Which map of a project or a world. By default, the first.")
 @json_option("Print its counts of tiles and objects; open no window.")
 @screenshot_option("Save a picture of all of it; open no window.")
-def level(file: Path, as_json: bool, screenshot: Path | None) -> None:
-    """Open FILE, an orthogonal Tiled map as TMX or JSON, and walk around in it."""
+def level(file: Path, name: str | None, as_json: bool, screenshot: Path | None) -> None:
+    """Open FILE, a Tiled map or .world or an LDtk project, and walk around in it."""
     from ecs_dino import precompile
     from ecs_dino.app import App
     from ecs_dino.cli.visit import add_overview, add_visitor
     from ecs_dino.graphics import DisplayError, save_png
 
     check_outputs({"--screenshot": screenshot}, file)
-    world, loaded = _load(file)
+    world, loaded, names = _load(file, name)
     try:
         if screenshot:
             add_overview(world, loaded)
             save_png(world, screenshot)
         elif not as_json:
+            if names:
+                click.echo(_printable(f"This is {loaded.name}, of: {', '.join(names)}"), err=True)
             for layer in loaded.layers:
                 if layer.collision:
                     click.echo(f"Layer {layer.name!r}: {layer.collision}", err=True)
@@ -45,23 +48,28 @@ def level(file: Path, as_json: bool, screenshot: Path | None) -> None:
         fail(f"Cannot write {screenshot}: {error.strerror or error}.")
     if as_json:
         tiles = [[layer.name, layer.tiles] for layer in loaded.layers if layer.kind == "tiles"]
-        click.echo(json.dumps({"tiles": tiles, "objects": len(loaded.objects)}))
+        counts = {"tiles": tiles, "objects": len(loaded.objects)}
+        places = {"level": loaded.name, "neighbours": [*loaded.neighbours], "levels": names}
+        click.echo(json.dumps(counts | places if names else counts))
 
 
-def _load(file: Path) -> "tuple[World, Level]":
+def _load(file: Path, name: str | None) -> "tuple[World, Level, list[str]]":
+    """The names are those of all the maps of a project or a world."""
     from ecs_dino import World
-    from ecs_dino.levels import LevelError, LevelWarning, load_level
+    from ecs_dino.levels import LevelError, LevelSet, LevelWarning, load_level
 
     world = World()
     with warnings.catch_warnings(record=True, action="always", category=LevelWarning) as caught:
         try:
             # A typed path means the working directory, and none of a game's other folders.
-            loaded = load_level(world, file if os.path.lexists(file) else file.absolute())
+            file = file if os.path.lexists(file) else file.absolute()
+            loaded = load_level(world, file, level=name)
+            names = LevelSet(file).names if loaded.name else []
         except LevelError as error:
             fail(_printable(error))
     for warning in caught or []:
         click.echo(f"Warning: {_printable(warning.message)}", err=True)
-    return world, loaded
+    return world, loaded, names
 
 
 def _printable(message: object) -> str:

@@ -26,6 +26,13 @@ class Resource:
     def after_restore(self, world: Any) -> None:
         """Called once a restore or a load has put everything back, as for rebuilding a cache."""
 
+    def entities_to_rebuild(self, world: Any) -> Iterable[int]:
+        """Those that `save(embed=False)` leaves out, since `after_restore` makes them again."""
+        return ()
+
+    def check_before_load(self, world: Any) -> None:
+        """Called on the one in a file, before the world changes. A ValueError refuses the file."""
+
 
 class EngineResource(Resource):
     """A part of the engine. It cannot be replaced, and it says for itself what its state is.

@@ -169,10 +169,11 @@ class Canvas:
 
     def image(
         self, image: ImageSource, x: float, y: float, tint: Color = "white", anchor: Point = (0, 0),
-        *, z: float | None = None,
+        *, z: float | None = None, scale: float = 1,
     ) -> None:  # fmt: skip
         """An image, with the arguments of `Sprite`."""
-        self._place(as_image("image", image), x, y, self._zoom, anchor, tint, z)
+        zoom = self._zoom * positive("scale", scale)
+        self._place(as_image("image", image), x, y, zoom, anchor, tint, z)
 
     @contextlib.contextmanager
     def clip(self, x: float, y: float, width: float, height: float) -> Iterator[None]:

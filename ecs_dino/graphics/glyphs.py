@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.assets.faces import Raster
+from ecs_dino.assets.faces import PictureFace, Raster, white
 from ecs_dino.assets.fonts import AnyFace
 from ecs_dino.assets.images import Image
-from ecs_dino.assets.pixel_font import PixelFace
+from ecs_dino.components.text import MAX_OUTLINE
 from ecs_dino.jit.records import Array
 
 SHADOW, OUTLINE, INK = range(3)
@@ -23,9 +23,9 @@ class GlyphImages:
         outline: float, drop: int,
     ) -> None:  # fmt: skip
         raster: Raster | None
-        if isinstance(face, PixelFace):
+        if isinstance(face, PictureFace):
             raster, density = face.raster(glyph), 1 / face.scale(size)
-            reach: float = outline and max(round(outline * density), 1)
+            reach: float = outline and min(max(round(outline * density), 1), MAX_OUTLINE)
         else:
             raster, reach = face.raster(glyph, size * density, shift), outline * density
         self.layers: dict[int, Image] = {}
@@ -41,10 +41,10 @@ class GlyphImages:
         # Nothing is put under solid ink, where it would show through as the label fades.
         shape = pixels[:, :, 3]
         if reach:
-            grown = _grown(shape, reach, is_round=not isinstance(face, PixelFace))
-            self.layers[OUTLINE], shape = _white(grown * (shape < 255)), grown
+            grown = _grown(shape, reach, is_round=not isinstance(face, PictureFace))
+            self.layers[OUTLINE], shape = Image(white(grown * (shape < 255))), grown
         if drop:
-            self.layers[SHADOW] = _white(np.roll(shape, (drop, drop), (0, 1)) * (shape < 255))
+            self.layers[SHADOW] = Image(white(np.roll(shape, (drop, drop), (0, 1)) * (shape < 255)))
         self.uncounted_bytes = pixels.nbytes * len(self.layers)
         self.left = (raster.left - edge) / density
         self.bottom = float(raster.bottom + bottom - edge - drop) / density
@@ -58,10 +58,6 @@ def glyph_images(*arguments: Any) -> GlyphImages:
     if (images := _living.get(arguments)) is None:
         images = _living[arguments] = GlyphImages(*arguments)
     return images
-
-
-def _white(coverage: Array) -> Image:
-    return Image(np.dstack([np.full((*coverage.shape, 3), 255, np.uint8), coverage]))
 
 
 def _grown(coverage: Array, reach: float, is_round: bool) -> Array:

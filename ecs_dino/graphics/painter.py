@@ -8,6 +8,7 @@ import numpy as np
 
 from ecs_dino.assets.colors import packed
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_IMAGE, Clip
+from ecs_dino.assets.languages import languages
 from ecs_dino.components.fill import NOT_POOLED, OF_COLLIDER, Fill
 from ecs_dino.components.layers import Backdrop, ParallaxOrigin, TileLayer
 from ecs_dino.components.light import Light, Shadow
@@ -57,7 +58,8 @@ class _Drawing:
 
     def __init__(self) -> None:
         self.shapes = ShapePool()  # Those of Fills that do not use their Collider's.
-        self.shadow_shapes, self.density = ShapePool(), 1
+        self.shadow_shapes = ShapePool()
+        self.lettered_for: object = None  # A density and a language.
 
 
 _drawings: weakref.WeakKeyDictionary[Tables, _Drawing] = weakref.WeakKeyDictionary()
@@ -230,8 +232,8 @@ class Painter:
     def _letter(self, drawing: _Drawing, density: int) -> None:
         """Lay out each label that has changed."""
         numbers = self._tables.rows(Text)["_image"]
-        if density != drawing.density:
-            numbers[:], drawing.density = NO_IMAGE, density
+        if (wanted := (density, languages._catalog)) != drawing.lettered_for:
+            numbers[:], drawing.lettered_for = NO_IMAGE, wanted
         for row in np.flatnonzero(numbers == NO_IMAGE).tolist():
             label = self._tables.component_at(Text, row)
             image = vars(label)["_lettering"] = lettered(label, density)

@@ -3,6 +3,7 @@
 import contextlib
 from typing import Any
 
+from ecs_dino.assets.rich_text import tr
 from ecs_dino.graphics import context
 from ecs_dino.jit.progress import Progress
 
@@ -27,8 +28,8 @@ def show_in_window(progress: Progress, title: str) -> None:
         parts: list[Any] = [
             shapes.Rectangle(*_BAR, _TRACK),
             bar,
-            text.Label("Getting ready", _BAR[0], 100, font_size=17, color=_INK),
-            text.Label("Only the first start takes this long.", _BAR[0], 76, color=_INK),
+            text.Label(tr("Getting ready")[:], _BAR[0], 100, font_size=17, color=_INK),
+            text.Label(tr("Only the first start takes this long.")[:], _BAR[0], 76, color=_INK),
         ]
         for part in parts:
             undo.callback(part.delete)

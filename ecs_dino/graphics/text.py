@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from ecs_dino.assets.colors import WHITE, packed
+from ecs_dino.assets.faces import PictureFace
 from ecs_dino.assets.images import IMAGE_REGISTRY, Image
-from ecs_dino.assets.pixel_font import PIXEL_FACE
+from ecs_dino.assets.rich_text import THEME_COLORS, styles_of
 from ecs_dino.assets.text_layout import Look, laid_out
 from ecs_dino.components.text import Text
 from ecs_dino.graphics.glyphs import INK, OUTLINE, SHADOW, GlyphImages, glyph_images
@@ -77,8 +78,8 @@ _recent = _Recent()
 
 def lettered(label: Text, density: int) -> Lettering:
     """`density` is how many texels a scalable font gets for each of the game's pixels."""
-    text, shown, look = label.text, label.shown, label._style()
-    if (key := (text, look, label.outline_color, density)) not in _recent.kept:
+    text, shown, look = str(label.text), label.shown, label._style()
+    if (key := (text, styles_of(text), look, label.outline_color, density)) not in _recent.kept:
         outline_color = packed("outline_color", label.outline_color)
         _recent.keep(key, _lettering(text, Look(*look), outline_color, density))
     whole = _recent.kept[key][0]
@@ -96,9 +97,12 @@ def _lettering(text: str, look: Look, outline_color: int, density: float) -> Let
     shifts = _SHIFTS if size * density < _SMALL else 1
     paints = {SHADOW: (_SHADOW_COLOR, 0), OUTLINE: (outline_color, 0), INK: (WHITE & ~_RGB, _RGB)}
     layers: tuple[list[bytes], ...] = [], [], []
-    glyphs = []
+    glyphs, inks = [], dict[int, tuple[int, int]]()
+    for start, end, name in styles_of(text).colors:
+        ink = paints[INK] if name in THEME_COLORS else (packed("A colour in markup", name), 0)
+        inks |= dict.fromkeys(range(start, end), ink)
     for face, glyph, x, y, place in layout.glyphs:
-        if face is PIXEL_FACE:
+        if isinstance(face, PictureFace):
             x, shift = round(x), 0
         else:
             texel, shift = divmod(round(x * density * shifts), shifts)
@@ -109,7 +113,9 @@ def _lettering(text: str, look: Look, outline_color: int, density: float) -> Let
             x, y = (x + images.left) / width, (y + images.bottom) / height
             wide, high = images.width / width, images.height / height
             for layer, image in images.layers.items():
-                color, tint = (WHITE, 0) if images.has_color and layer == INK else paints[layer]
+                color, tint = paints[layer]
+                if layer == INK and (inks or images.has_color):
+                    color, tint = (WHITE, 0) if images.has_color else inks.get(place, paints[INK])
                 layers[layer].append(_pack(x, y, wide, high, image._number, color, tint, place))
     return Lettering((width, height), b"".join(layers[0] + layers[1] + layers[2]), glyphs)
 

@@ -1,5 +1,6 @@
 """The names of controls. pyglet's own cannot be imported without a GL library."""
 
+import re
 import string
 
 DIRECTIONS = ("left", "right", "up", "down")
@@ -25,6 +26,12 @@ KEYS: dict[str, tuple[str, ...]] = {
     "minus": ("MINUS", "NUM_SUBTRACT"),
     "plus": ("PLUS", "NUM_ADD"),
 }
+_TYPE_NOTHING = "escape", "tab", "delete", "insert", "home", "end", "shift", "ctrl", "alt", "enter"
+TYPING_KEYS = frozenset(
+    name
+    for name in KEYS
+    if name not in _TYPE_NOTHING and not re.search(r"^f\d|^page_|_arrow", name)
+)
 MOUSE_BUTTONS = ("mouse_left", "mouse_middle", "mouse_right")
 
 # By pyglet's name for each.

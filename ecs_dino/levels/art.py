@@ -33,27 +33,27 @@ class Art:
             objects = sorted(layer.objects, key=lambda each: -each.pivot[1] * layer.sorts_by_y)
             self._z |= {each: z + n / len(objects) / 2 for n, each in enumerate(objects)}
 
-    def scenery(self) -> list[list[Any]]:
+    def scenery(self) -> list[tuple[Layer | None, list[Any]]]:
         """The components of each entity that the map needs, but for its objects."""
-        model, entities = self._map, list[list[Any]]()
+        model, entities = self._map, list[tuple[Layer | None, list[Any]]]()
         if model.background and model.background[3]:
             color = Image(np.full((2, 2, 4), model.background, np.uint8))
             left, bottom, right, top = model.bounds
             scale = max(right - left, top - bottom, _LEAST_BACKGROUND_SCALE)
             z = min([0, *self._z.values()]) - 1
             backdrop = Backdrop(color, repeat_y=True, scale=scale, parallax=0, z=z)
-            entities.append([Position(0, 0), backdrop])
+            entities.append((None, [Position(0, 0), backdrop]))
         if any(layer.parallax != (1, 1) for layer in model.layers):
-            entities.append([ParallaxOrigin(*model.parallax_origin)])
+            entities.append((None, [ParallaxOrigin(*model.parallax_origin)]))
         for layer in model.layers:
             if layer.grid and layer.grid.cells.any():
                 corner = Position(layer.grid.left, layer.grid.bottom)
-                entities.append([corner, self._tiles(layer.grid, layer)])
+                entities.append((layer, [corner, self._tiles(layer.grid, layer)]))
             elif layer.image and layer.image.placed_tile:
                 image, (across, upward) = layer.image.placed_tile.tile.picture(), layer.repeat
                 style = self._style(layer)
                 backdrop = Backdrop(Image(image), repeat_x=across, repeat_y=upward, **style)
-                entities.append([Position(*layer.image.corner), backdrop])
+                entities.append((layer, [Position(*layer.image.corner), backdrop]))
         return entities
 
     def of(self, map_object: MapObject, layer: Layer) -> list[Any]:
@@ -102,7 +102,7 @@ class Art:
         return TileLayer(
             grid.cells,
             {n: self._look(each.tile) for n, each in drawn.items()},
-            self._map.tile_size,
+            layer.cells_in(self._map),
             flips=flips[grid.cells] if flips.any() else None,
             tile_offsets={n: each.frame.bounds[:2] for n, each in drawn.items()},
             tile_sizes={n: each.drawn_size for n, each in drawn.items()},

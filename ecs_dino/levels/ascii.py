@@ -13,10 +13,11 @@ from PIL import Image, ImageDraw
 from ecs_dino.assets.images import Clip, ImageSource, as_image
 from ecs_dino.checks import Point, positive
 from ecs_dino.jit.records import Array
-from ecs_dino.levels.level import Level, Plan, Spawners, check_arguments
+from ecs_dino.levels.level import Level
 from ecs_dino.levels.marks import Marks, check_kinds
 from ecs_dino.levels.model import Grid, Layer, Map, PlacedTile, Tile
 from ecs_dino.levels.outlines import Outline
+from ecs_dino.levels.plan import LevelPlan, Spawners, check_world, checked_spawners
 from ecs_dino.levels.problems import MAX_CELLS, LevelError, inside, refuse_past
 from ecs_dino.world.world import World
 
@@ -65,7 +66,8 @@ def ascii_level(
         collision: "solid", "one_way", "ladder", "sensor" or "none", by character. Each of these
             is then a tile and not an object.
     """
-    spawners = {_tidied(key): function for key, function in check_arguments(world, spawn).items()}
+    check_world(world)
+    spawners = {_tidied(key): function for key, function in checked_spawners(spawn).items()}
     side = positive("tile_size", tile_size)
     looks = {
         character: look if isinstance(look, Clip) else as_image(f"art[{character!r}]", look)
@@ -85,8 +87,9 @@ def ascii_level(
         placed_tiles = [PlacedTile(tile, tile.size) for tile in tiles]
         layer = Layer("ascii", "tiles", grid=Grid(numbers[codes], placed_tiles, 0.0, 0.0))
         bounds = (0.0, 0.0, codes.shape[1] * side, codes.shape[0] * side)
-        plan = Plan(Map((side, side), bounds, [layer]), spawners, [])
-    return plan.carry_out(world, _NAME, f"{_NAME} {zlib.crc32(codes.tobytes()):08x}")
+        label = f"{_NAME} {zlib.crc32(codes.tobytes()):08x}"
+        plan = LevelPlan(Map((side, side), bounds, [layer]), spawners, [], _NAME, label)
+    return plan.carry_out(world)
 
 
 def _by_character(name: str, given: Mapping[str, _T] | None) -> dict[str, _T]:

@@ -1,5 +1,6 @@
 """Typed, checked access to one node of a map file, and to its custom properties."""
 
+import copy
 import math
 import re
 import reprlib
@@ -16,6 +17,10 @@ _TRUTHS = {"true": True, "1": True, "false": False, "0": False, "": False}
 
 class ObjectId(int):
     """The value of an object property, until every object has been read."""
+
+
+class ObjectIid(str):
+    """Likewise, in LDtk."""
 
 
 def _expected(what: str, value: object) -> LevelError:
@@ -90,7 +95,7 @@ class Fields:
     def _get(self, key: str, convert: Callable[[Any], _T], default: _T | None) -> _T:
         if (value := self.raw.get(key)) is None:
             if default is None:
-                raise LevelError(f"{key!r} is missing; save the file again from Tiled.")
+                raise LevelError(f"{key!r} is missing; save the file again from its editor.")
             return default
         try:
             return convert(value)
@@ -117,6 +122,15 @@ class Fields:
     def color(self, key: str) -> Rgba | None:
         with inside(key):
             return as_color(self.text(key))
+
+    def items(self, key: str) -> list[Any]:
+        return self._get(key, _listed, [])
+
+    def numbers(self, key: str, count: int) -> list[float]:
+        numbers = self._get(key, lambda value: [*map(_measure, _listed(value))], None)
+        if len(numbers) != count:
+            raise LevelError(f"{key} must be {count} numbers, got {reprlib.repr(numbers)}.")
+        return numbers
 
     def child(self, key: str) -> "Fields":
         return self._get(key, Fields, Fields({}))
@@ -152,7 +166,15 @@ class Fields:
             return find_file(str(value)) if value else None
         if kind == "object":
             return ObjectId(value)
-        return as_color(value) if kind == "color" else value
+        return as_color(value) if kind == "color" else _unshared(value)
+
+
+def _unshared(value: Any) -> Any:
+    """A game may change a class's members, and the file may be read into another level."""
+    try:
+        return copy.deepcopy(value) if isinstance(value, dict) else value
+    except RecursionError:
+        raise LevelError(f"its nesting is past the limit of {MAX_DEPTH}.") from None
 
 
 def _listed(value: object) -> list[Any]:

@@ -1,28 +1,19 @@
-"""A level in a world. All that can fail is worked out before the first entity is spawned."""
+"""A level in a world."""
 
-import contextlib
 import dataclasses
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-import esper
-import numpy as np
-
 from ecs_dino.checks import Point, unknown
-from ecs_dino.components import Position
-from ecs_dino.levels.art import Art
-from ecs_dino.levels.colliders import Solid, grid_solids, object_solids
-from ecs_dino.levels.fields import ObjectId, Properties, Rgba
+from ecs_dino.levels.fields import Properties, Rgba
 from ecs_dino.levels.marks import plain
 from ecs_dino.levels.members import Members, keep
-from ecs_dino.levels.model import Grid, Layer, Map, MapObject
+from ecs_dino.levels.model import Map
 from ecs_dino.levels.objects import LevelObject
 from ecs_dino.levels.outlines import Bounds
-from ecs_dino.levels.problems import MAX_OBJECTS, LevelWarning, inside, refuse_past
 from ecs_dino.world.world import World
 
-Spawners = Mapping[str, Callable[[World, LevelObject], object]]
 _START_NAMES = ("start", "playerstart", "player", "playerspawn", "hero", "spawn", "spawnpoint", "@")
 
 
@@ -30,7 +21,7 @@ class LevelLayer(NamedTuple):
     """One layer of a level. A group is not one: its layers take on what it says.
 
     Attributes:
-        name: Its name in Tiled.
+        name: Its name in the editor.
         kind: "tiles", "objects" or "image".
         tiles: How many of its cells were painted.
         collision: "solid", "one_way", "ladder", "sensor" or "none"; None if only its tiles or
@@ -49,6 +40,8 @@ class Level:
     """What `load_level` or `ascii_level` put into a world.
 
     Attributes:
+        name: Its name in its project, its world or its `LevelSet`; otherwise empty.
+        neighbours: The bounds of each map of its project or world that touches it, by name.
         bounds: Left, bottom, right and top, in px.
         tile_size: Width and height of a cell, in px.
         background: The map's background colour as red, green, blue and alpha, or None.
@@ -62,16 +55,19 @@ class Level:
     saved = False  # It is a view of the map's file.
     __slots__ = "__dict__", "__weakref__", "_members"  # Which is no part of its state.
     _members: Members
+    name = ""
+    neighbours: Mapping[str, Bounds] = MappingProxyType({})
 
-    def __init__(self, world: World, plan: "Plan") -> None:
+    def __init__(
+        self, world: World, model: Map, layers: list[LevelLayer], objects: list[LevelObject]
+    ) -> None:
         self._world = world
-        self.bounds: Bounds = plan.map.bounds
-        self.tile_size: Point = plan.map.tile_size
-        self.background: Rgba | None = plan.map.background
-        self.properties: Properties = plan.map.properties
-        self.layers: list[LevelLayer] = plan.layers
-        self.objects: list[LevelObject] = plan.objects
-        self.start: Point | None = _find_start(plan.objects)
+        self.bounds: Bounds = model.bounds
+        self.tile_size: Point = model.tile_size
+        self.background: Rgba | None = model.background
+        self.properties: Properties = model.properties
+        self.layers, self.objects = layers, objects
+        self.start: Point | None = find_start(objects)
         vars(self)["entities"] = []
 
     @property
@@ -89,13 +85,16 @@ class Level:
         vars(self)["entities"] = self._members.label.entities = list(entities)
 
     def find(self, name: str) -> LevelObject:
-        """The first object with this name, or else with this class."""
-        for key in ("name", "class_name"):
-            for found in self.objects:
-                if getattr(found, key) == name:
-                    return found
-        known = {word for found in self.objects for word in (found.name, found.class_name) if word}
-        raise unknown("object", name, sorted(known))
+        """The first object with this name, or else with this class, or else with this id."""
+        return find_object(self.objects, name)
+
+    def entities_of(self, layer: str) -> list[int]:
+        """What there still is of a layer: its pictures, its colliders and its objects' entities."""
+        if layer not in self._members.layers:
+            raise unknown("layer", layer, self._members.layers)
+        made = [each.entity for each in self.objects if each.layer == layer]
+        found = {*self._members.in_layer(layer), *made}
+        return [each for each in self.entities if each in found and self._world.exists(each)]
 
     def unload(self) -> None:
         """Despawn all of `entities`, to make way for the next level."""
@@ -127,143 +126,17 @@ class _State(dict[str, Any]):
     members: Members
 
 
-def _find_start(objects: list[LevelObject]) -> Point | None:
+def find_object(objects: list[LevelObject], name: str) -> LevelObject:
+    for key in ("name", "class_name", "id"):
+        for found in objects:
+            if str(getattr(found, key)) == name:
+                return found
+    known = {word for found in objects for word in (found.name, found.class_name) if word}
+    raise unknown("object", name, sorted(known))
+
+
+def find_start(objects: list[LevelObject]) -> Point | None:
     named = {}
     for found in reversed(objects):
         named[plain(found.name)] = named[plain(found.class_name)] = found.x, found.y
     return next((named[name] for name in _START_NAMES if name in named), None)
-
-
-def check_arguments(world: World, spawn: Spawners | None) -> Spawners:
-    if not isinstance(world, World):
-        raise TypeError(f"The first argument must be the World to load into, got {world!r}.")
-    if not isinstance(spawn, Mapping | None):
-        raise TypeError(f"spawn must be a dict from class names to functions, got {spawn!r}.")
-    for name, function in (spawn or {}).items():
-        if not callable(function):
-            raise TypeError(
-                f"spawn[{name!r}] must be a function of a world and an object, got {function!r}."
-            )
-    return spawn or {}
-
-
-class Plan:
-    """All that a map will put into a world."""
-
-    def __init__(self, model: Map, spawners: Spawners, notes: list[str]) -> None:
-        self.map, self._spawners, self._notes = model, spawners, notes
-        self.layers: list[LevelLayer] = []
-        self.objects: list[LevelObject] = []
-        self._art = Art(model)
-        self._solids: list[Solid] = []
-        self._pictures: list[list[Any]] = []
-        self._calls: list[tuple[str, LevelObject]] = []
-        left_over = [self._take_objects(layer) for layer in model.layers]
-        self._link_objects()
-        self._note_near_misses()
-        for layer, map_objects in zip(model.layers, left_over, strict=True):
-            with inside(f"layer {layer.name!r}"):
-                if layer.grid:
-                    already = len(self._solids)
-                    self._solids += grid_solids(layer.grid, layer, model.tile_size, already)
-                for map_object in map_objects:
-                    self._solids += object_solids(map_object, layer)
-                    if picture := self._art.of(map_object, layer):
-                        self._pictures.append([Position(*map_object.corner), *picture])
-        self._pictures += self._art.scenery()
-
-    def _spawner(self, *names: str) -> str | None:
-        return next((name for name in names if name and name in self._spawners), None)
-
-    def _take_objects(self, layer: Layer) -> list[MapObject]:
-        """List a layer's objects, and return those that no spawn function takes."""
-        tiles = int(np.count_nonzero(layer.grid.cells)) if layer.grid else 0
-        collision = layer.marks.collision
-        self.layers.append(LevelLayer(layer.name, layer.kind, tiles, collision, layer.properties))
-        left_over = []
-        with inside(f"layer {layer.name!r}"):
-            for map_object in self._lift_tiles(layer.grid, layer) if layer.grid else layer.objects:
-                self.objects.append(found := LevelObject(map_object, layer, self._art))
-                key = self._spawner(map_object.class_name, map_object.name, layer.name)
-                if key is None:
-                    left_over.append(map_object)
-                else:
-                    found.components()  # Meets any fault in its shape or image before any spawn.
-                    self._calls.append((key, found))
-        return left_over
-
-    def _lift_tiles(self, grid: Grid, layer: Layer) -> list[MapObject]:
-        """Take out of a grid the tiles that are to be objects."""
-        numbers = [
-            number
-            for number, placed_tile in enumerate(grid.placed_tiles)
-            if placed_tile.tile.is_marker or self._spawner(placed_tile.tile.class_name, layer.name)
-        ]
-        if not numbers:
-            return []
-        lifted = grid.holding(numbers)
-        refuse_past(MAX_OBJECTS, len(self.objects) + int(np.count_nonzero(lifted)), "objects")
-        placements = grid.placements(lifted, self.map.tile_size)
-        grid.cells[lifted] = 0
-        return [MapObject.of_tile(placed_tile, corner) for placed_tile, corner in placements]
-
-    def _link_objects(self) -> None:
-        """Put the objects that properties refer to in place of their ids."""
-        by_id = {found.id: found for found in self.objects if found.id}
-
-        def linked(value: Any) -> Any:
-            if isinstance(value, list):
-                return [linked(item) for item in value]
-            return by_id.get(value) if isinstance(value, ObjectId) else value
-
-        owners: list[Map | Layer | LevelObject] = [self.map, *self.map.layers, *self.objects]
-        for owner in owners:
-            owner.properties.update({key: linked(value) for key, value in owner.properties.items()})
-
-    def _note_near_misses(self) -> None:
-        unused = {plain(key): key for key in self._spawners.keys() - dict(self._calls).keys()}
-        for name in sorted({found.class_name for found in self.objects} - self._spawners.keys()):
-            if len(name) > 1 and plain(name) in unused:
-                self._notes.append(
-                    f"spawn has {unused[plain(name)]!r}, but the map spells that class {name!r}."
-                )
-
-    def carry_out(self, world: World, source: object, map_name: str) -> Level:
-        """`map_name` tells this map from others, on any machine."""
-        for note in dict.fromkeys(self._notes):
-            warnings.warn(f"{source}: {note}", LevelWarning, stacklevel=3)
-        level, ids = Level(world, self), world._database.ids
-        first = ids.upcoming
-        with world, _all_or_nothing(world, level.entities):
-            for solid in self._solids:
-                world.spawn(*solid.components())
-            for picture in self._pictures:
-                world.spawn(*picture)
-            scenery = range(first, ids.upcoming)
-            order = {key: place for place, key in enumerate(self._spawners)}
-            for key, found in sorted(self._calls, key=lambda call: order[call[0]]):
-                try:
-                    made = self._spawners[key](world, found)
-                except Exception as error:
-                    error.add_note(f"In spawn[{key!r}], for {found!r} of {source}.")
-                    raise
-                found.entity = made if type(made) is int else None
-        used, returned = range(first, ids.upcoming), [found.entity for found in self.objects]
-        level._members = Members.of(world, map_name, used, scenery, level.entities, returned)
-        keep(level)
-        return level
-
-
-@contextlib.contextmanager
-def _all_or_nothing(world: World, made: list[int]) -> Iterator[None]:
-    """List the entities made meanwhile; after an error, take them and their ids back."""
-    before, next_id = set(esper.get_entities()), world._database.ids.upcoming
-    try:
-        try:
-            yield
-        finally:
-            made += sorted(set(esper.get_entities()) - before)
-    except BaseException:
-        world.despawn(*made)
-        world._database.ids.upcoming = next_id
-        raise

@@ -25,13 +25,14 @@ class Members:
     label: LevelLoading  # A load gives it another.
     looks: dict[int, _Look]  # As they were built.
     landmarks: list[int]  # Those that are the same in every run.
+    layers: dict[str, list[int]]  # The ids of each layer's colliders and pictures, as built.
     is_present: bool = True  # Whether the last restore or load had it.
     is_unloaded: bool = False
 
     @classmethod
     def of(
         cls, world: World, map_name: str, ids: range, scenery: range, entities: list[int],
-        made: list[int | None],
+        made: list[int | None], layers: dict[str, list[int]],
     ) -> "Members":  # fmt: skip
         """Label the entities of a level that has just been built."""
         taken = {each.copy for each in _loadings(world) if each.map == map_name}
@@ -39,7 +40,12 @@ class Members:
         label = LevelLoading(map_name, copy, ids, entities, made)
         looks = {e: _look(world._database.entities[e]) for e in filter(is_simulated, entities)}
         _put_on(world, label)
-        return cls(label, label, looks, [e for e in looks if e in scenery] or list(looks))
+        return cls(label, label, looks, [e for e in looks if e in scenery] or list(looks), layers)
+
+    def in_layer(self, name: str) -> list[int]:
+        """Their ids now. If the map has been edited since it was saved, they cannot be told."""
+        now, built = self.label.ids, self.built.ids
+        return [e + now.start - built.start for e in self.layers[name] if len(now) == len(built)]
 
     def kept_in(self, other: LevelLoading) -> set[int]:
         """Its ids for what the game took out of the level that it built."""

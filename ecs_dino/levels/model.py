@@ -1,8 +1,12 @@
-"""A map as plain data, in world coordinates, whichever format it came from."""
+"""A map as plain data, in world coordinates, whichever format it came from.
+
+A game may keep a Level in its state, so the attributes here are in hashes that must not change.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -124,7 +128,7 @@ class MapObject:
 
     pivot: Point
     outline: Outline
-    id: int = 0
+    id: int | str = 0
     name: str = ""
     class_name: str = ""
     properties: Properties = field(default_factory=dict)
@@ -196,12 +200,39 @@ class Layer:
     repeat: tuple[bool, bool] = (False, False)
     image: MapObject | None = None
 
+    def cells_in(self, model: "Map") -> Point:
+        """The size of its cells."""
+        return model.tile_size
+
+    @property
+    def is_int_grid(self) -> bool:
+        return False
+
+    @property
+    def is_overlay(self) -> bool:
+        return False
+
     def marks_for(self, own: Marks, placed_tile: PlacedTile | None) -> Marks:
         """A layer marked "none" is scenery, even if it is painted with solid tiles."""
         if self.marks.collision == "none":
             return self.marks
         is_exempt = self.only_hitboxes and not (placed_tile and placed_tile.tile.hitboxes)
         return own if is_exempt else own.over(self.marks)
+
+
+@dataclass(eq=False)
+class LdtkLayer(Layer):
+    """Attributes:
+    is_int_grid: Its tiles stand for numbers.
+    is_overlay: It has more of the tiles of the layer before it, and only draws them.
+    """
+
+    cell_size: Point = (0.0, 0.0)
+    is_int_grid: bool = False
+    is_overlay: bool = False
+
+    def cells_in(self, model: "Map") -> Point:
+        return self.cell_size
 
 
 @dataclass(eq=False)
@@ -212,3 +243,13 @@ class Map:
     properties: Properties = field(default_factory=dict)
     background: Rgba | None = None
     parallax_origin: Point = (0.0, 0.0)
+
+
+class MapEntry(NamedTuple):
+    """A map of a file, yet to be read. Its place is a plane that it may share, and its bounds."""
+
+    name: str
+    file: Path
+    read: Callable[[list[str]], Map]
+    place: tuple[object, Bounds] | None = None
+    is_one_of_many: bool = True

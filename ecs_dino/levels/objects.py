@@ -17,9 +17,9 @@ class LevelObject:
     """An object of a map, or a tile that a spawn function takes, in world coordinates.
 
     Attributes:
-        id: Tiled's id for it; 0 for a tile.
-        name: Its name in Tiled.
-        class_name: Its class in Tiled, or its character in an ASCII level.
+        id: Tiled's id for it, or LDtk's iid; 0 for a tile.
+        name: Its name in Tiled, or its field `name` in LDtk.
+        class_name: Its class in Tiled, its identifier in LDtk, or its character in an ASCII level.
         kind: "tile", "text", "point", "line" for a polyline, or "area" for any closed outline.
         layer: The name of its layer.
         visible: False if it or its layer is hidden.
@@ -38,7 +38,7 @@ class LevelObject:
     def __init__(self, thing: MapObject, layer: Layer, art: Art) -> None:
         map_object = thing  # The parameter's name is public.
         self._map_object, self._layer, self._art = map_object, layer, art
-        self.id: int = map_object.id
+        self.id: int | str = map_object.id
         self.name: str = map_object.name
         self.class_name: str = map_object.class_name
         self.kind: str = _kind(map_object)

@@ -7,6 +7,7 @@ MAX_FILE_BYTES = 128 << 20
 # Over all tile layers. A cell is 4 bytes, so this also caps the decompressed size at 128 MiB.
 MAX_CELLS = 1 << 25
 MAX_OBJECTS = 100_000
+MAX_MAPS = 10_000  # In a project or a world.
 MAX_COLLIDERS = 1_000_000
 MAX_GROUP_DEPTH = 32
 # XML elements and property values. Groups at their limit, and all that they hold, fit in it.

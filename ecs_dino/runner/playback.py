@@ -14,6 +14,7 @@ from ecs_dino.runner.game import Array, Game
 from ecs_dino.runner.layout import HEIGHT, WIDTH
 from ecs_dino.runner.replay import Replay
 from ecs_dino.runner.stage import Stage, theme
+from ecs_dino.ui import languages, tr
 
 TITLE = "ecs-dino"
 LINGER = 90  # Steps for which a death stays on screen when nobody is playing.
@@ -23,6 +24,8 @@ _STEPS_A_FRAME = 2
 
 def window(stage: Stage) -> App:
     size, settings = (WIDTH, HEIGHT), Settings("ecs_dino")
+    if (folder := settings.folder / "locale").is_dir():
+        languages.load(folder)
     return App(
         stage.world, title=TITLE, window_size=size, theme=theme(), settings=settings,
         precompile_all=False,
@@ -33,7 +36,7 @@ def perform(replay: Replay, stage: Stage, start: int = 0) -> Iterator[bool]:
     """Put each step of a replay on a stage in turn, from step `start` of all its runs."""
     for run in replay.runs:
         steps, game = run.result.steps, Game(run.result.seed, replay.tuning, dinos=0)
-        stage.caption = f"COURSE {run.result.seed}"
+        stage.caption = tr("COURSE {seed}", seed=run.result.seed)
         for step in range(steps + 1 + LINGER * (not run.result.alive) if start <= steps else 0):
             if 0 < step <= steps:
                 game.step()

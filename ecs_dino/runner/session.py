@@ -17,14 +17,15 @@ from ecs_dino.runner.policies import BUILT_IN, Policy, pilot
 from ecs_dino.runner.replay import Recorder, Replay, Run
 from ecs_dino.runner.stage import Stage, prepare
 from ecs_dino.runner.tuning import Tuning
+from ecs_dino.ui import tr
 
 RESTART_DELAY = 30  # Steps in which a press meant for the last obstacle cannot restart the game.
 _DEATHS = {
-    "cactus": "Prickled by a cactus",
-    "flyer": "Met a flyer head on",
-    "walker": "Tripped over a beetle",
-    "pit": "Fell into a pit",
-    "wall": "Ran into a wall",
+    "cactus": tr("Prickled by a cactus"),
+    "flyer": tr("Met a flyer head on"),
+    "walker": tr("Tripped over a beetle"),
+    "pit": tr("Fell into a pit"),
+    "wall": tr("Ran into a wall"),
 }
 
 
@@ -69,7 +70,7 @@ class Session(System):
         self._input.bind("best", "b", "pad_x")
         self._input.bind("options", "o", "pad_back")
         self._show_options: Callable[[], None] | None = None
-        self._notice = "", ""
+        self._verdict = "", ""  # On the last run: a heading, and the cause of death.
         self.stage.world.systems.insert(0, self)
         self.screen: Literal["title", "running", "paused", "over"] = "running"
         self._begin(new_seed() if seed is None else seed, waits=title and ai == "none")
@@ -86,9 +87,8 @@ class Session(System):
         rivals = [run for run in rivals if run.result.seed == seed and self._best]
         self._ghost = max(rivals, key=lambda run: run.result.score, default=None)
         self.screen = "title" if waits else "running"
-        self.stage.caption = f"COURSE {seed}"
+        self.stage.caption = tr("COURSE {seed}", seed=seed)
         self.stage.best = self._best.score if self._best else 0
-        self._notice = "ECS DINO", "Press {jump} to run"
         self._show()
 
     def _announce(self) -> None:
@@ -97,23 +97,27 @@ class Session(System):
             self.stage.announce()
             return
         keys = {
-            action: (*controls, "-")[0].removesuffix("_arrow").replace("_", " ").upper()
+            action: tr((*controls, "-")[0].removesuffix("_arrow").replace("_", " ").upper())
             for action, controls in self._input.bindings().items()
         }
-        heading, message = self._notice
-        choices = "ESC quits" if self.screen == "paused" else self._choices()
-        choices += "    O options" if self._show_options else ""
-        hint = "{jump} jump, again in the air    {down} duck    {pause} pause"
+        choices = f"{tr('ESC quits')}" if self.screen == "paused" else self._choices()
+        choices += f"    {tr('O options')}" if self._show_options else ""
+        hint = tr("{jump} jump, again in the air    {down} duck    {pause} pause", **keys)
         if self.screen == "over":
-            hint = choices.replace("\n", "    ")
+            heading, cause = self._verdict
+            message = f"{cause}\n{tr('Press {jump} to try again', **keys)}"
+            self.stage.announce(heading, message, choices.replace("\n", "    "))
+        elif self.screen == "paused":
+            message = f"{tr('Press {jump} to go on', **keys)}\n\n{choices}"
+            self.stage.announce(tr("PAUSED"), message, hint)
         else:
-            message += f"\n\n{choices}"
-        self.stage.announce(heading, message.format_map(keys), hint.format_map(keys))
+            message = f"{tr('Press {jump} to run', **keys)}\n\n{choices}"
+            self.stage.announce(tr("ECS DINO"), message, hint)
 
     def _choices(self) -> str:
         best = self._best.run if self._best else None
         can_race = best is not None and best.result.seed != self.game.seed()
-        return "B race your best\n" * can_race + "N new course"
+        return f"{tr('B race your best')}\n" * can_race + f"{tr('N new course')}"
 
     def pause(self) -> None:
         """Stop a player's run until the next press."""
@@ -121,7 +125,7 @@ class Session(System):
             self._pause()
 
     def _pause(self) -> None:
-        self.screen, self._notice = "paused", ("PAUSED", "Press {jump} to go on")
+        self.screen = "paused"
         self._announce()
 
     def process(self, dt: float) -> None:
@@ -164,8 +168,8 @@ class Session(System):
         before = self.stage.best
         self._keep()
         self.screen = "over"
-        heading = "NEW BEST!" if 0 < before < self.stage.best else "GAME OVER"
-        self._notice = heading, _DEATHS[cause] + "\nPress {jump} to try again"
+        heading = tr("NEW BEST!") if 0 < before < self.stage.best else tr("GAME OVER")
+        self._verdict = heading, _DEATHS[cause]
 
     def _keep(self) -> None:
         self._runs.append(self._recorder.run())

@@ -36,7 +36,7 @@ from ecs_dino.runner.scenery import LIP, SCREEN
 from ecs_dino.runner.sprites import INK, NAMES, frames_of, shape_of
 from ecs_dino.runner.tuning import Tuning
 from ecs_dino.systems import MenuSystem, RenderSystem
-from ecs_dino.ui import Label, Menu, Panel, Theme
+from ecs_dino.ui import Label, Menu, Panel, Theme, tr
 
 MILESTONE = 100  # Points.
 DAY = 900  # Points from one morning to the next.
@@ -287,7 +287,7 @@ class Stage:
         if (labels := (shown, color, self.best, self.caption)) != self._labels:
             self._labels = labels
             self._score_label.text, self._score_label.color = shown, color
-            self._best_label.text = f"BEST {self.best:05}" if self.best else ""
+            self._best_label.text = tr("BEST {score:05}", score=self.best) if self.best else ""
             self._caption_label.text = self.caption
 
     def _light(self, hour: float) -> None:

@@ -15,6 +15,7 @@ ASSET_SUFFIXES = (
     *(".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"),
     *(".flac", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".otf", ".ttc", ".ttf"),
     *(".tj", ".tmj", ".tmx", ".tsj", ".tsx", ".tx", ".csv", ".json", ".toml", ".txt"),
+    *(".ase", ".aseprite", ".fnt", ".ldtk", ".ldtkl", ".mo", ".po", ".world"),
 )
 MOST_FILES = 50_000  # In a game's folder.
 _NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "site-packages", "tests"}
@@ -25,6 +26,7 @@ _TOOLS = re.compile(r"test_.*|.*_test|conftest|setup|__main__")
 _LOADERS = {
     *("Animation", "Backdrop", "Clip", "Fill", "Image", "Mask", "Music", "Particles", "Sound"),
     *("Sprite", "SpriteSheet", "TileLayer", "fit_boxes", "fit_hull", "load_level"),
+    "LevelSet",
 }
 _FILE_ARGUMENTS = "art", "font", "icon", "panel"  # Of any other call of ours.
 

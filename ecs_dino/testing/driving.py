@@ -18,7 +18,7 @@ from ecs_dino.ecs.system import (
 )
 from ecs_dino.physics.character_events import CHARACTER_KINDS
 from ecs_dino.physics.collision.events import CONTACT_KINDS
-from ecs_dino.ui import Control, Menu
+from ecs_dino.ui import Control, Menu, current
 from ecs_dino.world.system import System
 from ecs_dino.world.world import World
 
@@ -149,9 +149,11 @@ def _beat(beat: tuple[int, str]) -> tuple[int, list[str]]:
 def choose(world: World, text: str) -> None:
     """Give the focus to the control with this text in a world's newest `Menu`, and confirm it.
 
-    It runs one step. For an App's top scene, write `choose(app.world, "Play")`.
+    It may be an item of a list or a grid, or an answer in a Dialogue. It runs one step.
+    For an App's top scene, write `choose(app.world, "Play")`.
     """
     __tracebackhide__ = True
+    text = str(text)
     menus = [
         menu
         for _, menu in world.query(Menu)
@@ -159,7 +161,10 @@ def choose(world: World, text: str) -> None:
     ]
     if not menus:
         raise AssertionError(f"The world has no Menu in which to choose {text!r}.")
-    if (control := menus[-1].find(text)) not in menus[-1].choosable_controls():
+    choosable = menus[-1].choosable_controls()
+    own = (each for each in choosable if str(current(each.text)) == text)
+    holders = (each for each in choosable if each.pick_option(text))
+    if (control := next(own, None) or next(holders, None) or menus[-1].find(text)) not in choosable:
         raise AssertionError(f"{text!r} cannot be chosen: it is disabled, or is no control.")
     menus[-1].focus = control
     world.input.tap("confirm")

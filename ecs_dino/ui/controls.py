@@ -2,14 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ecs_dino.assets.colors import Color, rgba
+from ecs_dino.assets.colors import Color
 from ecs_dino.checks import Point, finite, function, positive, unknown
 from ecs_dino.ui.widget import Action, Control, Live, Look, Rect, Widget, current
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
 
-_GLOW = 48  # The alpha of the accent behind what has the focus.
 _TRACK = 60  # Units.
 
 
@@ -38,8 +37,7 @@ class Line(Control):
         theme, has_value = look.theme, self._value_box.width > 0
         color = theme.text if current(self.enabled) else theme.muted
         if self is focus:
-            color = theme.accent
-            hud.box(*self.widget_box, (*rgba("accent", theme.accent)[:3], _GLOW), filled=True)
+            color = look.draw_highlight(hud, self.widget_box)
         align = "left" if has_value else "center"
         look.draw_text(hud, str(current(self.text)), self._inner, color, align)
         self._draw_value(hud, look, self._value_box, color)
@@ -66,7 +64,9 @@ class Button(Line):
         self.on_press()
 
 
-class _Setting(Line):
+class Setting(Line):
+    """A line whose value is an attribute of some object."""
+
     def __init__(
         self, text: Live[str], owner: object, attribute: str, *, enabled: Live[bool] = True,
         visible: Live[bool] = True,
@@ -87,7 +87,7 @@ class _Setting(Line):
             setattr(self._owner, self._attribute, value)
 
 
-class Toggle(_Setting):
+class Toggle(Setting):
     """Turns an attribute on and off: `Toggle("Fullscreen", app, "fullscreen")`.
 
     Args:
@@ -114,7 +114,7 @@ class Toggle(_Setting):
         hud.box(*knob, theme.background, filled=True)
 
 
-class Slider(_Setting):
+class Slider(Setting):
     """Sets a number: `Slider("Music", mixer, "music_volume")`.
 
     Args:

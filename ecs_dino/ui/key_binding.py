@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ecs_dino.assets.colors import Color
+from ecs_dino.assets.rich_text import tr
 from ecs_dino.checks import unknown, whole
 from ecs_dino.input import Input
 from ecs_dino.input.names import PAD_CONTROLS
@@ -13,7 +14,7 @@ from ecs_dino.ui.widget import Control, Live, Look, Rect
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
 
-_PROMPT = "press a key"
+_PROMPT = tr("press a key")
 _PATIENCE = 5.0  # Seconds. A gamepad has no Escape.
 
 
@@ -80,7 +81,7 @@ class KeyBinding(Line):
 
     def _caption(self) -> str:
         first = self._controls(on_pad=False)[:1] + self._controls(on_pad=True)[:1]
-        return " / ".join(each.replace("_", " ").upper() for each in first) or "-"
+        return " / ".join(str(tr(each.replace("_", " ").upper())) for each in first) or "-"
 
     def _value_width(self, look: Look) -> float:
         return max(look.measure_text(words).width for words in (self._caption(), _PROMPT))

@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
-from ecs_dino.assets.colors import Color
+from ecs_dino.assets.colors import Color, rgba
+from ecs_dino.assets.rich_text import Styles, in_theme, styles_of
 from ecs_dino.assets.text_layout import ALIGNMENTS
 from ecs_dino.checks import Point, non_negative, point, unknown
 from ecs_dino.components.text import Text, TextSize
@@ -18,6 +19,8 @@ _T = TypeVar("_T")
 # A value, or a function that is asked for it on every frame.
 Live: TypeAlias = _T | Callable[[], _T]
 Action = Callable[[], object]
+BLINK = 0.8  # Seconds.
+_GLOW = 48  # The alpha of the accent behind what has the focus.
 _PIXEL_FONT, _LINES = 8, 22.5  # A screen holds about this many lines of the default text.
 
 
@@ -89,7 +92,7 @@ class Look:
     def measure_text(self, text: str, scale: float = 1, wrap: float | None = None) -> TextSize:
         """The `width`, `height` and `lines` of what `draw_text` would draw."""
         font: Any = self.theme.font  # The Theme has made it hashable.
-        return _measured(text, self.text_size * scale, font, wrap)
+        return _measured(text := str(text), styles_of(text), self.text_size * scale, font, wrap)
 
     def draw_text(
         self, hud: "Canvas", text: str, box: Rect, color: Color, align: str = "center",
@@ -99,9 +102,14 @@ class Look:
         size = self.measure_text(text, scale, wrap)
         x, y, _, _ = box.aligned(size[:2], ALIGNMENTS[checked_alignment(align)], 0.5)
         hud.text(
-            text, x, y, color, self.text_size * scale, shadow=True, font=self.theme.font,
-            align=align, wrap=wrap, shown=shown,
+            in_theme(str(text), self.theme), x, y, color, self.text_size * scale, shadow=True,
+            font=self.theme.font, align=align, wrap=wrap, shown=shown,
         )  # fmt: skip
+
+    def draw_highlight(self, hud: "Canvas", box: Rect) -> Color:
+        """The glow behind what has the focus. It returns the colour for the words on it."""
+        hud.box(*box, (*rgba("accent", self.theme.accent)[:3], _GLOW), filled=True)
+        return self.theme.accent
 
     def draw_panel(self, hud: "Canvas", box: Rect) -> None:
         """The theme's nine-slice panel."""
@@ -116,7 +124,7 @@ def checked_alignment(align: str) -> str:
 
 
 @functools.lru_cache(maxsize=512)
-def _measured(text: str, size: float, font: Any, wrap: float | None) -> TextSize:
+def _measured(text: str, styles: Styles, size: float, font: Any, wrap: float | None) -> TextSize:
     return Text(text, size=size, font=font, wrap=wrap, shadow=True).measure()
 
 
@@ -201,6 +209,20 @@ class Control(Widget):
 
     def handle_adjust(self, way: int) -> bool:
         """Left (-1) or right (1). Return True if it was used, or else it moves the focus."""
+        return False
+
+    def handle_vertical(self, way: int) -> bool:
+        """Up (1) or down (-1), likewise."""
+        return False
+
+    def handle_raw_input(self, actions: Input) -> None:
+        """Called before the Menu reads a step's input. What this consumes is not a command."""
+
+    def handle_pointer_over(self, pointer: Point, scroll: float) -> None:
+        """The pointer has moved over it, or the wheel has turned there by `scroll` clicks."""
+
+    def pick_option(self, text: str) -> bool:
+        """For `testing.choose`, if it holds several choices: point at this one, or return False."""
         return False
 
     def handle_pointer_held(self, pointer: Point, is_new: bool) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import inspect
 from collections.abc import Iterable, Iterator, Sequence
 
 import ecs_dino.audio.playhead
@@ -23,9 +24,15 @@ from ecs_dino.world.world import World
 def engine_routines() -> list[CompiledFunction]:
     """Every kernel, and the compiled parts of the systems that come with the engine."""
     listed = (getattr(systems, name) for name in systems.__all__)
-    made = [kind() for kind in listed if isinstance(kind, type) and issubclass(kind, System)]
+    kinds = [kind for kind in listed if isinstance(kind, type) and issubclass(kind, System)]
+    made = [kind() for kind in kinds if not _needs_arguments(kind)]
     with contextlib.closing(World(made)) as world:
         return [*KERNELS, *(program.loop for program in programs_of(world))]
+
+
+def _needs_arguments(kind: type) -> bool:
+    parameters = inspect.signature(kind).parameters.values()
+    return any(p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters)
 
 
 def loop_ahead_of_its_world(

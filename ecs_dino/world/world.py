@@ -10,9 +10,11 @@ from typing import Any, Literal, TypeVar, overload
 import esper
 
 # A load imports nothing, so these must be here for a save that holds their classes.
+import ecs_dino.assets.sheets
 import ecs_dino.audio.sounds
 import ecs_dino.components.level_part  # noqa: F401
 from ecs_dino._garbage import without_collection
+from ecs_dino.assets.images import ImageSource
 from ecs_dino.checks import non_negative, positive
 from ecs_dino.components.sprite import Animation
 from ecs_dino.ecs.core import Core
@@ -28,6 +30,7 @@ from ecs_dino.state.saves.loading import load
 from ecs_dino.state.saves.saving import save
 from ecs_dino.state.snapshot import Snapshot, decorations_held, restore, take_snapshot
 from ecs_dino.world.queries import QueryWorld
+from ecs_dino.world.slots import head_of
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any], object])
 _Event = TypeVar("_Event")
@@ -91,6 +94,10 @@ class World(QueryWorld):
         """Freeze the game for so many real seconds, once this step ends. Presses wait for it."""
         if non_negative("seconds", seconds) and not self.is_resimulating:
             self._pace.stopped_for = max(self._pace.stopped_for, float(seconds))
+
+    def hit_stop_left(self) -> float:
+        """The real seconds for which the game is still frozen. Use it only for drawing."""
+        return self._pace.stopped_for
 
     @uncompiled
     def slow_motion(self, speed: float, seconds: float) -> None:
@@ -169,15 +176,25 @@ class World(QueryWorld):
             if animation is not None and animation._clip == clip:
                 animation.elapsed = elapsed
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(
+        self, path: str | os.PathLike[str], *, caption: str = "",
+        picture: ImageSource | None = None, embed: bool = True,
+    ) -> None:  # fmt: skip
         """Write the game, with its art, to a file. The old file stays until the new one is whole.
 
         From a system or a handler, it happens when that step ends.
 
+        Args:
+            path: The file.
+            caption: Words for `read_slot`, up to 1,000 characters.
+            picture: Likewise, up to 512 px a side: `render_image(world, 0.25)`.
+            embed: False names the files of images, clips and sounds, and a `MapSystem`'s map, in
+                place of copying them. A load then has them as they are by that time.
+
         Raises:
             TypeError: Something is not data, such as a function in a component.
         """
-        save(self, path)
+        save(self, path, head_of(caption, picture), embed=embed)
 
     def load(
         self,

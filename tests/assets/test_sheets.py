@@ -151,7 +151,7 @@ def test_a_fault_names_the_file_and_the_cause(load, cause):
 
 
 def test_trimmed_frames_cannot_take_all_the_memory(load, monkeypatch):
-    monkeypatch.setattr("ecs_dino.assets.sheets.MAX_RESTORED_PIXELS", 250)
+    monkeypatch.setattr("ecs_dino.assets.sheet_json.MAX_RESTORED_PIXELS", 250)
     with pytest.raises(ValueError, match=r"hero 2\.ase': 300 px .* past the limit of 250"):
         load([each | {"sourceSize": box(10, 10)} for each in columns()])
 

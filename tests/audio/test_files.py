@@ -14,7 +14,7 @@ each_kind = pytest.mark.parametrize("kind", [Sound, Music])
 
 
 def decoded(source):
-    return np.concatenate(list(source._recording.blocks())) / 32767
+    return np.concatenate(list(source._recording.blocks(0))) / 32767
 
 
 def wav(data, bits=16, tag=1, channels=2, rate=48_000, extensible=False, size=None):
@@ -122,7 +122,7 @@ def test_a_long_file_is_refused_by_its_header_and_streams_as_music(tmp_path, mon
     with (path := tmp_path / "long.wav").open("wb") as file:
         file.write(wav(b"", bits=8, size=60_000_002))
         file.truncate(44 + 60_000_002)
-    assert len(next(iter(Music(path)._recording.blocks()))) < 48_000
+    assert len(next(iter(Music(path)._recording.blocks(0)))) < 48_000
     monkeypatch.delattr(soundfile.SoundFile, "read")
     with pytest.raises(ValueError, match=r"long\.wav: .*60,000,000 samples, got 60,000,002.*Music"):
         Sound(path)

@@ -1,8 +1,8 @@
 """Reads a Tiled map into the model, turning its y axis up."""
 
+import dataclasses
 import reprlib
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -30,12 +30,13 @@ _UNKNOWN_IMAGE_SIDE = 64  # px, for an image layer whose file is missing and who
 _STRAY_SHARE, _STRAYS_NAMED = 0.01, 10  # Of a layer's cells; how many a warning lists.
 
 
-def read_map(path: Path, notes: list[str]) -> Map:
-    source = Source(path, notes)
+def read_map(source: Source, corner: Point | None, notes: list[str]) -> Map:
+    """`corner` is where its top left goes. With None, its bottom left is at (0, 0)."""
+    source = dataclasses.replace(source, notes=notes)
     fields = source.read("map")
     if (orientation := fields.text("orientation", "orthogonal")) != "orthogonal":
         raise LevelError(f"the map's orientation is {orientation}; only orthogonal maps can load.")
-    return _Reader(fields, source).read()
+    return _Reader(fields, source).read(corner)
 
 
 class _Reader:
@@ -49,10 +50,11 @@ class _Reader:
         self._chunk_bounds: list[Bounds] = []
         self._cell_count = self._object_count = 0
 
-    def read(self) -> Map:
+    def read(self, corner: Point | None) -> Map:
         fields, source = self._fields, self._source
-        layers = self._layers(fields, Layer(), ())
-        bounds = (0.0, 0.0, float(self._columns * self._cell[0]), self._top)
+        left, top = corner or (0.0, self._top)
+        layers = self._layers(fields, Layer(offset=(left, top - self._top)), ())
+        bounds = left, top - self._top, left + self._columns * self._cell[0], top
         if self._chunk_bounds:
             lefts, bottoms, rights, tops = zip(*self._chunk_bounds, strict=True)
             bounds = min(lefts), min(bottoms), max(rights), max(tops)
@@ -62,7 +64,7 @@ class _Reader:
             layers,
             fields.properties(source.find),
             fields.color("backgroundcolor"),
-            (fields.number("parallaxoriginx"), self._top - fields.number("parallaxoriginy")),
+            (left + fields.number("parallaxoriginx"), top - fields.number("parallaxoriginy")),
         )
 
     def _layers(self, holder: Fields, outer: Layer, groups: tuple[str, ...]) -> list[Layer]:

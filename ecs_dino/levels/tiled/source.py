@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from ecs_dino.assets.files import locate
+from ecs_dino.levels.documents import read_document
 from ecs_dino.levels.fields import Fields, Properties
 from ecs_dino.levels.marks import Marks, read_marks
 from ecs_dino.levels.outlines import Outline
-from ecs_dino.levels.tiled.files import locate, read_document
-from ecs_dino.levels.tiled.pictures import MapImage
+from ecs_dino.levels.pictures import MapImage
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Source:
     """One file of a map. The paths in it start from its folder."""
 
     path: Path
-    notes: list[str]
-    _loaded: dict[object, Any] = field(default_factory=dict)  # Shared by all of a map's files.
+    notes: list[str] = field(default_factory=list)
+    _loaded: dict[object, Any] = field(default_factory=dict)  # Shared by a set's files.
 
     def __str__(self) -> str:
         return os.path.normpath(self.path)
@@ -30,6 +31,9 @@ class Source:
 
     def other(self, written: str) -> Self:
         return replace(self, path=self.find(written))
+
+    def has_read(self, kind: str, document: Fields) -> None:
+        self._loaded[kind, self.path] = document
 
     def read(self, kind: str) -> Fields:
         if (key := (kind, self.path)) not in self._loaded:

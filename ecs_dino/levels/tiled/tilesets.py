@@ -11,8 +11,8 @@ from ecs_dino.levels.fields import Fields, as_int
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import PlacedTile, Tile
 from ecs_dino.levels.outlines import Outline
+from ecs_dino.levels.pictures import placeholder
 from ecs_dino.levels.problems import LevelError, inside
-from ecs_dino.levels.tiled.pictures import placeholder
 from ecs_dino.levels.tiled.source import Source, class_of, read_outline
 
 _FLIP_X, _FLIP_Y, _TRANSPOSE = 1 << 31, 1 << 30, 1 << 29

@@ -10,6 +10,7 @@ from ecs_dino._garbage import without_collection
 from ecs_dino.checks import whole
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.decoration import FIRST_DECORATION, Decoration
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.files import BadFile
 from ecs_dino.files.packed import Unfit
 from ecs_dino.state.attributes import blank, write_state
@@ -59,8 +60,16 @@ def _rehearsed(
         saved.put_into(spare, {})
     except Unfit:
         raise
+    except FileNotFoundError as error:
+        raise Unfit(f"it names art that the game lacks. {str(error).rstrip('.')}") from error
     except Exception as error:  # A whole file can still be wrong in any way at all.
         raise Unfit(f"it has bad data ({type(error).__name__}: {error})") from error
+    try:
+        for resource in spare.resources.values():
+            if isinstance(resource, Resource):
+                resource.check_before_load(world)
+    except ValueError as error:
+        raise Unfit(str(error).rstrip(".")) from error
     return saved
 
 

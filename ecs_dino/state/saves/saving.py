@@ -7,6 +7,8 @@ from typing import Any
 
 from ecs_dino._garbage import without_collection
 from ecs_dino.ecs.core import Core
+from ecs_dino.ecs.randomness import Randomness
+from ecs_dino.ecs.resources import Resource
 from ecs_dino.state.attributes import ENGINE_ATTRIBUTES, state_of
 from ecs_dino.state.census import world_singletons
 from ecs_dino.state.saves.classes import Classes, is_left_out, outlives_a_load
@@ -23,13 +25,13 @@ from ecs_dino.state.scope import (
 )
 
 
-def save(world: Core, path: str | os.PathLike[str]) -> None:
+def save(world: Core, path: str | os.PathLike[str], head: object, *, embed: bool) -> None:
     target = Path(path).absolute()
 
     def write() -> None:
         with without_collection():  # It makes many objects, and no garbage.
             advice = "; set `saved = False` on what the game can make again"
-            SAVE.write(target, _content(world, target), advice)
+            SAVE.write(target, _content(world, target, embed), advice, head)
 
     world._between_steps(write)
 
@@ -38,9 +40,11 @@ def left_out(parts: dict[type, Any]) -> dict[type, Any]:
     return {kind: part for kind, part in parts.items() if is_left_out(type(part))}
 
 
-def _content(world: Core, path: Path) -> dict[str, Any]:
+def _content(world: Core, path: Path, embed: bool) -> dict[str, Any]:
     classes, systems = Classes(world), named_systems(world)
-    writer = Writer(classes)
+    writer = Writer(classes, embed=embed)
+    makers = [] if embed else [r for r in world.resources.values() if isinstance(r, Resource)]
+    rebuilt = {entity for each in makers for entity in each.entities_to_rebuild(world)}
     for number, singleton in enumerate(world_singletons(world)):
         writer.reserve(singleton, ["fixture", number])
     for name, system in systems.items():
@@ -48,7 +52,7 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
     owners = {
         entity: parts
         for entity, parts in objects_of(world).items()
-        if is_simulated(entity) or not left_out(parts)
+        if (is_simulated(entity) or not left_out(parts)) and entity not in rebuilt
     }
     crowds = write_crowds(owners, classes, writer)
     for parts in owners.values():
@@ -73,6 +77,7 @@ def _content(world: Core, path: Path) -> dict[str, Any]:
             "state": writer.finished(writer.value(state)),
         }
         for kind, resource in world.resources._engine.items()
+        if not rebuilt or kind is Randomness  # The others refer to what is left out.
         if (state := resource.save()) is not None
     }
     first = world._first_resources

@@ -35,10 +35,10 @@ class Writer:
         is_lenient: What cannot be saved becomes None.
     """
 
-    def __init__(self, classes: Classes) -> None:
+    def __init__(self, classes: Classes, *, embed: bool = True) -> None:
         self.entries: list[Any] = []
         self.path: list[str] = []
-        self.is_lenient = False
+        self.is_lenient, self._embeds = False, embed
         self._classes, self.name, self._depth = classes, classes.name, 0
         self._references: dict[int, dict[str, int]] = {}
         self._alive: list[Any] = []  # Or their ids would be used again.
@@ -146,6 +146,8 @@ class Writer:
         ]
 
     def _object(self, value: Any) -> list[Any]:
+        if not self._embeds and hasattr(value, "_to_save"):
+            value = getattr(value, "_origin", None) or value
         kind: Any = type(value)
         name = self._classes.name(kind)
         if hasattr(kind, "_to_save"):

@@ -16,7 +16,7 @@ from tiled_maps import FLIP_X, boxes, layer, objects, packed, properties, sheet,
 from ecs_dino import World
 from ecs_dino.components import Collider, Position, Sprite, TileLayer
 from ecs_dino.levels import LevelError, LevelWarning, load_level
-from ecs_dino.levels.tiled.tmx import parse_xml
+from ecs_dino.levels.tmx import parse_xml
 
 GROUND = layer([[1, 1]], "Ground")
 

@@ -10,7 +10,7 @@ from tiled_maps import DIAGONAL, FLIP_X, PACKERS, boxes, packed, write_sheet
 from ecs_dino import World
 from ecs_dino.components import Sprite, TileLayer
 from ecs_dino.levels import load_level
-from ecs_dino.levels.tiled.files import read_document
+from ecs_dino.levels.documents import read_document
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -23,7 +23,10 @@ def _log_crashes() -> None:  # It shares its globals with the game's script.
                 with file.open("a", encoding="utf-8", errors="backslashreplace") as log:
                     print(time.strftime("%Y-%m-%d %H:%M:%S on"), platform.platform(), file=log)
                     print(details, file=log)
-                notice = f"{advice or f'{name} has crashed. '}The details are in {file}"
+                ui = sys.modules.get("ecs_dino.ui")  # The game may have crashed before that.
+                tr = ui.tr if ui else str.format
+                crashed = advice or tr("{name} has crashed.", name=name) + " "
+                notice = crashed + tr("The details are in {file}", file=file)
             with contextlib.suppress(Exception):  # There may be no log to put it beside.
                 recorded = sys.modules["ecs_dino.files.deck"].deck().recorded
                 if recorded.items:

@@ -11,9 +11,9 @@ from pathlib import Path
 from PIL import Image
 
 from ecs_dino.assets.decoding import MAX_IMAGE_SIDE, UnreadableImage, opened, read_pixels
+from ecs_dino.assets.files import locate
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields
-from ecs_dino.levels.tiled.files import locate
 
 _PLACEHOLDER_SIDE = 256  # px, at most. It is stretched to the size of what it stands in for.
 

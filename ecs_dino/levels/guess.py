@@ -32,8 +32,11 @@ def guess_collision(layers: list[Layer]) -> None:
     """Mark the unmarked layers, unless something in the map is already solid."""
     if any(marks.collision == "solid" for layer in layers for marks in _all_marks(layer)):
         return
+    if _guess_int_grids([each for each in layers if each.is_int_grid and each.parallax == (1, 1)]):
+        return
+    layers = [each for each in layers if not (each.is_overlay or each.is_int_grid)]
     guesses = {
-        layer: _by_name(layer)
+        layer: _by_name(_names(layer))
         for layer in layers
         if not layer.marks.collision and layer.parallax == (1, 1) and _has_content(layer)
     }
@@ -55,6 +58,21 @@ def guess_collision(layers: list[Layer]) -> None:
             for layer in unnamed:
                 if layer.kind == kind and all(map(_is_bare_outline, layer.objects)):
                     _mark(layer, "solid")
+
+
+def _guess_int_grids(layers: list[Layer]) -> bool:
+    """They are drawn for the game's rules, so a value is solid unless a name says otherwise."""
+    kinds = {layer: _by_name(_names(layer)) for layer in layers if not layer.marks.collision}
+    named = [layer for layer, kind in kinds.items() if kind == "solid"]
+    solids = [*filter(_is_named_collision, named)] or named
+    solids = solids or [layer for layer, kind in kinds.items() if kind is None]
+    for layer, kind in kinds.items():
+        if layer in solids or kind not in (None, "solid", _SCENERY):
+            _mark(layer, kind or "solid")
+            for tile in (placed_tile.tile for placed_tile in _placed_tiles(layer)):
+                own = tile.marks.collision or _by_name([_words(tile.class_name)])
+                tile.marks = Marks("none" if own == _SCENERY else None if own == "solid" else own)
+    return bool(solids)
 
 
 def _mark(layer: Layer, kind: str) -> None:
@@ -79,14 +97,17 @@ def _silhouette(tile: Tile) -> Outline | None:
     return hull.scaled(*tile.size)
 
 
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\d_-]", " ", name).lower()
+
+
 def _names(layer: Layer) -> list[str]:
     """Its own and its groups', as words in lower case."""
-    names = layer.name, *layer.groups
-    return [re.sub(r"(?<=[a-z])(?=[A-Z])|[\d_-]", " ", name).lower() for name in names]
+    return [*map(_words, (layer.name, *layer.groups))]
 
 
-def _by_name(layer: Layer) -> str | None:
-    for words in _names(layer):
+def _by_name(names: list[str]) -> str | None:
+    for words in names:
         for kind, pattern in _NAMES.items():
             if re.search(rf"\b(?:{pattern})", words):
                 return kind

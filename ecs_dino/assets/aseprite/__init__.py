@@ -1,0 +1,1 @@
+"""Aseprite's own files, as its ase-file-specs.md describes them."""
