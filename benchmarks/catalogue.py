@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from benchmarks import (
+    bigger_games,
     games,
     growth,
     labels,
@@ -65,6 +66,7 @@ SCENES: dict[str, Callable[[float], Result]] = {
         survivors.survivors,
         routes.routes,
         *state.SCENES,
+        *bigger_games.SCENES,
         vector_environment.vector,
     )
 } | {"sprites": moving_sprites}

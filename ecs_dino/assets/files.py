@@ -76,11 +76,11 @@ def _entry(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def decoded_text(data: bytes) -> str:
-    """That of a file from an editor, without any byte order mark or padding."""
+def decoded_text(data: bytes, header_bytes: int = 200) -> str:
+    """That of a file from an editor, whose header may declare an encoding."""
     from charset_normalizer import from_bytes, utils  # Slow to import, and few games need it.
 
-    declared = utils.any_specified_encoding(data, search_zone=200) or "utf_8"
+    declared = utils.any_specified_encoding(data, search_zone=header_bytes) or "utf_8"
     legacy = _WESTERN if declared.startswith(("utf", "ascii")) else (declared,)
     matches = from_bytes(
         data.removeprefix(codecs.BOM_UTF8),

@@ -4,6 +4,7 @@ import gettext
 import io
 import re
 import struct
+import unicodedata
 import warnings
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,7 @@ from typing import Any, Self
 from ecs_dino.assets.files import FilePath, decoded_text, find_asset
 from ecs_dino.checks import unknown
 
-MAX_BYTES = 16 << 20
+MAX_BYTES, _HEADER_BYTES = 16 << 20, 4096
 PLACEHOLDER = r"\{\{|\}\}|\{(?P<name>\w+)(?::(?P<spec>[^{}]*))?\}"
 
 
@@ -90,10 +91,12 @@ def _catalog(file: Path) -> gettext.NullTranslations:
         if (size := file.stat().st_size) > MAX_BYTES:
             raise ValueError(f"{size:,} bytes is past the limit of {MAX_BYTES:,}")
         data = file.read_bytes()
-        entries: Any = (
-            polib.mofile(data) if file.suffix == ".mo"  # type: ignore[call-overload]
-            else polib.pofile(f"\n{decoded_text(data)}\n")  # With no newline, it may name a file.
-        )  # fmt: skip
+        if file.suffix == ".mo":  # polib does not notice if it is cut short.
+            gettext.GNUTranslations(io.BytesIO(data))
+            entries: Any = polib.mofile(data)  # type: ignore[call-overload]
+        else:
+            text = unicodedata.normalize("NFC", decoded_text(data, _HEADER_BYTES))
+            entries = polib.pofile(f"\n{text}\n")  # With no newline, it may name a file.
         if not (entries or entries.metadata):
             raise ValueError("it is empty")
         entries[:] = [each for each in entries if _fits(each, file)]

@@ -66,6 +66,13 @@ class RichText(str):
             latest = self._latest = self._phrase.said()
         return latest
 
+    def __repr__(self) -> str:
+        """It stands for this in `state_hash`, so it is the same in every language."""
+        if self._phrase is None:
+            return super().__repr__()
+        plain = {k: v for k, v in self._phrase.values.items() if isinstance(v, str | int | float)}
+        return f"<{self._phrase.template!r}{f' with {plain}' * bool(plain)}>"
+
     def _to_save(self) -> dict[str, Any]:
         assert self._phrase is not None  # The others are made only to be drawn.
         return self._phrase._asdict()

@@ -1,6 +1,7 @@
 """Sprite sheets, from whichever kind of file."""
 
 import functools
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
@@ -82,8 +83,9 @@ class SheetPart(NamedTuple):
         path = find_named("sprite sheet", file)
         sheet = _recent(path, path.stat().st_mtime_ns, layers)
         parts = sheet.clips if kind == "clips" else sheet.images
-        if name not in parts:
-            raise FileNotFoundError(f"The sprite sheet {path} has no {name!r} among its {kind}.")
+        if name not in parts:  # An artist's edit must not cost a player the game.
+            gone, name = name, next(iter(parts))
+            warnings.warn(f"{path} no longer has {gone!r}, so {name!r} is used.", stacklevel=1)
         return parts[name]
 
 

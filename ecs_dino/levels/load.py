@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from ecs_dino._garbage import without_collection
 from ecs_dino.assets.files import FilePath, find_asset
 from ecs_dino.checks import unknown
 from ecs_dino.levels.documents import LDTK_PROJECT, read_any
@@ -113,7 +114,7 @@ def _check_options(spawn: Spawners | None, collision: Mapping[str, str] | None) 
 
 
 def _entries(file: Path) -> _Entries:
-    with inside(file):
+    with inside(file), without_collection():  # It makes many objects, and no garbage.
         kind, fields = read_any(file, "map", "world", LDTK_PROJECT)
         source, entries = Source(file), _Entries()
         if kind == "map":
@@ -143,7 +144,7 @@ def _plan(
     """With `others_differ`, `collision` may be meant for layers that only other maps have."""
     notes: list[str] = []
     label = entry.file.name + f" {entry.name}" * entry.is_one_of_many
-    with inside(entry.file):
+    with inside(entry.file), without_collection():
         model = entry.read(notes)
         if collision is None:
             guess_collision(model.layers)

@@ -89,10 +89,14 @@ def of_the_map(world: World) -> set[int]:
     found = {entity for entity, _ in world.query(Position)} - _on_hud(world)
     found.update(entity for entity, _ in world.query(MapPart))
     staying = {entity for kind in (Traveller, Camera) for entity, _ in world.query(kind)}
+    return found - with_children(world, staying)
+
+
+def with_children(world: World, entities: set[int]) -> set[int]:
     children = {entity: parent.entity for entity, parent in world.query(Parent)}
-    while more := {child for child, parent in children.items() if parent in staying} - staying:
-        staying |= more
-    return found - staying
+    while more := {child for child, parent in children.items() if parent in entities} - entities:
+        entities = entities | more
+    return entities
 
 
 def mark_the_placeless(world: World, entities: list[int]) -> None:

@@ -10,11 +10,11 @@ import esper
 
 from ecs_dino import Resource, System, World
 from ecs_dino.checks import Point, function, non_negative, unknown
-from ecs_dino.components import Camera, Position
+from ecs_dino.components import Camera, Parent, Position
 
 from ...components.maps import Door, Remembered, Traveller
 from .doors import arrival, door_of, put_on
-from .memory import MapPart, Memory, key_of, mark_the_placeless, of_the_map
+from .memory import MapPart, Memory, key_of, mark_the_placeless, of_the_map, with_children
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
@@ -178,7 +178,7 @@ class MapSystem(System):
         from ecs_dino.levels import LevelError  # Only games with maps need that package.
 
         (name, at, crosser), world, spot = heading, self.world, (0.0, 0.0)
-        travellers = [entity for entity, _ in world.query(Traveller) if entity != crosser]
+        travellers = [e for e, _ in world.query(Traveller, without=Parent) if e != crosser]
         try:
             plan = self._read(name)
             if crosser is not None and world.exists(crosser):
@@ -203,8 +203,10 @@ class MapSystem(System):
             journey.memories[journey.here].note(world, leaving)
             world.despawn(*sorted(leaving))
         for entity in movers:
-            (x, y), feet = world.get(entity, Position), _feet(world, entity)
-            world.teleport(entity, x + spot[0] - feet[0], y + spot[1] - feet[1])
+            feet = _feet(world, entity)
+            for each in sorted(with_children(world, {entity})):
+                x, y = world.get(each, Position)
+                world.teleport(each, x + spot[0] - feet[0], y + spot[1] - feet[1])
         memory = journey.memories.setdefault(name, Memory())
         journey.here, journey.anchor, self._gone = name, world.spawn(MapPart()), set(memory.gone)
         level = plan.carry_out(world)

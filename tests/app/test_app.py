@@ -151,3 +151,20 @@ def test_a_built_game_has_the_icon_of_its_build_unless_it_names_one(monkeypatch,
     Image.from_text(["###"], {"#": "red"}).to_pil().save(tmp_path / BUILT_ICON)
     assert App()._icon.size == (3, 1)
     assert App(icon=(own := solid(RED)))._icon is own
+
+
+def test_the_stack_of_scenes_can_be_read_cut_back_and_cleared():
+    a, b, c, d = (World() for _ in range(4))
+    app = App(a)
+    for world in (b, c, d):
+        app.push(world)
+    app.scene_stack().clear()
+    app.pop(to=d)
+    assert app.scene_stack() == [a, b, c, d]
+    app.pop(to=b)
+    assert app.scene_stack() == [a, b]
+    with pytest.raises(ValueError, match="scene_stack"):
+        app.pop(to=d)
+    app.switch(c, clear=True)
+    app.step()
+    assert (app.scene_stack(), c.steps) == ([c], 1)

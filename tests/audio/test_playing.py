@@ -1,12 +1,13 @@
 """What the mixer gives to the device. Here the test asks for the samples, as a device would."""
 
+import mutagen
 import numpy as np
 import pytest
 import soundfile
+from listening import RATE, Listener, hear
 
 from ecs_dino.audio import Music, Sound, device, mixer
 
-RATE = 48_000
 LEVEL = 0.5  # Of every sample in `wav`.
 
 
@@ -14,15 +15,6 @@ LEVEL = 0.5  # Of every sample in `wav`.
 def wav(tmp_path):
     soundfile.write(tmp_path / "beep.wav", np.full((160_000, 2), LEVEL), 8000)
     return tmp_path / "beep.wav"
-
-
-class Listener:
-    def __init__(self, name, rate, mix, prepare):
-        assert rate == RATE
-        self.mix, self.prepare = mix, prepare
-
-    def close(self):
-        pass
 
 
 @pytest.fixture(autouse=True)
@@ -37,16 +29,6 @@ def clean_mixer(monkeypatch):
 @pytest.fixture
 def opened():
     mixer._open("test")
-
-
-def hear(seconds, frames=480):
-    parts = []
-    for _ in range(round(seconds * RATE / frames)):
-        mixer._advance(frames / RATE)
-        mixer._stream.prepare()
-        parts.append(mixer._stream.mix(frames))
-    mixer._advance(0)
-    return np.concatenate(parts)
 
 
 def gain_after(seconds):
@@ -221,3 +203,64 @@ def test_a_bad_argument_changes_nothing(wav):
         with pytest.raises(ValueError, match=r"(fade|volume) must be"):
             wrong()
     assert (voice.playing, voice.volume) == (True, 1)
+
+
+@pytest.mark.parametrize(("pan", "gains"), [(-1, (1, 0)), (-0.25, (1, 0.75)), (0.5, (0.5, 1))])
+def test_a_pan_turns_one_side_down_and_slides_there(opened, wav, pan, gains):
+    voice = Sound(wav).play(pan=pan)
+    assert hear(0.02)[-1] / LEVEL == pytest.approx(gains, abs=1e-3)
+    voice.pan = -pan
+    heard = hear(0.02)
+    assert heard[-1] / LEVEL == pytest.approx(gains[::-1], abs=1e-3)
+    assert abs(np.diff(heard, axis=0)).max() < 1.01 * 2 * LEVEL / 480
+    with pytest.raises(ValueError, match="pan must be from -1 to 1"):
+        voice.pan = 2
+
+
+def write_track(path, subtype, comments):
+    """Two seconds of a rising note. Returns what it decodes to."""
+    soundfile.write(path, 0.5 * np.sin(np.linspace(0, 70, 2 * RATE) ** 2), RATE, subtype)
+    tagged = mutagen.File(path)
+    tagged.update({name: str(value) for name, value in comments.items()})
+    tagged.save()
+    return soundfile.read(path)[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype"), [("a.ogg", "VORBIS"), ("a.ogg", "OPUS"), ("a.flac", None)]
+)
+@pytest.mark.parametrize(
+    ("comments", "start", "end"),
+    [
+        ({"LOOPSTART": 20_001, "LOOPLENGTH": 30_000}, 20_001, 50_001),
+        ({"LoopStart": 777, "LOOP_END": 2 * 16_384}, 777, 2 * 16_384),
+        ({"LOOPSTART": 60_000}, 60_000, 2 * RATE),
+        ({"LOOPSTART": 60_000, "LOOPLENGTH": 10**9}, 60_000, 2 * RATE),
+    ],
+)
+def test_music_repeats_between_its_loop_points_and_then_plays_out(
+    opened, tmp_path, name, subtype, comments, start, end
+):
+    track = write_track(tmp_path / name, subtype, comments)
+    voice = Music(tmp_path / name).play()
+    heard = hear(3)[:, 0]
+    voice.loop = False
+    heard = np.concatenate([heard, hear(3)[:, 0]])
+    passes = (3 * RATE - start) // (end - start)
+    wanted = np.concatenate(
+        [track[:end], *[track[start:end]] * passes, track[end:], np.zeros(3 * RATE)]
+    )
+    assert abs(heard - wanted[: len(heard)]).max() < 1e-4
+    assert not voice.playing
+
+
+@pytest.mark.parametrize(
+    "comments", [{"LOOPSTART": "0:01"}, {"LOOPSTART": 9000, "LOOPEND": 50}, {"LOOPSTART": -5}]
+)
+def test_loop_points_that_make_no_sense_are_named_and_the_whole_track_loops(
+    opened, tmp_path, comments
+):
+    track = write_track(tmp_path / "a.ogg", "VORBIS", comments)
+    with pytest.warns(UserWarning, match=r"a\.ogg loops as a whole"):
+        Music(tmp_path / "a.ogg").play()
+    assert abs(hear(4)[:, 0] - np.tile(track, 2)).max() < 1e-4

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from ldtk_projects import int_grid, level, write_project
 from PIL import Image
 from tiled_maps import COLORS, layer, objects, write_map
 
@@ -101,3 +102,14 @@ def test_a_missing_map_is_looked_for_only_in_the_working_directory(tmp_path, mon
     problem = invoke("cave.tmx", "--json").stderr
     assert str(tmp_path / "cave.tmx") in problem
     assert "assets" not in problem
+
+
+def test_a_project_lists_its_levels_and_opens_any(tmp_path):
+    path = write_project(tmp_path, level("A"), level("B", int_grid([[1, 0, 2]]), at=(320, 0)))
+    counts = {"tiles": [["Rules", 2]], "objects": 0, "level": "B", "neighbours": ["A"]}
+    assert json.loads(invoke(path, "--level", "B", "--json").stdout) == counts | {
+        "levels": ["A", "B"]
+    }
+    result = invoke(path, "--level", "C", "--json")
+    assert result.exit_code != 0
+    assert "Unknown map 'C'. Choose from A, B" in result.stderr

@@ -38,7 +38,8 @@ def test_a_syntax_error_names_its_place(tmp_path):
 
 
 def test_assets_are_shipped_and_other_things_are_not(tmp_path):
-    wanted = ["assets/deep/a.bin", "hero.PNG", "levels/one.tmx", "story.ink"]
+    wanted = ["a.aseprite", "a.fnt", "a.ldtk", "a.world", "assets/deep/a.bin", "hero.PNG"]
+    wanted += ["levels/one.ldtkl", "levels/one.tmx", "locale/de.mo", "locale/de.po", "story.ink"]
     others = [
         *("hero.psd", ".env", ".git/a.json", "dist/a.png", "env/pyvenv.cfg", "env/a.txt"),
         *("old/_internal/ecs-dino-build.txt", "old/_internal/a.png"),
@@ -53,6 +54,7 @@ def test_assets_are_shipped_and_other_things_are_not(tmp_path):
         "from ecs_dino import graphics\ndef later(): graphics.Clip(['hero.png', 'boss.png'])",
         "import ecs_dino.levels\ndef later(): ecs_dino.levels.load_level(w, path='boss.tmx')",
         "from ecs_dino.audio import Sound\nSound('../boss.wav')",
+        "from ecs_dino.levels import LevelSet\nLevelSet('boss.ldtk')",
         "from ecs_dino.audio import Music\nMusic('boss.ogg').play()",
         "from ecs_dino.graphics import SpriteSheet\nSpriteSheet('boss.json')",
         "from ecs_dino.components import Text\nText('Hi', font=[None, 'boss.ttf'])",
