@@ -95,7 +95,7 @@ def game_systems(
         ResolutionSystem(sleep=sleep),
         CombatSystem(),
         LifetimeSystem(),
+        SpeakerSystem(),
         FacingSystem(),
         ParentSystem(),
-        SpeakerSystem(),
     ]

@@ -9,7 +9,6 @@ from ecs_dino.checks import Point, unknown
 from ecs_dino.levels.fields import Properties, Rgba
 from ecs_dino.levels.marks import plain
 from ecs_dino.levels.members import Members, keep
-from ecs_dino.levels.model import Map
 from ecs_dino.levels.objects import LevelObject
 from ecs_dino.levels.outlines import Bounds
 from ecs_dino.world.world import World
@@ -58,16 +57,18 @@ class Level:
     name = ""
     neighbours: Mapping[str, Bounds] = MappingProxyType({})
 
-    def __init__(
-        self, world: World, model: Map, layers: list[LevelLayer], objects: list[LevelObject]
-    ) -> None:
-        self._world = world
+    def __init__(self, world: World, plan: Any) -> None:
+        """`plan` is the `LevelPlan` that makes it."""
+        self._world, model = world, plan._map
         self.bounds: Bounds = model.bounds
         self.tile_size: Point = model.tile_size
         self.background: Rgba | None = model.background
         self.properties: Properties = model.properties
-        self.layers, self.objects = layers, objects
-        self.start: Point | None = find_start(objects)
+        self.layers: list[LevelLayer] = plan._layers
+        self.objects: list[LevelObject] = plan.objects
+        self.start: Point | None = plan.start
+        if plan._named is not None:
+            self.name, self.neighbours = plan._named
         vars(self)["entities"] = []
 
     @property

@@ -150,9 +150,7 @@ class LevelPlan:
         self._is_spent, source = True, self._source
         for note in dict.fromkeys(self._notes):
             warnings.warn(f"{source}: {note}", LevelWarning, stacklevel=3)
-        level, ids = Level(world, self._map, self._layers, self.objects), world._database.ids
-        if self._named is not None:
-            level.name, level.neighbours = self._named
+        level, ids = Level(world, self), world._database.ids
         first, by_layer = ids.upcoming, {each.name: list[int]() for each in self._layers}
         with world, _all_or_nothing(world, level.entities):
             for solid in self._solids:

@@ -10,7 +10,7 @@ import esper
 
 from ecs_dino import Resource, System, World
 from ecs_dino.checks import Point, function, non_negative, unknown
-from ecs_dino.components import Camera, Parent, Position
+from ecs_dino.components import Camera, Controls, Parent, Position
 
 from ...components.maps import Door, Remembered, Traveller
 from .doors import arrival, door_of, put_on
@@ -154,8 +154,11 @@ class MapSystem(System):
         doors = [world.get(each, Door) for each in near if world.has(each, Door)]
         was_clear, traveller.is_clear = traveller.is_clear, all(each.action for each in doors)
         is_inside = _holds(journey.bounds, middle := ((left + right) / 2, (bottom + top) / 2))
-        for door in doors:  # One who turns back in a door at the edge must not walk off the map.
-            if world.input.pressed(door.action) if door.action else was_clear or not is_inside:
+        # One who turns back in a door at the edge must not walk off the map.
+        walks_in = was_clear or not is_inside
+        player = world.get(entity, Controls).player if world.has(entity, Controls) else 0
+        for door in doors:
+            if world.input.pressed(door.action, player) if door.action else walks_in:
                 return Heading(door.leads_to, door.arrives_at)
         if is_inside:
             return None

@@ -15,6 +15,7 @@ HUM = Sound.from_samples(np.full(RATE, 0.5))
 @pytest.fixture
 def world(monkeypatch):
     monkeypatch.setattr(device, "Stream", Listener)
+    mixer._close()
     mixer._open("test")
     world = World([*game_systems(), RenderSystem((400, 200))])
     world.spawn(Camera(1000, 0, zoom=2))
