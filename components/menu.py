@@ -53,7 +53,7 @@ class Menu:
         """The widget on show that has this text."""
         shown = [each for each in self.widgets_on_show() if hasattr(each, "text")]
         texts = [str(current(each.text)) for each in shown]
-        if text not in texts:
+        if (text := str(text)) not in texts:
             raise unknown("widget", text, texts)
         return shown[texts.index(text)]
 

@@ -70,7 +70,7 @@ class Text(DrawnImage):
         align: How its lines line up: "left", "center" or "right".
         shadow: Adds a dark edge below and to the right.
         wrap: The width in px at which lines break.
-        bold: For a font other than the pixel font.
+        bold: For a font other than the pixel font or a BMFont.
         italic: Likewise.
         outline: The thickness in px of an edge around the letters.
         outline_color: Of that edge.

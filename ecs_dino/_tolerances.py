@@ -1,8 +1,8 @@
 """The tolerances and limits that geometry and physics share, with their units and reasons."""
 
 # px. Shapes this near to touching count as touching, so that rounding cannot decide an overlap.
-TIME_TOLERANCE = 1e-9  # Seconds. Sixty steps of 1/60 leave a trace of a second that counts as none.
 ROUNDING = 1e-9
+TIME_TOLERANCE = 1e-9  # Seconds. Sixty steps of 1/60 leave a trace of a second that counts as none.
 # px. A moving shape that would sink no deeper than this has only grazed a corner, and passes.
 GRAZE = 0.01
 # px. Pairs this close become contacts before they meet, so one push can pass through a pile.

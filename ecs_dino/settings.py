@@ -77,7 +77,7 @@ class Settings:
             if fault := _type_fault(name, value, self._defaults.get(name)):
                 raise TypeError(f"The setting {fault}")
         with _LOCK:
-            if not self._unwritten and values.items() <= self._values.items():
+            if not (self._unwritten or values):
                 return
             values = self._unwritten | values
             try:
@@ -89,7 +89,10 @@ class Settings:
     def _write(self, values: dict[str, Any]) -> dict[str, Any]:
         """Returns all the values that the file then has."""
         content = self._read()  # Another window, or the player, may have changed it.
+        before = repr(content["values"])  # As text, since 1 == True.
         content["values"] |= values
+        if repr(content["values"]) == before:
+            return dict(content["values"])
         text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
         data = text.encode(errors="backslashreplace")  # Half an emoji becomes JSON's own escape.
         if len(data) > MAX_BYTES:

@@ -7,6 +7,7 @@ import shapely
 from shapely import affinity
 
 from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon
+from ecs_dino.geometry.pieces import GROUP
 
 KINDS = ["box", "circle", "convex", "concave", "mask", "compound"]
 # px. A shapely circle of 1,024 sides and radius 20 is at most 0.0001 px too small.
@@ -50,3 +51,10 @@ def placed(twin, xy):
 
 def overlap_clearly(a, b):
     return a.intersects(b) and a.intersection(b).buffer(-TOLERANCE).area > 0
+
+
+def outlines(baked):
+    """The points and radius of each piece."""
+    points = np.stack([baked.vertices["x"], baked.vertices["y"]], axis=1)
+    leaves = baked.pieces[baked.pieces["kind"] != GROUP][["first", "corners", "radius"]]
+    return [(points[first : first + count], radius) for first, count, radius in leaves.tolist()]

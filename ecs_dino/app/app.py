@@ -262,6 +262,8 @@ class App:
         ECS_DINO_RECORD=FILE records the player's input. ECS_DINO_REPLAY=FILE plays that with no
         window, and returns at its end.
 
+        In a browser it does not return: the script ends here, and the game plays on.
+
         Args:
             steps: Stop after this many.
             screenshot: A PNG file for the last frame, enlarged to `window_size` if there is one.
@@ -282,10 +284,7 @@ class App:
             screenshot = screenshot or os.environ.get("ECS_DINO_SCREENSHOT")
             self.render()
         else:
-            try:
-                self._opened().play()
-            finally:
-                self.close()
+            self._opened().play()
         self._last_step, self._is_over = None, False
         self._taping.end_run()
         if screenshot:

@@ -108,7 +108,7 @@ class Taping:
         tape = self.deck
         if tape.replayed and tape.replayed.items[tape.position : tape.position + 1] == [RUN_ENDED]:
             tape.position += 1
-        is_checked_here = self.is_replay and tape.replayed and tape.replayed.scheme != SCHEME
+        is_checked_here = self.is_replay and not tape.difference
         if (self._has_checks or is_checked_here) and not (tape.is_replaying or self._is_cut):
             with contextlib.suppress(Exception):
                 last_hash = self._app.world.state_hash()

@@ -136,6 +136,6 @@ def _pages(path: Path, entries: list[dict[str, str]]) -> dict[int, Array]:
         pixels = read_pixels(file)
         if (area := area + pixels.size // 4) > MAX_FRAME_PIXELS:
             raise ValueError(f"its pages are past the limit of {MAX_FRAME_PIXELS:,} px")
-        is_on_black = pixels[..., 3].min() == 255 and (pixels[..., 0] == pixels[..., 2]).all()
+        is_on_black = pixels[..., 3].min() == 255 and (pixels[..., :1] == pixels[..., 1:3]).all()
         pages[_number(entry, "id", 0)] = white(pixels[..., 0]) if is_on_black else pixels
     return pages

@@ -121,6 +121,7 @@ def _read(file: Path, layers: _Layers) -> tuple[list[Frame], Iterable[Run]]:
         pictures, delays, repeats = gif_frames(stream)
     delays = [each if each > _TOO_BRIEF else USUAL_MILLISECONDS for each in delays]
     frames = _numbered(file, pictures, delays)
+    repeats *= repeats * len(frames) <= MAX_CLIP_FRAMES  # Some tools write 65,535 for "for ever".
     return frames, [Tag("default", 0, len(frames) - 1, repeats=repeats).run(frames)]
 
 

@@ -1,45 +1,22 @@
-"""Sound files, read by libsndfile. Samples are int16 arrays of (frames, 1 or 2 channels)."""
+"""Sound files, read by libsndfile."""
 
 import contextlib
 import functools
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from ecs_dino.audio.samples import BLOCK, Recording, check_length, to_samples
 from ecs_dino.jit.records import Array
 
-MAX_SAMPLES = 60_000_000  # Held by one Sound: 120 MB, or ten minutes of stereo at 48 kHz.
+__all__ = ["open_music", "read_sound"]
+
 _LOWEST_RATE, _HIGHEST_RATE = 1000, 192_000  # Hz.
-_BLOCK = 16_384  # Frames.
 _SHORTEST_LOOP = 0.1  # Seconds. Each pass opens the file again.
 _UNKNOWN_FORMAT = (1, 7)  # libsndfile's codes. The second is for any unreadable .mp3.
-
-
-class Recording(NamedTuple):
-    rate: int
-    blocks: Callable[[int], Iterable[Array]]  # Each call gives the samples from that frame on.
-    loop_start: int = 0
-    loop_end: int | None = None  # If there is sound after the loop.
-
-
-def to_samples(levels: Array) -> Array:
-    """From (frames, channels) of numbers between -1 and 1. Surround sound becomes mono."""
-    levels = np.nan_to_num(levels).clip(-1, 1)
-    if levels.shape[1] > 2:
-        levels = levels.mean(axis=1, keepdims=True)
-    samples: Array = np.rint(levels * 32767).astype(np.int16)
-    return samples
-
-
-def check_length(count: float) -> None:
-    if count > MAX_SAMPLES:
-        raise ValueError(
-            f"A Sound holds up to {MAX_SAMPLES:,} samples, got {count:,.0f}; "
-            "play a long file as Music."
-        )
 
 
 @functools.cache
@@ -78,7 +55,7 @@ def _opened(kind: str, path: Path) -> Iterator[Any]:
 
 def _blocks(file: Any, start: int = 0) -> Iterator[Array]:
     count = start and file.seek(start)
-    while len(levels := file.read(_BLOCK, "float32", always_2d=True)):
+    while len(levels := file.read(BLOCK, "float32", always_2d=True)):
         count += len(levels)
         yield to_samples(levels)
     if not count:

@@ -12,6 +12,8 @@ import miniaudio
 
 from ecs_dino.jit.records import Array
 
+__all__ = ["Stream"]
+
 _PERIOD_MS, _PERIODS = 15, 5  # The device's buffer. Longer lags; shorter crackles in a busy game.
 _TICK = 0.02  # Seconds.
 _LOST_AFTER = 75  # Ticks in which the device has asked for nothing. Bluetooth wakes in fewer.

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from ecs_dino.audio.decoding import Recording
 from ecs_dino.audio.playhead import OUTPUT_RATE, Playhead
+from ecs_dino.audio.samples import Recording
 from ecs_dino.checks import between, fraction, non_negative, positive
 from ecs_dino.jit.records import Array
 

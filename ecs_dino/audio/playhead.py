@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_dino.audio.decoding import Recording
+from ecs_dino.audio.samples import Recording
 from ecs_dino.jit.compiler import inlined, kernel
 from ecs_dino.jit.records import Array, Array2
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from ecs_dino._running import is_resimulating
 from ecs_dino.assets.files import FilePath, find_asset, find_named, name_for_saves
 from ecs_dino.audio import decoding
-from ecs_dino.audio.decoding import Recording
 from ecs_dino.audio.mixing import Voice, mixer
+from ecs_dino.audio.samples import Recording, check_length, to_samples
 from ecs_dino.checks import finite_array, fraction, positive, unknown, whole
 from ecs_dino.jit.records import Array
 
@@ -64,10 +64,10 @@ class Sound:
         if levels.ndim != 1 or not len(levels):
             raise ValueError(f"samples must be a non-empty 1D array, got shape {levels.shape}.")
         step = positive("rate", whole("rate", rate)) / RATE
-        decoding.check_length(len(levels) / step)
+        check_length(len(levels) / step)
         levels = np.interp(np.arange(0, len(levels), step), np.arange(len(levels)), levels)
         sound = cls.__new__(cls)
-        sound._hold(decoding.to_samples(levels[:, None]), RATE, 1.0)
+        sound._hold(to_samples(levels[:, None]), RATE, 1.0)
         return sound
 
     @classmethod

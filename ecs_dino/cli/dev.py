@@ -19,6 +19,7 @@ _WATCHED = {
     *(".py", ".json", ".toml", ".yaml", ".yml", ".csv", ".txt", ".xml"),
     *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".ttf", ".otf"),
     *(".wav", ".ogg", ".mp3", ".flac", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj"),
+    *(".tga", ".tif", ".tiff", ".ttc", ".oga", ".opus"),
     *(".ase", ".aseprite", ".fnt", ".ldtk", ".ldtkl", ".mo", ".po", ".world"),
 }
 

@@ -210,10 +210,13 @@ def _with_base(cls: type, stored: type[Stored]) -> type:
     bases = (*(base for base in cls.__bases__ if base is not object), stored)
     remade: type = type(cls)(cls.__name__, bases, members | {"__qualname__": cls.__qualname__})
     for member in members.values():  # `super()` in a method names the class through a cell.
-        function = member.fget if isinstance(member, property) else member
-        for cell in getattr(getattr(function, "__func__", function), "__closure__", None) or ():
-            if cell == type(cell)(cls):
-                cell.cell_contents = remade
+        inner = (getattr(member, name, None) for name in ("fget", "fset", "func", "__func__"))
+        for function in map(inspect.unwrap, filter(inspect.isfunction, (member, *inner))):
+            if inspect.isfunction(function) and "__class__" in function.__code__.co_freevars:
+                cells: Any = function.__closure__
+                cell = cells[function.__code__.co_freevars.index("__class__")]
+                if cell.cell_contents is cls:
+                    cell.cell_contents = remade
     return remade
 
 

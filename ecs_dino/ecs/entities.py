@@ -241,7 +241,7 @@ class Entities:
         return Selection(self._matcher, as_types(component_types), as_types(without))
 
     def columns(self, component_type: type) -> Array:
-        """A writable structured array of every `Character`, `Intent` or other built-in table.
+        """A writable structured array of every `Character`, `Intent` or other `@component`.
 
         It has a field for each number of the component, and `entity`, which writing does not
         change. As with `bodies`, read it again after adding or removing entities.

@@ -348,7 +348,9 @@ class EnumColumn(CodedColumn):
 
     def scatter(self, matched: FieldRows, array: Array) -> None:
         if array.dtype == object:
-            array = np.array([self.encode(self.check(self.label, each)) for each in array], int)
+            array = np.array(
+                [self.encode(self.check(self.label, each)) for each in array], np.int64
+            )
         super().scatter(matched, array)
 
     def access(self) -> Access:

@@ -132,8 +132,10 @@ class Handlers(EngineResource):
                 self._last_called = subscription.number
                 if subscription.between is None:
                     subscription.handler(event)
-                elif pair and (seen := self._as_seen(event, subscription.between, then)):
-                    subscription.handler(seen)
+                elif pair:
+                    seen = self._as_seen(event, subscription.between, then)
+                    if seen is not None:
+                        subscription.handler(seen)
         if then and pair is not None:
             del self._began_as[pair]
 

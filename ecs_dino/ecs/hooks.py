@@ -44,7 +44,7 @@ def _marked(method: _F, hook: Any, parameters: tuple[str, ...], details: Any = N
     except TypeError:
         name, listed = getattr(method, "__name__", method), ", ".join(parameters)
         raise TypeError(f"@{hook.__name__} {name} must be a method of ({listed}).") from None
-    vars(method).setdefault("_hooks", {})[hook] = details
+    vars(method).setdefault("_hooks", {}).setdefault(hook, []).append(details)
     return method
 
 
@@ -64,4 +64,5 @@ def names_of_hooks(kind: type, hook: Any) -> tuple[str, ...]:
 
 def change_hooks(kind: type) -> Iterator[tuple[str, tuple[str, ...], bool]]:
     """Each method's name, and the arguments of its `on_change`."""
-    return ((name, fields, bulk) for name, (fields, bulk) in _marks(kind, on_change).items())
+    marks = _marks(kind, on_change).items()
+    return ((name, fields, bulk) for name, uses in marks for fields, bulk in uses)

@@ -15,7 +15,7 @@ from ecs_dino.jit.records import Array
 
 Types = tuple[type, ...]
 _WITH_FIELDS = Stored, DerivedComponent
-_NOBODY = np.frombuffer(b"", np.int64)  # Read-only.
+NO_ENTITIES = np.frombuffer(b"", np.int64)  # Read-only.
 
 
 @functools.lru_cache(256)
@@ -164,8 +164,8 @@ class _Search:
 
     def _nobody(self, *tables: Any) -> Match:
         """It holds until those change, so a system with no entities costs next to nothing."""
-        self._rows = dict.fromkeys((None, *self._kinds), _NOBODY)
-        match = Match(_NOBODY, [self._locate(kind, _NOBODY) for kind in self._kinds])
+        self._rows = dict.fromkeys((None, *self._kinds), NO_ENTITIES)
+        match = Match(NO_ENTITIES, [self._locate(kind, NO_ENTITIES) for kind in self._kinds])
         match.versions = [(table, table.version) for table in tables]
         return match
 

@@ -28,7 +28,8 @@ def for_an_entity(component: Any) -> Any:
 
 
 def checked_requirements(requires: Any) -> tuple[Any, ...]:
-    listed = tuple(requires) if isinstance(requires, list | tuple) else (requires,)
+    are_several = isinstance(requires, list | tuple | set | frozenset | Iterator)
+    listed = tuple(requires) if are_several else (requires,)
     for each in listed:
         if isinstance(each, str | DerivedComponent):
             raise TypeError(

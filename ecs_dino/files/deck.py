@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ecs_dino.files.home import players_folder
 from ecs_dino.files.recording import Recording, refusal
 
 
@@ -107,6 +108,4 @@ def playing(other: Deck) -> Iterator[Deck]:
 
 def data_folder(name: str) -> Path:
     """Where this user's files for the program `name` belong. It may not exist yet."""
-    import platformdirs  # Most runs read no such file.
-
-    return deck().folder(name, platformdirs.user_data_path(name, appauthor=False))
+    return deck().folder(name, players_folder(name))

@@ -118,7 +118,7 @@ def rectangles(cells: Any, limited_as: str | None = None) -> Array:
     `limited_as`, a count past the limit on pieces is refused under that name.
     """
     edges = np.diff(np.pad(np.asarray(cells, bool), ((0, 0), (1, 1))), axis=1)
-    rows, columns = np.nonzero(edges)
+    rows, columns = np.array(np.nonzero(edges), np.int64)
     row, start, end = rows[::2], columns[::2], columns[1::2]
     # One number for each run, consecutive where equal runs lie on consecutive rows.
     height, width = edges.shape[0] + 1, edges.shape[1]

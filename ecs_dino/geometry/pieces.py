@@ -140,10 +140,3 @@ def _tree(leaves: Array) -> Array:
         first_leaves.append(first_leaves[-1][starts])
     order = np.argsort(np.concatenate(first_leaves[::-1]), kind="stable")
     return np.concatenate(levels[::-1], dtype=Piece.dtype)[order]
-
-
-def outlines(baked: Baked) -> list[tuple[Array, float]]:
-    """The points and radius of each piece, for drawing."""
-    points = np.stack([baked.vertices["x"], baked.vertices["y"]], axis=1)
-    leaves = baked.pieces[baked.pieces["kind"] != GROUP][["first", "corners", "radius"]]
-    return [(points[first : first + count], radius) for first, count, radius in leaves.tolist()]

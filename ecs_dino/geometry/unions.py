@@ -71,7 +71,7 @@ def lands_on_top(gap: float, ny: float) -> bool:
 
 
 @inlined
-def is_below_top(a: Convex, b: Convex, x: float, y: float) -> bool:
+def is_below_top(a: Convex, b: Convex, y: float) -> bool:
     """Whether `a` reaches below the top of a one-way box, and so could meet only its corner.
 
     The next tile's corner must not stop a round shape that is passing through a row of them.
@@ -143,7 +143,7 @@ def first_hit(a: PieceTree, b: PieceTree, path: Path, slack: float, one_way: boo
             return hit
         first, second = Convex(a.pieces[i], a.vertices), Convex(b.pieces[j], b.vertices)
         time, nx, ny = sweep(first, second, path, slack)
-        if one_way and is_below_top(first, second, path.x, path.y):
+        if one_way and is_below_top(first, second, path.y):
             continue
         if time < hit.time and (
             not one_way or lands_on_top(gap_along(first, second, path.x, path.y, nx, ny), ny)

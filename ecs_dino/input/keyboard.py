@@ -9,22 +9,18 @@ import functools
 import string
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from pyglet.window import key
 
-from ecs_dino.input.names import KEYS
+from ecs_dino.input.names import KEYS, MARKS, Key
 
 _NAMES = {getattr(key, symbol): name for name, symbols in KEYS.items() for symbol in symbols}
-_MARKS = {
-    "-": "minus", "=": "equal", "[": "bracket_left", "]": "bracket_right", ";": "semicolon",
-    "'": "apostrophe", "`": "grave", "\\": "backslash", ",": "comma", ".": "period", "/": "slash",
-}  # fmt: skip
 _LETTERS = frozenset(string.ascii_lowercase)
 
 
 def _places(keys_by_code: str) -> dict[int, str]:
-    return {code: _MARKS.get(mark, mark) for code, mark in enumerate(keys_by_code) if mark != " "}
+    return {code: MARKS.get(mark, mark) for code, mark in enumerate(keys_by_code) if mark != " "}
 
 
 _SCAN_CODES = _places("  1234567890-=  qwertyuiop[]  asdfghjkl;'` \\zxcvbnm,./")
@@ -34,11 +30,6 @@ _X_KEY_EVENTS = 2, 3  # KeyPress and KeyRelease.
 _X_GROUP = 0x6000  # The bits of an event's state that say which of several layouts is in use.
 _X_KEY_A = 38
 _WINDOWS_KEY_MESSAGES = 0x100, 0x101, 0x104, 0x105  # WM_KEYDOWN, WM_KEYUP, and those with Alt.
-
-
-class Key(NamedTuple):
-    name: str | None
-    identity: str | int  # Its place, or else its symbol. Shift and the layout do not change this.
 
 
 class Keyboard:

@@ -2,6 +2,7 @@
 
 import re
 import string
+from typing import NamedTuple
 
 DIRECTIONS = ("left", "right", "up", "down")
 STEERING_KEYS = dict(zip("adws", DIRECTIONS, strict=True))
@@ -26,6 +27,10 @@ KEYS: dict[str, tuple[str, ...]] = {
     "minus": ("MINUS", "NUM_SUBTRACT"),
     "plus": ("PLUS", "NUM_ADD"),
 }
+MARKS = {
+    "-": "minus", "=": "equal", "[": "bracket_left", "]": "bracket_right", ";": "semicolon",
+    "'": "apostrophe", "`": "grave", "\\": "backslash", ",": "comma", ".": "period", "/": "slash",
+}  # fmt: skip
 _TYPE_NOTHING = "escape", "tab", "delete", "insert", "home", "end", "shift", "ctrl", "alt", "enter"
 TYPING_KEYS = frozenset(
     name
@@ -62,3 +67,8 @@ DEFAULT_BINDINGS = {
     "confirm": ("enter", "space", "pad_a"),
     "pause": ("p", "pad_start"),
 }
+
+
+class Key(NamedTuple):
+    name: str | None
+    identity: str | int  # Its place, or else its symbol. Shift and the layout do not change this.

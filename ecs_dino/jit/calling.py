@@ -28,6 +28,7 @@ CALLBACK_API = (
 )
 OBJECTS = "ndarray", "None", "value", "on_raise", "on_mismatch"
 _METH_FASTCALL = 0x80
+_IS_NARROW = np.dtype(np.intp).itemsize < 8  # As in a browser, where numpy's own indices are int32.
 
 
 class ArrayFields(ctypes.Structure):
@@ -108,13 +109,16 @@ def _raise(pickled: bytes) -> NoReturn:
 
 
 def _packed(name: str, value: Any, kind: Kind, copies: list[tuple[Any, Any]]) -> Any:
-    """The value, with a copy in place of any array that is strided or misaligned."""
+    """The value, with a copy in place of any array that is strided, misaligned or narrow."""
     if isinstance(kind, TupleKind):
         if not (isinstance(value, tuple) and len(value) == len(kind.items)):
             raise TypeError(f"{name} takes {len(kind.items)} values here, got {value!r:.200}.")
         return tuple(_packed(name, *each, copies) for each in zip(value, kind.items, strict=True))
     if isinstance(kind, ArrayKind):
         found = kind_of(value)
+        if _IS_NARROW and getattr(found, "dtype", None) == np.intp and kind.dtype == np.int64:
+            copies.append((value, value := value.astype(np.int64)))
+            found = kind_of(value)
         if not isinstance(found, ArrayKind) or found[:2] != kind[:2]:
             raise TypeError(f"{name} takes a {kind.ndim}-D array of {kind.dtype}, got {found}.")
         if not value.flags.aligned or (kind.is_contiguous and not found.is_contiguous):

@@ -23,8 +23,8 @@ _PYCONFIG = """\
 #define SIZEOF_INT 4
 #define SIZEOF_LONG __SIZEOF_LONG__
 #define SIZEOF_LONG_LONG 8
-#define SIZEOF_SIZE_T 8
-#define SIZEOF_VOID_P 8
+#define SIZEOF_SIZE_T __SIZEOF_SIZE_T__
+#define SIZEOF_VOID_P __SIZEOF_POINTER__
 #define SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__
 #ifdef _WIN32
 #define HAVE_DECLSPEC_DLL 1
@@ -81,6 +81,10 @@ def _link(
         options = "-dynamic", "-fno-compiler-rt", "-OReleaseFast", "-fallow-shlib-undefined"
         target = "-target", platform.zig_target
         _zig(folder, "build-lib", *target, *options, "-femit-bin=library", *objects)
+    elif platform.suffix == ".wasm":
+        imports = "--experimental-pic", "--unresolved-symbols=import-dynamic"
+        exports = (f"--export={name}" for name in symbols)
+        _zig(folder, "wasm-ld", "-shared", "-s", *imports, *exports, "-o", "library", *objects)
     else:
         _zig(folder, "ld.lld", "-shared", "--strip-all", "-o", "library", *objects)
 

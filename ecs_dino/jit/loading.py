@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_dino.jit.sources import Stamp
-from ecs_dino.jit.targets import C_SYMBOLS, PYOBJECT_SIZE, Target, this_process
+from ecs_dino.jit.targets import C_SYMBOLS, Target, this_process
 
 # A wheel or a built game has libraries here. Beside each is an index, in JSON.
 LIBRARIES = Path(__file__).parent / "prebuilt"
@@ -20,7 +20,8 @@ LIBRARIES = Path(__file__).parent / "prebuilt"
 def libraries() -> dict[Path, ctypes.PyDLL]:
     """Those that this machine can load, and that were built from the sources as they are now."""
     found = {}
-    for index in sorted(LIBRARIES.glob("*.json")) if object.__basicsize__ == PYOBJECT_SIZE else ():
+    has_usual_objects = object.__basicsize__ == 2 * ctypes.sizeof(ctypes.c_void_p)
+    for index in sorted(LIBRARIES.glob("*.json")) if has_usual_objects else ():
         with contextlib.suppress(OSError, ValueError):
             name, checksum, stamp = json.loads(index.read_bytes())
             file = LIBRARIES / name

@@ -5,7 +5,6 @@ import platform
 import sys
 from typing import NamedTuple
 
-PYOBJECT_SIZE = 16  # Of the header of every object, in any CPython that has the GIL.
 # All that compiled code may call. Every platform's C library has these.
 C_FUNCTIONS = (
     *("acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "cos", "cosh"),
@@ -28,7 +27,8 @@ class Target(NamedTuple):
     cpu: str
     features: str = ""
     is_this_process: bool = False
-    object_header: int = PYOBJECT_SIZE
+    word: int = 8  # The bytes of a pointer.
+    object_header: int = 16  # Those of every object's header: two words, where Python has the GIL.
 
 
 class Platform(NamedTuple):
@@ -63,6 +63,13 @@ PLATFORMS = {
     ),
 }
 
+WEB = Platform(
+    Target("wasm32-unknown-emscripten", "generic", "+simd128", word=4, object_header=8),
+    ".wasm",
+    "pyemscripten_2026_0_wasm32",
+    "wasm32-wasi",  # Only its C headers are used, and Emscripten's agree with them.
+)
+
 
 def this_platform() -> str:
     """Its name, which may not be among `PLATFORMS`."""
@@ -76,4 +83,6 @@ def this_process() -> Target:
     from llvmlite import binding as llvm
 
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    return Target(llvm.get_process_triple(), cpu, features, True, object.__basicsize__)
+    return Target(
+        llvm.get_process_triple(), cpu, features, True, object_header=object.__basicsize__
+    )

@@ -183,7 +183,9 @@ def _find_map(path: Path) -> Path:
 
 def _assign(collision: Mapping[str, str], layers: list[Layer], notes: list[str]) -> None:
     known: dict[str, None] = {}
-    for layer in (each for each in layers if not each.is_overlay):
+    for layer in layers:
+        if layer.is_overlay and collision.get(layer.name) != "none":
+            continue
         names = (layer.name, *layer.groups)
         known |= dict.fromkeys(names)
         if kind := next((collision[name] for name in names if name in collision), None):

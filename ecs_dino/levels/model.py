@@ -39,7 +39,7 @@ class Tile:
     fits_grid: bool = False
     keeps_aspect: bool = False
     is_marker: bool = False  # It is an object wherever it is painted, and `picture` is not drawn.
-    look: images.Image | images.Clip | None = None  # The game's own, in place of `picture`.
+    look: images.Image | images.Clip | None = None  # Ready made, in place of `picture`.
     # The frame and hitboxes of each way that it is put down as an object, to be shared.
     placed: dict[object, tuple[Outline, list[tuple[Outline, Marks]]]] = field(default_factory=dict)
 
@@ -224,7 +224,7 @@ class Layer:
 class LdtkLayer(Layer):
     """Attributes:
     is_int_grid: Its tiles stand for numbers.
-    is_overlay: It has more of the tiles of the layer before it, and only draws them.
+    is_overlay: It has more of the tiles of the layer before it. Only their own marks count.
     """
 
     cell_size: Point = (0.0, 0.0)

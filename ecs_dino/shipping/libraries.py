@@ -9,17 +9,19 @@ from ecs_dino.jit import loading
 from ecs_dino.jit.compiled_function import CompiledFunction
 from ecs_dino.jit.linking import write_extension, write_library
 from ecs_dino.jit.progress import show_in_terminal
-from ecs_dino.jit.targets import PLATFORMS, this_platform
+from ecs_dino.jit.targets import PLATFORMS, WEB, this_platform
 from ecs_dino.shipping.errors import BuildError, require
 from ecs_dino.warm_up.catalogue import batch_of, engine_routines
+
+_KNOWN = PLATFORMS | {"web": WEB}
 
 
 def write_libraries(routines: Sequence[CompiledFunction], stems: Mapping[str, Path]) -> None:
     """One for each platform that `stems` names."""
     require("ziglang")
-    if unknown := stems.keys() - PLATFORMS.keys():
+    if unknown := stems.keys() - _KNOWN.keys():
         raise BuildError(f"Cannot build for {min(unknown)}; only for {', '.join(PLATFORMS)}.")
-    targets = [PLATFORMS[name].target for name in stems]
+    targets = [_KNOWN[name].target for name in stems]
     cached = {each: list(filter(None, map(each.cached, targets))) for each in routines}
     batch = batch_of((each for each in routines if len(cached[each]) < len(targets)), targets)
     show_in_terminal(batch.run(), "Compiling")
@@ -27,14 +29,14 @@ def write_libraries(routines: Sequence[CompiledFunction], stems: Mapping[str, Pa
         raise BuildError("\n\n".join(map(str, batch.errors.values())))
     for n, (name, stem) in enumerate(stems.items()):
         code = {routine: each[n] for routine, each in (cached | batch.code).items()}
-        write_library(code, PLATFORMS[name], stem)
+        write_library(code, _KNOWN[name], stem)
 
 
 def write_fields_module(platform: str, folder: Path) -> Path:
     require("ziglang")
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        return write_extension(native.SOURCE, PLATFORMS[platform], folder)
+        return write_extension(native.SOURCE, _KNOWN[platform], folder)
     except RuntimeError as error:
         raise BuildError(str(error)) from None
 

@@ -29,7 +29,22 @@ def write_notices(file: Path, packed: Iterable[Path], binaries: Iterable[Path]) 
     for binary in sorted(map(Path, unowned)):
         if not _is_pythons(binary):
             texts[binary.name] = list(_system_licences(binary))
+    return _write(file, texts)
+
+
+def write_page_notices(file: Path, site: Path, preface: str) -> list[str]:
+    """For a page, whose libraries have been unpacked in `site`."""
+    texts = {"Python": _python_licence()}
+    ours = importlib.metadata.distribution("ecs-dino")
+    for library in (ours, *importlib.metadata.distributions(path=[str(site)])):
+        licences = filter(_is_licence, library.files or [])
+        texts[f"{library.name} {library.version}"] = [Path(each.locate()) for each in licences]
+    return _write(file, texts, preface)
+
+
+def _write(file: Path, texts: dict[str, list[Path]], preface: str = "") -> list[str]:
     with file.open("w", encoding="utf-8") as notices:
+        notices.write(preface)
         for name in sorted(texts, key=str.lower):
             for path in filter(Path.is_file, texts[name]):
                 text = path.read_text(encoding="utf-8", errors="replace")

@@ -1,15 +1,18 @@
 """Puts a finished build in its place, and replaces nothing but an earlier build."""
 
+import contextlib
 import os
 import re
+import tempfile
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from ecs_dino.shipping.errors import BuildError
 
 CONTENTS = "_internal"  # PyInstaller's folder, beside the program.
 _MARK = "Made by ecs-dino build, which may replace it."
-_MARK_FILE = f"{CONTENTS}/ecs-dino-build.txt"
+_MARK_FILE = "ecs-dino-build.txt"
 _LONGEST_NAME = 100  # Bytes.
 _DEVICES = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 
@@ -24,7 +27,7 @@ def check_name(name: str) -> None:
 
 
 def is_built(folder: Path) -> bool:
-    return (folder / _MARK_FILE).is_file()
+    return any((each / _MARK_FILE).is_file() for each in (folder, folder / CONTENTS))
 
 
 def check_free(folder: Path, archive: Path | None) -> None:
@@ -45,11 +48,25 @@ def _is_our_zip(file: Path) -> bool:
         return archive.comment == _MARK.encode()
 
 
-def mark(built: Path) -> None:
-    (built / _MARK_FILE).write_text(_MARK + "\n", encoding="ascii")
+@contextlib.contextmanager
+def staging_for(folder: Path) -> Iterator[Path]:
+    """On the same disk, so that a build can be moved from there at a stroke."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".building", dir=folder.parent) as staging:
+        yield Path(staging)
 
 
-def move_into(built: Path, folder: Path, spare: Path) -> None:
+def deliver(built: Path, folder: Path, archive: Path | None, *, zip_from: Path) -> None:
+    """`built` is in a staging folder. The names in the archive start from `zip_from`."""
+    home = built / CONTENTS if (built / CONTENTS).is_dir() else built
+    (home / _MARK_FILE).write_text(_MARK + "\n", encoding="ascii")
+    _move_into(built, folder, built.with_name("earlier"))
+    if archive is not None:
+        _write_zip(folder, zip_from, built.with_name("zip"))
+        built.with_name("zip").replace(archive)
+
+
+def _move_into(built: Path, folder: Path, spare: Path) -> None:
     """Files that the user has put beside the program, such as a licence, stay."""
     folder.mkdir(exist_ok=True)
     spare.mkdir()
@@ -59,11 +76,11 @@ def move_into(built: Path, folder: Path, spare: Path) -> None:
         entry.rename(folder / entry.name)
 
 
-def write_zip(folder: Path, file: Path) -> None:
+def _write_zip(folder: Path, root: Path, file: Path) -> None:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.comment = _MARK.encode()
         for path in sorted(folder.rglob("*")):
-            name = path.relative_to(folder.parent).as_posix()
+            name = path.relative_to(root).as_posix()
             if path.is_symlink():  # Python for macOS is full of them.
                 link = zipfile.ZipInfo(name)
                 link.external_attr = path.lstat().st_mode << 16

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from ecs_dino.shipping.errors import BuildError
 from ecs_dino.shipping.output import is_built
 
+PICTURE_SUFFIXES = ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"
+SOUND_SUFFIXES = ".flac", ".mp3", ".oga", ".ogg", ".opus", ".wav"
+FONT_SUFFIXES = ".otf", ".ttc", ".ttf"
 ASSET_SUFFIXES = (
-    *(".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"),
-    *(".flac", ".mp3", ".oga", ".ogg", ".opus", ".wav", ".otf", ".ttc", ".ttf"),
+    *(*PICTURE_SUFFIXES, *SOUND_SUFFIXES, *FONT_SUFFIXES),
     *(".tj", ".tmj", ".tmx", ".tsj", ".tsx", ".tx", ".csv", ".json", ".toml", ".txt"),
     *(".ase", ".aseprite", ".fnt", ".ldtk", ".ldtkl", ".mo", ".po", ".world"),
 )
@@ -66,7 +68,7 @@ def _with_imports(first: Module, home: Path, known: list[Module]) -> list[Module
     """It, and those that its import statements lead to, apart from the `known`."""
     modules, seen = [first], {each.file for each in (first, *known)}
     for module in modules:
-        for node, name in _imports(module):
+        for node, name in imports_of(module):
             if name.partition(".")[0] in ("llvmlite", "numba"):
                 raise BuildError(
                     f"{module.place(node)} imports {name}, which a built game does not have. "
@@ -120,7 +122,7 @@ def _parsed(name: str, file: Path) -> Module:
         raise BuildError(f"{file}, line {line or 1}: {error.args[0]}.") from None
 
 
-def _imports(module: Module) -> Iterator[tuple[ast.stmt, str]]:
+def imports_of(module: Module) -> Iterator[tuple[ast.stmt, str]]:
     """Each name, and each package above it."""
     package = module.name.split(".")[: None if module.file.name == "__init__.py" else -1]
     for node in ast.walk(module.tree):

@@ -9,7 +9,6 @@ import types
 from pathlib import Path
 
 from ecs_dino.graphics.context import DisplayError
-from ecs_dino.jit.targets import this_platform
 from ecs_dino.jit.user_code.loops import LOOPS
 from ecs_dino.shipping.errors import BuildError
 from ecs_dino.shipping.libraries import write_libraries
@@ -19,15 +18,15 @@ from ecs_dino.world.function_system import compiled_functions
 
 
 def main() -> None:
-    """The arguments are the script, the folder for the library, and a file for what it finds."""
-    script, folder, found = map(Path, sys.argv[1:])
-    modules = modules_of(script)
+    """The arguments are the script, a platform, the library's folder, and a file for findings."""
+    script, platform, folder, found = sys.argv[1:]
+    modules = modules_of(Path(script))
     cannot_draw = _play(modules)
     try:
-        _prebuild(folder / "game")
+        _prebuild(platform, Path(folder, "game"))
     except (BuildError, NameError, TypeError) as error:
         sys.exit(str(error))
-    found.write_text(json.dumps([_left_out(modules), cannot_draw]), encoding="ascii")
+    Path(found).write_text(json.dumps([_left_out(modules), cannot_draw]), encoding="ascii")
 
 
 def _play(modules: list[Module]) -> str:
@@ -51,7 +50,7 @@ def _play(modules: list[Module]) -> str:
     return cannot_draw
 
 
-def _prebuild(stem: Path) -> None:
+def _prebuild(platform: str, stem: Path) -> None:
     ran = {loop.code for loop in LOOPS.values()}
     for system in compiled_functions():
         if system._function.__code__ not in ran:
@@ -59,7 +58,7 @@ def _prebuild(stem: Path) -> None:
                 next(loop_ahead_of_its_world(system, ()))
     ours = {routine.symbol for routine in engine_routines()}
     if loops := [loop for symbol, loop in LOOPS.items() if symbol not in ours]:
-        write_libraries(loops, {this_platform(): stem})
+        write_libraries(loops, {platform: stem})
 
 
 def _left_out(modules: list[Module]) -> list[str]:

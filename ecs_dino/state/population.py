@@ -11,7 +11,7 @@ from ecs_dino.jit.records import Array
 from ecs_dino.state.attributes import blank, write_state
 from ecs_dino.state.census import Census, Record, Roll, are_same
 from ecs_dino.state.forms import FORMS, is_presentation
-from ecs_dino.state.graph import StandIn, Twins, kind_of
+from ecs_dino.state.graph import Twins, kind_of
 from ecs_dino.state.scope import Objects, is_simulated
 
 SIMULATION, DECORATIONS = 0, 1  # The two sides of a world, which go back apart.
@@ -104,9 +104,6 @@ class Population:
     def detached(self, twins: Twins) -> "Population":
         """With stand-ins in place of the components, for a pickle."""
         other, records = copy.copy(self), {}
-        for record in self.roll.records.values():
-            for kind in record.settled:
-                twins.setdefault(id(part := record.parts[kind]), StandIn(kind_of(part)))
         for entity, record in self.roll.records.items():
             twin = records[entity] = copy.copy(record)
             twin.parts = {kind: twins.of(part) for kind, part in record.parts.items()}

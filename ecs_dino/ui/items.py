@@ -112,7 +112,7 @@ class _Items(Control):
         if is_new:
             self._is_dragging = pointer[0] >= self._bar.x and self._hidden_rows() > 0
             self._has_missed = not self._point_at(pointer)
-        if self._is_dragging:
+        if self._is_dragging and self._hidden_rows():  # The items may have become fewer.
             thumb = self._thumb().height
             below_top = self._bar.y + self._bar.height - thumb / 2 - pointer[1]
             self._scroll_to(round(below_top / (self._bar.height - thumb) * self._hidden_rows()))

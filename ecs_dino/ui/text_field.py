@@ -65,15 +65,19 @@ class TextField(Setting):
     def _replace(self, start: int, end: int, words: str) -> None:
         text = self.value[:start] + words + self.value[end:]
         if len(text) <= max(self.max_length, len(self.value)):
+            before = self.value
             self._set(text)
-            self.cursor = start + len(words) if self.value == text else self.cursor
+            if self.value == text or self.value != before:  # A property may change or refuse it.
+                self.cursor = max(end + len(self.value) - len(before), 0)
         self.cursor, self._seconds = min(self.cursor, len(self.value)), 0.0
 
     def handle_raw_input(self, actions: Input) -> None:
         self._is_clicked, self.cursor = False, min(self.cursor, len(self.value))
         if keys := TYPING_KEYS.intersection(actions.pressed_controls()):
+            # Not by name, or the window would take these keys for the game's from then on.
+            actions._presses.consume((key, 0) for key in keys)
             # Where WASD are labelled otherwise, the window presses their directions too.
-            for name in (*keys, *DIRECTIONS):
+            for name in DIRECTIONS:
                 actions.consume(name, player=None)
         for character in actions.typed:
             self._is_spelling = False

@@ -180,7 +180,7 @@ def _missing(widget: Widget, hook: str) -> NotImplementedError:
 class Control(Widget):
     """A widget that can have the focus. Define the hooks for the input that it takes.
 
-    If it has a `value`, the theme's `move_sound` plays when left, right or a drag changes that.
+    If it has a `value`, the theme's `move_sound` plays when a key or the pointer changes that.
 
     Args:
         text: What `Menu.find` and `testing.choose` know it by. Like the next two, it may be a

@@ -86,10 +86,16 @@ def _put_back(world: World, entity: int, kind: type, part: Any) -> None:
 
 def of_the_map(world: World) -> set[int]:
     """All that has a place in the world or was made by the map, but for what travels."""
-    found = {entity for entity, _ in world.query(Position)} - _on_hud(world)
+    found = _placed(world)
     found.update(entity for entity, _ in world.query(MapPart))
     staying = {entity for kind in (Traveller, Camera) for entity, _ in world.query(kind)}
     return found - with_children(world, staying)
+
+
+def riders(world: World) -> list[int]:
+    """The travellers that hang on a part of the map, and would be despawned with it."""
+    leaving, hanging = of_the_map(world), world.query(Traveller, Parent)
+    return [e for e, _, on in hanging if on.entity in leaving or not world.exists(on.entity)]
 
 
 def with_children(world: World, entities: set[int]) -> set[int]:
@@ -100,12 +106,13 @@ def with_children(world: World, entities: set[int]) -> set[int]:
 
 
 def mark_the_placeless(world: World, entities: list[int]) -> None:
-    placed = {entity for entity, _ in world.query(Position)} - _on_hud(world)
+    placed = _placed(world)
     for entity in entities:
         if entity not in placed and world.exists(entity):
             world.add(entity, MapPart())
 
 
-def _on_hud(world: World) -> set[int]:
+def _placed(world: World) -> set[int]:
     drawn: list[Any] = [Backdrop, Fill, Sprite, Text, TileLayer]
-    return {entity for kind in drawn for entity, part in world.query(kind) if part.hud}
+    on_hud = {entity for kind in drawn for entity, part in world.query(kind) if part.hud}
+    return {entity for entity, _ in world.query(Position)} - on_hud

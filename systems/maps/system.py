@@ -14,7 +14,7 @@ from ecs_dino.components import Camera, Controls, Parent, Position
 
 from ...components.maps import Door, Remembered, Traveller
 from .doors import arrival, door_of, put_on
-from .memory import MapPart, Memory, key_of, mark_the_placeless, of_the_map, with_children
+from .memory import MapPart, Memory, key_of, mark_the_placeless, of_the_map, riders, with_children
 
 if TYPE_CHECKING:
     from ecs_dino.graphics import Canvas
@@ -67,8 +67,8 @@ def _systems(world: World) -> list["MapSystem"]:
 class MapSystem(System):
     """Keeps one map of a set in the world, and changes it at a `Door` or an edge. List it last.
 
-    Whatever has a Position goes with its map, but for each `Traveller` and what hangs on it, and
-    the HUD. A Camera that follows a Traveller is kept within the map.
+    Whatever has a Position goes with its map, but for each `Traveller` and what hangs on it, each
+    Camera, and the HUD. A Camera that follows a Traveller is kept within the map.
 
     Args:
         levels: A `LevelSet`.
@@ -181,7 +181,9 @@ class MapSystem(System):
         from ecs_dino.levels import LevelError  # Only games with maps need that package.
 
         (name, at, crosser), world, spot = heading, self.world, (0.0, 0.0)
-        travellers = [e for e, _ in world.query(Traveller, without=Parent) if e != crosser]
+        free = [e for e, _ in world.query(Traveller, without=Parent)]
+        free += riders(world) if self.here else []
+        travellers = [e for e in free if e != crosser]
         try:
             plan = self._read(name)
             if crosser is not None and world.exists(crosser):
@@ -202,6 +204,8 @@ class MapSystem(System):
     ) -> None:
         world, journey = self.world, self._journey
         if journey.here:
+            for entity in riders(world):
+                world.remove(entity, Parent)
             leaving = of_the_map(world)
             journey.memories[journey.here].note(world, leaving)
             world.despawn(*sorted(leaving))

@@ -32,7 +32,7 @@ def open_on(pyglet, monkeypatch):
 
     opened = []
     monkeypatch.setattr(pyglet, "input", MagicMock())
-    monkeypatch.setattr(window, "mixer", Mock())
+    monkeypatch.setattr("ecs_dino.app.base_window.mixer", Mock())
 
     def open_on(platform, app, screen=(1440, 900), scale=2):
         native = MagicMock(fullscreen=False, vsync=True, scale=scale, caption=app.title)
@@ -160,9 +160,7 @@ def monitor(x, y, width, height, rate):
 def test_the_pace_and_fullscreen_follow_the_windows_middle(open_on, monkeypatch):
     #          [ 240 Hz ]
     # [ 144 Hz ][ 60 Hz ]
-    from ecs_dino.app import window
-
-    monkeypatch.setattr(window, "to_window", Mock())
+    monkeypatch.setattr("ecs_dino.app.base_window.to_window", Mock())
     native = open_on("win32", app := App(World()))
     native.get_framebuffer_size.return_value = 400, 200
     first, left, above = native.display.get_screens.return_value = [

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import shapely
 from mechanics import G, earth, place
+from oracles import outlines
 
 from ecs_dino.components import Collider, Position, Spin, Static, body
 from ecs_dino.geometry import Circle, Mask, fit_outline
-from ecs_dino.geometry.pieces import outlines
 
 YS, XS = np.mgrid[299.5:0:-1, 0.5:400]
 

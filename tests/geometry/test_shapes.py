@@ -6,12 +6,12 @@ import pytest
 import shapely
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from oracles import outlines
 from PIL import Image
 
 from ecs_dino import graphics
 from ecs_dino.components import Collider
 from ecs_dino.geometry import Box, Circle, Compound, Mask, Polygon, contact, fit_boxes, fit_hull
-from ecs_dino.geometry.pieces import outlines
 
 L_SHAPE = np.array([[1, 0, 0, 0], [1, 0, 0, 0], [1, 1, 1, 1]], bool)
 

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from ecs_dino.ecs.compiled.lookups import Lookups
-from ecs_dino.ecs.compiled.program import NO_ENTITIES, Program
+from ecs_dino.ecs.compiled.program import Program
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.fields import SCALAR_CHECKS, Column
-from ecs_dino.ecs.matching import is_in_shared_row
+from ecs_dino.ecs.matching import NO_ENTITIES, is_in_shared_row
 from ecs_dino.jit.calling import python_api
 from ecs_dino.jit.user_code.access import Run, enum_codes
 from ecs_dino.jit.user_code.uncompiled import result_of
@@ -51,7 +51,7 @@ class Host:
         self.despawned: dict[int, None] = {}
         self._settable = [(n, view) for n, view in program.views.items() if view.settable]
         bodies = world._tables.shared.with_position  # type: ignore[union-attr]
-        is_watched = any(field.is_watched for _, field in program.written)
+        is_watched = any(field.is_watched for field in program.written)
         self.note_writes = bodies.note_moves if is_watched else None
         self.is_shared = bool(self._settable) or program.draws or program.reads_clock
 

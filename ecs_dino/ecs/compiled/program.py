@@ -18,7 +18,7 @@ from ecs_dino.ecs.compiled.views import (
 from ecs_dino.ecs.core import Core
 from ecs_dino.ecs.derived import DerivedComponent
 from ecs_dino.ecs.fields import Column, Field
-from ecs_dino.ecs.matching import is_in_shared_row
+from ecs_dino.ecs.matching import NO_ENTITIES, is_in_shared_row
 from ecs_dino.ecs.parameters import Parameter, Role
 from ecs_dino.ecs.stored import Stored
 from ecs_dino.jit.user_code.access import (
@@ -34,8 +34,6 @@ from ecs_dino.jit.user_code.as_python import RANDOM_METHODS
 from ecs_dino.jit.user_code.loops import Argument, Loop, refusal, translated
 from ecs_dino.jit.user_code.translation import Translation
 
-NO_ENTITIES = np.frombuffer(b"", np.int64)  # Read-only, as a match's are.
-
 
 class Program:
     """It is compiled for the types that its resources hold.
@@ -46,7 +44,7 @@ class Program:
     Attributes:
         loop: It may not be compiled yet.
         table_parts: For each table that the loop takes, the first component that is in it.
-        written: The fields that it may set, with their classes.
+        written: The fields that it may set.
         world_methods: The names of those that it may call.
     """
 
@@ -123,8 +121,8 @@ class Program:
         self.world_methods = set(self._world_spec.methods) if has_world else set()
         self.reads_clock = has_world and not used.isdisjoint(("time", "steps"))
         self.draws = has_random and not used.isdisjoint(RANDOM_METHODS)
-        self.written: list[tuple[Any, Field]] = [
-            (kind, kind._fields[name])
+        self.written: list[Field] = [
+            kind._fields[name]
             for kind in self._components()
             for name in sorted(self.translation.written & kind._fields.keys())
         ]
@@ -178,7 +176,7 @@ class Program:
         """The error that plain Python raises in place of one from the loop."""
         if isinstance(error, Refused):
             label = str(error)
-            field = next((each for _, each in self.written if each.label == label), None)
+            field = next((each for each in self.written if each.label == label), None)
             if isinstance(field, Column):
                 try:
                     field.check(label, field.kind(refused))

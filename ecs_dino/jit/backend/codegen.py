@@ -35,7 +35,7 @@ def object_code(
         compiled, results = compiler.overloads[parameters], []
         for symbol, target in zip(symbols, targets, strict=True):
             machine, module = _machine(target), llvm_module(compiled.library)
-            entry = entry_point(compiled, signature, symbol, target.object_header)
+            entry = entry_point(compiled, signature, symbol, target)
             module.link_in(llvm.parse_assembly(str(entry)))
             module.triple, module.data_layout = machine.triple, str(machine.target_data)
             _optimise(module, symbol, machine)

@@ -13,6 +13,7 @@ from numba.core import callconv, cgutils
 from ecs_dino.jit.backend.numba_types import numba_type
 from ecs_dino.jit.calling import API, OBJECTS, ArrayFields
 from ecs_dino.jit.signatures import ArrayKind, Kind, Signature, TupleKind
+from ecs_dino.jit.targets import Target
 
 _POINTER, _VOID, _DOUBLE = cgutils.voidptr_t, ir.VoidType(), ir.DoubleType()
 _BOOL, _INT, _INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
@@ -20,13 +21,13 @@ _NULL = _POINTER(None)
 _C_CONTIGUOUS, _ALIGNED, _PY_EQ = 0x1, 0x100, 2
 
 
-def entry_point(compiled: Any, signature: Signature, symbol: str, object_header: int) -> Any:
+def entry_point(compiled: Any, signature: Signature, symbol: str, target: Target) -> Any:
     """An LLVM module, to link with that of `compiled`, one of numba's results."""
     if list(callconv.excinfo_t.elements[:2]) != [_POINTER, _INT]:
         raise RuntimeError("This numba passes exceptions in a way that ecs_dino does not know.")
     module = compiled.target_context.create_module(symbol)
-    fits = _ArrayCheck(module, object_header).function
-    entry = _EntryPoint(module, symbol, object_header, compiled.target_context, fits)
+    fits = _ArrayCheck(module, target).function
+    entry = _EntryPoint(module, symbol, target, compiled.target_context, fits)
     entry.write(compiled, signature)
     return module
 
@@ -36,8 +37,9 @@ class _Function:
 
     table: Any
 
-    def __init__(self, module: Any, name: str, kind: Any, object_header: int) -> None:
-        self.function, self.header = ir.Function(module, kind, name), object_header
+    def __init__(self, module: Any, name: str, kind: Any, target: Target) -> None:
+        self.function, self.header = ir.Function(module, kind, name), target.object_header
+        self.word, self.size = target.word, ir.IntType(8 * target.word)  # That is Py_ssize_t.
         self.builder = ir.IRBuilder(self.function.append_basic_block())
         self.mismatch = self.function.append_basic_block()
 
@@ -56,10 +58,11 @@ class _Function:
         return self.builder.load(self.at(address, offset, kind))
 
     def field(self, array: Any, name: str, kind: Any = _POINTER) -> Any:
-        return self.load(array, self.header + getattr(ArrayFields, name).offset, kind)
+        words = [each[0] for each in ArrayFields._fields_].index(name)  # Each field takes one.
+        return self.load(array, self.header + words * self.word, kind)
 
     def known(self, name: str) -> Any:
-        return self.load(self.table, 8 * (*API, *OBJECTS).index(name))
+        return self.load(self.table, self.word * (*API, *OBJECTS).index(name))
 
     def call(self, name: str, result: Any, *arguments: Any) -> Any:
         kind = ir.FunctionType(result, [each.type for each in arguments])
@@ -70,12 +73,12 @@ class _Function:
 class _ArrayCheck(_Function):
     """Whether an object is an array with the given rank and flags, and the dtype in a slot."""
 
-    def __init__(self, module: Any, object_header: int) -> None:
+    def __init__(self, module: Any, target: Target) -> None:
         kind = ir.FunctionType(_BOOL, [_POINTER, _POINTER, _POINTER.as_pointer(), _INT, _INT])
-        super().__init__(module, "ecs_dino_fits", kind, object_header)
+        super().__init__(module, "ecs_dino_fits", kind, target)
         self.function.attributes.add("noinline")
         builder, (self.table, array, slot, ndim, flags) = self.builder, self.function.args
-        its_type, ndarray = self.load(array, self.header - 8), self.known("ndarray")
+        its_type, ndarray = self.load(array, self.header - self.word), self.known("ndarray")
         with builder.if_then(builder.not_(self.equal(its_type, ndarray)), likely=False):
             self.require(self.equal(self.call("PyType_IsSubtype", _INT, its_type, ndarray), 1))
         self.require(self.equal(self.field(array, "ndim", _INT), ndim))
@@ -96,9 +99,9 @@ class _ArrayCheck(_Function):
 class _EntryPoint(_Function):
     """`PyObject *symbol(PyObject *table, PyObject **arguments, Py_ssize_t count)`"""
 
-    def __init__(self, module: Any, symbol: str, header: int, context: Any, fits: Any) -> None:
-        kind = ir.FunctionType(_POINTER, [_POINTER, _POINTER, _INT64])
-        super().__init__(module, symbol, kind, header)
+    def __init__(self, module: Any, symbol: str, target: Target, context: Any, fits: Any) -> None:
+        kind = ir.FunctionType(_POINTER, [_POINTER, _POINTER, ir.IntType(8 * target.word)])
+        super().__init__(module, symbol, kind, target)
         self.context, self.fits = context, fits
         self.table = self.field(self.function.args[0], "data")
         self.next_dtype = len(API) + len(OBJECTS)
@@ -107,7 +110,9 @@ class _EntryPoint(_Function):
         builder, (_, arguments, count) = self.builder, self.function.args
         kinds, types = signature.parameters.items, compiled.signature
         self.require(self.equal(count, len(kinds)))
-        values = [self.unbox(self.load(arguments, 8 * n), kind) for n, kind in enumerate(kinds)]
+        values = [
+            self.unbox(self.load(arguments, self.word * n), kind) for n, kind in enumerate(kinds)
+        ]
         with builder.if_then(cgutils.is_not_null(builder, self.call("PyErr_Occurred", _POINTER))):
             builder.ret(_NULL)
         inner = self.context.declare_function(builder.module, compiled.fndesc)
@@ -129,10 +134,12 @@ class _EntryPoint(_Function):
         with builder.if_then(status.is_user_exc):
             details = builder.load(status.excinfoptr)
             start, size = (builder.extract_value(details, n) for n in (0, 1))
-            size = builder.sext(size, _INT64)
+            size = builder.sext(size, self.size)
             pickled = self.call("PyBytes_FromStringAndSize", _POINTER, start, size)
             with builder.if_then(cgutils.is_not_null(builder, pickled)):
-                self.call_back("on_raise", cgutils.alloca_once_value(builder, pickled), _INT64(1))
+                self.call_back(
+                    "on_raise", cgutils.alloca_once_value(builder, pickled), self.size(1)
+                )
                 self.call("Py_DecRef", _VOID, pickled)
         builder.ret(_NULL)
 
@@ -141,9 +148,9 @@ class _EntryPoint(_Function):
         if isinstance(kind, ArrayKind):
             return self.unbox_array(value, kind)
         if isinstance(kind, TupleKind):
-            self.require(self.equal(self.call("PyTuple_Size", _INT64, value), len(kind.items)))
+            self.require(self.equal(self.call("PyTuple_Size", self.size, value), len(kind.items)))
             items = [
-                self.unbox(self.call("PyTuple_GetItem", _POINTER, value, _INT64(n)), item)
+                self.unbox(self.call("PyTuple_GetItem", _POINTER, value, self.size(n)), item)
                 for n, item in enumerate(kind.items)
             ]
             return self.context.make_tuple(self.builder, numba_type(kind), items)
@@ -162,14 +169,17 @@ class _EntryPoint(_Function):
         return self.context.get_dummy_value()
 
     def unbox_array(self, value: Any, kind: ArrayKind) -> Any:
-        slot, self.next_dtype = self.at(self.table, 8 * self.next_dtype), self.next_dtype + 1
+        slot, self.next_dtype = (
+            self.at(self.table, self.word * self.next_dtype),
+            self.next_dtype + 1,
+        )
         flags = _INT(_ALIGNED | _C_CONTIGUOUS * kind.is_contiguous)
         self.require(
             self.builder.call(self.fits, [self.table, value, slot, _INT(kind.ndim), flags])
         )
         array = self.context.make_array(numba_type(kind))(self.context, self.builder)
         shape, strides = (
-            [self.load(self.field(value, name), 8 * axis, _INT64) for axis in range(kind.ndim)]
+            [self.extent(self.field(value, name), axis) for axis in range(kind.ndim)]
             for name in ("shape", "strides")
         )
         data = self.builder.bitcast(self.field(value, "data"), array.data.type)
@@ -179,16 +189,19 @@ class _EntryPoint(_Function):
         )  # fmt: skip
         return array._getvalue()
 
+    def extent(self, extents: Any, axis: int) -> Any:
+        return self.builder.sext(self.load(extents, self.word * axis, self.size), _INT64)
+
     def box(self, value: Any, kind: Kind) -> Any:
         if isinstance(kind, TupleKind):
-            boxed = self.call("PyTuple_New", _POINTER, _INT64(len(kind.items)))
+            boxed = self.call("PyTuple_New", _POINTER, self.size(len(kind.items)))
             with self.builder.if_then(cgutils.is_not_null(self.builder, boxed)):
                 for n, item in enumerate(kind.items):
                     part = self.box(self.builder.extract_value(value, n), item)
-                    self.call("PyTuple_SetItem", _INT, boxed, _INT64(n), part)
+                    self.call("PyTuple_SetItem", _INT, boxed, self.size(n), part)
             return boxed
         if kind is bool:
-            return self.call("PyBool_FromLong", _POINTER, self.builder.zext(value, _INT64))
+            return self.call("PyBool_FromLong", _POINTER, self.builder.zext(value, self.size))
         if kind is int:
             return self.call("PyLong_FromLongLong", _POINTER, value)
         if kind is float:

@@ -28,7 +28,7 @@ def _square(x: float) -> tuple[float, float]:
 def hypot(x: float, y: float) -> float:
     """Correctly rounded, as Python's is. The C library's differs from it once in 200 times."""
     large, small = max(abs(float(x)), abs(float(y))), min(abs(float(x)), abs(float(y)))
-    if not 1e-140 < large < 1e140:
+    if not 1e-140 < large < 1e140 or math.isnan(float(y)):  # `max` passes over a second NaN.
         return float(np.hypot(float(x), float(y)))
     (a, a_error), (b, b_error) = _square(large), _square(small)
     root = math.sqrt(a + b)

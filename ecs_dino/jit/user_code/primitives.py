@@ -212,11 +212,15 @@ class _Python:
         return builder.load(result)
 
     def _tuple(self, objects: Any) -> Any:
-        made = self.api("PyTuple_New", _POINTER, cgutils.intp_t(len(objects)))
+        made = self.api("PyTuple_New", _POINTER, self._word(_INT64(len(objects))))
         with self.builder.if_then(cgutils.is_not_null(self.builder, made)):
             for n, each in enumerate(objects):
-                self.api("PyTuple_SetItem", ir.IntType(32), made, cgutils.intp_t(n), each)
+                self.api("PyTuple_SetItem", ir.IntType(32), made, self._word(_INT64(n)), each)
         return made
+
+    def _word(self, number: Any) -> Any:
+        """A Py_ssize_t is as wide as a pointer, whichever machine this is compiled for."""
+        return self.builder.inttoptr(number, _POINTER)
 
     def _constant(self, value: Any) -> Any:
         kind = numba.typeof(value)
@@ -227,7 +231,10 @@ class _Python:
         context, builder = self.context, self.builder
         for number, (function, widened) in _NUMBERS.items():
             if isinstance(kind, number):
-                return self.api(function, _POINTER, context.cast(builder, value, kind, widened))
+                value = context.cast(builder, value, kind, widened)
+                return self.api(
+                    function, _POINTER, self._word(value) if number is types.Boolean else value
+                )
         if isinstance(kind, types.NoneType):
             self.api("Py_IncRef", ir.VoidType(), none := self.known(len(CALLBACK_API)))
             return none
@@ -239,7 +246,7 @@ class _Python:
             value = context.cast(builder, value, kind, types.unicode_type)
             text = context.make_helper(builder, types.unicode_type, value)
             return self.api(
-                "PyUnicode_FromKindAndData", _POINTER, text.kind, text.data, text.length
+                "PyUnicode_FromKindAndData", _POINTER, text.kind, text.data, self._word(text.length)
             )
         return self._box_through_host(kind, value)
 

@@ -22,7 +22,7 @@ NO_ENTITY = -1
 
 
 class Body(Record):
-    """Three cache lines. The first holds all that finding pairs and contacts reads."""
+    """Three cache lines. The first holds most of what finding pairs and contacts reads."""
 
     x: float
     y: float

@@ -33,11 +33,9 @@ class Pose(Record):
     y: float
     gyration: float  # Its inertia over its mass.
     reach: float  # The furthest that a corner is from (x, y).
-    angle: float  # Of the copy that `Body.shape` names.
-    cos: float
+    cos: float  # Of the angle of the copy that `Body.shape` names.
     sin: float
-    start_angle: float  # Of the other copy.
-    start_cos: float
+    start_cos: float  # Of the other copy's.
     start_sin: float
     start_shape: UInt32
     lunge: float  # How far a motor may throw its corners in this step, in px.
@@ -67,7 +65,7 @@ def start_arm_of(pose: Pose) -> tuple[float, float]:
 @helper
 def turn_shape(body: Body, pose: Pose, pieces: Rows[Piece], vertices: Rows[Vertex]) -> None:
     """Bring the copy that `body.shape` names to `body.rotation`."""
-    pose.angle, (pose.cos, pose.sin) = body.rotation, cos_sin(body.rotation)
+    pose.cos, pose.sin = cos_sin(body.rotation)
     if body.has & COLLIDER:
         unturned = PieceTree(pieces, vertices, int(np.int64(body.standing_shape)))
         if pieces[body.standing_shape].size == 1:  # The fast twin of `turn_tree`.
@@ -81,7 +79,7 @@ def turn_shape(body: Body, pose: Pose, pieces: Rows[Piece], vertices: Rows[Verte
 def keep_as_start(body: Body, pose: Pose) -> None:
     """The shape as it now is becomes that of the start of the step."""
     body.last_rotation, body.shape, pose.start_shape = body.rotation, pose.start_shape, body.shape
-    pose.start_angle, pose.start_cos, pose.start_sin = pose.angle, pose.cos, pose.sin
+    pose.start_cos, pose.start_sin = pose.cos, pose.sin
 
 
 @inlined

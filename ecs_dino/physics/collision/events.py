@@ -153,11 +153,8 @@ class Touches(EngineResource):
             return sorted([*b[a == entity].tolist(), *a[b == entity].tolist()])
         if self._by_entity is None:
             self._by_entity = defaultdict(list)
-            for a, b in zip(
-                *(side.tolist() for side in entities_of(self.rows["key"])), strict=True
-            ):
+            for a, b in zip(*(side.tolist() for side in self.both_ways()), strict=True):
                 self._by_entity[a].append(b)
-                self._by_entity[b].append(a)
         return sorted(self._by_entity.get(entity, ()))
 
     def report(self) -> None:

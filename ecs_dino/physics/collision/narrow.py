@@ -49,6 +49,7 @@ from ecs_dino.physics.collision.planes import (
     SOLID,
     ContactPlane,
     clear_results,
+    drift_between,
     is_wedge,
     prefetch_contact,
     relative_path,
@@ -124,7 +125,7 @@ def _measure(first: Body, second: Body, a: Convex, b: Convex, path: Path, swing:
     if first.one_way | second.one_way and not lands_on_top(gap, ny if second.one_way else -ny):
         role = DISCARDED
     may_tip = first.has & SPINS and a.piece.kind != CIRCLE  # Over the end of the platform.
-    if second.one_way and not may_tip and is_below_top(a, b, x, y):
+    if second.one_way and not may_tip and is_below_top(a, b, y):
         role = DISCARDED
     return Plane(role, gap, nx, ny)
 
@@ -165,7 +166,7 @@ def _hide_seams(space: Space, contacts: Rows[ContactPlane], row: int, end: int) 
 
 @inlined
 def _move_as_one(a: Body, b: Body) -> bool:
-    drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+    drift = drift_between(a, b)
     drift += abs(turn_of(a)) + abs(turn_of(b))
     return a.kind != DYNAMIC and b.kind != DYNAMIC and drift < GRAZE
 

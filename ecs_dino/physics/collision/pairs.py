@@ -22,7 +22,7 @@ from ecs_dino.physics.collision.space import (
     swept_box,
     swing_of,
 )
-from ecs_dino.spatial.box_tree import grown
+from ecs_dino.spatial.box_tree import grown, meets
 from ecs_dino.spatial.index import refuse_too_many_pairs
 
 
@@ -118,7 +118,7 @@ def _paths_meet(space: Space, a: Body, b: Body) -> bool:
     if b.kind == STATIC:
         box, margin = grown(box, STATIC_REACH), 0.0
     other = swept_box(space.pieces[b.shape], bx, by, b.x, b.y, margin)
-    return other.x0 <= box.x1 and box.x0 <= other.x1 and other.y0 <= box.y1 and box.y0 <= other.y1
+    return meets(other, box)
 
 
 @kernel

@@ -101,11 +101,17 @@ def is_wedge(contacts: Rows[ContactPlane], n: int) -> bool:
 
 
 @inlined
+def drift_between(a: Body, b: Body) -> float:
+    """By how much their moves in this step differ, in px."""
+    return abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+
+
+@inlined
 def would_pass_on_a_blow(a: Body, b: Body) -> bool:
     """Whether two dynamic bodies in contact are bouncy and move as one, as in a Newton's cradle."""
     if a.restitution + b.restitution <= 0:
         return False
-    drift = abs(a.x - a.prev_x - b.x + b.prev_x) + abs(a.y - a.prev_y - b.y + b.prev_y)
+    drift = drift_between(a, b)
     return drift < _NO_DRIFT and b.kind == DYNAMIC
 
 

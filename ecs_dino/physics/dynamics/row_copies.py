@@ -74,7 +74,7 @@ class RowCopies:
         """Copy the rows of those entities that have one. Returns the new copies."""
         if not self._table.slots:
             return self._copies[:0]
-        islands, entities = np.divmod(np.unique(islands << 32 | entities), 1 << 32)
+        islands, entities = np.divmod(np.unique(islands.astype(np.int64) << 32 | entities), 1 << 32)
         found, first = self._rows_of(entities), len(self._copies)
         rows, islands = found[found != NO_ROW], islands[found != NO_ROW]
         words = np.concatenate([words_of(self._copies), words_of(self._table.rows)[rows]])

@@ -202,8 +202,6 @@ class Sleep(EngineResource):
         self._is_checked = False
 
     def holds_all(self) -> bool:
-        if self.islands is None:
-            return False
         count = self._table.moving
         return bool(np.count_nonzero(self._table.columns["rest"][:count] < 0) == count)
 

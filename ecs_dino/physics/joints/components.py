@@ -255,7 +255,7 @@ class DragJoint(Joint):
 
     @property
     def target(self) -> Point:
-        """Where it pulls to. Set it at any time."""
+        """Where it pulls to: `at` until it is spawned. Set it at any time after that."""
         return (self._bx, self._by) if self._is_anchored else self.at
 
     @target.setter

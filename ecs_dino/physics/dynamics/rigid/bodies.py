@@ -14,6 +14,7 @@ from ecs_dino.physics.bodies.poses import RADIANS, keep_as_start, turn_to
 from ecs_dino.physics.collision.planes import ContactPlane
 from ecs_dino.physics.collision.space import Space, motion_of, start_shape_of, turn_of
 from ecs_dino.physics.dynamics.walls import Result, move_body
+from ecs_dino.physics.dynamics.wide_contacts import pull_on
 
 X, Y, TURN = range(3)  # The lanes of a body's Four. Angles are in radians.
 NO_BODY = 0  # For the lanes that hold no contact. It never moves.
@@ -145,7 +146,7 @@ def weigh_bodies(space: Space, bodies: RigidBodies, count: int) -> Load:
         if rigid.inverse_mass:
             body = space.bodies[rigid.row]
             mass, momentum = mass + body.mass, momentum + body.mass * surface_speed(rigid)
-            weight += body.mass * (abs(body.applied_ax) + abs(body.applied_ay))
+            weight += body.mass * pull_on(body)
             velocity = bodies.earlier[m].lanes
             is_cold &= not rigid.was_held and abs(velocity[X]) + abs(velocity[Y]) < _AT_REST
     return Load(mass, momentum, weight, is_cold)

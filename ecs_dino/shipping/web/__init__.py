@@ -1,0 +1,1 @@
+"""Turns a game into a folder for any static host. It needs the `web` extra, and npm."""

@@ -1,0 +1,139 @@
+// Loads the game, and runs its frames. window_web.py is the other half.
+import {listen, readGamepads, report, takeEvents} from "./input.js";
+import {loadPyodide} from "./pyodide.js";
+import createPyodideModule from "./pyodide.asm.js";
+import {startPython} from "./python.js";
+import {decode, startSound, stopSound} from "./sound.js";
+
+const find = selector => document.querySelector(selector);
+const canvas = find("#game"), cover = find("main"), bar = find("progress");
+const DOWNLOAD_SHARE = 0.8;  // Of the bar.
+let hasEnded = false;
+
+function end(message) {
+  if (hasEnded) return;
+  hasEnded = true;
+  stopSound();
+  find("#message").textContent = message;
+  bar.hidden = true;
+  cover.hidden = find("#again").hidden = false;
+  find("#again").focus();
+}
+
+function fail(error) {
+  console.error(error);
+  end(error?.message ?? String(error));
+}
+
+async function fetched(name) {
+  const response = await fetch(name);
+  if (!response.ok) throw new Error(`Cannot load ${name}: the server says ${response.status}.`);
+  return response;
+}
+
+// One gzip stream, since a host may not compress: a line of JSON, and then the files that it lists.
+async function download() {
+  const {download, size} = document.body.dataset;
+  const counter = new TransformStream({
+    transform(chunk, out) {
+      bar.value += DOWNLOAD_SHARE * chunk.length / size;
+      out.enqueue(chunk);
+    },
+  });
+  const {body} = await fetched(download);
+  const stream = body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  let at = bytes.indexOf("\n".charCodeAt()) + 1;
+  const game = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)));
+  const files = game.files.map(([path, length]) => [path, bytes.subarray(at, at += length)]);
+  return {...game, files: new Map(files)};
+}
+
+function urlOf(files, name, type) {
+  const url = URL.createObjectURL(new Blob([files.get(name)], {type}));
+  files.delete(name);
+  return url;
+}
+
+// Games on one host share its storage, so the folder has the game's name.
+async function keepHome({FS}, home) {
+  FS.mount(FS.filesystems.IDBFS, {autoPersist: true}, home);
+  const error = await new Promise(done => FS.syncfs(true, done)).catch(refusal => refusal);
+  if (error) {
+    console.warn("This browser stores nothing for the page, so saves last until it closes.", error);
+    FS.unmount(home);
+  }
+  FS.chdir(home);
+}
+
+function setFullscreen(isWanted) {
+  if (isWanted === Boolean(document.fullscreenElement)) return;
+  const asked = isWanted ? document.documentElement.requestFullscreen?.() : document.exitFullscreen();
+  (asked ?? Promise.reject()).catch(() => report("fullscreen", !isWanted));
+}
+
+function play(frame) {
+  listen(canvas);
+  find("#fullscreen").hidden = !document.fullscreenEnabled;
+  // A hidden tab gets no frames, and so the game waits.
+  requestAnimationFrame(function next(milliseconds) {
+    if (hasEnded) return;
+    const width = Math.max(Math.round(canvas.clientWidth * devicePixelRatio), 1);
+    const height = Math.max(Math.round(canvas.clientHeight * devicePixelRatio), 1);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
+    const news = [milliseconds / 1000, width, height, takeEvents(), readGamepads()];
+    if (!frame(JSON.stringify(news))) return end("");
+    cover.hidden = true;
+    requestAnimationFrame(next);
+  });
+}
+
+async function start() {
+  const {name, script, files, sounds} = await download();
+  const decoded = new Map();
+  const decoding = Promise.all(Object.entries(sounds).map(async ([path, facts]) => {
+    decoded.set(path, await decode(path, facts, files.get(path)));
+  }));
+  const env = {HOME: `/player/${name}`};
+  const recording = new URLSearchParams(location.search).get("replay");
+  if (recording) {  // Only a file beside the page.
+    const response = await fetched(`./${encodeURIComponent(recording)}`);
+    files.set(env.ECS_DINO_REPLAY = "/game/recording", new Uint8Array(await response.arrayBuffer()));
+  }
+  const python = await startPython(loadPyodide, {
+    env,
+    createPyodideModule,
+    indexURL: urlOf(files, "python.wasm", "application/wasm") + "#",  // Pyodide appends a name.
+    stdLibURL: urlOf(files, "python.zip"),
+  }, {
+    play,
+    stopSound,
+    sound: path => decoded.get(path),
+    startSound: (rate, more) => startSound(rate, more, fail),
+    show(title, isFullscreen) {
+      document.title = title;
+      setFullscreen(isFullscreen);
+    },
+  });
+  for (const [path, bytes] of files) {
+    python.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    python.FS.writeFile(path, bytes, {canOwn: true});
+  }
+  await Promise.all([decoding, keepHome(python, env.HOME)]);
+  bar.value = (1 + DOWNLOAD_SHARE) / 2;
+  await new Promise(done => setTimeout(done, 20));  // For the bar to be drawn.
+  const ending = python.pyimport("ecs_dino.app.page").start(script);
+  if (ending !== undefined) end(ending);
+}
+
+addEventListener("error", event => fail(event.error ?? event.message));
+canvas.addEventListener("webglcontextlost", () => end("The browser has taken away WebGL."));
+document.addEventListener("fullscreenchange", () => {
+  report("fullscreen", Boolean(document.fullscreenElement));
+});
+find("#fullscreen").onclick = () => {
+  setFullscreen(!document.fullscreenElement);
+  canvas.focus();
+};
+find("#again").onclick = () => location.reload();
+start().catch(fail);
