@@ -1,14 +1,15 @@
 """Packs images into shared textures as they are first drawn, and reuses the room of dead ones."""
 
+import ctypes
 import weakref
 from typing import Any
 
 import numpy as np
-import PIL.Image
-import pyglet.image
-from pyglet import gl
 
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE, Sheet
+from ecs_dino.graphics.gl import gl
+from ecs_dino.graphics.gl_objects import Texture
+from ecs_dino.graphics.premultiply import premultiplied
 from ecs_dino.graphics.rect_packer import Shelves
 
 PAGE_SIDE = 2048
@@ -16,8 +17,8 @@ _LARGEST_SHARED = PAGE_SIDE * PAGE_SIDE // 2  # Texels. A larger image gets a pa
 
 
 class Page:
-    def __init__(self, size: tuple[int, int], texture: Any = None) -> None:
-        self.texture = texture or pyglet.image.Texture.create(*size, blank_data=False)
+    def __init__(self, size: tuple[int, int], texture: Texture | None) -> None:
+        self.texture = texture or Texture(*size)
         self.shelves = Shelves(*size)
         self.sheets: weakref.WeakKeyDictionary[Sheet, tuple[int, int]] = weakref.WeakKeyDictionary()
 
@@ -32,19 +33,15 @@ class Page:
             return False
         x, y = self.sheets[sheet] = corner
         # Premultiplied, so that filtering puts no dark fringe around a shape.
-        data = PIL.Image.fromarray(sheet.pixels).convert("RGBa").tobytes()
-        gl.glBindTexture(gl.GL_TEXTURE_2D, self.texture.id)
-        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
-        gl.glTexSubImage2D(
-            gl.GL_TEXTURE_2D, 0, x, y, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, data
-        )
+        self.texture.write(x, y, width, height, premultiplied(sheet.pixels))
         return True
 
 
 class Atlas:
     def __init__(self) -> None:
         self.pages: dict[int, Page] = {}
-        self.largest_side: int = pyglet.image.get_max_texture_size()
+        gl.glGetIntegerv(gl.GL_MAX_TEXTURE_SIZE, ctypes.byref(side := ctypes.c_int()))
+        self.largest_side = side.value
 
     def upload(self, numbers: Any) -> None:
         """Find room for these images. That may evict others, so look for missing ones again."""
@@ -79,14 +76,12 @@ class Atlas:
         self.pages[number].add(sheet)
         return number
 
-    def _drop_dead_pages(self, keeping: tuple[int, int]) -> Any:
+    def _drop_dead_pages(self, keeping: tuple[int, int]) -> Texture | None:
         """Returns one of their textures with this size, if any: making one can take a frame."""
         spare = None
         for number in [number for number, page in self.pages.items() if page.is_mostly_dead]:
             texture = self.pages.pop(number).texture
             IMAGE_REGISTRY.regions["page"][IMAGE_REGISTRY.regions["page"] == number] = NO_PAGE
-            if spare is None and (texture.width, texture.height) == keeping:
+            if texture.size == keeping:
                 spare = texture
-            else:
-                texture.delete()
         return spare

@@ -15,16 +15,16 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from ecs_dino.graphics.display_error import DisplayError
+
+__all__ = ["DisplayError", "current", "explained", "has_display", "require_display", "window"]
+
 _PACKAGES = {
     "GL": "libgl1",
     "EGL": "libegl1",
     "X11": "libx11-6",
     "Xrender": "libxrender1",
 }
-
-
-class DisplayError(RuntimeError):
-    """There is no display, or a library that drawing needs is missing. The message is one line."""
 
 
 def has_display() -> bool:

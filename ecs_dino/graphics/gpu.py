@@ -6,20 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import PIL.Image
-import pyglet.image
-from pyglet import gl
-from pyglet.graphics.shader import Shader, ShaderProgram
-from pyglet.graphics.vertexarray import VertexArray
-from pyglet.graphics.vertexbuffer import BufferObject
-from pyglet.math import Mat4
 
 from ecs_dino.assets.effects import Effect
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE
 from ecs_dino.graphics import context, shaders, user_shaders
 from ecs_dino.graphics.atlas import Atlas
+from ecs_dino.graphics.gl import draw_pyglet, gl
+from ecs_dino.graphics.gl_objects import (
+    Framebuffer,
+    Program,
+    delete_unused,
+    generate,
+    instanced_array,
+    sample_by,
+)
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
 from ecs_dino.graphics.ordering import sorted_by_y, usual_order
+from ecs_dino.graphics.premultiply import unpremultiplied
 from ecs_dino.graphics.quads import Pen, Quad, Run
 from ecs_dino.graphics.user_shaders import SCREEN_UNIT
 from ecs_dino.jit.records import Array, with_room
@@ -61,22 +64,19 @@ class Device:
         kinds = (True, True), (False, True), (False, False)
         usual = [(*kind, crisp, False) for kind in kinds for crisp in (False, True)]
         # Those with effects or lights are compiled when a game first needs them.
-        self._programs: dict[Any, Any] = {
+        self._programs: dict[tuple[bool, ...], Program] = {
             (*each, False, False): _program(*each, False, False) for each in (*usual, _ALIGNED)
         }
         self._nearest = _nearest_sampler()
-        self._array, self._buffer = VertexArray(), BufferObject(1024)
-        self._runs, self._bare = Run.zeros(1024), VertexArray()
+        self._array, self._buffer = instanced_array(len(_INPUTS)), generate("Buffer")
+        self._runs, self._bare = Run.zeros(1024), generate("VertexArray")
         self.loaded, self._depth = self._runs[:0], 0
-        self._surfaces: dict[tuple[str, int, int, int], tuple[Any, Any]] = {}
-        with self._array:
-            for location in range(len(_INPUTS)):
-                gl.glEnableVertexAttribArray(location)
-                gl.glVertexAttribDivisor(location, 1)
+        self._surfaces: dict[tuple[str, int, int, int], Framebuffer] = {}
 
     @contextlib.contextmanager
     def frame(self) -> Iterator[None]:
         """One that is drawn in the midst of another has surfaces of its own."""
+        delete_unused()
         self._depth += 1
         try:
             yield
@@ -90,17 +90,11 @@ class Device:
                 f"A picture of {width} x {height} px is past this GPU's limit of "
                 f"{self.atlas.largest_side} a side; use a smaller size or scale."
             )
-        surface = self._surfaces.pop(key := (purpose, width, height, self._depth), None)
-        if surface is None:
-            framebuffer = pyglet.image.Framebuffer()
-            pixels = pyglet.image.Texture.create(width, height, blank_data=False)
-            framebuffer.attach_texture(pixels)
-            surface = framebuffer, pixels
-        self._surfaces[key] = surface
+        key = purpose, width, height, self._depth
+        surface = self._surfaces[key] = self._surfaces.pop(key, None) or Framebuffer(width, height)
         if len(self._surfaces) > _SURFACES_KEPT:
-            for part in self._surfaces.pop(next(iter(self._surfaces))):
-                part.delete()
-        return Target(surface[0].id, 0, 0, width, height, surface[1].id)
+            del self._surfaces[next(iter(self._surfaces))]
+        return Target(surface.id, 0, 0, width, height, surface.texture.id)
 
     def aim(self, target: Target) -> None:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.framebuffer)
@@ -125,7 +119,7 @@ class Device:
         if order is not None:
             rows = rows.take(order)
             count = arrange(rows, IMAGE_REGISTRY.regions, self._runs, True)
-        self._buffer.bind()
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
         gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, rows.ctypes.data, gl.GL_STREAM_DRAW)
         self.loaded = self._runs[:count]
         return self.loaded
@@ -141,8 +135,8 @@ class Device:
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         gl.glActiveTexture(gl.GL_TEXTURE0)
-        self._array.bind()
-        self._buffer.bind()
+        gl.glBindVertexArray(self._array)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
         fields: Any = Quad.dtype.fields
         stride, light = Quad.dtype.itemsize, [channel / 255 for channel in ambient][:3]
         for start, end, page, pen, image, _, plain, aligned, effects in runs.tolist():
@@ -158,15 +152,17 @@ class Device:
                 program = self._programs[variant] = _program(*variant)
             program.use()
             gl.glBindSampler(0, self._nearest if aligned else 0)
-            program["dino_target"], program["dino_ambient"] = (target.width, target.height), light
+            program.set("dino_target", (target.width, target.height))
+            program.set("dino_ambient", light)
             if is_lit:
-                program["dino_lights"], program["dino_corner"] = _LIGHT_UNIT, (target.x, target.y)
+                gl.glUniform1i(program.location("dino_lights"), _LIGHT_UNIT)
+                program.set("dino_corner", (target.x, target.y))
             if clip is not None:
                 gl.glEnable(gl.GL_SCISSOR_TEST)
                 size = max(clip[2] - clip[0], 0), max(clip[3] - clip[1], 0)
                 gl.glScissor(target.x + clip[0], target.y + clip[1], *size)
             if page != NO_PAGE:
-                gl.glBindTexture(gl.GL_TEXTURE_2D, self.atlas.pages[page].texture.id)
+                self.atlas.pages[page].texture.bind()
             # OpenGL 3.3 cannot start from a given instance, so move the inputs instead.
             for location, (name, count, kind, scaled) in enumerate(_INPUTS):
                 offset = start * stride + fields[name][1]
@@ -176,7 +172,7 @@ class Device:
             if clip is not None:
                 gl.glDisable(gl.GL_SCISSOR_TEST)
         gl.glBindSampler(0, 0)
-        self._array.unbind()
+        gl.glBindVertexArray(0)
 
     def apply(
         self, effect: Effect, source: Target, target: Target, time: float, crisp: bool, *,
@@ -188,13 +184,14 @@ class Device:
         gl.glBindTexture(gl.GL_TEXTURE_2D, source.texture)
         if blurs := "textureLod" in effect.source:
             gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
-        user_shaders.sample_by(gl.GL_LINEAR_MIPMAP_LINEAR if blurs else gl.GL_LINEAR)
+        sample_by(gl.GL_LINEAR_MIPMAP_LINEAR if blurs else gl.GL_LINEAR)
         gl.glActiveTexture(gl.GL_TEXTURE0)
         self.aim(target)
         (gl.glEnable if is_over else gl.glDisable)(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        with self._bare:
-            gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
+        gl.glBindVertexArray(self._bare)
+        gl.glDrawArrays(gl.GL_TRIANGLES, 0, 3)
+        gl.glBindVertexArray(0)
         self.draw_calls += 1
 
     def draw_pyglet(
@@ -204,10 +201,7 @@ class Device:
         if drawables:
             self.aim(target)
             edges = -x, target.width - x, -y, target.height - y
-            projection = Mat4.orthogonal_projection(*(edge / zoom for edge in edges), -8192, 8192)
-            context.window().projection = projection
-            for drawable in drawables:
-                drawable.draw()
+            draw_pyglet(drawables, [edge / zoom for edge in edges])
 
     def enlarge(self, source: Target, target: Target) -> None:
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.framebuffer)
@@ -220,8 +214,7 @@ class Device:
         self.aim(target)
         gl.glReadPixels(*target.box, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
         if has_alpha:
-            picture = PIL.Image.frombytes("RGBa", target.box[2:], pixels[::-1].tobytes())
-            return np.asarray(picture.convert("RGBA"))
+            return unpremultiplied(pixels[::-1])
         colors = np.empty((target.height, target.width, 3), np.uint8)
         for channel in range(3):  # Several times as fast as one strided copy.
             colors[:, :, channel] = pixels[::-1, :, channel]
@@ -229,22 +222,21 @@ class Device:
 
 
 def _nearest_sampler() -> int:
-    sampler = gl.GLuint()
-    gl.glGenSamplers(1, sampler)
+    sampler = generate("Sampler")
     for setting in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
         gl.glSamplerParameteri(sampler, setting, gl.GL_NEAREST)
     for setting in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
         gl.glSamplerParameteri(sampler, setting, gl.GL_CLAMP_TO_EDGE)
-    return int(sampler.value)
+    return sampler
 
 
-def _program(*variant: bool) -> Any:
+def _program(*variant: bool) -> Program:
     return linked(shaders.for_quads(None, variant))
 
 
-def linked(texts: dict[Any, str]) -> Any:
+def linked(texts: dict[str, str]) -> Program:
     with context.explained():
-        return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
+        return Program(texts)
 
 
 @functools.cache

@@ -6,14 +6,10 @@ reads that. So what glows, and the HUD, keep their places in the order.
 
 import functools
 import warnings
-from typing import Any
-
-import pyglet.image
-from pyglet import gl
-from pyglet.graphics.vertexarray import VertexArray
-from pyglet.graphics.vertexbuffer import BufferObject
 
 from ecs_dino.graphics import shaders
+from ecs_dino.graphics.gl import gl
+from ecs_dino.graphics.gl_objects import Program, Texture, generate, instanced_array
 from ecs_dino.graphics.gpu import Device, Target, linked
 from ecs_dino.graphics.lights import MAX_LIGHTS, MAX_SHADOWED, Lamp, Ray, Scene, list_lamps
 from ecs_dino.graphics.quads import ViewTransform
@@ -25,24 +21,13 @@ _INPUTS = Lamp.dtype.itemsize // 16
 class Lighting:
     def __init__(self, gpu: Device) -> None:
         self._gpu, self._lamps, self._count = gpu, Lamp.zeros(MAX_LIGHTS), 0
-        self._array, self._buffer = VertexArray(), BufferObject(1024)
-        self._texture: Any = None
+        self._array, self._buffer = instanced_array(_INPUTS), generate("Buffer")
         self._make_room(1)
-        with self._array:
-            self._buffer.bind()
-            for n in range(_INPUTS):
-                gl.glEnableVertexAttribArray(n)
-                gl.glVertexAttribDivisor(n, 1)
 
     def _make_room(self, rays: int) -> None:
-        if self._texture is not None:
-            self._texture.delete()
         height = 2 * rays // shaders.RAYS_A_ROW + 1
         self._rays = Ray.zeros(height * shaders.RAYS_A_ROW)
-        self._texture = pyglet.image.Texture.create(
-            shaders.RAYS_A_ROW, height, internalformat=gl.GL_RGBA32F, blank_data=False,
-            min_filter=gl.GL_NEAREST, mag_filter=gl.GL_NEAREST,
-        )  # fmt: skip
+        self._texture = Texture(shaders.RAYS_A_ROW, height, is_float=True)
 
     def make_map(self, scene: Scene, transform: ViewTransform, screen: Target) -> Target | None:
         """None if no light reaches the view. The map's corner is the view's."""
@@ -58,11 +43,8 @@ class Lighting:
         if not self._count:
             return None
         if rays:
-            gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture.id)
-            size = shaders.RAYS_A_ROW, -(-rays // shaders.RAYS_A_ROW)
-            gl.glTexSubImage2D(
-                gl.GL_TEXTURE_2D, 0, 0, 0, *size, gl.GL_RGBA, gl.GL_FLOAT, self._rays.ctypes.data
-            )
+            height = -(-rays // shaders.RAYS_A_ROW)
+            self._texture.write(0, 0, shaders.RAYS_A_ROW, height, self._rays)
         whole = self._gpu.surface("light", screen.width, screen.height)
         light_map = whole._replace(width=int(transform.width), height=int(transform.height))
         self._gpu.clear(light_map, (0, 0, 0, 255))
@@ -81,31 +63,28 @@ class Lighting:
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE)
         gl.glActiveTexture(gl.GL_TEXTURE0)
-        gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture.id)
+        self._texture.bind()
         is_shaped = (
             (lamps["half_spread"] < 3.14159) | (lamps["bands"] > 0) | (lamps["falloff"] != 1)
         )
         kinds = is_shaped + 2 * (lamps["rays"] > 0) * (1 + (lamps["softness"] > 0))
-        with self._array:
-            self._buffer.bind()
-            for kind in set(kinds.tolist()):
-                alike, program = lamps.compress(kinds == kind), _program(kind % 2, kind // 2)
-                gl.glBufferData(
-                    gl.GL_ARRAY_BUFFER, alike.nbytes, alike.ctypes.data, gl.GL_STREAM_DRAW
-                )
-                for n in range(_INPUTS):
-                    gl.glVertexAttribPointer(n, 4, gl.GL_FLOAT, False, alike.itemsize, 16 * n)
-                program.use()
-                program["target"], program["is_haze"] = (
-                    (target.width, target.height),
-                    float(is_haze),
-                )
-                gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(alike))
-                self._gpu.draw_calls += 1
+        gl.glBindVertexArray(self._array)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffer)
+        for kind in set(kinds.tolist()):
+            alike, program = lamps.compress(kinds == kind), _program(kind % 2, kind // 2)
+            gl.glBufferData(gl.GL_ARRAY_BUFFER, alike.nbytes, alike.ctypes.data, gl.GL_STREAM_DRAW)
+            for n in range(_INPUTS):
+                gl.glVertexAttribPointer(n, 4, gl.GL_FLOAT, False, alike.itemsize, 16 * n)
+            program.use()
+            program.set("target", (target.width, target.height))
+            program.set("is_haze", [is_haze])
+            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(alike))
+            self._gpu.draw_calls += 1
+        gl.glBindVertexArray(0)
 
 
 @functools.cache
-def _program(is_shaped: int, shadows: int) -> Any:
+def _program(is_shaped: int, shadows: int) -> Program:
     return linked(shaders.for_lights(is_shaped, shadows))
 
 

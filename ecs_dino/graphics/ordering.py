@@ -29,9 +29,9 @@ def sorted_by_y(quads: Array, sort_ys: Array, usual: Array) -> Array:
 
 def _stable_argsort(keys: Array) -> Array:
     """numpy vectorises only its unstable sorts, so two of those are faster than one stable one."""
-    order = keys.argsort()
+    order = keys.argsort().astype(np.int64, copy=False)
     ascending = keys[order]
     # Number the distinct keys in the high bits, so that the index breaks only ties.
-    order[1:] |= np.cumsum(ascending[1:] != ascending[:-1]) << 32
+    order[1:] |= np.cumsum(ascending[1:] != ascending[:-1], dtype=np.int64) << 32
     order.sort()
-    return order & 0xFFFF_FFFF
+    return (order & 0xFFFF_FFFF).astype(np.intp, copy=False)

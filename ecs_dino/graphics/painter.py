@@ -160,7 +160,9 @@ class Painter:
         if outline:  # Paler, to show against a fill of the same colour.
             fills["_color"] = fills["_color"] >> 1 | 0xFF80_8080
         # Statics lie at the end of the table, and belong behind.
-        self._add_fills(fills, np.arange(len(rows))[::-1].copy(), self._bodies.shapes)
+        self._add_fills(
+            fills, np.arange(len(rows), dtype=np.int64)[::-1].copy(), self._bodies.shapes
+        )
 
     def _add_joints(self, *, every: bool) -> None:
         """A line between the anchors of each that has a Fill, or of `every` one."""

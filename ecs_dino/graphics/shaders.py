@@ -259,25 +259,20 @@ def _own(source: str) -> str:
     return f"{given}#line 1\n{code_of(source)}\n#line 100000\n"
 
 
-def for_quads(
-    source: str | None, variant: tuple[bool, ...], version: str = DESKTOP
-) -> dict[str, str]:
+def for_quads(source: str | None, variant: tuple[bool, ...]) -> dict[str, str]:
     """With a `source`, for a sprite that has its own."""
     forms = ("TRIANGLE", "DISC", "RING", "SOLID", "REPEATED")
     head = _defined(dict(zip(VARIANTS, variant, strict=True)) | {"OWN": source is not None})
     head += "".join(f"#define {name} {getattr(quads, name)}.0\n" for name in forms)
     vertex, fragment = (head + _PREFIXED.sub(r"dino_\1", text) for text in (_VERTEX, _FRAGMENT))
     own = "" if source is None else _own(source)
-    return {"vertex": version + vertex, "fragment": version + own + fragment}
+    return {"vertex": vertex, "fragment": own + fragment}
 
 
-def for_screen(source: str, version: str = DESKTOP) -> dict[str, str]:
-    return {
-        "vertex": version + _SCREEN_VERTEX,
-        "fragment": version + _own(source) + _SCREEN_FRAGMENT,
-    }
+def for_screen(source: str) -> dict[str, str]:
+    return {"vertex": _SCREEN_VERTEX, "fragment": _own(source) + _SCREEN_FRAGMENT}
 
 
-def for_lights(is_shaped: int, shadows: int, version: str = DESKTOP) -> dict[str, str]:
-    head = version + _defined({"SHAPED": is_shaped, "SHADOWS": shadows, "RAYS_A_ROW": RAYS_A_ROW})
+def for_lights(is_shaped: int, shadows: int) -> dict[str, str]:
+    head = _defined({"SHAPED": is_shaped, "SHADOWS": shadows, "RAYS_A_ROW": RAYS_A_ROW})
     return {"vertex": head + _LAMP_VERTEX, "fragment": head + _LAMP_FRAGMENT}

@@ -7,26 +7,25 @@ import weakref
 from typing import Any
 
 import numpy as np
-import pyglet.image
-from pyglet import gl
-from pyglet.graphics.shader import Shader, ShaderException, ShaderProgram
 
 from ecs_dino.assets.effects import SHAPES, Effect
 from ecs_dino.assets.images import Image
 from ecs_dino.graphics import shaders
+from ecs_dino.graphics.gl import gl
+from ecs_dino.graphics.gl_objects import Program, ShaderError, Texture, sample_by
 
 SCREEN_UNIT = 2  # After the atlas and the light map. An Effect's own images follow.
 _COMPLAINT = re.compile(r"\b\d+[:(](\d+)(?:\)|\(\d+\))?\s*:\s*(?:error\b[^:]*:)?\s*(.*)", re.I)
-_textures = weakref.WeakKeyDictionary[Image, Any]()
+_textures = weakref.WeakKeyDictionary[Image, Texture]()
 
 
 @functools.lru_cache(maxsize=64)
-def _compiled(source: str, named: frozenset[str], variant: tuple[bool, ...]) -> Any:
+def _compiled(source: str, named: frozenset[str], variant: tuple[bool, ...]) -> Program:
     """Effects that set other uniforms get another, so that none sees a value that was left."""
     texts = shaders.for_quads(source, variant) if variant else shaders.for_screen(source)
     try:
-        return ShaderProgram(*(Shader(text, stage) for stage, text in texts.items()))
-    except ShaderException as error:
+        return Program(texts)
+    except ShaderError as error:
         raise ValueError(_explanation(source, str(error))) from None
 
 
@@ -49,7 +48,7 @@ def use(
     time: float,
     is_crisp: bool,
     variant: tuple[bool, ...] = (),
-) -> Any:
+) -> Program:
     """Returns its program, in use. The caller binds `screen`."""
     values = effect._values()
     program = _compiled(effect.source, frozenset(effect.uniforms), variant)
@@ -60,18 +59,18 @@ def use(
         if isinstance(value, Image):
             bind(value, unit := unit + 1, is_crisp=is_crisp, repeats=True)
             kind, value = "int", unit
-        _set(gl.glGetUniformLocation(program.id, name.encode()), kind, value)
+        _set(program.location(name), kind, value)
     gl.glActiveTexture(gl.GL_TEXTURE0)
     return program
 
 
 def _set(location: int, kind: str, value: Any) -> None:
-    if location < 0:  # The driver has found no use for it.
+    if location < 0:
         return
     shape, is_whole = SHAPES[kind], kind[0] in "ib"
     array = np.ascontiguousarray(value, np.int32 if is_whole else np.float32)
     count = array.size // int(np.prod(shape))
-    data = array.ctypes.data_as(ctypes.POINTER(gl.GLint if is_whole else gl.GLfloat))
+    data = array.ctypes.data_as(ctypes.POINTER(ctypes.c_int if is_whole else ctypes.c_float))
     if len(shape) == 2:
         getattr(gl, f"glUniformMatrix{shape[0]}fv")(location, count, True, data)
     else:
@@ -82,29 +81,8 @@ def bind(image: Image, unit: int, *, is_crisp: bool, repeats: bool) -> None:
     """In a texture of its own, so that a shader can reach all of it and nothing else."""
     gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
     if (texture := _textures.get(image)) is None:
-        pixels = np.ascontiguousarray(image.pixels[::-1])
-        texture = _textures[image] = pyglet.image.Texture.create(
-            *pixels.shape[1::-1], blank_data=False
-        )
-        gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
-        gl.glBindTexture(gl.GL_TEXTURE_2D, texture.id)
-        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
-        area = 0, 0, texture.width, texture.height
-        gl.glTexSubImage2D(
-            gl.GL_TEXTURE_2D, 0, *area, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data
-        )
-    gl.glBindTexture(gl.GL_TEXTURE_2D, texture.id)
+        height, width, _ = image.pixels.shape
+        texture = _textures[image] = Texture(width, height)
+        texture.write(0, 0, width, height, np.ascontiguousarray(image.pixels[::-1]))
+    texture.bind()
     sample_by(gl.GL_NEAREST if is_crisp else gl.GL_LINEAR, repeats=repeats)
-
-
-def sample_by(shrinking: int, *, repeats: bool = False) -> None:
-    """For the texture that is bound."""
-    enlarging = gl.GL_NEAREST if shrinking == gl.GL_NEAREST else gl.GL_LINEAR
-    edge = gl.GL_REPEAT if repeats else gl.GL_CLAMP_TO_EDGE
-    for setting, value in (
-        (gl.GL_TEXTURE_MIN_FILTER, shrinking),
-        (gl.GL_TEXTURE_MAG_FILTER, enlarging),
-        (gl.GL_TEXTURE_WRAP_S, edge),
-        (gl.GL_TEXTURE_WRAP_T, edge),
-    ):
-        gl.glTexParameteri(gl.GL_TEXTURE_2D, setting, value)

@@ -164,13 +164,13 @@ def test_every_shader_of_ours_passes_glslang(version, tmp_path, skip_unless_ci):
         skip_unless_ci("it needs glslangValidator")
     variants = list(itertools.product([False, True], repeat=len(shaders.VARIANTS)))
     programs = [
-        *(shaders.for_quads(None, variant, version) for variant in variants),
-        *(shaders.for_lights(*each, version) for each in itertools.product(range(2), range(3))),
-        *(shaders.for_screen(source, version) for source in SHIPPED),
-        *(shaders.for_quads(source, variants[-1], version) for source in SHIPPED),
+        *(shaders.for_quads(None, variant) for variant in variants),
+        *(shaders.for_lights(*each) for each in itertools.product(range(2), range(3))),
+        *(shaders.for_screen(source) for source in SHIPPED),
+        *(shaders.for_quads(source, variants[-1]) for source in SHIPPED),
     ]
     for n, program in enumerate(programs):
         for stage, text in program.items():
-            (tmp_path / f"{n}.{stage[:4]}").write_text(text)
+            (tmp_path / f"{n}.{stage[:4]}").write_text(version + text)
     done = subprocess.run([validator, *tmp_path.iterdir()], capture_output=True, text=True)
     assert done.returncode == 0, [line for line in done.stdout.splitlines() if "ERROR" in line][:9]
