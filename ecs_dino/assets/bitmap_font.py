@@ -7,9 +7,10 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ecs_dino.assets.decoding import MAX_FRAME_PIXELS, read_pixels
+from ecs_dino.assets.decoding import read_pixels
 from ecs_dino.assets.faces import Glyph, Metrics, PictureFace, Raster, white
 from ecs_dino.assets.files import decoded_text, locate
+from ecs_dino.assets.pixels import MAX_FRAME_PIXELS
 from ecs_dino.jit.records import Array
 
 SUFFIXES = ".fnt", ".xml"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ecs_dino.assets.decoding import color_names, parse_color
 from ecs_dino.checks import finite, unknown
 
 Color = str | Sequence[float]
@@ -18,12 +19,10 @@ def rgba(name: str, value: Any) -> tuple[int, ...]:
     if isinstance(value, str):
         if _HEX.fullmatch(value):  # The engine's own are of this form, and so load no Pillow.
             return (*bytes.fromhex(value[1:]), 255)[:4]
-        from PIL import ImageColor
-
         try:
-            value = ImageColor.getrgb(value)
+            value = parse_color(value)
         except ValueError:
-            raise unknown(f"colour for {name}:", value, ImageColor.colormap) from None
+            raise unknown(f"colour for {name}:", value, color_names()) from None
     try:
         channels = [finite(name, channel) for channel in value]
     except TypeError:

@@ -1,61 +1,75 @@
-"""Turns image files into pixels. Images, masks and levels all read theirs through here."""
+"""Turns image files into pixels and names into colours, through Pillow.
+
+Pillow is slow to import, and a world with no pictures does without it.
+"""
 
 import contextlib
+import io
 import struct
-import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from ecs_dino.assets.aseprite.compositing import Compositor
-from ecs_dino.assets.aseprite.document import Document, is_aseprite
+from ecs_dino.assets.aseprite.document import is_aseprite
+from ecs_dino.assets.pixels import (
+    MAX_FRAME_PIXELS,
+    MAX_IMAGE_SIDE,
+    UnreadableImage,
+    check_size,
+    first_aseprite_frame,
+    pixels_of,
+)
 from ecs_dino.jit.records import Array
 
-if TYPE_CHECKING:  # Pillow is slow to import, and a world with no pictures does without it.
+if TYPE_CHECKING:
     import PIL.Image
-    from typing_extensions import TypeIs
 
-MAX_IMAGE_SIDE = 16_384
-MAX_FRAME_PIXELS, MAX_GIF_FRAMES = 1 << 27, 65_535  # In all the frames of an animation.
+__all__ = [
+    "UnreadableImage",
+    "color_names",
+    "gif_frames",
+    "glyph_picture",
+    "is_gif",
+    "parse_color",
+    "read_first_frame",
+    "read_pixels",
+    "read_size",
+]
+
+MAX_GIF_FRAMES = 65_535
 _GIF_END, _GIF_TAIL = b"\0;", 1024  # Some programs leave a few bytes after it.
 _changing_pillow = threading.RLock()
 
 
-class UnreadableImage(ValueError):
-    """`cause` is the message without the file's name."""
-
-    def __init__(self, file: object, cause: object) -> None:
-        super().__init__(file, cause)
-        self.cause = cause
-
-    def __str__(self) -> str:
-        return f"Cannot read the image {self.args[0]}: {self.cause}"
-
-
-def is_pillow_image(value: object) -> "TypeIs[PIL.Image.Image]":
-    """Without importing Pillow: whoever has one of its images has done that."""
-    return isinstance(value, getattr(sys.modules.get("PIL.Image"), "Image", ()))
-
-
 def read_pixels(file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE) -> Array:
     """A file's RGBA bytes, turned as its EXIF data says."""
-    with opened(file, largest_side) as picture:
-        return upright_pixels(picture)
+    return read_first_frame(file, largest_side)[0]
 
 
-def upright_pixels(picture: "PIL.Image.Image") -> Array:
+def read_first_frame(
+    file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE
+) -> tuple[Array, bool]:
+    """Likewise, and whether a sprite sheet would find more frames in it."""
     import PIL.ImageOps
 
-    PIL.ImageOps.exif_transpose(picture, in_place=True)
-    return pixels_of(picture)
+    with _opened(file, largest_side) as picture:
+        PIL.ImageOps.exif_transpose(picture, in_place=True)
+        pixels = pixels_of(picture)
+        return pixels, picture.format in ("GIF", None) and getattr(picture, "is_animated", False)
+
+
+def read_size(file: Path | BinaryIO) -> tuple[int, int]:
+    """The width and height in its header, which EXIF data may yet swap."""
+    with _opened(file) as picture:
+        return picture.size
 
 
 @contextlib.contextmanager
-def opened(
+def _opened(
     file: Path | BinaryIO, largest_side: int = MAX_IMAGE_SIDE
 ) -> "Iterator[PIL.Image.Image]":
     """A file whose header has been read and checked."""
@@ -83,10 +97,9 @@ def opened(
 def _first_frame(stream: BinaryIO, largest_side: int) -> "PIL.Image.Image":
     import PIL.Image
 
-    document = Document(stream)
-    check_size(*document.size, largest_side)
-    picture = PIL.Image.fromarray(Compositor(document).picture(document.frames[0]))
-    vars(picture)["is_animated"] = len(document.frames) > 1  # As Pillow says of a GIF.
+    pixels, is_animated = first_aseprite_frame(stream, largest_side)
+    picture = PIL.Image.fromarray(pixels)
+    vars(picture)["is_animated"] = is_animated  # As Pillow says of a GIF.
     return picture
 
 
@@ -108,7 +121,7 @@ def gif_frames(stream: BinaryIO) -> tuple[list[Array], list[int], int]:
     stream.seek(0)
     pictures, delays = [], []
     try:
-        with opened(stream) as gif:
+        with _opened(stream) as gif:
             count, extra_plays = getattr(gif, "n_frames", 1), gif.info.get("loop")
             for frame in PIL.ImageSequence.Iterator(gif):  # A frame can enlarge the picture.
                 if count > MAX_GIF_FRAMES or count * frame.width * frame.height > MAX_FRAME_PIXELS:
@@ -139,23 +152,25 @@ def _our_size_limit() -> Iterator[None]:
             PIL.Image.MAX_IMAGE_PIXELS = usual
 
 
-def check_size(width: int, height: int, largest_side: int = MAX_IMAGE_SIDE) -> None:
-    if min(width, height) < 1:
-        raise ValueError(f"An image must be at least 1 px a side, got {width} x {height}.")
-    if max(width, height) > largest_side:
-        raise ValueError(
-            f"{width} x {height} px is past the limit of {largest_side:,} a side; "
-            "cut it into pieces."
-        )
-
-
-def pixels_of(picture: "PIL.Image.Image") -> Array:
-    """A read-only (h, w, 4) copy, whatever the mode."""
+def glyph_picture(png: bytes, sides: tuple[int, int], font: Path) -> Array:
+    """A glyph that its font holds as a PNG, at the size to draw it."""
     import PIL.Image
 
-    check_size(*picture.size)
-    if picture.mode.startswith("I;16"):  # Pillow would clip these to white, not scale them.
-        grey = np.asarray(picture)
-        alpha = (grey != picture.info.get("transparency", -1)) * np.uint8(255)
-        picture = PIL.Image.fromarray(np.dstack([(grey >> 8).astype(np.uint8), alpha]))
-    return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+    try:
+        with PIL.Image.open(io.BytesIO(png), formats=["PNG"]) as picture:
+            return np.array(picture.convert("RGBA").resize(sides, PIL.Image.Resampling.LANCZOS))
+    except (OSError, SyntaxError, ValueError) as error:
+        raise ValueError(f"The font {font} is damaged: {error}.") from None
+
+
+def color_names() -> Collection[str]:
+    from PIL import ImageColor
+
+    return ImageColor.colormap
+
+
+def parse_color(text: str) -> tuple[int, ...]:
+    """Three or four channels, from a name or a form such as "#f80". Raises ValueError."""
+    from PIL import ImageColor
+
+    return ImageColor.getrgb(text)

@@ -2,7 +2,6 @@
 
 import abc
 import functools
-import io
 import math
 import struct
 import unicodedata
@@ -11,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ecs_dino.assets.decoding import glyph_picture
+from ecs_dino.assets.pixels import unpremultiplied
 from ecs_dino.jit.records import Array
 
 # Plain tuples, since there is one for each letter of each label.
@@ -189,7 +190,7 @@ class Face:
         if png := self.file.has_color and self._font.get_glyph_color_png(glyph).data:
             sides = math.ceil(box.width * unit), math.ceil(-box.height * unit)
             corner = round(box.x_bearing * unit), round(box.y_bearing * unit) - sides[1]
-            return Raster(self._decoded(png, sides), *corner, True)
+            return Raster(glyph_picture(png, sides, self.file.path), *corner, True)
         face = self.file.face
         has_color = bool(face.glyph_has_color_paint(glyph) or face.get_glyph_color_layers(glyph))
         pen = hb.RasterPaint() if has_color else hb.RasterDraw()
@@ -200,22 +201,8 @@ class Face:
         if (image := pen.render()) is None or not image.buffer:
             return None
         left, bottom, width, height, stride = image.extents
-        import PIL.Image
-
-        mode, layout = ("RGBA", "BGRa") if has_color else ("L", "L")
-        picture = PIL.Image.frombytes(
-            mode, (width, height), image.buffer, "raw", layout, stride, -1
-        )
+        rows = np.frombuffer(image.buffer, np.uint8, height * stride).reshape(height, stride)[::-1]
         if not has_color:
-            picture, coverage = PIL.Image.new("RGBA", picture.size, "white"), picture
-            picture.putalpha(coverage)
-        return Raster(np.array(picture), left, bottom, has_color)
-
-    def _decoded(self, png: bytes, sides: tuple[int, int]) -> Array:
-        import PIL.Image
-
-        try:
-            with PIL.Image.open(io.BytesIO(png), formats=["PNG"]) as picture:
-                return np.array(picture.convert("RGBA").resize(sides, PIL.Image.Resampling.LANCZOS))
-        except (OSError, SyntaxError, ValueError) as error:
-            raise ValueError(f"The font {self.file.path} is damaged: {error}.") from None
+            return Raster(white(rows[:, :width]), left, bottom, False)
+        bgra = rows[:, : width * 4].reshape(height, width, 4)
+        return Raster(unpremultiplied(bgra[..., [2, 1, 0, 3]]), left, bottom, True)

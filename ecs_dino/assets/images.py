@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, Union
 import numpy as np
 
 from ecs_dino.assets.colors import Color, rgba
-from ecs_dino.assets.decoding import check_size, is_pillow_image, opened, pixels_of, upright_pixels
+from ecs_dino.assets.decoding import read_first_frame
 from ecs_dino.assets.files import FilePath, find_asset, find_named, name_for_saves
+from ecs_dino.assets.pixels import check_size, is_pillow_image, pixels_of
 from ecs_dino.checks import positive, unknown, whole
 from ecs_dino.jit.records import Array, Int32, Record, with_room
 
@@ -221,11 +222,11 @@ def _load(path: Path) -> Image:
 
 @functools.lru_cache(maxsize=128)
 def _recent(path: Path, modified: int) -> Image:
-    with opened(path) as picture:
-        image = Image(upright_pixels(picture))
-        if picture.format in ("GIF", None) and getattr(picture, "is_animated", False):
-            advice = f'SpriteSheet("{path.name}") has them all'
-            warnings.warn(f"An Image is only the first frame of {path}; {advice}.", stacklevel=5)
+    pixels, has_more_frames = read_first_frame(path)
+    image = Image(pixels)
+    if has_more_frames:
+        advice = f'SpriteSheet("{path.name}") has them all'
+        warnings.warn(f"An Image is only the first frame of {path}; {advice}.", stacklevel=5)
     image._origin = ImageFile(name_for_saves(path))
     return image
 

@@ -43,12 +43,12 @@ def folders() -> list[Path]:
 @functools.cache
 def installed() -> list[FontFile]:
     """A file that cannot be used is passed over: it is no fault of the game's."""
-    import uharfbuzz as hb
-
     walks = (os.walk(folder, followlinks=True) for folder in dict.fromkeys(folders()))
     paths = {Path(folder, name) for walk in walks for folder, _, names in walk for name in names}
     files = []
     for path in sorted(path for path in paths if path.suffix.lower() in SUFFIXES):
+        import uharfbuzz as hb  # A page has no installed fonts, and often no HarfBuzz.
+
         with contextlib.suppress(hb.HarfBuzzError, ValueError):
             blob = hb.Blob.from_file_path(path)
             files += [FontFile(path, blob, index) for index in range(hb.Face(blob).count)]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ecs_dino.assets.decoding import color_names
 from ecs_dino.assets.images import Image
 from ecs_dino.assets.languages import PLACEHOLDER, languages
 from ecs_dino.checks import integer
@@ -181,8 +182,4 @@ def _filled(template: str, values: Mapping[str, Any]) -> RichText:
 
 @functools.lru_cache(maxsize=256)
 def _is_color(tag: str) -> bool:
-    if tag in THEME_COLORS or tag.startswith("#"):
-        return True
-    from PIL import ImageColor
-
-    return tag in ImageColor.colormap
+    return tag in THEME_COLORS or tag.startswith("#") or tag in color_names()

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_dino.assets.decoding import MAX_IMAGE_SIDE, check_size
 from ecs_dino.assets.frames import (
     DIRECTIONS,
     USUAL_MILLISECONDS,
@@ -22,6 +21,7 @@ from ecs_dino.assets.frames import (
     refuse_past,
 )
 from ecs_dino.assets.images import Image, as_image
+from ecs_dino.assets.pixels import MAX_IMAGE_SIDE, check_size
 from ecs_dino.checks import unknown
 
 MAX_SHEET_BYTES = 16 << 20

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 from ecs_dino.assets import sheet_json
 from ecs_dino.assets.aseprite.compositing import Compositor
 from ecs_dino.assets.aseprite.document import Document, is_aseprite
-from ecs_dino.assets.decoding import MAX_FRAME_PIXELS, gif_frames, is_gif
+from ecs_dino.assets.decoding import gif_frames, is_gif
 from ecs_dino.assets.files import FilePath, find_asset, find_named, name_for_saves
 from ecs_dino.assets.frames import (
     DIRECTIONS,
@@ -22,6 +22,7 @@ from ecs_dino.assets.frames import (
     refuse_past,
 )
 from ecs_dino.assets.images import Clip, Image
+from ecs_dino.assets.pixels import MAX_FRAME_PIXELS
 from ecs_dino.checks import unknown
 from ecs_dino.jit.records import Array
 

@@ -15,6 +15,7 @@ from ecs_dino.assets.icons import icon_face
 from ecs_dino.assets.pixel_font import PIXEL_FACE
 from ecs_dino.assets.rich_text import styles_of
 from ecs_dino.assets.text_runs import TextRun, left_to_right, runs_of
+from ecs_dino.assets.unicode import graphemes, line_break_units
 
 ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
 _PARAGRAPH_END = re.compile("(\r\n|[\n\v\f\x85\u2028\u2029])")
@@ -110,12 +111,10 @@ class _Paragraph:
         if wrap is None or whole.width <= wrap:
             yield whole
             return
-        from unicode_segmentation_rs import graphemes, line_break_units
-
         text, start = self._text, 0
         reach = list(itertools.accumulate(advances, initial=0))
         words = list(itertools.accumulate(map(len, line_break_units(text))))
-        letters = list(itertools.accumulate(map(len, graphemes(text, True))))
+        letters = list(itertools.accumulate(map(len, graphemes(text))))
         while start < len(text):
             furthest = bisect_right(reach, reach[start] + wrap + self._last_gap + _SLACK) - 1
             furthest = max(furthest, letters[bisect_right(letters, start)])

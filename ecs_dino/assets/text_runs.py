@@ -2,13 +2,13 @@
 
 import functools
 import itertools
-import re
 import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ecs_dino.assets.faces import Face
 from ecs_dino.assets.fonts import AnyFace, face_for
+from ecs_dino.assets.unicode import bidi_levels, graphemes
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 
@@ -26,11 +26,10 @@ def runs_of(
     """In reading order. Each of the `icons`, by its place, is a run of its own."""
     if text.isascii() and own[0].has(text):
         return [TextRun(0, len(text), own[0], 0)]
-    from unicode_segmentation_rs import graphemes
 
     levels, start, face, script = _levels(text), 0, own[0], None
     runs: list[TextRun] = []
-    for grapheme in graphemes(text, True):
+    for grapheme in graphemes(text):
         end = start + len(grapheme)
         if start in icons:
             runs.append(TextRun(start, end, icons[start], levels[start]))
@@ -59,13 +58,7 @@ def left_to_right(runs: list[TextRun]) -> list[TextRun]:
 def _levels(text: str) -> list[int]:
     if _RIGHT_TO_LEFT.isdisjoint(map(unicodedata.bidirectional, text)):
         return [0] * len(text)
-    from bidi import get_display
-
-    # Only its report has the levels. It gives one for each byte of UTF-8.
-    report = str(get_display(text, debug=True)).partition("\n    levels: [")[2]
-    levels = re.findall(r"Level\(\s*(\d+)", report)
-    starts = itertools.accumulate((len(each.encode()) for each in text[:-1]), initial=0)
-    return [int(levels[start]) for start in starts]
+    return bidi_levels(text)
 
 
 @functools.lru_cache(maxsize=16_384)

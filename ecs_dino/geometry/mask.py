@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs_dino._tolerances import MAX_MASK_SIDE
-from ecs_dino.assets.decoding import is_pillow_image, pixels_of, read_pixels
+from ecs_dino.assets.decoding import read_pixels
 from ecs_dino.assets.files import find_asset
+from ecs_dino.assets.images import Image
+from ecs_dino.assets.pixels import is_pillow_image, pixels_of
 from ecs_dino.checks import Point, finite, point
 from ecs_dino.geometry.pieces import Baked, box_pieces, unite
 from ecs_dino.geometry.shapes import ORIGIN, Shape, refuse_too_many_pieces
@@ -69,9 +71,11 @@ class Mask(Shape):
         A file is looked for and read as an `Image`'s is.
         """
         threshold_value = finite("Mask threshold", threshold)
-        if isinstance(image, _ConvertsToPil):
-            image = image.to_pil()
-        if is_pillow_image(image):
+        if isinstance(image, Image):
+            pixels = image.pixels
+        elif isinstance(image, _ConvertsToPil):
+            pixels = pixels_of(image.to_pil())
+        elif is_pillow_image(image):
             pixels = pixels_of(image)
         else:
             file = find_asset("image", image) if isinstance(image, str | os.PathLike) else image

@@ -8,8 +8,8 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-from PIL import Image, ImageDraw
 
+from ecs_dino.assets.colors import rgba
 from ecs_dino.assets.images import Clip, ImageSource, as_image
 from ecs_dino.checks import Point, positive
 from ecs_dino.jit.records import Array
@@ -135,17 +135,20 @@ def _tile(character: str, kind: str | None, side: float) -> Tile:
     return Tile(size, picture, character, marks=Marks(kind or usual_kind), hitboxes=[hitbox])
 
 
-def _picture(character: str, side: int) -> Image.Image:
+def _picture(character: str, side: int) -> Array:
+    """A pixel is coloured if its middle is inside the outline, or on it."""
+    pixels = np.zeros((side, side, 4), np.uint8)
     if character not in _LEGEND:
-        return Image.new("RGBA", (side, side))
+        return pixels
     _, color, outline = _LEGEND[character]
-    # Drawn large and then shrunk, since Pillow fills a pixel past each outline.
-    large = side * 8
-    image = Image.new("RGBA", (large, large))
-    pen = ImageDraw.Draw(image)
+    y, x = np.indices((side, side)) + 0.5
     if character == "H":
-        for bar in _LADDER_BARS:
-            pen.rectangle([eighths * side for eighths in bar], color)
-    else:
-        pen.polygon([(x * large, (1 - y) * large) for x, y in outline], color)
-    return image.resize((side, side), Image.Resampling.NEAREST)
+        bars = np.array(_LADDER_BARS) * side / 8
+        in_bars = [(x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1) for x0, y0, x1, y1 in bars]
+        covered = np.any(in_bars, axis=0)
+    else:  # Each outline is convex and anticlockwise, with y up.
+        corners, y = np.array(outline) * side, side - y
+        edges = zip(corners, np.roll(corners, -1, axis=0) - corners, strict=True)
+        covered = np.all([dx * (y - y0) >= dy * (x - x0) for (x0, y0), (dx, dy) in edges], axis=0)
+    pixels[covered] = rgba("color", color)
+    return pixels

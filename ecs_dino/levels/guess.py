@@ -84,7 +84,7 @@ def _mark(layer: Layer, kind: str) -> None:
 
 def _silhouette(tile: Tile) -> Outline | None:
     """A box or a hull around its pixels, so that a slope is not a stair nor a slab a block."""
-    pixels = np.asarray(tile.picture().getchannel("A")) > 127
+    pixels = tile.picture()[..., 3] > 127
     if pixels.all() or not pixels.any() or max(pixels.shape) > MAX_MASK_SIDE:
         return None
     hull = Outline("area", np.array(fit_hull(Mask(pixels)).points) / pixels.shape[::-1])

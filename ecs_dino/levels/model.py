@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from ecs_dino.assets import images
 from ecs_dino.checks import Point
@@ -27,13 +26,13 @@ class Tile:
     """A picture, and what the tileset says about it. Hitboxes start from its bottom left."""
 
     size: Point
-    picture: Callable[[], Image.Image]
+    picture: Callable[[], Array]
     class_name: str = ""
     properties: Properties = field(default_factory=dict)
     marks: Marks = field(default_factory=Marks)
     hitboxes: list[tuple[Outline, Marks]] = field(default_factory=list)
     silhouette: Outline | None = None  # Stands in for the whole rectangle where it has no hitboxes.
-    frames: list[tuple[Callable[[], Image.Image], float]] = field(default_factory=list)
+    frames: list[tuple[Callable[[], Array], float]] = field(default_factory=list)
     offset: Point = (0.0, 0.0)
     anchor: Point = (0.0, 0.0)  # Of a tile object, as shares of its size from the bottom left.
     fits_grid: bool = False

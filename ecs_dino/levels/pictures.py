@@ -8,22 +8,22 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
 
-from ecs_dino.assets.decoding import MAX_IMAGE_SIDE, UnreadableImage, opened, read_pixels
+from ecs_dino.assets.decoding import UnreadableImage, read_pixels, read_size
 from ecs_dino.assets.files import locate
+from ecs_dino.assets.pixels import MAX_IMAGE_SIDE, resized_by_nearest
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields
 
 _PLACEHOLDER_SIDE = 256  # px, at most. It is stretched to the size of what it stands in for.
+_MAGENTA, _DARK = (255, 0, 255, 255), (30, 30, 30, 255)
+_CHECKS = (_MAGENTA, _DARK), (_DARK, _MAGENTA)
 
 
-def placeholder(width: float, height: float) -> Image.Image:
+def placeholder(width: float, height: float) -> Array:
     columns, rows = (min(max(round(side), 2), _PLACEHOLDER_SIDE) for side in (width, height))
-    checks = Image.new("RGBA", (2, 2), "magenta")
-    for corner in ((1, 0), (0, 1)):
-        checks.putpixel(corner, (30, 30, 30, 255))
-    return checks.resize((columns, rows), Image.Resampling.NEAREST)
+    return resized_by_nearest(np.array(_CHECKS, np.uint8), (columns, rows))
 
 
 class MapImage:
@@ -36,8 +36,8 @@ class MapImage:
         self._notes = notes
         self._name = "embedded in the file" if self._embedded else os.path.normpath(self._path)
         self._stated_size: tuple[int, int] | None = None
-        with self._noting_faults(), opened(self._file()) as picture:
-            self._stated_size = picture.size
+        with self._noting_faults():
+            self._stated_size = read_size(self._file())
 
     @property
     def size(self) -> tuple[int, int] | None:
@@ -70,13 +70,11 @@ class MapImage:
                 return pixels
         return None
 
-    def cut(self, left: int, top: int, width: int, height: int) -> Image.Image:
+    def cut(self, left: int, top: int, width: int, height: int) -> Array:
         if (pixels := self._pixels) is not None:
             part = pixels[top : top + height, left : left + width]
             if part.size and max(width, height) <= MAX_IMAGE_SIDE:
-                padded = Image.new("RGBA", (width, height))
-                padded.paste(Image.fromarray(part))
-                return padded
+                return np.pad(part, ((0, height - len(part)), (0, width - part.shape[1]), (0, 0)))
             self._notes.append(
                 f"the image {self._name} is smaller than its tileset says; "
                 "a placeholder is drawn for the tiles outside it."

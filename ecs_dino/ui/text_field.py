@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ecs_dino.assets.colors import Color
 from ecs_dino.assets.rich_text import tr
+from ecs_dino.assets.unicode import graphemes
 from ecs_dino.checks import Point, function, positive, whole
 from ecs_dino.input import Input
 from ecs_dino.input.names import DIRECTIONS, TYPING_KEYS
@@ -54,9 +55,7 @@ class TextField(Setting):
 
     def _stops(self) -> list[int]:
         """Where the cursor may be: never between a letter and its accent."""
-        from unicode_segmentation_rs import graphemes
-
-        return [*itertools.accumulate(map(len, graphemes(self.value, True)), initial=0)]
+        return [*itertools.accumulate(map(len, graphemes(self.value)), initial=0)]
 
     def _beside(self, way: int) -> int:
         ahead = [each for each in self._stops()[::way] if (each - self.cursor) * way > 0]

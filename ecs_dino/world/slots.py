@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ecs_dino.assets import plain_png
 from ecs_dino.assets.decoding import UnreadableImage, read_pixels
 from ecs_dino.assets.images import Image, ImageSource, optional_image
 from ecs_dino.files import BadFile
@@ -52,12 +53,12 @@ def head_of(caption: str, picture: ImageSource | None) -> dict[str, Any]:
         raise TypeError(f"caption must be a string, got {caption!r:.60}.")
     if len(caption := str(caption)) > MAX_CAPTION:
         raise ValueError(f"A caption has up to {MAX_CAPTION:,} characters, got {len(caption):,}.")
-    png = io.BytesIO()
+    png = b""
     if (image := optional_image("picture", picture)) is not None:
         if max(image.size) > MAX_PICTURE_SIDE:
             raise ValueError(
                 f"A save's picture is up to {MAX_PICTURE_SIDE} px a side, got {image.width} x "
                 f"{image.height}; give render_image a scale below 1."
             )
-        image.to_pil().save(png, "PNG")
-    return {"caption": caption, "picture": base64.b64encode(png.getvalue()).decode()}
+        png = plain_png.encode(image.pixels)
+    return {"caption": caption, "picture": base64.b64encode(png).decode()}

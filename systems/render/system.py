@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from ecs_dino.assets.colors import Color, checked_color
-from ecs_dino.assets.decoding import MAX_IMAGE_SIDE
 from ecs_dino.assets.effects import Effect
+from ecs_dino.assets.pixels import MAX_IMAGE_SIDE
 from ecs_dino.checks import Point, finite, point
 from ecs_dino.components.camera import Camera
 from ecs_dino.components.sprite import Animation

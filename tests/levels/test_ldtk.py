@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 from pictures import stage
 from tiled_maps import COLORS, write_sheet
 
-from ecs_dino import World
+from ecs_dino import System, World
 from ecs_dino.components import Camera, Collider, Ladder, Position, Sprite, TileLayer
 from ecs_dino.graphics import render
 from ecs_dino.levels import LevelError, LevelPart, LevelSet, LevelWarning, load_level
@@ -311,3 +311,17 @@ def test_values_are_drawn_in_their_colours_only_where_there_is_no_art(tmp_path, 
         )
         world.spawn(Camera(16, -16))
         assert_array_equal(render(world)[4, 4], color)
+
+
+def test_a_level_with_pictures_that_a_system_holds_keeps_the_hash(tmp_path):
+    class Rooms(System):
+        def process(self, dt):
+            pass
+
+    place = {"topLeftPx": [0, 0], "scale": [0.5, 0.5], "cropRect": [0, 0, 8, 8]}
+    things = entities(entity("E", 1, 2, picture=(0, 0, 8, 8)))
+    layers = things, int_grid([[1]]), layer("Art", "Tiles", (1, 1), gridTiles=[tile(0, 0, 0)])
+    path = write_project(tmp_path, level("A", *layers, bgRelPath="sheet.png", __bgPos=place))
+    world = World([rooms := Rooms()])
+    rooms.level = load_level(world, path)
+    assert world.state_hash() == "2dd3ba4cf10d85ab187e126303531fc7"  # As when Pillow made them.

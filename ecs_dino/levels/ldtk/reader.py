@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-import PIL.Image
 
-from ecs_dino.assets.decoding import check_size
 from ecs_dino.assets.files import locate
+from ecs_dino.assets.pixels import check_size
 from ecs_dino.checks import Point
 from ecs_dino.graphics import Image
 from ecs_dino.levels.fields import Fields, ObjectIid, Properties, as_color
+from ecs_dino.levels.ldtk import pictures
 from ecs_dino.levels.ldtk.tiles import cells_of, sheets_of
 from ecs_dino.levels.ldtk.tilesets import Tileset, fitted
 from ecs_dino.levels.marks import Marks, read_marks
@@ -131,7 +131,8 @@ class LevelReader:
         if (key := (image, size, pivot, entity.integer("defUid"))) not in self._pictures:
             self._count_pixels(*size)
             look = fitted(image, size, pivot, self._project.definition("entities", key[3]))
-            self._pictures[key] = PlacedTile(Tile(look.size, look.to_pil, look=look), look.size)
+            tile = Tile(look.size, pictures.Image(look.pixels).to_pil, look=look)
+            self._pictures[key] = PlacedTile(tile, look.size)
         return self._pictures[key]
 
     def _cut(self, fields: Fields) -> Image | None:
@@ -180,11 +181,9 @@ class LevelReader:
             size = max(round(width * across), 1), max(round(height * down), 1)
             self._count_pixels(*size)
             image = MapImage(said, self._project.folder, self._notes).cut(left, top, width, height)
-        way = PIL.Image.Resampling.NEAREST if min(across, down) >= 1 else PIL.Image.Resampling.BOX
-        tile, is_repeated = (
-            Tile(size, partial(image.resize, size, way)),
-            level.text("bgPos") == "Repeat",
-        )
+        way = pictures.Resampling.NEAREST if min(across, down) >= 1 else pictures.Resampling.BOX
+        tile = Tile(size, partial(pictures.Image(image).resize, size, way))
+        is_repeated = level.text("bgPos") == "Repeat"
         corner = self._bounds[0] + x, self._bounds[3] - y
         picture = MapObject.of_tile(PlacedTile(tile, size), corner, (0, 1))
         return [Layer("Background image", "image", image=picture, repeat=(is_repeated,) * 2)]
@@ -206,7 +205,7 @@ def _values(
     for value in numbers:
         said = defined.get(value, Fields({}))
         name = said.text("identifier") or str(value)
-        picture = partial(PIL.Image.new, "RGBA", (2, 2), said.color("color") or (0, 0, 0, 255))
+        picture = partial(pictures.new, "RGBA", (2, 2), said.color("color") or (0, 0, 0, 255))
         tile = Tile((cell, cell), picture, name, {"value": value}, read_marks(name, {}, []))
         placed_tiles.append(PlacedTile(tile, tile.size))
     cells = np.array(

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ecs_dino.assets.decoding import check_size
+from ecs_dino.assets.pixels import check_size
 from ecs_dino.checks import Point
 from ecs_dino.graphics import Image
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields, Properties, as_int
+from ecs_dino.levels.ldtk import pictures
 from ecs_dino.levels.marks import read_marks
 from ecs_dino.levels.model import Tile
 from ecs_dino.levels.pictures import MapImage
@@ -34,7 +35,7 @@ class Tileset:
 
     def image(self, rectangle: Rectangle, opacity: float = 1.0) -> Image:
         if (rectangle, opacity) not in self._images:
-            pixels = np.array(self._sheet.cut(*rectangle))
+            pixels = self._sheet.cut(*rectangle)
             pixels[..., 3] = np.rint(pixels[..., 3] * min(max(opacity, 0), 1))
             self._images[rectangle, opacity] = Image(pixels)
         return self._images[rectangle, opacity]
@@ -50,7 +51,8 @@ class Tileset:
             properties["data"] = self._data[number].text("data")
         marks = read_marks("", dict.fromkeys(tags, True), [])
         size, class_name = (self.side, self.side), next(iter(tags), "")
-        return Tile(size, look.to_pil, class_name, properties, marks, offset=offset, look=look)
+        picture = pictures.Image(look.pixels).to_pil
+        return Tile(size, picture, class_name, properties, marks, offset=offset, look=look)
 
 
 def fitted(image: Image, size: tuple[int, int], pivot: Point, definition: Fields) -> Image:

@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PIL import Image
-
 from ecs_dino.checks import Point
+from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Fields, as_int
 from ecs_dino.levels.marks import Marks
 from ecs_dino.levels.model import PlacedTile, Tile
@@ -84,7 +83,7 @@ class Tileset:
             keeps_aspect=fields.text("fillmode") == "preserve-aspect-fit",
         )
 
-    def _picture(self, number: int) -> tuple[Point, Callable[[], Image.Image]]:
+    def _picture(self, number: int) -> tuple[Point, Callable[[], Array]]:
         if self._sheet is not None:
             (row, column), (width, height) = divmod(number, self._columns), self._size
             left = self._margin + column * (width + self._spacing)
@@ -111,7 +110,7 @@ class Tileset:
                 hitboxes.append((outline.moved(x, y), marks))
         return hitboxes
 
-    def _frame(self, frame: Fields) -> tuple[Callable[[], Image.Image], float]:
+    def _frame(self, frame: Fields) -> tuple[Callable[[], Array], float]:
         if (number := frame.integer("tileid")) not in self:
             raise LevelError(
                 f"bad tile id {number} in its animation: the tileset has no such tile."

@@ -1,0 +1,103 @@
+"""Pictures as (h, w, 4) arrays of RGBA bytes: their limits, and how to make and resize them."""
+
+import sys
+from typing import TYPE_CHECKING, BinaryIO
+
+import numpy as np
+
+from ecs_dino.assets.aseprite.compositing import Compositor
+from ecs_dino.assets.aseprite.document import Document
+from ecs_dino.jit.records import Array
+
+if TYPE_CHECKING:  # Pillow is slow to import, and a page has none.
+    import PIL.Image
+    from typing_extensions import TypeIs
+
+MAX_IMAGE_SIDE = 16_384
+MAX_FRAME_PIXELS = 1 << 27  # In all the frames of an animation.
+_WEIGHT_BITS = 22  # Averages are in fixed point, and round as Pillow's do.
+
+
+class UnreadableImage(ValueError):
+    """`cause` is the message without the file's name."""
+
+    def __init__(self, file: object, cause: object) -> None:
+        super().__init__(file, cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"Cannot read the image {self.args[0]}: {self.cause}"
+
+
+def is_pillow_image(value: object) -> "TypeIs[PIL.Image.Image]":
+    """Without importing Pillow: whoever has one of its images has done that."""
+    return isinstance(value, getattr(sys.modules.get("PIL.Image"), "Image", ()))
+
+
+def check_size(width: int, height: int, largest_side: int = MAX_IMAGE_SIDE) -> None:
+    if min(width, height) < 1:
+        raise ValueError(f"An image must be at least 1 px a side, got {width} x {height}.")
+    if max(width, height) > largest_side:
+        raise ValueError(
+            f"{width} x {height} px is past the limit of {largest_side:,} a side; "
+            "cut it into pieces."
+        )
+
+
+def pixels_of(picture: "PIL.Image.Image") -> Array:
+    """A read-only (h, w, 4) copy, whatever the mode."""
+    import PIL.Image
+
+    check_size(*picture.size)
+    if picture.mode.startswith("I;16"):  # Pillow would clip these to white, not scale them.
+        grey = np.asarray(picture)
+        alpha = (grey != picture.info.get("transparency", -1)) * np.uint8(255)
+        picture = PIL.Image.fromarray(np.dstack([(grey >> 8).astype(np.uint8), alpha]))
+    return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
+
+
+def first_aseprite_frame(stream: BinaryIO, largest_side: int) -> tuple[Array, bool]:
+    """Its pixels, and whether more frames follow."""
+    document = Document(stream)
+    check_size(*document.size, largest_side)
+    return Compositor(document).picture(document.frames[0]), len(document.frames) > 1
+
+
+def unpremultiplied(pixels: Array) -> Array:
+    straight, alpha = pixels.copy(), pixels[..., 3:]
+    straight[..., :3] = np.minimum(pixels[..., :3] * np.uint16(255) // np.maximum(alpha, 1), 255)
+    return straight
+
+
+def resized_by_nearest(pixels: Array, size: tuple[int, int]) -> Array:
+    for axis, length in zip((1, 0), size, strict=True):
+        steps = np.full(length, pixels.shape[axis] / length)
+        steps[0] /= 2  # To the middle of the first pixel.
+        pixels = pixels.take(steps.cumsum().astype(np.intp), axis)
+    return pixels
+
+
+def resized_by_average(pixels: Array, size: tuple[int, int]) -> Array:
+    """Each pixel is the mean of those that it covers, weighted by their alpha."""
+    if pixels.shape[1::-1] == size:
+        return pixels
+    weighted = pixels.copy()
+    weighted[..., :3] = (pixels[..., :3] * pixels[..., 3:].astype(np.uint16) + 127) // 255
+    for length in size:
+        weighted = _averaged_rows(weighted.swapaxes(0, 1), length)
+    return unpremultiplied(weighted)
+
+
+def _averaged_rows(pixels: Array, count: int) -> Array:
+    scale = len(pixels) / count
+    span, middles = max(scale, 1), (np.arange(count)[:, None] + 0.5) * scale
+    rows = (middles - span / 2 + 0.5).astype(np.intp) + np.arange(int(span) + 1)
+    offsets = (rows - middles + 0.5) * (1 / span)
+    ends = np.minimum((middles + span / 2 + 0.5).astype(np.intp), len(pixels))
+    covered = (offsets > -0.5) & (offsets <= 0.5) & (rows < ends)
+    shares = covered / np.maximum(covered.sum(axis=1, keepdims=True), 1)
+    weights = (shares * (1 << _WEIGHT_BITS) + 0.5).astype(np.uint32)
+    total = np.full((count, *pixels.shape[1:]), 1 << (_WEIGHT_BITS - 1), np.uint32)
+    for row, weight in zip(rows.T, weights.T, strict=True):
+        total += pixels[row.clip(max=len(pixels) - 1)] * weight[:, None, None]
+    return np.asarray(np.minimum(total >> _WEIGHT_BITS, 255), np.uint8)

@@ -1,0 +1,1 @@
+"""Builds a game for a browser."""
