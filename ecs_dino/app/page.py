@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import sys
+from typing import Any
 
 from ecs_dino.files.deck import deck
 
@@ -13,8 +14,7 @@ class PlaysOn(BaseException):
 
 def start(script: str) -> str | None:
     """None if the game now plays. If the script has ended, what to tell the player of that."""
-    spec = importlib.util.spec_from_file_location("__main__", script)
-    assert spec and spec.loader
+    spec: Any = importlib.util.spec_from_file_location("__main__", script)
     sys.modules["__main__"] = game = importlib.util.module_from_spec(spec)
     sys.path.insert(0, os.path.dirname(script))
     try:

@@ -180,14 +180,12 @@ def test_bad_arguments_are_named_and_nothing_is_touched(tmp_path, monkeypatch, o
 def test_a_second_build_replaces_the_first_and_keeps_what_was_added(tmp_path):
     folder = tmp_path / "game"
     for version in ("first", "second"):
-        built = tmp_path / version
+        built = tmp_path / version / "built"
         (built / output.CONTENTS).mkdir(parents=True)
         (built / output.CONTENTS / version).touch()
         (built / "game").write_text(version)
-        output.mark(built)
         output.check_free(folder, tmp_path / "game.zip")
-        output.move_into(built, folder, tmp_path / f"before {version}")
-        output.write_zip(folder, tmp_path / "game.zip")
+        output.deliver(built, folder, tmp_path / "game.zip", zip_from=tmp_path)
         (folder / f"licence {version}").touch()
     assert (folder / "game").read_text() == "second"
     assert (folder / "licence first").exists()
