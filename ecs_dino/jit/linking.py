@@ -62,7 +62,8 @@ def write_extension(source: Path, platform: Platform, folder: Path) -> Path:
         work = Path(shutil.copytree(headers, Path(name, "work")))
         (work / "pyconfig.h").write_text(_PYCONFIG, encoding="ascii")
         options = "-target", platform.zig_target, "-O2", "-g0", "-fno-stack-protector", "-I."
-        _zig(work, "cc", *options, "-fPIC", "-c", str(source.absolute()), "-o", "module.o")
+        cpu = ["-mcpu=generic"] * (platform.suffix == ".wasm")  # zig's own is too new for node 20.
+        _zig(work, "cc", *options, *cpu, "-fPIC", "-c", str(source.absolute()), "-o", "module.o")
         # Only Windows needs to be told what the module takes from Python.
         wanted = re.findall(rb"__imp_(_?Py\w+)", (work / "module.o").read_bytes())
         _link(work, ["module.o"], [f"PyInit_{source.stem}"], platform, {*map(bytes.decode, wanted)})

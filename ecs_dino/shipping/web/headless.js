@@ -3,6 +3,12 @@ import {readFileSync} from "node:fs";
 import {pathToFileURL} from "node:url";
 import {soundOf, startPython} from "./python.js";
 
+// node would first print the line that threw, which in Pyodide is a megabyte long.
+process.on("uncaughtException", error => {
+  console.error(error.type ? error.message : error.stack ?? error);  // Python's has its traceback.
+  process.exit(1);
+});
+
 const {runtime, mounts, env, sounds, code} = JSON.parse(readFileSync(process.argv[2], "utf8"));
 const {loadPyodide} = await import(pathToFileURL(`${runtime}/pyodide.mjs`));
 
@@ -16,9 +22,4 @@ for (const [inside, root] of Object.entries(mounts)) {
   python.FS.mkdirTree(inside);
   python.FS.mount(python.FS.filesystems.NODEFS, {root}, inside);
 }
-try {
-  python.runPython(code);
-} catch (error) {
-  console.error(error.message);
-  process.exitCode = 1;
-}
+python.runPython(code);

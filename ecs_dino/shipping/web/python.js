@@ -2,7 +2,8 @@
 
 // `page` is what the engine imports as ecs_dino_page.
 export async function startPython(loadPyodide, options, page) {
-  const lockFileContents = {info: {}, packages: {}};  // All that a game imports comes with it.
+  // It lists no packages, since all that a game imports comes with it.
+  const lockFileContents = {info: {abi_version: "2026_0"}, packages: {}};
   const python = await loadPyodide({...options, lockFileContents, packageBaseUrl: "/"});
   python.registerJsModule("ecs_dino_page", page);
   python.runPython("import sys; sys.frozen = True; sys.path.insert(0, '/game/lib')");
