@@ -64,9 +64,8 @@ class Device:
         kinds = (True, True), (False, True), (False, False)
         usual = [(*kind, crisp, False) for kind in kinds for crisp in (False, True)]
         # Those with effects or lights are compiled when a game first needs them.
-        self._programs: dict[tuple[bool, ...], Program] = {
-            (*each, False, False): _program(*each, False, False) for each in (*usual, _ALIGNED)
-        }
+        for each in (*usual, _ALIGNED):
+            _program(*each, False, False)
         self._nearest = _nearest_sampler()
         self._array, self._buffer = instanced_array(len(_INPUTS)), generate("Buffer")
         self._runs, self._bare = Run.zeros(1024), generate("VertexArray")
@@ -91,7 +90,8 @@ class Device:
                 f"{self.atlas.largest_side} a side; use a smaller size or scale."
             )
         key = purpose, width, height, self._depth
-        surface = self._surfaces[key] = self._surfaces.pop(key, None) or Framebuffer(width, height)
+        surface = self._surfaces.pop(key, None) or Framebuffer(width, height)
+        self._surfaces[key] = surface
         if len(self._surfaces) > _SURFACES_KEPT:
             del self._surfaces[next(iter(self._surfaces))]
         return Target(surface.id, 0, 0, width, height, surface.texture.id)
@@ -148,8 +148,8 @@ class Device:
                     shown := IMAGE_REGISTRY.images[image], SCREEN_UNIT, is_crisp=True, repeats=False
                 )
                 program = user_shaders.use(shader, shown.size, time, crisp, variant)
-            elif (program := self._programs.get(variant)) is None:
-                program = self._programs[variant] = _program(*variant)
+            else:
+                program = _program(*variant)
             program.use()
             gl.glBindSampler(0, self._nearest if aligned else 0)
             program.set("dino_target", (target.width, target.height))
@@ -230,6 +230,7 @@ def _nearest_sampler() -> int:
     return sampler
 
 
+@functools.cache
 def _program(*variant: bool) -> Program:
     return linked(shaders.for_quads(None, variant))
 

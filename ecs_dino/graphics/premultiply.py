@@ -6,18 +6,23 @@ from ecs_dino.jit.records import Array
 
 
 def premultiplied(pixels: Array) -> Array:
-    pixels = np.ascontiguousarray(pixels)
-    # Alpha three times and then 255, since numpy is slow to broadcast along so short an axis.
-    factors = (pixels.view(np.uint32) >> 24) * 0x01_0101 | 0xFF00_0000
-    products: Array = np.multiply(pixels, factors.view(np.uint8), dtype=np.uint16)
+    products: Array = np.multiply(pixels, _factors(pixels), dtype=np.uint16)
     products += 127
     products //= 255
-    return products.astype(np.uint8)
+    return products.astype(np.uint8, order="C")
 
 
 def unpremultiplied(pixels: Array) -> Array:
-    pixels = pixels.copy()
-    is_translucent = (pixels[:, :, 3] > 0) & (pixels[:, :, 3] < 255)
-    some = pixels[is_translucent].astype(np.uint16)
-    pixels[is_translucent, :3] = np.minimum(some[:, :3] * 255 // some[:, 3:], 255)
-    return pixels
+    factors = _factors(pixels)
+    factors[factors == 0] = 255  # A clear pixel stays as it is.
+    levels: Array = pixels * np.float32(255)
+    levels /= factors
+    return levels.clip(max=255, out=levels).astype(np.uint8)
+
+
+def _factors(pixels: Array) -> Array:
+    """Alpha three times and then 255, since numpy is slow to broadcast along so short an axis."""
+    words: Array = np.ascontiguousarray(pixels).view(np.uint32) >> 24
+    words *= 0x01_0101
+    words |= 0xFF00_0000
+    return words.view(np.uint8)
