@@ -38,6 +38,7 @@ __all__ = [
     "read_first_frame",
     "read_pixels",
     "read_size",
+    "resized_by_average",
 ]
 
 MAX_GIF_FRAMES = 65_535
@@ -150,6 +151,13 @@ def _our_size_limit() -> Iterator[None]:
             yield
         finally:
             PIL.Image.MAX_IMAGE_PIXELS = usual
+
+
+def resized_by_average(pixels: Array, size: tuple[int, int]) -> Array:
+    """Each pixel is the mean of those that it covers, weighted by their alpha."""
+    import PIL.Image
+
+    return np.asarray(PIL.Image.fromarray(pixels).resize(size, PIL.Image.Resampling.BOX))
 
 
 def glyph_picture(png: bytes, sides: tuple[int, int], font: Path) -> Array:

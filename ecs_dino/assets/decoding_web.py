@@ -13,8 +13,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from ecs_dino.assets.aseprite.document import is_aseprite
-from ecs_dino.assets.pixels import MAX_IMAGE_SIDE, UnreadableImage, first_aseprite_frame
+from ecs_dino.assets.pixels import (
+    MAX_IMAGE_SIDE,
+    UnreadableImage,
+    first_aseprite_frame,
+    unpremultiplied,
+)
 from ecs_dino.assets.plain_png import PlainPng
 from ecs_dino.jit.records import Array
 
@@ -28,6 +35,7 @@ __all__ = [
     "read_first_frame",
     "read_pixels",
     "read_size",
+    "resized_by_average",
 ]
 
 _COLOR_NAMES = Path(__file__).with_name("color_names.json")  # The build writes it.
@@ -78,6 +86,18 @@ def gif_frames(stream: BinaryIO) -> tuple[list[Array], list[int], int]:
     if not (png := PlainPng(stream.read())).frames:
         raise ValueError("it is not a GIF, or is cut short.")
     return png.animation()
+
+
+def resized_by_average(pixels: Array, size: tuple[int, int]) -> Array:
+    means: Array = pixels.astype(np.float32)
+    means[..., :3] *= means[..., 3:] / 255
+    for length in size:
+        means = means.swapaxes(0, 1)
+        scale = len(means) / length
+        starts = (np.arange(length) * scale + min(scale, 1) / 2).astype(np.intp)
+        counts = np.diff(starts, append=len(means)).clip(min=1).astype(np.float32)
+        means = np.add.reduceat(means, starts) / counts[:, None, None]
+    return unpremultiplied(np.rint(means).astype(np.uint8))
 
 
 def glyph_picture(png: bytes, sides: tuple[int, int], font: Path) -> Array:

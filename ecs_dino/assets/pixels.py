@@ -15,7 +15,6 @@ if TYPE_CHECKING:  # Pillow is slow to import, and a page has none.
 
 MAX_IMAGE_SIDE = 16_384
 MAX_FRAME_PIXELS = 1 << 27  # In all the frames of an animation.
-_WEIGHT_BITS = 22  # Averages are in fixed point, and round as Pillow's do.
 
 
 class UnreadableImage(ValueError):
@@ -75,29 +74,3 @@ def resized_by_nearest(pixels: Array, size: tuple[int, int]) -> Array:
         steps[0] /= 2  # To the middle of the first pixel.
         pixels = pixels.take(steps.cumsum().astype(np.intp), axis)
     return pixels
-
-
-def resized_by_average(pixels: Array, size: tuple[int, int]) -> Array:
-    """Each pixel is the mean of those that it covers, weighted by their alpha."""
-    if pixels.shape[1::-1] == size:
-        return pixels
-    weighted = pixels.copy()
-    weighted[..., :3] = (pixels[..., :3] * pixels[..., 3:].astype(np.uint16) + 127) // 255
-    for length in size:
-        weighted = _averaged_rows(weighted.swapaxes(0, 1), length)
-    return unpremultiplied(weighted)
-
-
-def _averaged_rows(pixels: Array, count: int) -> Array:
-    scale = len(pixels) / count
-    span, middles = max(scale, 1), (np.arange(count)[:, None] + 0.5) * scale
-    rows = (middles - span / 2 + 0.5).astype(np.intp) + np.arange(int(span) + 1)
-    offsets = (rows - middles + 0.5) * (1 / span)
-    ends = np.minimum((middles + span / 2 + 0.5).astype(np.intp), len(pixels))
-    covered = (offsets > -0.5) & (offsets <= 0.5) & (rows < ends)
-    shares = covered / np.maximum(covered.sum(axis=1, keepdims=True), 1)
-    weights = (shares * (1 << _WEIGHT_BITS) + 0.5).astype(np.uint32)
-    total = np.full((count, *pixels.shape[1:]), 1 << (_WEIGHT_BITS - 1), np.uint32)
-    for row, weight in zip(rows.T, weights.T, strict=True):
-        total += pixels[row.clip(max=len(pixels) - 1)] * weight[:, None, None]
-    return np.asarray(np.minimum(total >> _WEIGHT_BITS, 255), np.uint8)

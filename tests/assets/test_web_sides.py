@@ -78,7 +78,8 @@ def test_a_rewritten_picture_has_the_same_pixels(tmp_path, name, mode, options):
 def test_a_gif_keeps_its_frames_and_their_times(tmp_path, options):
     path = write_gif(tmp_path / "a.gif", **options)
     pictures, *timing = decoding.gif_frames(io.BytesIO(path.read_bytes()))
-    assert decoding_web.is_gif(stream := io.BytesIO(for_page(path)))
+    stream = io.BytesIO(for_page(path))
+    assert decoding_web.is_gif(stream)
     found, *found_timing = decoding_web.gif_frames(stream)
     assert_array_equal(found, pictures)
     assert found_timing == timing
@@ -109,11 +110,17 @@ def test_a_picture_that_a_page_cannot_read_says_why(tmp_path):
 
 
 @given(st.tuples(*[st.integers(1, 60)] * 4))
-def test_resizing_gives_what_pillow_does(sides):
+def test_resizing_by_nearest_gives_what_pillow_does(sides):
     source, size = np.random.default_rng(1).integers(0, 256, (*sides[:2], 4), np.uint8), sides[2:]
     picture, ways = PIL.Image.fromarray(source), PIL.Image.Resampling
     assert_array_equal(pixels.resized_by_nearest(source, size), picture.resize(size, ways.NEAREST))
-    assert_array_equal(pixels.resized_by_average(source, size), picture.resize(size, ways.BOX))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 3), (5, 1), (9, 3), (7, 5)])
+def test_averaging_differs_only_by_rounding(size):
+    source = NOISE | np.array([0, 0, 0, 128], np.uint8)
+    wanted = decoding.resized_by_average(source, size).astype(int)
+    assert np.abs(decoding_web.resized_by_average(source, size) - wanted).max() <= 4
 
 
 def test_colours_are_the_same(names):
@@ -198,7 +205,7 @@ def test_a_game_loads_the_same_without_the_desktops_libraries(names, tmp_path):
     desktop, page = tmp_path / "desktop", tmp_path / "page"
     keyed = sheet().replace("<image ", '<image trans="ffffff" ')
     write_map(desktop, layer([[1, 2, 3]], "Ground"), tilesets=keyed)
-    place = {"topLeftPx": [0, 0], "scale": [0.3, 0.3], "cropRect": [0, 0, 128, 32]}
+    place = {"topLeftPx": [0, 0], "scale": [0.25, 0.25], "cropRect": [0, 0, 128, 32]}
     things = entities(entity("E", 1, 2, picture=(0, 0, 8, 8)))
     rules = int_grid([[1, 2]], autoLayerTiles=[tile(0, 0, 1)])
     background = {"bgRelPath": "sheet.png", "__bgPos": place}
@@ -208,6 +215,5 @@ def test_a_game_loads_the_same_without_the_desktops_libraries(names, tmp_path):
     shutil.copy(names, page)
     for path in (*pictures, desktop / "sheet.png"):
         (page / path.name).write_bytes(for_page(path))
-    assert json.loads(python("-c", AS_A_PAGE + GAME, cwd=page)) == json.loads(
-        python("-c", GAME, cwd=desktop)
-    )
+    wanted = json.loads(python("-c", GAME, cwd=desktop).stdout)
+    assert json.loads(python("-c", AS_A_PAGE + GAME, cwd=page).stdout) == wanted

@@ -7,7 +7,8 @@ import enum
 
 import numpy as np
 
-from ecs_dino.assets.pixels import resized_by_average, resized_by_nearest
+from ecs_dino.assets.decoding import resized_by_average
+from ecs_dino.assets.pixels import resized_by_nearest
 from ecs_dino.jit.records import Array
 from ecs_dino.levels.fields import Rgba
 
