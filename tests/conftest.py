@@ -23,13 +23,15 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--builds", action="store_true", help="also run the tests that build a game")
+    parser.addoption("--web", action="store_true", help="also those that need node and Chromium")
 
 
 def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: not item.get_closest_marker("slow"))  # Or one core would idle.
-    for item in () if config.getoption("--builds") else items:
-        if item.get_closest_marker("builds"):
-            item.add_marker(pytest.mark.skip(reason="it builds a game; pass --builds"))
+    for mark, reason in (("builds", "it builds a game"), ("web", "it needs node and Chromium")):
+        for item in () if config.getoption(f"--{mark}") else items:
+            if item.get_closest_marker(mark):
+                item.add_marker(pytest.mark.skip(reason=f"{reason}; pass --{mark}"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -163,7 +163,7 @@ def _completed(options: Options, kind: Any, fields: dict[str, Field]) -> Options
     )
     for option, name in zip(("despawn_with", "attached_to"), links, strict=True):
         if name is not None and not (
-            type(fields.get(name)) is Column and fields[name].dtype == int
+            type(fields.get(name)) is Column and fields[name].dtype == np.int64
         ):
             raise TypeError(f"{kind.__name__}: {option} must name an int field, got {name!r}.")
     requires, excludes = options.requires or inherited.requires, options.excludes
@@ -243,7 +243,7 @@ def _field(owner: str, declared: dataclasses.Field[Any], hint: Any) -> Field:
         return EnumColumn(owner, declared.name, hint)
     if isinstance(hint, type) and hint in SCALAR_CHECKS:
         made = Column(owner, declared.name, _of_type(hint, check))
-        made.dtype = np.dtype(hint)
+        made.dtype = np.dtype(scalar_type(hint))
         return made
     return Field(owner, declared.name, check)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_dino.checks import Check, Limits, accepts, int64, layer_bits, not_nan, optional, truth
 from ecs_dino.ecs.native import cells as native
-from ecs_dino.jit.records import Array
+from ecs_dino.jit.records import Array, scalar_type
 from ecs_dino.jit.user_code.access import Access, Refused, assign_in_python, enum_codes, enum_kind
 
 _LARGEST = sys.float_info.max
@@ -34,9 +34,8 @@ class FieldRows(Protocol):
 
 def dtype_for(hint: Any) -> Any:
     """The dtype for an annotation, if it has one."""
-    return next(
-        (np.dtype(kind) for kind in (float, int, bool) if hint in (kind, kind.__name__)), None
-    )
+    kinds = (kind for kind in (float, int, bool) if hint in (kind, kind.__name__))
+    return next((np.dtype(scalar_type(kind)) for kind in kinds), None)
 
 
 def with_own_code(function: Any) -> Any:
@@ -139,7 +138,7 @@ class Column(Field):
     def place(self, dtype: np.dtype[Any], column: str) -> None:
         self.column, self.index = column, list(dtype.names or ()).index(column)
         self.kind = {"f": float, "b": bool}.get(dtype[column].kind, int)
-        self.dtype = np.dtype(self.kind)
+        self.dtype = np.dtype(scalar_type(self.kind))
         self.has_limits = hasattr(self.check, "_limits")
         self.limits: Limits = getattr(self.check, "_limits", Limits())
         self._is_unsigned = dtype[column].kind == "u"
@@ -332,7 +331,7 @@ class EnumColumn(CodedColumn):
 
     def place(self, dtype: np.dtype[Any], column: str) -> None:
         super().place(dtype, column)
-        self.dtype = np.dtype(int if issubclass(self.members, int) else object)
+        self.dtype = np.dtype(np.int64 if issubclass(self.members, int) else object)
 
     def is_acceptable(self, array: Array) -> bool:
         if array.dtype == object:

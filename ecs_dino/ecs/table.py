@@ -41,7 +41,7 @@ def sorted_with_places(entities: Array) -> tuple[Array, Array]:
     """The entities in order, and where each was."""
     entities, spare_bits = np.ascontiguousarray(entities), len(entities).bit_length()
     if len(entities) < _FEW or int(entities.max()).bit_length() + spare_bits > 63:
-        order = entities.argsort()
+        order = entities.argsort().astype(np.int64, copy=False)
         return entities[order], order
     # Sorting plain numbers is several times as fast as argsort. The low bits are the place.
     keys = entities << spare_bits

@@ -1,6 +1,6 @@
 """Collect the coins. Left and right run; Space jumps, twice if you like."""
 
-from ecs_dino import World, component, system
+from ecs_dino import Settings, World, component, system
 from ecs_dino.app import run
 from ecs_dino.audio import Sound
 from ecs_dino.components import Character, Collider, Controls, Fill, Position, Static, Text
@@ -65,5 +65,17 @@ def build_world() -> World:
     return world
 
 
+def play() -> None:
+    world, settings = build_world(), Settings("Coins", best=0)  # They outlast the game.
+
+    @system
+    def keep_best(wallet: Wallet) -> None:
+        if wallet.coins > settings.best:
+            settings.best = wallet.coins
+
+    world.systems.append(keep_best)
+    run(world, title=f"Coins (best: {settings.best})")
+
+
 if __name__ == "__main__":
-    run(build_world(), title="Coins")
+    play()

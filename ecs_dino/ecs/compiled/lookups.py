@@ -87,7 +87,9 @@ def get(world: Any, entity: int, component_type: Any) -> Any:
 
 class _Listing:
     def __init__(self, match: Match | None, entities: Array, rows: Array) -> None:
-        self.match, self.entities, self.rows = match, np.ascontiguousarray(entities), rows
+        self.match = match
+        # Compiled code gets only their addresses, and so cannot check their types.
+        self.entities, self.rows = (np.ascontiguousarray(a, np.int64) for a in (entities, rows))
         self.cells = self.entities.data
         self._table: Any = match and match.parts[0].table
         self._address = self._table and self._table.address
@@ -163,7 +165,8 @@ class Lookups:
             ):
                 return
             table, rows = part.table, np.full(count, _NO_COLUMNS)
-            rows = rows if table is None else table.address + part.rows * table.data.itemsize
+            if table is not None:
+                rows = table.address + np.multiply(part.rows, table.data.itemsize, dtype=np.int64)
             listing = _Listing(match, match.entities, rows)
         if hidden:
             listing.rows[np.isin(listing.entities, list(hidden))] = 0

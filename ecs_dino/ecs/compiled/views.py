@@ -158,7 +158,8 @@ class ResourceView:
             if value is not _MISSING:
                 self.spec.attributes[name] = self._access(place, name, value, translation)
         kinds = [
-            (name, int if codes else type(values[place])) for place, name, codes in self.settable
+            (name, np.int64 if codes or type(values[place]) is int else type(values[place]))
+            for place, name, codes in self.settable
         ]
         kinds += [(IS_INT.format(name), bool) for name in self._flagged]
         self.row = np.zeros(1, np.dtype(kinds or [("none", bool)], align=True))

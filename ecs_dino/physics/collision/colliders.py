@@ -186,7 +186,7 @@ class Colliders(EngineResource):
     def _make_room(self) -> None:
         table, count = self.bodies, len(self.bodies.slots)
         if count >= len(self._rows):
-            self._rows = np.arange(count + count // 2 + 1)
+            self._rows = np.arange(count + count // 2 + 1, dtype=np.int64)
             self.near = np.empty(len(self._rows), np.int64)
             self._stack = np.empty(len(self._rows) + TREES, np.uint32)
             table.set_nodes(with_room(table.nodes, rows_needed(len(self._rows))))

@@ -25,7 +25,7 @@ _HERE = Path(__file__).parent
 _SCRIPTS = "input.js", "page.js", "python.js", "sound.js"
 # What the libraries' wheels hold for developers.
 _UNUSED = re.compile(
-    r"/lib/(numpy|uniseg)/(.*/)?(tests|docs|f2py|include|_examples|_pyinstaller)/"
+    r"/site-packages/(numpy|uniseg)/(.*/)?(tests|docs|f2py|include|_examples|_pyinstaller)/"
     r"|_tests\.cpython|\.(pyi|pxd|pyx|a)$|\.dist-info/(?!METADATA)"
 )
 _PYODIDE_NOTICE = f"""\

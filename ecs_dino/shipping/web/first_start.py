@@ -23,10 +23,10 @@ def _play(script: str) -> None:
 
 def _compile_what_was_imported() -> None:
     files = {getattr(module, "__file__", None) or "" for module in list(sys.modules.values())}
-    ours = {str(each) for each in Path("/game/lib/ecs_dino/graphics").rglob("*.py")}
+    ours = {str(each) for each in Path("/game/site-packages/ecs_dino/graphics").rglob("*.py")}
     for name in sorted(each for each in files | ours if each.endswith(".py")):
         source = Path(name.replace(_STANDARD_ZIP, "/standard"))
-        if name.startswith(("/game/main/", "/game/lib/ecs_dino/")):  # Compiled systems read theirs.
+        if name.startswith(("/game/main/", "/game/site-packages/ecs_dino/")):
             py_compile.compile(name, invalidation_mode=_AS_IT_IS)
         elif source.is_file():
             py_compile.compile(str(source), f"{source}c", name, invalidation_mode=_AS_IT_IS)

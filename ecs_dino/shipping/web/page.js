@@ -17,7 +17,6 @@ function end(message) {
   find("#message").textContent = message;
   bar.hidden = true;
   cover.hidden = find("#again").hidden = false;
-  find("#again").focus();
 }
 
 function fail(error) {

@@ -6,7 +6,7 @@ export async function startPython(loadPyodide, options, page) {
   const lockFileContents = {info: {abi_version: "2026_0"}, packages: {}};
   const python = await loadPyodide({...options, lockFileContents, packageBaseUrl: "/"});
   python.registerJsModule("ecs_dino_page", page);
-  python.runPython("import sys; sys.frozen = True; sys.path.insert(0, '/game/lib')");
+  python.runPython("import sys; sys.frozen = True; sys.path.insert(0, '/game/site-packages')");
   return python;
 }
 

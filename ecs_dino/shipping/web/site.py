@@ -21,7 +21,7 @@ from ecs_dino.shipping.survey import PICTURE_SUFFIXES, SOUND_SUFFIXES
 from ecs_dino.shipping.web import packages, pictures
 from ecs_dino.warm_up.catalogue import engine_routines
 
-ROOT = "/game"  # In a page. Its `lib` has the libraries, and its `main` the game.
+ROOT = "/game"  # In a page. Saves tell the game's classes from the libraries' by their folder.
 _ONLY_FOR_DESKTOPS = shutil.ignore_patterns(
     *("__pycache__", "backend", "cli", "gym", "prebuilt", "shipping", "components", "systems"),
     *("*.c", "*.pot", "*.pyd", "*.so"),
@@ -37,7 +37,7 @@ class Site:
 
     def __init__(self, work: Path) -> None:
         self.work, self.runtime, self.root = work, work / "pyodide", work / "root"
-        self.lib, self.main = self.root / "lib", self.root / "main"
+        self.lib, self.main = self.root / "site-packages", self.root / "main"
         self.prebuilt = self.lib / "ecs_dino" / "jit" / "prebuilt"
         self.sounds: dict[str, dict[str, int]] = {}
 

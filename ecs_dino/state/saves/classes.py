@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import re
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Mapping
@@ -86,7 +87,7 @@ def _is_library(package: str) -> bool:
         return package in _built_libraries(home) or package.startswith("pyimod")
     names = getattr(sys.modules.get(package), "__dict__", {})
     place = " ".join([names.get("__file__") or "", *names.get("__path__", ())])
-    return "site-packages" in place or "dist-packages" in place
+    return bool(re.search(r"site-packages|dist-packages|python\d+\.zip", place))
 
 
 class Classes:
