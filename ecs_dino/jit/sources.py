@@ -21,7 +21,7 @@ def source_file(module: str) -> Path | None:
     package, *parts = module.split(".")
     if not (top := getattr(sys.modules.get(package), "__file__", None)):
         return None
-    home = Path(top).parent
+    home = Path(top).absolute().parent
     # In a checkout without symlinks, components/ and systems/ are only beside the package.
     for folder in (home, home.parent) if parts[:1] in (["components"], ["systems"]) else (home,):
         path = folder.joinpath(*parts)

@@ -1,6 +1,7 @@
 import copy
 import dataclasses
 import enum
+import functools
 import math
 import pickle
 from dataclasses import InitVar, dataclass, field
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 from scripts import ROOT, python
 
-from ecs_dino import World, component
+from ecs_dino import World, component, on_change
 from ecs_dino.components import Health, Position
 from ecs_dino.physics.character_events import CHARACTER_KINDS
 from ecs_dino.physics.collision.events import CONTACT_KINDS
@@ -193,3 +194,60 @@ def test_a_type_checker_sees_fields_and_parameters(tmp_path, skip_unless_ci):
     as_installed = "--follow-imports=silent"  # A game's author sees no errors inside a library.
     report = python("-m", "mypy", as_installed, tmp_path / "game.py", cwd=ROOT, code=1).stdout
     assert [line.split(":")[1] for line in report.splitlines() if ": error" in line] == ["8", "9"]
+
+
+def test_stacked_hooks_each_watch_their_own_field(world):
+    seen = []
+
+    @component
+    class Gauge:
+        x: float = 0
+        y: float = 0
+
+        @on_change("x")
+        @on_change("y")
+        def note(self):
+            seen.append((self.x, self.y))
+
+    gauge = world.get(world.spawn(Gauge()), Gauge)
+    seen.clear()
+    gauge.x = 1
+    gauge.y = 2
+    assert seen == [(1, 0), (1, 2)]
+
+
+def test_methods_may_close_over_arrays_and_reach_super_through_a_decorator():
+    weights = np.array([2, 3])
+
+    def wrapped(method):
+        return functools.wraps(method)(lambda self: method(self))
+
+    class Base:
+        def total(self):
+            return 10
+
+    @component
+    class Scale(Base):
+        load: float = 1
+
+        def weigh(self):
+            return self.load * weights.sum()
+
+        @wrapped
+        def total(self):
+            return super().total() + self.weigh()
+
+    assert Scale().total() == 15
+
+
+@pytest.mark.parametrize("several", [list, set, frozenset, iter])
+def test_requirements_may_come_in_any_collection(world, several):
+    @component
+    class Shell:
+        hardness: int = 3
+
+    @component(requires=several([Shell]))
+    class Crab:
+        pass
+
+    assert world.get(world.spawn(Crab()), Shell).hardness == 3

@@ -504,3 +504,15 @@ def test_touching_between_agrees_with_touching(make_world, count):
         wanted = [(a, b) for a in sorted(are[0]) for b in world.touching(a) if b in are[1]]
         assert sorted(zip(*world.touching_between(first, second), strict=True)) == wanted
         assert wanted or first is Pet
+
+
+def test_between_passes_on_an_event_that_is_false(world):
+    class Missed(Bit):
+        def __bool__(self):
+            return False
+
+    dog, man, heard = world.spawn(Pet()), world.spawn(Fuel()), []
+    world.on(Missed, heard.append, between=(Pet, man))
+    world.emit(Missed(dog, man))
+    world.step()
+    assert heard == [Missed(dog, man)]

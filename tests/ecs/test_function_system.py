@@ -497,3 +497,15 @@ def needs_numbas_own(enemy: Enemy):
 def test_what_could_not_run_without_numba_is_refused(make_world, function, cause):
     with pytest.raises(TypeError, match=f"cannot be compiled: it cannot (use )?{cause}"):
         make_world([system(compiled=True)(function)]).step()
+
+
+@both
+def test_hypot_passes_on_a_nan_in_either_place(world, compiled):
+    @system(compiled=compiled)
+    def measure(enemy: Enemy):
+        unknown = enemy.hp * math.inf - math.inf
+        enemy.hits = math.isnan(math.hypot(3.0, unknown)) + 2 * math.isnan(math.hypot(unknown, 3.0))
+
+    enemy = world.spawn(Enemy())
+    run_system(world, measure)
+    assert world.get(enemy, Enemy).hits == 3

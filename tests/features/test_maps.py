@@ -323,3 +323,18 @@ def test_a_save_whose_map_is_gone_is_refused_and_the_world_stays(game, tmp_path)
     with pytest.raises(BadFile, match=r"a\.save: world\.ldtk: Unknown map 'Cave'"):
         later.world.load(path)
     assert later.world.state_hash() == before
+
+
+def test_a_traveller_gets_off_what_he_rides_and_goes_on_alone(tmp_path):
+    places = ("Near", 0), ("Far", 5000)
+    rooms = (level(name, entities(entity("Start", 50, 50)), at=(x, 0)) for name, x in places)
+    maps = MapSystem(LevelSet(write_project(tmp_path, *rooms)))
+    world = World([maps])
+    hero = world.spawn(Position(0, 0), Collider(Box(4, 4)), Traveller())
+    maps.go("Near")
+    world.add(hero, Parent(cart := world.spawn(Position(1, 1))))
+    maps.go("Far")
+    world.step()
+    assert not world.exists(cart)
+    assert not world.has(hero, Parent)
+    assert 5000 < world.get(hero, Position).x < 5100

@@ -325,3 +325,14 @@ def test_a_level_with_pictures_that_a_system_holds_keeps_the_hash(tmp_path):
     world = World([rooms := Rooms()])
     rooms.level = load_level(world, path)
     assert world.state_hash() == "2dd3ba4cf10d85ab187e126303531fc7"  # As when Pillow made them.
+
+
+@pytest.mark.parametrize("below", [[], [0]])
+def test_a_layer_that_is_said_not_to_collide_does_not_where_its_tiles_stack(tmp_path, below):
+    tiles = [tile(0, 0, number) for number in (*below, 1)]
+    tags = {"enumTags": [{"enumValueId": "Solid", "tileIds": [1]}]}
+    deco = layer("Deco", "Tiles", (2, 2), gridTiles=tiles)
+    file = write_project(tmp_path, level("A", deco), tileset=tags)
+    for collision, count in ((None, 1), ({"Deco": "none"}, 0)):
+        load_level(world := World(), file, collision=collision)
+        assert len(world.query(Collider)) == count

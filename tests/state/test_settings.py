@@ -113,3 +113,13 @@ def test_a_change_that_could_not_be_written_holds_and_goes_with_the_next(then, p
 def test_half_an_emoji_does_not_stop_later_changes(path):
     opened(path, SAMPLE.replace("Zoë", r"Zo\ud83d").encode()).lives = 4
     assert (opened().player, opened().lives) == ("Zo\ud83d", 4)
+
+
+def test_a_value_that_another_copy_has_changed_can_be_set_back():
+    first, second = opened(), opened()
+    first.lives, second.lives = 2, 5
+    first.lives = 2
+    assert opened().lives == 2
+    first.update(flag=1)
+    first.update(flag=True)
+    assert opened().get("flag") is True

@@ -48,11 +48,11 @@ def steer(entity: int, fuel: Fuel, velocity: Velocity, world: World):
 def listen(world: World):
     actions = world.input
     for name in CONTROLS:
-        if actions.pressed(name) and name != "f11":
+        if name != "f11" and actions.pressed(name):  # A key that is read is the game's.
             say("pressed", name, [round(each) for each in actions.mouse_screen])
             world.get(mover, Fuel).burns += len(name)
-    if actions.text or actions.scroll:
-        say("typed", actions.text, actions.scroll)
+    if actions.typed or actions.scroll:
+        say("typed", actions.typed, actions.scroll)
     if actions.pressed("f1"):
         SOUND.play(loop=True)
         MUSIC.play()

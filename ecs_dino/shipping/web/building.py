@@ -64,7 +64,7 @@ def build_page(
     _start_once(site, script)
     with output.staging_for(folder) as staging:
         (built := staging / "page").mkdir()
-        _write_page(built, name, _download(site, name, script), site.runtime, icon)
+        _write_page(built, name, _downloads(site, name, script), site.runtime, icon)
         if missing := write_page_notices(built / NOTICES, site.lib, _PYODIDE_NOTICE):
             report(f"Warning: no licence text was found for {', '.join(missing)}; add it yourself.")
         output.deliver(built, folder, archive, zip_from=folder)
@@ -86,23 +86,32 @@ def _start_once(site: Site, script: str) -> None:
             )
 
 
-def _download(site: Site, name: str, script: str) -> bytes:
-    """As page.js reads it."""
-    files = {
-        "python.wasm": site.runtime / "pyodide.asm.wasm",
-        "python.zip": site.work / "python.zip",
+def _downloads(site: Site, name: str, script: str) -> dict[str, bytes]:
+    python = {"wasm": site.runtime / "pyodide.asm.wasm", "stdlib": site.work / "python.zip"}
+    game = {
+        site.path_of(file): file
+        for file in sorted(filter(Path.is_file, site.root.rglob("*")))
+        if file.is_relative_to(site.main) or not _UNUSED.search(site.path_of(file))
     }
-    for file in sorted(filter(Path.is_file, site.root.rglob("*"))):
-        if file.is_relative_to(site.main) or not _UNUSED.search(site.path_of(file)):
-            files[site.path_of(file)] = file
+    return {
+        "python.data": _packed(python, name=name),
+        "game.data": _packed(game, script=script, sounds=site.sounds),
+    }
+
+
+def _packed(files: dict[str, Path], **facts: object) -> bytes:
+    """As page.js reads it."""
     sizes = [(path, file.stat().st_size) for path, file in files.items()]
-    head = json.dumps({"name": name, "script": script, "files": sizes, "sounds": site.sounds})
-    content = b"".join([head.encode(), b"\n", *map(Path.read_bytes, files.values())])
+    head = json.dumps({"files": sizes, **facts}).encode()
+    content = b"".join([head, b"\n", *map(Path.read_bytes, files.values())])
     return gzip.compress(content, compresslevel=7, mtime=0)
 
 
-def _write_page(built: Path, name: str, download: bytes, runtime: Path, icon: Path | None) -> None:
-    (built / "game.data").write_bytes(download)
+def _write_page(
+    built: Path, name: str, downloads: dict[str, bytes], runtime: Path, icon: Path | None
+) -> None:
+    for file, content in downloads.items():
+        (built / file).write_bytes(content)
     for script in _SCRIPTS:
         shutil.copyfile(_HERE / script, built / script)
     for stem in ("pyodide", "pyodide.asm"):  # Some hosts do not know that .mjs is JavaScript.
@@ -114,7 +123,7 @@ def _write_page(built: Path, name: str, download: bytes, runtime: Path, icon: Pa
     ).substitute(
         name=html.escape(name),
         icon="data:," if icon is None else "icon.png",  # Or browsers would ask the host's root.
-        download=f"game.data?{hashlib.sha256(download).hexdigest()[:12]}",  # Never a stale copy.
-        size=len(download),
+        version=hashlib.sha256(b"".join(downloads.values())).hexdigest()[:12],  # Against caches.
+        size=sum(map(len, downloads.values())),
     )
     (built / "index.html").write_text(page, encoding="utf-8")

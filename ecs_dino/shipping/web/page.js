@@ -31,28 +31,24 @@ async function fetched(name) {
 }
 
 // One gzip stream, since a host may not compress: a line of JSON, and then the files that it lists.
-async function download() {
-  const {download, size} = document.body.dataset;
+async function download(name) {
+  const {version, size} = document.body.dataset;
   const counter = new TransformStream({
     transform(chunk, out) {
       bar.value += DOWNLOAD_SHARE * chunk.length / size;
       out.enqueue(chunk);
     },
   });
-  const {body} = await fetched(download);
+  const {body} = await fetched(`${name}?${version}`);
   const stream = body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   let at = bytes.indexOf("\n".charCodeAt()) + 1;
-  const game = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)));
-  const files = game.files.map(([path, length]) => [path, bytes.subarray(at, at += length)]);
-  return {...game, files: new Map(files)};
+  const head = JSON.parse(new TextDecoder().decode(bytes.subarray(0, at)));
+  const files = head.files.map(([path, length]) => [path, bytes.subarray(at, at += length)]);
+  return {...head, files: new Map(files)};
 }
 
-function urlOf(files, name, type) {
-  const url = URL.createObjectURL(new Blob([files.get(name)], {type}));
-  files.delete(name);
-  return url;
-}
+const urlOf = (bytes, type) => URL.createObjectURL(new Blob([bytes], {type}));
 
 // Games on one host share its storage, so the folder has the game's name.
 async function keepHome({FS}, home) {
@@ -88,22 +84,21 @@ function play(frame) {
 }
 
 async function start() {
-  const {name, script, files, sounds} = await download();
-  const decoded = new Map();
-  const decoding = Promise.all(Object.entries(sounds).map(async ([path, facts]) => {
-    decoded.set(path, await decode(path, facts, files.get(path)));
-  }));
-  const env = {HOME: `/player/${name}`};
+  const runtime = await download("python.data");
+  const downloading = download("game.data"), decoded = new Map();  // While Python starts.
+  const env = {HOME: `/player/${runtime.name}`};
   const recording = new URLSearchParams(location.search).get("replay");
-  if (recording) {  // Only a file beside the page.
-    const response = await fetched(`./${encodeURIComponent(recording)}`);
-    files.set(env.ECS_DINO_REPLAY = "/game/recording", new Uint8Array(await response.arrayBuffer()));
-  }
+  if (recording) env.ECS_DINO_REPLAY = "/tmp/recording";
+  const decoding = downloading.then(({files, sounds}) => Promise.all(
+    Object.entries(sounds).map(async ([path, facts]) => {
+      decoded.set(path, await decode(path, facts, files.get(path)));
+    }),
+  ));
   const python = await startPython(loadPyodide, {
     env,
     createPyodideModule,
-    indexURL: urlOf(files, "python.wasm", "application/wasm") + "#",  // Pyodide appends a name.
-    stdLibURL: urlOf(files, "python.zip"),
+    indexURL: urlOf(runtime.files.get("wasm"), "application/wasm") + "#",  // Pyodide adds a name.
+    stdLibURL: urlOf(runtime.files.get("stdlib")),
   }, {
     play,
     stopSound,
@@ -114,6 +109,11 @@ async function start() {
       setFullscreen(isFullscreen);
     },
   });
+  const {script, files} = await downloading;
+  if (recording) {
+    const response = await fetched(`./${encodeURIComponent(recording)}`);  // Only from this folder.
+    files.set(env.ECS_DINO_REPLAY, new Uint8Array(await response.arrayBuffer()));
+  }
   for (const [path, bytes] of files) {
     python.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
     python.FS.writeFile(path, bytes, {canOwn: true});
