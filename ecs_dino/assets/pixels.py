@@ -62,10 +62,27 @@ def first_aseprite_frame(stream: BinaryIO, largest_side: int) -> tuple[Array, bo
     return Compositor(document).picture(document.frames[0]), len(document.frames) > 1
 
 
+def premultiplied(pixels: Array) -> Array:
+    products: Array = np.multiply(pixels, _factors(pixels), dtype=np.uint16)
+    products += 127
+    products //= 255
+    return products.astype(np.uint8, order="C")
+
+
 def unpremultiplied(pixels: Array) -> Array:
-    straight, alpha = pixels.copy(), pixels[..., 3:]
-    straight[..., :3] = np.minimum(pixels[..., :3] * np.uint16(255) // np.maximum(alpha, 1), 255)
-    return straight
+    factors = _factors(pixels)
+    factors[factors == 0] = 255  # A clear pixel stays as it is.
+    levels: Array = pixels * np.float32(255)
+    levels /= factors
+    return levels.clip(max=255, out=levels).astype(np.uint8)
+
+
+def _factors(pixels: Array) -> Array:
+    """Alpha three times and then 255, since numpy is slow to broadcast along so short an axis."""
+    words: Array = np.ascontiguousarray(pixels).view(np.uint32) >> 24
+    words *= 0x01_0101
+    words |= 0xFF00_0000
+    return words.view(np.uint8)
 
 
 def resized_by_nearest(pixels: Array, size: tuple[int, int]) -> Array:

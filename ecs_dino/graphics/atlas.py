@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE, Sheet
+from ecs_dino.assets.pixels import premultiplied
 from ecs_dino.graphics.gl import gl
 from ecs_dino.graphics.gl_objects import Texture
-from ecs_dino.graphics.premultiply import premultiplied
 from ecs_dino.graphics.rect_packer import Shelves
 
 PAGE_SIDE = 2048

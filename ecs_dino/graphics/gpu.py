@@ -9,6 +9,7 @@ import numpy as np
 
 from ecs_dino.assets.effects import Effect
 from ecs_dino.assets.images import IMAGE_REGISTRY, NO_PAGE
+from ecs_dino.assets.pixels import unpremultiplied
 from ecs_dino.graphics import context, shaders, user_shaders
 from ecs_dino.graphics.atlas import Atlas
 from ecs_dino.graphics.gl import draw_pyglet, gl
@@ -22,7 +23,6 @@ from ecs_dino.graphics.gl_objects import (
 )
 from ecs_dino.graphics.kernels import NOT_SORTED, NOT_UPLOADED, arrange
 from ecs_dino.graphics.ordering import sorted_by_y, usual_order
-from ecs_dino.graphics.premultiply import unpremultiplied
 from ecs_dino.graphics.quads import Pen, Quad, Run
 from ecs_dino.graphics.user_shaders import SCREEN_UNIT
 from ecs_dino.jit.records import Array, with_room

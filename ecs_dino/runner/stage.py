@@ -6,7 +6,6 @@ drawn can touch the simulation, and the picture goes on moving when the game has
 
 import functools
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -27,6 +26,7 @@ from ecs_dino.components import (
     Text,
     View,
 )
+from ecs_dino.geometry import cos_sin
 from ecs_dino.graphics import Clip, Image, render
 from ecs_dino.runner import scenery
 from ecs_dino.runner.course import Piece, prepared_pieces
@@ -326,7 +326,7 @@ def _lighting_at(hour: float) -> list[float]:
 
 def _arch(hour: float, rises: float, sets: float) -> float:
     share = (hour - rises) % 1 / (sets - rises)
-    return min(1.6 * math.sin(math.pi * share), 1) if share < 1 else -1
+    return min(1.6 * cos_sin(180 * share)[1], 1) if share < 1 else -1
 
 
 def _dress(piece: Piece, tint: Any) -> list[list[Any]]:

@@ -313,7 +313,7 @@ def test_values_are_drawn_in_their_colours_only_where_there_is_no_art(tmp_path, 
         assert_array_equal(render(world)[4, 4], color)
 
 
-def test_a_level_with_pictures_that_a_system_holds_keeps_the_hash(tmp_path):
+def test_a_level_that_a_system_holds_hashes_alike_whatever_its_art(tmp_path):
     class Rooms(System):
         def process(self, dt):
             pass
@@ -322,9 +322,14 @@ def test_a_level_with_pictures_that_a_system_holds_keeps_the_hash(tmp_path):
     things = entities(entity("E", 1, 2, picture=(0, 0, 8, 8)))
     layers = things, int_grid([[1]]), layer("Art", "Tiles", (1, 1), gridTiles=[tile(0, 0, 0)])
     path = write_project(tmp_path, level("A", *layers, bgRelPath="sheet.png", __bgPos=place))
-    world = World([rooms := Rooms()])
-    rooms.level = load_level(world, path)
-    assert world.state_hash() == "2dd3ba4cf10d85ab187e126303531fc7"  # As when Pillow made them.
+    hashes = []
+    for color in ("red", "blue"):
+        with PIL.Image.open(tmp_path / "sheet.png") as sheet:
+            PIL.Image.new("RGB", sheet.size, color).save(tmp_path / "sheet.png")
+        world = World([rooms := Rooms()])
+        rooms.level = load_level(world, path)
+        hashes.append(world.state_hash())
+    assert hashes[0] == hashes[1]
 
 
 @pytest.mark.parametrize("below", [[], [0]])

@@ -91,6 +91,7 @@ def game(folder, text):
         ("import pyglet.shapes", "no pyglet"),
         ("def f(): from PIL import Image", "no Pillow"),
         ("hero.to_pil()", "no Pillow"),
+        ("from ecs_dino.graphics import render, save_png", "no Pillow"),
         ("from ecs_dino.net import Session, Udp", "no UDP"),
         ("link = net.Udp(5000)", "no UDP"),
         ("from threading import Thread", "one thread"),

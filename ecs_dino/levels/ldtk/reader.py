@@ -131,7 +131,7 @@ class LevelReader:
         if (key := (image, size, pivot, entity.integer("defUid"))) not in self._pictures:
             self._count_pixels(*size)
             look = fitted(image, size, pivot, self._project.definition("entities", key[3]))
-            tile = Tile(look.size, pictures.Image(look.pixels).to_pil, look=look)
+            tile = Tile(look.size, partial(pictures.whole, look), look=look)
             self._pictures[key] = PlacedTile(tile, look.size)
         return self._pictures[key]
 
@@ -181,8 +181,7 @@ class LevelReader:
             size = max(round(width * across), 1), max(round(height * down), 1)
             self._count_pixels(*size)
             image = MapImage(said, self._project.folder, self._notes).cut(left, top, width, height)
-        way = pictures.Resampling.NEAREST if min(across, down) >= 1 else pictures.Resampling.BOX
-        tile = Tile(size, partial(pictures.Image(image).resize, size, way))
+        tile = Tile(size, partial(pictures.resized, Image(image), size, min(across, down) >= 1))
         is_repeated = level.text("bgPos") == "Repeat"
         corner = self._bounds[0] + x, self._bounds[3] - y
         picture = MapObject.of_tile(PlacedTile(tile, size), corner, (0, 1))
@@ -205,7 +204,7 @@ def _values(
     for value in numbers:
         said = defined.get(value, Fields({}))
         name = said.text("identifier") or str(value)
-        picture = partial(pictures.new, "RGBA", (2, 2), said.color("color") or (0, 0, 0, 255))
+        picture = partial(pictures.swatch, said.color("color") or (0, 0, 0, 255))
         tile = Tile((cell, cell), picture, name, {"value": value}, read_marks(name, {}, []))
         placed_tiles.append(PlacedTile(tile, tile.size))
     cells = np.array(

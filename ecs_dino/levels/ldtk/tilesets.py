@@ -1,5 +1,6 @@
 """A project's tilesets, and the pictures that its entities take from them."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ class Tileset:
             properties["data"] = self._data[number].text("data")
         marks = read_marks("", dict.fromkeys(tags, True), [])
         size, class_name = (self.side, self.side), next(iter(tags), "")
-        picture = pictures.Image(look.pixels).to_pil
+        picture = partial(pictures.whole, look)
         return Tile(size, picture, class_name, properties, marks, offset=offset, look=look)
 
 

@@ -12,10 +12,12 @@ _NO_PROCESSES = "a page cannot start processes"
 _NO_SOCKETS = "a page has no UDP or other sockets"
 _NO_THREADS = "a page has one thread"
 _NO_PILLOW = "a page has no Pillow; an Image can be made from a file or an array"
+_WRITERS = "save_gif", "save_png"
 _ABSENT = {
     "pyglet": "a page has no pyglet; draw with sprites, or on the Canvas",
     "tkinter": "a page has no Tk",
     "PIL": _NO_PILLOW,
+    **{f"ecs_dino.graphics.{name}": "a page has no Pillow to write it" for name in _WRITERS},
     **dict.fromkeys(("socket", "ecs_dino.net.Udp"), _NO_SOCKETS),
     **dict.fromkeys(("multiprocessing", "subprocess"), _NO_PROCESSES),
     **dict.fromkeys(("concurrent", "threading.Thread", "threading.Timer"), _NO_THREADS),

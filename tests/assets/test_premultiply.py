@@ -1,7 +1,7 @@
 import numpy as np
 import PIL.Image
 
-from ecs_dino.graphics.premultiply import premultiplied, unpremultiplied
+from ecs_dino.assets.pixels import premultiplied, unpremultiplied
 
 
 def test_every_level_at_every_alpha_converts_as_in_pillow():
