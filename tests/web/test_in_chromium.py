@@ -92,7 +92,8 @@ def probe(tmp_path_factory):
 
 class Played:
     def __init__(self, browser, url):
-        self.page = browser.new_page(viewport={"width": 640, "height": 480}, has_touch=True)
+        context = browser.new_context(viewport={"width": 640, "height": 480}, has_touch=True)
+        self.page = context.new_page()
         self.said = []
         self.page.on("console", self._hear)
         self.page.add_init_script(SPIES)
@@ -138,13 +139,13 @@ def test_a_page_passes_on_all_input_and_draws_plays_saves_and_fails_in_plain_sig
         page.keyboard.press(key)
         game.wait_for("pressed", name)
         game.wait_for("typed", text)
-    page.evaluate("pads.push({index: 2, buttons: [{value: 0}, {value: 1}], axes: [-1, 0]})")
+    pad = {"index": 2, "mapping": "standard", "buttons": [{"value": 0}, {"value": 1}]}
+    pedals = {"index": 0, "mapping": "", "buttons": [], "axes": [1, 1]}
+    page.evaluate("more => pads.push(...more)", [pedals, pad | {"axes": [-1, 0]}])
     game.wait_for("pressed", "pad_b")
     game.wait_for("pressed", "stick_left")
     page.keyboard.press("Escape")
     game.wait_for("pressed", "escape")
-    page.evaluate("dispatchEvent(new Event('blur'))")
-    game.wait_for("left")
     page.keyboard.press("F11")
     page.wait_for_function("document.fullscreenElement")
     page.keyboard.press("F11")
@@ -172,6 +173,25 @@ def test_a_page_passes_on_all_input_and_draws_plays_saves_and_fails_in_plain_sig
     page.wait_for_selector("#again")
     assert "ValueError: <img src=x onerror=alert(1)> & more" in page.text_content("#message")
     assert not page.query_selector("img, b")
+
+
+def test_a_hidden_tab_tells_the_game_once_and_at_once_and_a_second_tab_waits(browser, probe):
+    game = Played(browser, probe[1])
+    game.page.evaluate("""() => {
+      window.requestAnimationFrame = () => {};
+      return new Promise(done => setTimeout(done, 500));
+    }""")
+    game.page.evaluate("""() => {
+      Object.defineProperty(document, "hidden", {value: true});
+      dispatchEvent(new Event("blur"));
+      document.dispatchEvent(new Event("visibilitychange"));
+    }""")
+    game.wait_for("left")
+    (second := game.page.context.new_page()).goto(probe[1])
+    second.wait_for_selector("text=open in another tab", timeout=120_000)
+    assert game.said == []
+    game.page.close()
+    assert started(second) is None
 
 
 def test_a_desktops_recording_plays_to_the_same_hash_and_another_games_does_not(browser, probe):

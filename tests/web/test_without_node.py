@@ -13,7 +13,7 @@ from ecs_dino.input.names import KEYS
 from ecs_dino.shipping import BuildError, build
 from ecs_dino.shipping.survey import modules_of
 from ecs_dino.shipping.web import packages
-from ecs_dino.shipping.web.obstacles import libraries_of, refuse_obstacles
+from ecs_dino.shipping.web.obstacles import libraries_of, without_obstacles
 
 WEB_SIDES = sorted(Path(ecs_dino.__path__[0]).rglob("*_web.py"))
 
@@ -95,6 +95,8 @@ def game(folder, text):
         ("from ecs_dino.net import Session, Udp", "no UDP"),
         ("link = net.Udp(5000)", "no UDP"),
         ("from threading import Thread", "one thread"),
+        ("threading.Timer(1, print)", "one thread"),
+        ("graphics.save_gif(frames, name)", "no Pillow"),
         ("while app.show(): app.step()", "App.show"),
         ("for _ in range(9): shown = App(world); shown.show()", "App.show"),
     ],
@@ -116,12 +118,20 @@ try:
 except ImportError:
     pass
 for door in doors:
-    door.show()
+    door.show(Item.Thread)
 """
-    refuse_obstacles(modules := modules_of(game(tmp_path, text)))
+    modules = without_obstacles(modules_of(game(tmp_path, text)), pytest.fail)
     [(name, (requirement, place))] = libraries_of(modules).items()
     assert (name, requirement[:10]) == ("shapely", "shapely==2")
     assert place.endswith("game.py, line 2")
+
+
+def test_a_tool_beside_the_game_is_left_out_with_a_warning(tmp_path):
+    (tmp_path / "make_art.py").write_text("import PIL")
+    (tmp_path / "cave.py").write_text("")
+    modules, said = modules_of(game(tmp_path, "importlib.import_module(name)")), []
+    assert [each.name for each in without_obstacles(modules, said.append)] == ["__main__", "cave"]
+    assert [line[:21] for line in said] == ["make_art is left out."]
 
 
 def test_with_no_npm_one_line_says_what_to_do(tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ from ecs_dino.shipping.notices import NOTICES, write_page_notices
 from ecs_dino.shipping.processes import for_a_trial, run_step, try_game
 from ecs_dino.shipping.survey import FONT_SUFFIXES, assets_of, modules_of
 from ecs_dino.shipping.web import packages
-from ecs_dino.shipping.web.obstacles import libraries_of, refuse_obstacles
+from ecs_dino.shipping.web.obstacles import libraries_of, without_obstacles
 from ecs_dino.shipping.web.site import Site
 
 _HERE = Path(__file__).parent
@@ -41,7 +41,9 @@ def build_page(
     report: Callable[[str], object],
 ) -> Path:  # fmt: skip
     modules = modules_of(game, lambda warning: report(f"Warning: {warning}"))
-    refuse_obstacles(modules)
+    modules = without_obstacles(modules, lambda warning: report(f"Warning: {warning}"))
+    if name in ("game", "main"):
+        report(f"Warning: on one host, all games called {name} share their saves; give a --name.")
     assets, imported = assets_of(modules, output.is_built), libraries_of(modules)
     require("pip", "ziglang", extra="web")
     report("[1/4] Fetching Python and its libraries for the web")

@@ -1,16 +1,22 @@
 // Gathers what the player does, for window_web.py to take once a frame.
 
 const PIXELS_PER_CLICK = 100, LINES_PER_CLICK = 3;  // Of a mouse's wheel.
-let events = [];
+let events = [], isAway = false;
 
 export const report = (...event) => events.push(event);
+
+function setAway(isNow) {
+  if (isNow && !isAway) report("blur");
+  isAway = isNow;
+}
 
 export function listen(canvas) {
   function onKey(event) {
     const isDown = event.type === "keydown";
     const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
     const isCharacter = [...event.key].length === 1;
-    report("key", isDown, event.code, event.key, event.shiftKey);
+    // A Mac does not say when a key goes up under Cmd.
+    if (!(isDown && event.metaKey)) report("key", isDown, event.code, event.key, event.shiftKey);
     if (isDown && isCharacter && !isShortcut) report("text", event.key);
     // Space and the arrows would scroll the page around the game's frame.
     if (event.key !== "F12" && !(isShortcut && isCharacter && event.key !== " ")) {
@@ -39,8 +45,9 @@ export function listen(canvas) {
   }
   canvas.addEventListener("wheel", onWheel, {passive: false});
   canvas.addEventListener("contextmenu", event => event.preventDefault());
-  addEventListener("blur", () => report("blur"));
-  document.addEventListener("visibilitychange", () => document.hidden && report("blur"));
+  addEventListener("blur", () => setAway(true));
+  addEventListener("focus", () => setAway(false));
+  document.addEventListener("visibilitychange", () => setAway(document.hidden));
   canvas.focus();
 }
 
@@ -53,7 +60,7 @@ export function takeEvents() {
 export function readGamepads() {
   let pads = [];
   try {
-    pads = navigator.getGamepads().filter(Boolean);
+    pads = navigator.getGamepads().filter(pad => pad?.mapping === "standard");
   } catch {}  // A frame may be denied them, and so is a page that is not served over https.
   return Object.fromEntries(pads.map(pad => [pad.index, [pad.buttons.map(b => b.value), pad.axes]]));
 }

@@ -3,7 +3,7 @@
 import ast
 import importlib.metadata
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ecs_dino.shipping.errors import BuildError
 from ecs_dino.shipping.survey import Module, imports_of
@@ -18,21 +18,27 @@ _ABSENT = {
     "tkinter": "a page has no Tk",
     "PIL": _NO_PILLOW,
     **{f"ecs_dino.graphics.{name}": "a page has no Pillow to write it" for name in _WRITERS},
-    **dict.fromkeys(("socket", "ecs_dino.net.Udp"), _NO_SOCKETS),
+    **dict.fromkeys(("socket", "http.client", "urllib.request", "ecs_dino.net.Udp"), _NO_SOCKETS),
     **dict.fromkeys(("multiprocessing", "subprocess"), _NO_PROCESSES),
     **dict.fromkeys(("concurrent", "threading.Thread", "threading.Timer"), _NO_THREADS),
 }
-_ATTRIBUTES = {"to_pil": _NO_PILLOW, "Udp": _NO_SOCKETS, "Thread": _NO_THREADS}
+_ATTRIBUTES = {"to_pil": _NO_PILLOW, "Udp": _NO_SOCKETS, **dict.fromkeys(_WRITERS, _NO_PILLOW)}
 
 
-def refuse_obstacles(modules: list[Module]) -> None:
-    found = {
-        f"{module.place(node)}: {cause}.": None
-        for module in modules
-        for node, cause in sorted(_obstacles(module), key=lambda each: each[0].lineno)
-    }
-    if found:
-        raise BuildError("\n".join([f"{modules[0].file.name} cannot run in a page.", *found]))
+def without_obstacles(modules: list[Module], warn: Callable[[str], object]) -> list[Module]:
+    """Raises BuildError, but for a module that no import statement names: it may be a tool."""
+    kept, refused = list[Module](), list[str]()
+    for module in modules:
+        found = sorted(_obstacles(module), key=lambda each: each[0].lineno)
+        lines = dict.fromkeys(f"{module.place(node)}: {cause}." for node, cause in found)
+        if lines and module.is_guessed:
+            warn(f"{module.name} is left out. {next(iter(lines))}")
+        else:
+            kept.append(module)
+            refused += lines
+    if refused:
+        raise BuildError("\n".join([f"{modules[0].file.name} cannot run in a page.", *refused]))
+    return kept
 
 
 def _obstacles(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
@@ -40,6 +46,8 @@ def _obstacles(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
     for node in ast.walk(module.tree):
         if isinstance(node, ast.Attribute) and node.attr in _ATTRIBUTES:
             yield node, _ATTRIBUTES[node.attr]
+        elif isinstance(node, ast.Attribute) and ast.unparse(node) in _ABSENT:
+            yield node, _ABSENT[ast.unparse(node)]
         elif isinstance(node, ast.For | ast.While):
             for call in ast.walk(node):
                 if isinstance(call, ast.Call) and _shows_an_app(call, module):

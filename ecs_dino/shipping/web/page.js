@@ -50,8 +50,21 @@ async function download(name) {
 
 const urlOf = (bytes, type) => URL.createObjectURL(new Blob([bytes], {type}));
 
+// A tab stores its whole copy of the folder, so a second would delete what the first has saved.
+async function waitForOtherTabs(home) {
+  const say = text => find("#message").textContent = text;
+  const notice = setTimeout(say, 500, "This game is open in another tab, and starts once that closes.");
+  await new Promise(done => {
+    const held = navigator.locks?.request(home, () => new Promise(() => done()));
+    (held ?? Promise.reject()).catch(done);  // There are none without https.
+  });
+  clearTimeout(notice);
+  if (!hasEnded) say("");
+}
+
 // Games on one host share its storage, so the folder has the game's name.
 async function keepHome({FS}, home) {
+  await waitForOtherTabs(home);
   FS.mount(FS.filesystems.IDBFS, {autoPersist: true}, home);
   const error = await new Promise(done => FS.syncfs(true, done)).catch(refusal => refusal);
   if (error) {
@@ -68,17 +81,25 @@ function setFullscreen(isWanted) {
 }
 
 function play(frame) {
-  listen(canvas);
-  find("#fullscreen").hidden = !document.fullscreenEnabled;
-  // A hidden tab gets no frames, and so the game waits.
-  requestAnimationFrame(function next(milliseconds) {
-    if (hasEnded) return;
+  let seconds = 0;
+
+  function runFrame() {
     const width = Math.max(Math.round(canvas.clientWidth * devicePixelRatio), 1);
     const height = Math.max(Math.round(canvas.clientHeight * devicePixelRatio), 1);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
-    const news = [milliseconds / 1000, width, height, takeEvents(), readGamepads()];
-    if (!frame(JSON.stringify(news))) return end("");
-    cover.hidden = true;
+    if (frame(JSON.stringify([seconds, width, height, takeEvents(), readGamepads()]))) {
+      cover.hidden = true;
+    } else end("");
+  }
+
+  listen(canvas);
+  find("#fullscreen").hidden = !document.fullscreenEnabled;
+  // A hidden tab gets no frames, and may never get another. So the game hears of that at once.
+  document.addEventListener("visibilitychange", () => document.hidden && !hasEnded && runFrame());
+  requestAnimationFrame(function next(milliseconds) {
+    if (hasEnded) return;
+    seconds = milliseconds / 1000;
+    runFrame();
     requestAnimationFrame(next);
   });
 }
@@ -130,9 +151,7 @@ canvas.addEventListener("webglcontextlost", () => end("The browser has taken awa
 document.addEventListener("fullscreenchange", () => {
   report("fullscreen", Boolean(document.fullscreenElement));
 });
-find("#fullscreen").onclick = () => {
-  setFullscreen(!document.fullscreenElement);
-  canvas.focus();
-};
+find("#fullscreen").onclick = () => setFullscreen(!document.fullscreenElement);
+find("#fullscreen").onmousedown = event => event.preventDefault();  // The canvas keeps the keys.
 find("#again").onclick = () => location.reload();
 start().catch(fail);
