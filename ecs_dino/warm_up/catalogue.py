@@ -27,7 +27,8 @@ def engine_routines() -> list[CompiledFunction]:
     kinds = [kind for kind in listed if isinstance(kind, type) and issubclass(kind, System)]
     made = [kind() for kind in kinds if not _needs_arguments(kind)]
     with contextlib.closing(World(made)) as world:
-        return [*KERNELS, *(program.loop for program in programs_of(world))]
+        ours = (each for each in KERNELS if each.module.startswith("ecs_dino."))  # Tests have more.
+        return [*ours, *(program.loop for program in programs_of(world))]
 
 
 def _needs_arguments(kind: type) -> bool:
