@@ -23,14 +23,13 @@ import json, random, statistics, time
 from ecs_dino import World
 from ecs_dino.components import Collider, Position, Spin, Static, body
 from ecs_dino.geometry import Box, Circle
-from ecs_dino.runner import Game
 from ecs_dino.systems import physics_systems
 
-def heap(shape, spins):
+def heap(count, shape, spins):
     world, rng = World(physics_systems((0, -500))), random.Random(1)
     for x, y, width, height in ((0, -50, 600, 50), (-50, 0, 50, 900), (600, 0, 50, 900)):
         world.spawn(Position(x, y), Collider(Box(width, height)), Static())
-    for n in range(1000):
+    for n in range(count):
         place = 10 + n % 40 * 14 + rng.random(), 10 + n // 40 * 14
         world.spawn(*body(*place, shape), *[Spin()] * spins)
     world.step(180)
@@ -46,9 +45,9 @@ def milliseconds(step):
     return statistics.median(turns)
 
 steps = {
-    "1,000 circles in a heap": heap(Circle(5), False),
-    "1,000 spinning boxes in a heap": heap(Box(10, 10), True),
-    "The runner": Game(seed=1).world.step,
+    "1,000 circles in a heap": heap(1000, Circle(5), False),
+    "1,000 spinning boxes in a heap": heap(1000, Box(10, 10), True),
+    "50 circles": heap(50, Circle(5), False),
 }
 print(json.dumps({name: milliseconds(step) for name, step in steps.items()}))
 """
@@ -63,7 +62,7 @@ def steps(work: Path) -> None:
     print("| ms a step | Native | WebAssembly | Times as long |\n|---|--:|--:|--:|")
     for name in rounds[0][0]:
         native, wasm = (statistics.median(each[n][name] for each in rounds) for n in (0, 1))
-        print(f"| {name} | {native:.2f} | {wasm:.2f} | **{wasm / native:.2f}** |")
+        print(f"| {name} | {native:.3f} | {wasm:.3f} | **{wasm / native:.2f}** |")
 
 
 def first_frame(work: Path) -> None:
