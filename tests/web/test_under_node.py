@@ -16,8 +16,8 @@ pytestmark = pytest.mark.web
 ROOT = Path(__file__).parents[2]
 PYTEST = """
 import os, sys, pytest
-os.chdir("/work")
-sys.path[:0] = "/work", "/work/tests", "/work/tests/web"
+os.chdir("/checkout")
+sys.path[:0] = "/checkout", "/checkout/tests", "/checkout/tests/web"
 options = "-q -p in_wasm -p ecs_dino.pytest_plugin -p no:cacheprovider -p no:faulthandler"
 assert not pytest.main([*options.split(), "--capture=sys", "--import-mode=importlib", *{}])
 """
@@ -32,7 +32,7 @@ def in_wasm(tmp_path_factory):
         packages.unpack_requirement(f"{name}<={importlib.metadata.version(name)}", site.lib, name)
 
     def run(code):
-        mounts = {f"/work/{name}": ROOT / name for name in ("benchmarks", "tests")}
+        mounts = {f"/checkout/{name}": ROOT / name for name in ("benchmarks", "tests")}
         command = site.node_command(code, {"PYTHONDONTWRITEBYTECODE": "1"}, mounts)
         done = subprocess.run(command, capture_output=True, text=True, timeout=1200)
         assert not done.returncode, done.stdout[-6000:] + done.stderr
@@ -46,7 +46,7 @@ def test_all_of_the_engine_is_prebuilt_and_gives_the_desktops_hash_and_checksum(
 import runpy
 from ecs_dino.warm_up.catalogue import engine_routines
 assert not (missing := [each.name for each in engine_routines() if not each.load()]), missing
-runpy.run_path("/work/tests/pinned_scene.py", run_name="__main__")
+runpy.run_path("/checkout/tests/pinned_scene.py", run_name="__main__")
 """
     assert in_wasm(code) == python(ROOT / "tests" / "pinned_scene.py", cwd=ROOT).stdout
 
