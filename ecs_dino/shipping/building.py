@@ -1,4 +1,4 @@
-"""The steps of a build for this platform."""
+"""Begins any build, and has the steps of one for this platform."""
 
 import json
 import os

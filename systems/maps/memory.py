@@ -94,7 +94,8 @@ def of_the_map(world: World) -> set[int]:
 
 def riders(world: World) -> list[int]:
     """The travellers that hang on a part of the map, and would be despawned with it."""
-    leaving, hanging = of_the_map(world), world.query(Traveller, Parent)
+    hanging = world.query(Traveller, Parent)
+    leaving = of_the_map(world) if hanging else set()
     return [e for e, _, on in hanging if on.entity in leaving or not world.exists(on.entity)]
 
 

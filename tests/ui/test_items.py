@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pictures import GREEN, solid
+from tapping import tap
 
 from ecs_dino.app import App
 from ecs_dino.audio import Sound
@@ -18,12 +19,6 @@ def shown(*widgets, theme=None, **options):
     app = App(menu := Menu(*widgets, **options), size=(320, 180), theme=theme)
     app.step()
     return app, menu
-
-
-def tap(app, names):
-    for name in names.split():
-        app.world.input.tap(name)
-        app.step(2)
 
 
 def point(app, box, across, down):

@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from tapping import tap
 
 from ecs_dino import World
 from ecs_dino.app import App
@@ -26,12 +27,6 @@ def shown(*widgets, **options):
     app = App(menu := Menu(*widgets, **options))
     app.step()
     return app, menu
-
-
-def tap(app, names):
-    for name in names.split():
-        app.world.input.tap(name)
-        app.step(2)
 
 
 def buttons(names, pressed, **options):

@@ -40,10 +40,12 @@ def build_page(
     game: Path, name: str, folder: Path, archive: Path | None, icon: Path | None, work: Path,
     report: Callable[[str], object],
 ) -> Path:  # fmt: skip
-    modules = modules_of(game, lambda warning: report(f"Warning: {warning}"))
-    modules = without_obstacles(modules, lambda warning: report(f"Warning: {warning}"))
+    def warn(warning: str) -> None:
+        report(f"Warning: {warning}")
+
+    modules = without_obstacles(modules_of(game, warn), warn)
     if name in ("game", "main"):
-        report(f"Warning: on one host, all games called {name} share their saves; give a --name.")
+        warn(f"on one host, all games called {name} share their saves; give a --name.")
     assets, imported = assets_of(modules, output.is_built), libraries_of(modules)
     require("pip", "ziglang", extra="web")
     report("[1/4] Fetching Python and its libraries for the web")
@@ -68,7 +70,7 @@ def build_page(
         (built := staging / "page").mkdir()
         _write_page(built, name, _downloads(site, name, script), site.runtime, icon)
         if missing := write_page_notices(built / NOTICES, site.lib, _PYODIDE_NOTICE):
-            report(f"Warning: no licence text was found for {', '.join(missing)}; add it yourself.")
+            warn(f"no licence text was found for {', '.join(missing)}; add it yourself.")
         output.deliver(built, folder, archive, zip_from=folder)
     return folder / "index.html"
 

@@ -13,7 +13,6 @@ from typing import Any
 
 import ecs_dino
 from ecs_dino import components, systems
-from ecs_dino.assets.decoding import UnreadableImage
 from ecs_dino.audio.decoding import open_music
 from ecs_dino.shipping.errors import BuildError
 from ecs_dino.shipping.libraries import write_fields_module, write_libraries
@@ -68,7 +67,7 @@ class Site:
                 copy.write_bytes(pictures.for_page(file))
             elif file.suffix.lower() in SOUND_SUFFIXES:
                 self.sounds[self.path_of(copy)] = _prepare_sound(file, copy)
-        except (UnreadableImage, ValueError) as error:
+        except ValueError as error:
             raise BuildError(f"{name} cannot go in a page. {error}") from None
 
     def path_of(self, file: Path) -> str:
